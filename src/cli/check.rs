@@ -1,0 +1,14 @@
+//! `classproof check`.
+#![allow(dead_code)]
+
+use std::process::ExitCode;
+
+use super::Failure;
+use super::options::Global;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn execute(_: &Global, _: Args) -> Result<ExitCode, Failure> {
+    Err("placeholder".into())
+}

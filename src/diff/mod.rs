@@ -1,0 +1,1 @@
+//! Cases, engines, comparison, shrinking and campaigns.

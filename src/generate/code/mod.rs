@@ -1,0 +1,1 @@
+//! Methods that are valid by construction, and mutators that break one rule of verification.

@@ -1,0 +1,1 @@
+//! Classes that use every constant and attribute, and mutators that break one rule of the format.

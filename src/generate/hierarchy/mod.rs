@@ -1,0 +1,1 @@
+//! Hierarchies and loader graphs, and mutators that break one rule of derivation.

@@ -1,0 +1,1 @@
+//! Programs that exercise initialisation, resolution, selection and loader constraints.

@@ -1,0 +1,1 @@
+//! The real JVM as an engine: long-lived workers and what they observe.

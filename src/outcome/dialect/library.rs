@@ -1,0 +1,3 @@
+//! How releases differ in the class library and its loaders.
+
+differences! {}

@@ -1,0 +1,3 @@
+//! How releases differ in loading and linking (JVMS 5).
+
+differences! {}

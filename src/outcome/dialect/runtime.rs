@@ -1,0 +1,3 @@
+//! How releases differ in running programs.
+
+differences! {}

@@ -1,0 +1,3 @@
+//! How releases differ in verification (JVMS 4.10).
+
+differences! {}

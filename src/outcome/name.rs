@@ -1,0 +1,68 @@
+//! Names and descriptors as class files hold them.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::mutf8;
+
+/// Modified UTF-8, cheap to clone. It displays as it is stored, so a class name keeps its slashes.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name(Arc<[u8]>);
+
+impl Name {
+    /// The internal name (`java/lang/String`) for a binary name (`java.lang.String`).
+    pub fn from_dotted(name: &str) -> Self {
+        Self::from(name.replace('.', "/").as_str())
+    }
+
+    /// The binary name, with dots.
+    pub fn dotted(&self) -> String {
+        mutf8::decode(self).replace('/', ".")
+    }
+}
+
+impl From<&[u8]> for Name {
+    fn from(bytes: &[u8]) -> Self {
+        Self(bytes.into())
+    }
+}
+
+impl From<Vec<u8>> for Name {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self(bytes.into())
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self(mutf8::encode(text).into())
+    }
+}
+
+impl Deref for Name {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl Borrow<[u8]> for Name {
+    fn borrow(&self) -> &[u8] {
+        self
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&mutf8::decode(self))
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&mutf8::decode(self), formatter)
+    }
+}

@@ -1,0 +1,1 @@
+//! Comparisons of two engines, and the summary of a campaign.

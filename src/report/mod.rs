@@ -1,0 +1,4 @@
+//! What people and scripts read: text, JSON and SARIF.
+
+pub mod comparison;
+pub mod findings;

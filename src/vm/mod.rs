@@ -1,0 +1,1 @@
+//! The host that runs code: heap, interpreter, threads and natives.
