@@ -9,6 +9,7 @@ use super::options::Global;
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn execute(_: &Global, _: Args) -> Result<ExitCode, Failure> {
+pub fn execute(global: &Global, _: Args) -> Result<ExitCode, Failure> {
+    global.jdk()?;
     Err("placeholder".into())
 }

@@ -1,0 +1,186 @@
+//! The JDK's run-time image, `lib/modules`.
+//!
+//! The file is a header, a perfect hash table over full names such as `/java.base/java/lang/Object.class`, the
+//! attributes of each resource, a table of strings, and then the contents. Numbers are in the machine's own order.
+
+mod compression;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+
+use super::{damaged, mapping};
+
+const MAGIC: u32 = 0xCAFE_DADA;
+const HEADER_SIZE: usize = 28;
+const HASH_PRIME: u32 = 0x0100_0193;
+
+/// An open image. Opening reads only the header.
+#[derive(Debug)]
+pub struct Image {
+    path: PathBuf,
+    bytes: Bytes,
+    table_length: usize,
+    attributes_start: usize,
+    strings_start: usize,
+    contents_start: usize,
+}
+
+/// One resource of an image.
+#[derive(Clone, Copy)]
+pub struct Resource<'a> {
+    image: &'a Image,
+    module: usize,
+    folder: usize,
+    stem: usize,
+    extension: usize,
+    offset: usize,
+    /// 0 if it is stored as it is.
+    compressed_size: usize,
+    size: usize,
+}
+
+fn word(bytes: &[u8], position: usize) -> Option<u32> {
+    Some(u32::from_ne_bytes(*bytes.get(position..)?.first_chunk()?))
+}
+
+fn hash(name: &[&[u8]], seed: u32) -> usize {
+    let mix = |hash: u32, &byte: &u8| hash.wrapping_mul(HASH_PRIME) ^ u32::from(byte);
+    (name.iter().fold(seed, |hash, part| part.iter().fold(hash, mix)) & 0x7FFF_FFFF) as usize
+}
+
+impl Image {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let bytes = mapping::map(path)?;
+        if word(&bytes, 0) != Some(MAGIC) || word(&bytes, 4).is_none_or(|version| version >> 16 != 1) {
+            return Err(damaged("it is not a JDK image"));
+        }
+        let [table_length, attributes_size, strings_size] =
+            [16, 20, 24].map(|position| word(&bytes, position).unwrap_or(0) as usize);
+        let attributes_start = HEADER_SIZE + 8 * table_length;
+        let strings_start = attributes_start + attributes_size;
+        let contents_start = strings_start + strings_size;
+        if table_length == 0 || contents_start > bytes.len() {
+            return Err(damaged("it is cut off"));
+        }
+        Ok(Self { path: path.to_owned(), bytes, table_length, attributes_start, strings_start, contents_start })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The whole file, which the JDK's own image reader expects from the VM.
+    pub fn mapping(&self) -> &Bytes {
+        &self.bytes
+    }
+
+    /// The resource at `path`, such as `java/lang/uniName.dat`, in `module`.
+    pub fn resource(&self, module: &str, path: &str) -> Option<Resource<'_>> {
+        self.find(&[b"/", module.as_bytes(), b"/", path.as_bytes()])
+    }
+
+    /// The class file for an internal name, such as `java/lang/Object`, in `module`.
+    pub fn class(&self, module: &str, name: &[u8]) -> Option<Resource<'_>> {
+        self.find(&[b"/", module.as_bytes(), b"/", name, b".class"])
+    }
+
+    /// The module that holds a package, given with slashes or with dots.
+    pub fn module_of(&self, package: &[u8]) -> Option<&str> {
+        let dotted: Vec<u8> = package.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+        // The rows are a flag for modules that only have subpackages, and a module's name.
+        let rows = self.find(&[b"/packages/", &dotted])?.stored()?;
+        let row = rows.chunks_exact(8).find(|row| word(row, 0) == Some(0))?;
+        str::from_utf8(self.string(word(row, 4)? as usize)).ok()
+    }
+
+    /// The names of the modules, sorted.
+    pub fn modules(&self) -> Vec<&str> {
+        // A folder's content is the position of each child's attributes.
+        let children = self.find(&[b"/modules"]).and_then(Resource::stored).unwrap_or_default();
+        let mut names: Vec<&str> = children
+            .chunks_exact(4)
+            .filter_map(|child| self.resource_at(word(child, 0)? as usize))
+            .filter_map(|child| str::from_utf8(self.string(child.stem)).ok())
+            .collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// Every resource of every module, in no particular order.
+    pub fn resources(&self) -> impl Iterator<Item = Resource<'_>> {
+        (0..self.table_length)
+            .filter_map(|slot| self.resource_in_slot(slot))
+            .filter(|resource| !matches!(resource.module(), "" | "modules" | "packages"))
+    }
+
+    /// The resource whose full name is the concatenation of `name`.
+    fn find(&self, name: &[&[u8]]) -> Option<Resource<'_>> {
+        let redirect = word(&self.bytes, HEADER_SIZE + 4 * (hash(name, HASH_PRIME) % self.table_length))? as i32;
+        let slot = match redirect {
+            0 => return None,
+            ..0 => !redirect as usize,
+            1.. => hash(name, redirect as u32) % self.table_length,
+        };
+        let resource = self.resource_in_slot(slot)?;
+        resource.full_name().into_iter().flatten().eq(name.iter().copied().flatten()).then_some(resource)
+    }
+
+    fn resource_in_slot(&self, slot: usize) -> Option<Resource<'_>> {
+        self.resource_at(word(&self.bytes, HEADER_SIZE + 4 * (self.table_length + slot))? as usize)
+    }
+
+    /// Each attribute is a byte with its kind and length, then its value, most significant byte first.
+    fn resource_at(&self, position: usize) -> Option<Resource<'_>> {
+        let mut rest = self.bytes.get(self.attributes_start + position..self.strings_start)?;
+        let mut values = [0; 8];
+        while let [head @ 8..=u8::MAX, tail @ ..] = rest {
+            let value;
+            (value, rest) = tail.split_at_checked(usize::from(head & 7) + 1)?;
+            if let Some(slot) = values.get_mut(usize::from(head >> 3)) {
+                *slot = value.iter().fold(0, |sum: usize, &byte| sum << 8 | usize::from(byte));
+            }
+        }
+        let [_, module, folder, stem, extension, offset, compressed_size, size] = values;
+        Some(Resource { image: self, module, folder, stem, extension, offset, compressed_size, size })
+    }
+
+    fn string(&self, position: usize) -> &[u8] {
+        let rest = self.bytes[self.strings_start..self.contents_start].get(position..).unwrap_or_default();
+        &rest[..memchr::memchr(0, rest).unwrap_or(0)]
+    }
+}
+
+impl<'a> Resource<'a> {
+    pub fn module(&self) -> &'a str {
+        str::from_utf8(self.image.string(self.module)).unwrap_or_default()
+    }
+
+    /// Its path within its module.
+    pub fn path(&self) -> String {
+        String::from_utf8_lossy(&self.full_name()[3..].concat()).into_owned()
+    }
+
+    /// Its content, which is a slice of the mapping unless jlink compressed it.
+    pub fn bytes(self) -> io::Result<Bytes> {
+        let stored = self.stored().ok_or_else(|| damaged("the JDK image is cut off"))?;
+        if self.compressed_size == 0 {
+            return Ok(self.image.bytes.slice_ref(stored));
+        }
+        Ok(compression::expand(self.image, stored)?.into())
+    }
+
+    fn stored(self) -> Option<&'a [u8]> {
+        let size = if self.compressed_size == 0 { self.size } else { self.compressed_size };
+        self.image.bytes[self.image.contents_start..].get(self.offset..)?.get(..size)
+    }
+
+    fn full_name(&self) -> [&'a [u8]; 8] {
+        let [module, folder, stem, extension] =
+            [self.module, self.folder, self.stem, self.extension].map(|position| self.image.string(position));
+        let beside = |part: &[u8], separator: &'a [u8]| if part.is_empty() { &[] } else { separator };
+        let slash = beside(module, b"/");
+        [slash, module, slash, folder, beside(folder, b"/"), stem, beside(extension, b"."), extension]
+    }
+}
