@@ -1,1 +1,33 @@
-//! Loading, linking and initialisation (JVMS 5), written once for every host.
+//! Loading, linking and initialisation (JVMS 5), written once for every [`Host`].
+//!
+//! A loader written in Java re-enters these functions, so none of them holds a lock across a call to the host.
+
+mod access;
+mod class;
+mod constraints;
+mod derive;
+mod host;
+mod initialise;
+mod linking;
+mod load;
+mod loader;
+mod members;
+mod module;
+mod resolve;
+mod select;
+
+pub use access::{class_denial, nest_host};
+pub use class::{Class, ClassRef, Declared};
+pub use constraints::Constraints;
+pub use derive::{Definition, Hidden, InProgress, define, define_hidden, define_or_find};
+pub use host::Host;
+pub use initialise::{Executor, InitState, initialise, sticky};
+pub use linking::{Surroundings, link, verify_class};
+pub use load::{array_of, find, load};
+pub use loader::{Loader, LoaderKind, LoaderRef};
+pub use members::{Member, Members};
+pub use module::{Audience, Module};
+pub use resolve::{
+    Call, FieldUse, Reference, check_instantiable, resolve_call, resolve_class, resolve_descriptor, resolve_field,
+};
+pub use select::{maximally_specific, select, select_special};

@@ -1,3 +1,28 @@
 //! How releases differ in loading and linking (JVMS 5).
 
-differences! {}
+differences! {
+    /// Extending a final class or overriding a final method is a VerifyError, not an IncompatibleClassChangeError.
+    final_violations_are_verify_errors: [8, 11];
+    /// Linkage errors name classes and members tersely, without their modules and loaders.
+    terse_linkage_messages: [8];
+    /// The platform loader may define classes in `java.*`.
+    platform_loader_defines_java_packages: [11, 17, 21, 25];
+    /// Only the JDK's own loaders may extend a class of `jdk.internal.reflect`.
+    guards_reflection_superclasses: [11, 17, 21];
+    /// Subclasses of `MagicAccessorImpl`, which reflection generates, are spared access checks.
+    has_magic_accessors: [8, 11, 17, 21];
+    /// The message for a class that a sealed type does not permit says which condition failed.
+    explains_sealing_failures: [25];
+    /// A class whose nest host is missing or disowns it fails private access with that error. Later releases make it its own host.
+    nest_host_failures_throw: [11];
+    /// NoSuchFieldError names the class and the field's type.
+    describes_missing_fields: [21, 25];
+    /// `invokestatic` and `invokespecial` accept a `Methodref` for an interface's method, and the reverse.
+    ignores_method_reference_tags: [8];
+    /// `invokeinterface` may call a private interface method.
+    invokes_private_interface_methods: [11, 17, 21, 25];
+    /// Resolving a call to an interface method of an indirect superinterface by `invokespecial` fails.
+    resolution_rejects_indirect_superinterfaces: [8, 11, 17, 21];
+    /// Conflicting default methods give AbstractMethodError through `invokeinterface`, not IncompatibleClassChangeError.
+    interface_calls_hide_default_conflicts: [11, 17, 21];
+}

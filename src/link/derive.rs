@@ -1,0 +1,241 @@
+//! Deriving a class from its class file (JVMS 5.3.5).
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use hashbrown::HashSet;
+
+use super::access::{Nest, class_denial, may_override};
+use super::class::State;
+use super::{Class, ClassRef, Host, LoaderKind, LoaderRef, Members, constraints, load};
+use crate::classfile::{self, ClassFile, ParseOptions, Span, descriptor};
+use crate::outcome::{Derivation, Fault, Name, SealingBreach};
+
+/// The classes whose supertypes one thread is loading, each with its loader's id.
+#[derive(Default)]
+pub struct InProgress(HashSet<(u64, Name)>);
+
+/// What a loader hands over to define a class.
+pub struct Definition<'a, H: Host> {
+    /// The name that the class must have, if the loader gave one.
+    pub name: Option<&'a [u8]>,
+    pub bytes: Bytes,
+    /// False if the host will call [`Class::release_file`] and wants the bytes freed then.
+    pub keeps_file: bool,
+    pub data: H::ClassData,
+}
+
+/// What makes a class hidden: no loader records it, and no name finds it.
+pub struct Hidden<'a, H: Host> {
+    /// Replaces the name in the class file. It ends in a suffix that makes it unique.
+    pub name: Name,
+    /// The host of the nest that it joins; without one it is its own.
+    pub nest_host: Option<&'a ClassRef<H>>,
+}
+
+/// Defines a class in `loader`, as `defineClass` does.
+pub fn define<H: Host>(
+    host: &H,
+    loader: &LoaderRef<H>,
+    definition: Definition<'_, H>,
+) -> Result<ClassRef<H>, H::Error> {
+    let class = derive(host, loader, definition, None)?;
+    let recorded = constraints::record(host, loader, &class)?;
+    if recorded != class {
+        let fault = Derivation::DuplicateDefinition { existing: recorded.info(), loader: loader.label().clone() };
+        return Err(host.fail(fault.into()));
+    }
+    Ok(class)
+}
+
+/// As [`define`], but a thread that loses the race to define a name gets the winner's class.
+pub fn define_or_find<H: Host>(
+    host: &H,
+    loader: &LoaderRef<H>,
+    definition: Definition<'_, H>,
+) -> Result<ClassRef<H>, H::Error> {
+    constraints::record(host, loader, &derive(host, loader, definition, None)?)
+}
+
+/// Defines a hidden class. The caller owns it, and calls [`Class::drop_arrays`] to unload it.
+pub fn define_hidden<H: Host>(
+    host: &H,
+    loader: &LoaderRef<H>,
+    definition: Definition<'_, H>,
+    hidden: Hidden<'_, H>,
+) -> Result<ClassRef<H>, H::Error> {
+    derive(host, loader, definition, Some(hidden))
+}
+
+fn derive<H: Host>(
+    host: &H,
+    loader: &LoaderRef<H>,
+    definition: Definition<'_, H>,
+    hidden: Option<Hidden<'_, H>>,
+) -> Result<ClassRef<H>, H::Error> {
+    let Definition { name, bytes, keeps_file, data } = definition;
+    if let Some(name) = name {
+        check_package(host, loader, name)?;
+    }
+    let (file, interfaces) = parse(host, loader, name, bytes)?;
+    let name = hidden.as_ref().map_or_else(|| file.name().into(), |hidden| hidden.name.clone());
+    let superclass = file.super_name().map(|wanted| load_supertype(host, loader, &name, wanted)).transpose()?;
+
+    let names = |span: Span| file.indices(span).map(|index| Name::from(file.class_name(index))).collect();
+    let methods = Members::new(&file, &file.methods, keeps_file);
+    let is_hidden = hidden.is_some();
+    let class = Arc::new(Class {
+        access: file.access,
+        version: file.version,
+        loader: loader.clone(),
+        module: loader.module_of(descriptor::package(&name)),
+        component: None,
+        fields: Members::new(&file, &file.fields, keeps_file),
+        permitted_subclasses: file.permitted_subclasses.map(names),
+        nest_host_name: file.pool().class_name(file.nest_host).filter(|_| !is_hidden).map(Name::from),
+        nest_members: if is_hidden { Box::default() } else { names(file.nest_members) },
+        is_hidden,
+        is_trusted: matches!(loader.kind(), LoaderKind::Boot | LoaderKind::Reflection),
+        has_default_methods: superclass.iter().chain(&interfaces).any(|supertype| supertype.has_default_methods)
+            || (file.access.is_interface() && methods.flags().any(|flags| !flags.is_abstract() && !flags.is_static())),
+        finals_above: superclass.as_ref().and_then(|superclass| {
+            let declares_final = superclass.methods.flags().any(|flags| flags.is_final());
+            if declares_final { Some(superclass.clone()) } else { superclass.finals_above.clone() }
+        }),
+        name,
+        methods,
+        superclass,
+        interfaces: interfaces.into(),
+        state: State::new(Some(file)),
+        data,
+    });
+    if let Some(nest_host) = hidden.and_then(|hidden| hidden.nest_host) {
+        class.state.nest.get_or_init(|| Nest::HostedBy(Arc::downgrade(nest_host)));
+    }
+
+    let fail = |fault: Derivation| host.fail(fault.into());
+    if let Some(superclass) = class.superclass().filter(|superclass| superclass.is_interface()) {
+        return Err(fail(Derivation::SuperclassIsInterface { class: class.info(), superclass: superclass.info() }));
+    }
+    check_package(host, loader, &class.name)?;
+    let broken = superclass_fault(host, &class)
+        .or_else(|| class.interfaces.iter().rev().find_map(|interface| superinterface_fault(host, &class, interface)))
+        .or_else(|| final_override(host, &class));
+    if let Some(fault) = broken {
+        return Err(fail(fault));
+    }
+    host.created(&class)?;
+    Ok(class)
+}
+
+/// Parses a class file, and loads its direct superinterfaces on the way as HotSpot does.
+fn parse<H: Host>(
+    host: &H,
+    loader: &LoaderRef<H>,
+    expected_name: Option<&[u8]>,
+    bytes: Bytes,
+) -> Result<(ClassFile, Vec<ClassRef<H>>), H::Error> {
+    let options = ParseOptions {
+        dialect: host.dialect(),
+        expected_name,
+        trusted: loader.kind() == LoaderKind::Boot,
+        // builtin_loader: matches!(loader.kind(), LoaderKind::Boot | LoaderKind::Platform | LoaderKind::Application),
+    };
+    let mut interfaces = Vec::new();
+    let mut failure = None;
+    let parsed = classfile::parse_with(bytes, options, &mut |class, wanted| {
+        match load_supertype(host, loader, &class.into(), wanted) {
+            Ok(interface) if interface.is_interface() => interfaces.push(interface),
+            Ok(other) => {
+                let fault = Derivation::SuperinterfaceIsClass { class: class.into(), supertype: other.info() };
+                failure = Some(host.fail(fault.into()));
+            }
+            Err(error) => failure = Some(error),
+        }
+        failure.is_none()
+    });
+    match (parsed, failure) {
+        (_, Some(error)) => Err(error),
+        (Ok(file), None) => Ok((file, interfaces)),
+        (Err(fault), None) => Err(host.fail(Fault::Format(fault.expect("only a failed interface stops the walk")))),
+    }
+}
+
+fn load_supertype<H: Host>(
+    host: &H,
+    loader: &LoaderRef<H>,
+    class: &Name,
+    wanted: &[u8],
+) -> Result<ClassRef<H>, H::Error> {
+    if let Some(supertype) = loader.loaded(wanted) {
+        return Ok(supertype);
+    }
+    let key = (loader.id(), class.clone());
+    if !host.in_progress(|classes| classes.0.insert(key.clone())) {
+        return Err(host.fail(Derivation::Circularity { name: class.clone() }.into()));
+    }
+    let supertype = load(host, loader, wanted);
+    host.in_progress(|classes| classes.0.remove(&key));
+    supertype
+}
+
+fn check_package<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Result<(), H::Error> {
+    let is_privileged = match loader.kind() {
+        LoaderKind::Boot => true,
+        LoaderKind::Platform => host.dialect().platform_loader_defines_java_packages(),
+        _ => false,
+    };
+    if name.starts_with(b"java/") && !is_privileged {
+        return Err(host.fail(Derivation::ProhibitedPackage { package: descriptor::package(name).into() }.into()));
+    }
+    Ok(())
+}
+
+fn superclass_fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
+    let parent = class.superclass()?;
+    if parent.access.is_final() {
+        return Some(Derivation::FinalSuperclass { class: class.info(), superclass: parent.info() });
+    }
+    if let Some(breach) = sealing_breach(class, parent) {
+        return Some(Derivation::SealedSuperclass { class: class.info(), superclass: parent.info(), breach });
+    }
+    if host.dialect().guards_reflection_superclasses()
+        && !matches!(class.loader.kind(), LoaderKind::Boot | LoaderKind::Reflection)
+        && parent.package() == b"jdk/internal/reflect"
+    {
+        return Some(Derivation::ReflectionSuperclass { class: class.info(), superclass: parent.info() });
+    }
+    let denial = class_denial(host, class, parent)?;
+    Some(Derivation::InaccessibleSuperclass { class: class.info(), superclass: parent.info(), denial })
+}
+
+fn superinterface_fault<H: Host>(host: &H, class: &ClassRef<H>, interface: &ClassRef<H>) -> Option<Derivation> {
+    if let Some(breach) = sealing_breach(class, interface) {
+        return Some(Derivation::SealedSuperinterface { class: class.info(), interface: interface.info(), breach });
+    }
+    let denial = class_denial(host, class, interface)?;
+    Some(Derivation::InaccessibleSuperinterface { class: class.info(), interface: interface.info(), denial })
+}
+
+fn sealing_breach<H: Host>(class: &Class<H>, supertype: &Class<H>) -> Option<SealingBreach> {
+    let permitted = supertype.permitted_subclasses.as_ref()?;
+    if !Arc::ptr_eq(&class.module, &supertype.module) {
+        Some(SealingBreach::OtherModule)
+    } else if !class.access.is_public() && !class.shares_package_with(supertype) {
+        Some(SealingBreach::OtherPackage)
+    } else {
+        (!permitted.contains(&class.name)).then_some(SealingBreach::NotListed)
+    }
+}
+
+/// JVMS 4.10 makes this part of verification, but HotSpot checks it while loading, for static methods too.
+fn final_override<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
+    let holders = || std::iter::successors(class.finals_above.as_ref(), |holder| holder.finals_above.as_ref());
+    let candidates = class.methods.flags().enumerate().filter(|(_, flags)| !flags.is_static() && !flags.is_private());
+    let overridden = candidates.flat_map(|(index, _)| {
+        holders().filter_map(move |holder| Some(holder.method_at(holder.methods.position_of(&class.methods, index)?)))
+    });
+    let mut finals = overridden.filter(|method| method.member.access.is_final() && method.member.name != b"<init>");
+    let method = finals.find(|&method| may_override(host, class, method))?;
+    Some(Derivation::OverridesFinalMethod { class: class.info(), method: method.info() })
+}

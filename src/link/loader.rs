@@ -1,0 +1,142 @@
+//! A class loader as the linker sees it: the classes recorded under it, and its modules.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use hashbrown::{HashMap, HashTable};
+use parking_lot::{Mutex, RwLock};
+
+use super::module::fresh_id;
+use super::{ClassRef, Host, Module};
+use crate::outcome::Name;
+
+pub type LoaderRef<H> = Arc<Loader<H>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoaderKind {
+    /// Its classes are trusted, so neither fully checked nor verified.
+    Boot,
+    /// The extension loader on JDK 8.
+    Platform,
+    Application,
+    /// One that the JDK makes for an accessor of reflection.
+    Reflection,
+    Custom,
+}
+
+/// Threads that look up different names should seldom share a lock's cache line.
+const SHARDS: usize = 16;
+
+#[repr(align(64))]
+struct Shard<H: Host>(RwLock<HashTable<ClassRef<H>>>);
+
+/// A loader and its classes refer to each other, so they stay until [`Loader::unload`].
+pub struct Loader<H: Host> {
+    id: u64,
+    kind: LoaderKind,
+    label: Arc<str>,
+    pub(super) parent_label: Option<Arc<str>>,
+    hasher: RandomState,
+    /// The classes for which this is an initiating loader (JVMS 5.3).
+    dictionary: [Shard<H>; SHARDS],
+    /// In order of definition, so supertypes first.
+    defined: Mutex<Vec<ClassRef<H>>>,
+    unnamed_module: Arc<Module>,
+    packages: RwLock<HashMap<Name, Arc<Module>>>,
+    pub data: H::LoaderData,
+}
+
+impl<H: Host> Loader<H> {
+    /// `label` is how the JVM's messages name it: `'bootstrap'`, `'platform'`, `'app'`, `'name' @hash`, or
+    /// `its.Class @hash`. `parent` serves only those messages, since delegation is the host's business.
+    pub fn new(kind: LoaderKind, label: &str, parent: Option<&Self>, data: H::LoaderData) -> LoaderRef<H> {
+        let is_builtin = matches!(kind, LoaderKind::Boot | LoaderKind::Platform | LoaderKind::Application);
+        let parent_label = parent.map_or_else(|| "'bootstrap'".into(), |parent| parent.label.clone());
+        Arc::new(Self {
+            id: fresh_id(),
+            kind,
+            label: label.into(),
+            parent_label: (!is_builtin).then_some(parent_label),
+            hasher: RandomState::default(),
+            dictionary: std::array::from_fn(|_| Shard(RwLock::default())),
+            defined: Mutex::default(),
+            unnamed_module: Module::unnamed(),
+            packages: RwLock::default(),
+            data,
+        })
+    }
+
+    /// Unique in the process, and different from run to run.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn kind(&self) -> LoaderKind {
+        self.kind
+    }
+
+    pub fn label(&self) -> &Arc<str> {
+        &self.label
+    }
+
+    fn shard(&self, name: &[u8]) -> (u64, &RwLock<HashTable<ClassRef<H>>>) {
+        let hash = self.hasher.hash_one(name);
+        (hash, &self.dictionary[(hash >> 32) as usize % SHARDS].0)
+    }
+
+    /// The class recorded under this name, as `findLoadedClass` gives it.
+    pub fn loaded(&self, name: &[u8]) -> Option<ClassRef<H>> {
+        let (hash, shard) = self.shard(name);
+        shard.read().find(hash, |class| **class.name() == *name).cloned()
+    }
+
+    /// Records `class` unless its name is taken, and gives the class that holds the name.
+    pub(super) fn record(&self, class: &ClassRef<H>) -> ClassRef<H> {
+        let (hash, shard) = self.shard(class.name());
+        let mut table = shard.write();
+        let rehash = |other: &ClassRef<H>| self.hasher.hash_one(&**other.name());
+        let entry = table.entry(hash, |other| other.name() == class.name(), rehash).or_insert_with(|| {
+            if class.loader().id == self.id {
+                self.defined.lock().push(class.clone());
+            }
+            class.clone()
+        });
+        entry.get().clone()
+    }
+
+    /// The classes that this loader defined, in order, without arrays and hidden classes.
+    pub fn defined_classes(&self) -> Vec<ClassRef<H>> {
+        self.defined.lock().clone()
+    }
+
+    /// Visits, in no particular order, each class of which this is an initiating loader.
+    pub fn for_each_recorded(&self, mut visit: impl FnMut(&ClassRef<H>)) {
+        self.dictionary.iter().for_each(|shard| shard.0.read().iter().for_each(&mut visit));
+    }
+
+    pub fn unnamed_module(&self) -> &Arc<Module> {
+        &self.unnamed_module
+    }
+
+    /// Puts the classes that are defined in `package` from now on into `module`.
+    pub fn add_package(&self, package: Name, module: &Arc<Module>) {
+        self.packages.write().insert(package, module.clone());
+    }
+
+    /// The module that a class of `package` belongs to.
+    pub fn module_of(&self, package: &[u8]) -> Arc<Module> {
+        self.packages.read().get(package).unwrap_or(&self.unnamed_module).clone()
+    }
+
+    /// Lets go of every class, after which the loader is freed with its last handle (JLS 12.7).
+    pub fn unload(&self, host: &H) {
+        if let Some(constraints) = host.constraints() {
+            constraints.forget(self.id);
+        }
+        self.dictionary.iter().for_each(|shard| shard.0.write().clear());
+        // Subclasses go first, so that a deep hierarchy is not dropped by recursion.
+        let defined = std::mem::take(&mut *self.defined.lock());
+        defined.into_iter().rev().for_each(|class| class.drop_arrays());
+    }
+}

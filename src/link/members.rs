@@ -1,0 +1,124 @@
+//! The names, descriptors and flags of a class's fields or methods, which outlive its class file.
+
+use std::hash::BuildHasher;
+
+use bytes::Bytes;
+
+use crate::classfile::{self, Access, ClassFile};
+
+/// A field or a method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Member<'a> {
+    pub name: &'a [u8],
+    pub descriptor: &'a [u8],
+    pub access: Access,
+}
+
+impl Member<'_> {
+    /// Whether this method takes part in overriding (JVMS 5.4.5).
+    pub fn is_virtual(&self) -> bool {
+        !self.access.is_static() && !self.access.is_private() && !self.name.starts_with(b"<")
+    }
+
+    /// Whether this method, if `MethodHandle` or `VarHandle` declares it, takes any descriptor (JVMS 2.9.3).
+    pub fn is_signature_polymorphic(&self) -> bool {
+        self.access.is_native() && self.access.is_varargs() && self.descriptor.starts_with(b"([Ljava/lang/Object;)")
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    name: u32,
+    descriptor: u32,
+    name_length: u16,
+    descriptor_length: u16,
+    access: Access,
+}
+
+/// Members in the order of the class file, so an index here is one there.
+#[derive(Default)]
+pub struct Members {
+    text: Bytes,
+    entries: Box<[Entry]>,
+    /// Scanning these is faster than a hash table at the sizes that classes have.
+    keys: Box<[u32]>,
+}
+
+fn key(name: &[u8], descriptor: &[u8]) -> u32 {
+    foldhash::fast::FixedState::with_seed(descriptor.len() as u64).hash_one(name) as u32
+}
+
+impl Members {
+    /// With `share` the text stays in the file's bytes. Otherwise it is copied, so that those can be freed.
+    pub(super) fn new(file: &ClassFile, members: &[classfile::Member], share: bool) -> Self {
+        let texts = members.iter().flat_map(|member| [member.name, member.descriptor]);
+        let mut copy = Vec::with_capacity(if share { 0 } else { texts.map(|index| file.utf8(index).len()).sum() });
+        let mut place = |index: u16, text: &[u8]| {
+            if share {
+                // The text follows the entry's tag and length.
+                return file.pool_offsets[usize::from(index)] + 3;
+            }
+            copy.extend_from_slice(text);
+            (copy.len() - text.len()) as u32
+        };
+        let mut keys = Vec::with_capacity(members.len());
+        let entries = members.iter().map(|member| {
+            let (name, descriptor) = (file.utf8(member.name), file.utf8(member.descriptor));
+            keys.push(key(name, descriptor));
+            Entry {
+                name: place(member.name, name),
+                descriptor: place(member.descriptor, descriptor),
+                name_length: name.len() as u16,
+                descriptor_length: descriptor.len() as u16,
+                access: member.access,
+            }
+        });
+        let entries = entries.collect();
+        Self { entries, keys: keys.into(), text: if share { file.bytes.clone() } else { copy.into() } }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The member at an index below [`Members::len`].
+    #[inline]
+    pub fn at(&self, index: usize) -> Member<'_> {
+        let entry = self.entries[index];
+        Member {
+            name: &self.text[entry.name as usize..][..entry.name_length.into()],
+            descriptor: &self.text[entry.descriptor as usize..][..entry.descriptor_length.into()],
+            access: entry.access,
+        }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Member<'_>> {
+        (0..self.len()).map(|index| self.at(index))
+    }
+
+    pub(super) fn flags(&self) -> impl Iterator<Item = Access> {
+        self.entries.iter().map(|entry| entry.access)
+    }
+
+    pub fn position(&self, name: &[u8], descriptor: &[u8]) -> Option<usize> {
+        self.position_by(key(name, descriptor), name, descriptor)
+    }
+
+    /// The position of the namesake of `other`'s member at `index`.
+    pub(super) fn position_of(&self, other: &Self, index: usize) -> Option<usize> {
+        let key = other.keys[index];
+        self.keys.contains(&key).then(|| other.at(index)).and_then(|m| self.position_by(key, m.name, m.descriptor))
+    }
+
+    fn position_by(&self, key: u32, name: &[u8], descriptor: &[u8]) -> Option<usize> {
+        let candidates = self.keys.iter().enumerate().filter(|&(_, &found)| found == key);
+        candidates.map(|(index, _)| index).find(|&index| {
+            let member = self.at(index);
+            member.name == name && member.descriptor == descriptor
+        })
+    }
+}

@@ -1,0 +1,252 @@
+//! Resolving symbolic references (JVMS 5.4.3), with the checks that each instruction adds (JVMS 6.5).
+
+use hashbrown::HashSet;
+
+use super::access::{class_denial, is_relaxed, may_access_member, nest_failures};
+use super::select::Inherited;
+use super::{ClassRef, Declared, Host, LoaderKind, Member, constraints, load};
+use crate::classfile::{Access, descriptor, op};
+use crate::outcome::{Denial, MemberInfo, Resolution};
+
+/// A reference to a member, whose class is already resolved.
+pub struct Reference<'a, 'n, H: Host> {
+    /// The class that holds the reference. Without one, neither access nor constraints are checked.
+    pub accessor: Option<&'n ClassRef<H>>,
+    pub class: &'a ClassRef<H>,
+    pub name: &'n [u8],
+    pub descriptor: &'n [u8],
+    /// Whether the pool entry is a `CONSTANT_InterfaceMethodref`.
+    pub is_interface: bool,
+}
+
+impl<H: Host> Reference<'_, '_, H> {
+    fn info(&self, access: Access) -> MemberInfo {
+        self.class.member_info(Member { name: self.name, descriptor: self.descriptor, access })
+    }
+}
+
+/// How a method is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Call {
+    Virtual,
+    Special,
+    Static,
+    Interface,
+}
+
+impl Call {
+    pub fn of_opcode(opcode: u8) -> Option<Self> {
+        match opcode {
+            op::INVOKEVIRTUAL => Some(Self::Virtual),
+            op::INVOKESPECIAL => Some(Self::Special),
+            op::INVOKESTATIC => Some(Self::Static),
+            op::INVOKEINTERFACE => Some(Self::Interface),
+            _ => None,
+        }
+    }
+
+    /// The call that a method handle of this kind makes (JVMS 5.4.3.5).
+    pub fn of_handle(kind: u8) -> Option<Self> {
+        match kind {
+            5 => Some(Self::Virtual),
+            6 => Some(Self::Static),
+            7 | 8 => Some(Self::Special),
+            9 => Some(Self::Interface),
+            _ => None,
+        }
+    }
+}
+
+/// How a field is used.
+#[derive(Clone, Copy, Debug)]
+pub enum FieldUse<'a> {
+    /// By `getstatic`, `putstatic`, `getfield` or `putfield` in the method of this name.
+    Instruction { opcode: u8, method: &'a [u8] },
+    /// By a method handle, whose further checks are the class library's.
+    Handle,
+}
+
+/// Resolves a class or an array class for `accessor` (JVMS 5.4.3.1).
+pub fn resolve_class<H: Host>(host: &H, accessor: &ClassRef<H>, name: &[u8]) -> Result<ClassRef<H>, H::Error> {
+    let class = load(host, &accessor.loader, name)?;
+    let element = class.element();
+    match class_denial(host, accessor, element) {
+        Some(Denial::NotPublic) if is_relaxed(host, accessor, element) => Ok(class),
+        Some(denial) => Err(host
+            .fail(Resolution::InaccessibleClass { accessor: accessor.info(), class: element.info(), denial }.into())),
+        None => Ok(class),
+    }
+}
+
+/// Resolves the types of a method descriptor, the result last, or the type of a field descriptor, as a method
+/// type, a method handle, a call site or a dynamic constant needs (JVMS 5.4.3.5). A primitive type is its letter.
+pub fn resolve_descriptor<H: Host>(
+    host: &H,
+    accessor: &ClassRef<H>,
+    text: &[u8],
+) -> Result<Vec<Result<ClassRef<H>, u8>>, H::Error> {
+    let resolve = |field_type: &[u8]| match descriptor::class_name(field_type) {
+        Some(name) => resolve_class(host, accessor, name).map(Ok),
+        None => Ok(Err(field_type.first().copied().unwrap_or(b'V'))),
+    };
+    types(text).map(resolve).collect()
+}
+
+/// The types of a method descriptor with the result last, or the one of a field descriptor.
+pub(super) fn types(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let is_method = text.starts_with(b"(");
+    let parameters = descriptor::parameters(if is_method { text } else { b"()" });
+    parameters.chain([if is_method { descriptor::return_type(text) } else { text }])
+}
+
+/// The check that `new` adds.
+pub fn check_instantiable<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
+    if class.access.is_abstract() || class.is_interface() {
+        return Err(host.fail(Resolution::NotInstantiable { class: class.info() }.into()));
+    }
+    Ok(())
+}
+
+/// JVMS 5.4.3.2.
+pub fn resolve_field<'a, H: Host>(
+    host: &H,
+    reference: &Reference<'a, '_, H>,
+    usage: FieldUse<'_>,
+) -> Result<Declared<'a, H>, H::Error> {
+    let fail = |fault: Resolution| Err(host.fail(fault.into()));
+    let Some(field) = look_up_field(reference) else {
+        return fail(Resolution::NoSuchField { field: reference.info(Access::default()) });
+    };
+    let Some(accessor) = reference.accessor else { return Ok(field) };
+    let access = field.member.access;
+    if !may_access_member(host, accessor, reference.class, field.class, access)? {
+        let nest_failures = nest_failures(accessor, field);
+        return fail(Resolution::InaccessibleField { accessor: accessor.info(), field: field.info(), nest_failures });
+    }
+    if let FieldUse::Instruction { opcode, method } = usage {
+        let expected_static = matches!(opcode, op::GETSTATIC | op::PUTSTATIC);
+        if access.is_static() != expected_static {
+            return fail(Resolution::FieldStaticMismatch { field: reference.info(access), expected_static });
+        }
+        if access.is_final() && matches!(opcode, op::PUTSTATIC | op::PUTFIELD) {
+            if accessor != field.class {
+                return fail(Resolution::FinalWriteFromOtherClass {
+                    field: reference.info(access),
+                    writer: accessor.info(),
+                });
+            }
+            let initialiser: &[u8] = if expected_static { b"<clinit>" } else { b"<init>" };
+            if field.class.version.major >= 53 && method != initialiser {
+                return fail(Resolution::FinalWriteOutsideInitialiser {
+                    field: reference.info(access),
+                    method: method.into(),
+                });
+            }
+        }
+    }
+    match constraints::impose(host, accessor, field.class, reference.descriptor) {
+        Some(clash) => fail(Resolution::FieldBreaksConstraint { field: field.info(), clash }),
+        None => Ok(field),
+    }
+}
+
+/// The class, its superinterfaces depth first, then its superclass.
+fn look_up_field<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Declared<'a, H>> {
+    let mut seen = HashSet::new();
+    let mut pending = Vec::new();
+    let mut class = reference.class;
+    loop {
+        if let Some(field) = class.declared_field(reference.name, reference.descriptor) {
+            return Some(field);
+        }
+        pending.extend(class.superclass().filter(|_| !class.is_interface()));
+        pending.extend(class.interfaces.iter().rev());
+        class = std::iter::from_fn(|| pending.pop()).find(|&class| seen.insert(std::sync::Arc::as_ptr(class)))?;
+    }
+}
+
+/// Resolves a method (JVMS 5.4.3.3) or an interface method (JVMS 5.4.3.4) for a call. For a signature-polymorphic
+/// method, the result's descriptor is not the reference's.
+pub fn resolve_call<'a, H: Host>(
+    host: &H,
+    reference: &Reference<'a, '_, H>,
+    call: Call,
+) -> Result<Declared<'a, H>, H::Error> {
+    let fail = |fault: Resolution| Err(host.fail(fault.into()));
+    let class = reference.class;
+    let named = || reference.info(Access::default());
+    match (call, class.is_interface()) {
+        (Call::Virtual, true) => return fail(Resolution::ExpectedClass { interface: class.info() }),
+        (Call::Interface, false) => return fail(Resolution::ExpectedInterface { class: class.info() }),
+        (_, is_interface)
+            if is_interface != reference.is_interface && !host.dialect().ignores_method_reference_tags() =>
+        {
+            return fail(Resolution::WrongReferenceKind { method: named() });
+        }
+        _ => {}
+    }
+    let Some(method) = look_up_method(reference) else { return fail(Resolution::NoSuchMethod { method: named() }) };
+    let access = method.member.access;
+    if let Some(accessor) = reference.accessor {
+        // Arrays have a public `clone` (JLS 10.7).
+        let is_array_clone = class.is_array() && reference.name == b"clone";
+        if !is_array_clone && !may_access_member(host, accessor, class, method.class, access)? {
+            let nest_failures = nest_failures(accessor, method);
+            return fail(Resolution::InaccessibleMethod {
+                accessor: accessor.info(),
+                method: method.info(),
+                nest_failures,
+            });
+        }
+        if let Some(clash) = constraints::impose(host, accessor, method.class, method.member.descriptor) {
+            return fail(Resolution::MethodBreaksConstraint { method: named(), clash });
+        }
+    }
+    if reference.name == b"<init>" && method.class != class {
+        return fail(Resolution::InheritedConstructor { method: named() });
+    }
+    if let Some(caller) = reference.accessor
+        && call == Call::Special
+        && class.is_interface()
+        && caller != class
+        && !caller.interfaces.contains(class)
+        && !caller.is_trusted
+        && host.dialect().resolution_rejects_indirect_superinterfaces()
+    {
+        return fail(Resolution::IndirectSuperinterface { method: named(), caller: caller.info() });
+    }
+    match (call, access.is_static()) {
+        (Call::Static, false) => fail(Resolution::ExpectedStaticMethod { method: method.info() }),
+        (Call::Static, true) => Ok(method),
+        (_, true) => {
+            let shown = if call == Call::Special && !class.is_interface() { method.info() } else { named() };
+            fail(Resolution::ExpectedInstanceMethod { method: shown, is_virtual: call == Call::Virtual })
+        }
+        (Call::Interface, _) if access.is_private() && !host.dialect().invokes_private_interface_methods() => {
+            fail(Resolution::PrivateInterfaceCall { method: named() })
+        }
+        _ => Ok(method),
+    }
+}
+
+fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Declared<'a, H>> {
+    let Reference { class, name, descriptor, .. } = *reference;
+    let in_classes = class.ancestry().find_map(|holder| {
+        let method = signature_polymorphic(holder, name).or_else(|| holder.declared_method(name, descriptor))?;
+        // An interface has only the public instance methods of `Object`.
+        let access = method.member.access;
+        (holder == class || !class.is_interface() || (access.is_public() && !access.is_static())).then_some(method)
+    });
+    in_classes.or_else(|| Inherited::by(class, name, descriptor).any())
+}
+
+/// The method of this name that takes any descriptor (JVMS 2.9.3).
+fn signature_polymorphic<'a, H: Host>(class: &'a ClassRef<H>, name: &[u8]) -> Option<Declared<'a, H>> {
+    if class.loader.kind() != LoaderKind::Boot
+        || !matches!(&*class.name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
+    {
+        return None;
+    }
+    let index = class.methods.iter().position(|method| method.name == name && method.is_signature_polymorphic())?;
+    Some(class.method_at(index))
+}
