@@ -1,1 +1,97 @@
 //! The real JVM as an engine: long-lived workers and what they observe.
+//!
+//! A [`Script`] describes loaders and asks questions. An [`Oracle`] sends scripts in batches to a JVM that runs the
+//! Java in `javasrc/oracle`, and gets one [`Observation`] for each question.
+
+mod launch;
+mod observation;
+mod program;
+mod script;
+mod worker;
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use launch::isolated_command;
+pub use observation::{Loss, Observation, Request, Thrown, Transcript};
+pub use program::Program;
+pub use script::{LoaderSpec, Script};
+use worker::Worker;
+
+use crate::source::{Jdk, JdkError};
+
+/// Why there is no JVM to ask.
+#[derive(Debug, thiserror::Error)]
+pub enum OracleError {
+    #[error(transparent)]
+    Jdk(#[from] JdkError),
+    #[error("cannot {action}")]
+    Io { action: &'static str, source: io::Error },
+    #[error("javac cannot compile the oracle: {0}")]
+    Compile(String),
+    #[error("the JVM did not start: it {0}")]
+    Start(Loss),
+}
+
+impl OracleError {
+    fn trying_to(action: &'static str) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io { action, source }
+    }
+}
+
+/// How to start a JVM that answers scripts. It is cheap to clone.
+#[derive(Clone)]
+pub struct Setup {
+    program: Arc<Program>,
+    /// How long one answer may take.
+    pub patience: Duration,
+    /// What each JVM is told before anything else.
+    pub prelude: Arc<Script>,
+}
+
+impl Setup {
+    /// Compiles the oracle for `jdk`, unless it is in the cache.
+    pub fn new(jdk: &Jdk) -> Result<Self, OracleError> {
+        let program = Arc::new(Program::oracle(jdk)?);
+        Ok(Self { program, patience: Duration::from_secs(30), prelude: Arc::default() })
+    }
+}
+
+/// One JVM at a time, started when first needed and again after each that dies or hangs.
+pub struct Oracle {
+    setup: Setup,
+    worker: Option<Worker>,
+}
+
+impl Oracle {
+    pub fn new(setup: Setup) -> Self {
+        Self { setup, worker: None }
+    }
+
+    /// Follows each script. One that a JVM doesn't survive gets a second try as the first work of a new JVM, so
+    /// that a loss is blamed only on the script that causes it.
+    pub fn follow(&mut self, scripts: &[Script]) -> Result<Vec<Transcript>, OracleError> {
+        let mut transcripts = Vec::with_capacity(scripts.len());
+        let mut retried = None;
+        while transcripts.len() < scripts.len() {
+            let mut worker = self.worker.take().map_or_else(|| Worker::start(&self.setup), Ok)?;
+            let pending = &scripts[transcripts.len()..];
+            worker.send(pending);
+            let mut transcribed = pending.iter().map(|script| worker.transcribe(script));
+            let lost = transcribed.find_map(|transcript| {
+                if transcript.loss.is_some() {
+                    return Some(transcript);
+                }
+                transcripts.push(transcript);
+                None
+            });
+            match lost {
+                None => self.worker = Some(worker),
+                Some(transcript) if retried == Some(transcripts.len()) => transcripts.push(transcript),
+                Some(_) => retried = Some(transcripts.len()),
+            }
+        }
+        Ok(transcripts)
+    }
+}
