@@ -1,3 +1,28 @@
 //! How releases differ in verification (JVMS 4.10).
 
-differences! {}
+differences! {
+    /// `invokespecial` on an interface that is not a direct superinterface is refused even through a `Methodref`.
+    invokespecial_sees_through_methodref: [25];
+    /// A handler around `super()` that can return normally has a message of its own.
+    follows_handlers_around_super_call: [8, 17];
+    /// A jump of more than 65,535 bytes has a message of its own.
+    bounds_jump_distance: [8, 11, 21, 25];
+    /// A switch with a negative number of cases is measured as if it were shorter, rather than refused at once.
+    measures_negative_switches: [8, 11, 17];
+    /// The opcodes 235 to 238 are the JVM's own, so the type checker names them when it refuses them.
+    has_shared_archive_opcodes: [11, 17, 21, 25];
+    /// The type checker refuses an `anewarray` that would make 256 dimensions.
+    bounds_anewarray_dimensions: [11, 17, 21, 25];
+    /// Type inference takes `boolean[]` and `byte[]` for one type.
+    infers_boolean_arrays_as_byte_arrays: [8];
+    /// A ClassFormatError from the type checker gives the method's descriptor, not its declaration.
+    names_bad_table_method_by_descriptor: [8];
+    /// Returning a value from a `void` method is worded as "Method expects a return value".
+    words_unwanted_return_value_as_missing: [8, 11];
+    /// A bad `putfield` of a protected field is worded as a `getfield`.
+    blames_getfield_for_protected_putfield: [8];
+    /// The message for a switch's padding says "lookswitch".
+    misspells_lookupswitch: [8];
+    /// Type inference says "unitialized".
+    misspells_uninitialized: [8, 11, 17];
+}
