@@ -1,17 +1,101 @@
 //! Bytes by name: folders, archives, the JDK image and memory; class paths; finding the JDK and its modules.
 
+mod archive;
+mod class_path;
+mod folder;
 mod image;
 mod inflate;
 mod jdk;
+mod launch;
 pub mod limits;
 mod mapping;
+mod memory;
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
+pub use archive::{Archive, Manifest, Section};
+use bytes::Bytes;
+pub use class_path::{ClassEntry, ClassPath, ClassPathBuilder, Element, Skipped, expand_class_path};
+pub use folder::Folder;
 pub use image::{Image, Resource};
 pub use jdk::{Jdk, JdkError};
+pub use launch::{Assertions, Grant, Launch, LaunchError, Main, OptionKind, Verification, expand_argument};
+pub use memory::Memory;
+
+use crate::outcome::mutf8;
+
+/// Somewhere that class files come from. Implement it to judge classes that live in a database, say.
+///
+/// Paths are as in a jar: `com/example/Main.class`.
+pub trait Source: Send + Sync {
+    /// What reports call this source, such as its file name.
+    fn location(&self) -> &str;
+
+    /// The content at `path`, or `None` if there is none.
+    ///
+    /// # Errors
+    /// If it exists and cannot be read. A class then fails to load, as it does on the JVM.
+    fn read(&self, path: &str) -> io::Result<Option<Bytes>>;
+
+    /// The path of everything that [`Source::read`] finds.
+    ///
+    /// # Errors
+    /// If the source cannot be listed in full.
+    fn list(&self) -> io::Result<Vec<String>>;
+
+    /// The class file for an internal name in modified UTF-8, such as `com/example/Main`.
+    ///
+    /// # Errors
+    /// As for [`Source::read`].
+    fn class(&self, name: &[u8]) -> io::Result<Option<Bytes>> {
+        self.read(&class_file_path(name))
+    }
+}
+
+/// An input that could not be read.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}", location.escape_debug())]
+pub struct SourceError {
+    pub location: String,
+    #[source]
+    pub cause: io::Error,
+}
+
+impl SourceError {
+    pub fn new(location: impl AsRef<Path>, cause: io::Error) -> Self {
+        Self { location: location.as_ref().display().to_string(), cause }
+    }
+}
+
+/// Where a source keeps the class with this internal name.
+pub fn class_file_path(name: &[u8]) -> String {
+    [&*mutf8::decode(name), ".class"].concat()
+}
+
+/// The internal name of the class that a loader would look for at `path`, if any.
+pub fn class_name_at(path: &str) -> Option<&str> {
+    let name = path.strip_suffix(".class")?;
+    let describes_module = name.rsplit('/').next() == Some("module-info");
+    (!describes_module && !name.starts_with("META-INF/")).then_some(name)
+}
 
 /// The error for bytes that are not what their format promises.
-fn damaged(cause: impl Into<String>) -> io::Error {
+pub(crate) fn damaged(cause: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, cause.into())
+}
+
+fn too_large(limit: usize) -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20))
+}
+
+/// The content of a file of at most `limit` bytes.
+pub(crate) fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = usize::try_from(file.metadata()?.len()).ok().filter(|&size| size <= limit);
+    let mut bytes = Vec::with_capacity(size.ok_or_else(|| too_large(limit))? + 1);
+    // A pipe or a device has no size to go by.
+    file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limit { Err(too_large(limit)) } else { Ok(bytes) }
 }

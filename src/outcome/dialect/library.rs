@@ -1,3 +1,15 @@
 //! How releases differ in the class library and its loaders.
 
-differences! {}
+differences! {
+    /// The class library is divided into modules, in `lib/modules`, with a platform loader. Otherwise it is
+    /// `rt.jar` and its neighbours, with an extension loader over `lib/ext`.
+    has_modules: [11, 17, 21, 25];
+    /// A jar whose manifest says `Multi-Release: true` serves classes from `META-INF/versions`.
+    reads_multi_release_jars: [11, 17, 21, 25];
+    /// A multi-release jar's `META-INF/versions/8` counts too.
+    reads_version_8_of_jars: [17, 21, 25];
+    /// A jar's `META-INF/INDEX.LIST` takes the place of its manifest's `Class-Path`.
+    follows_jar_index: [8, 11, 17];
+    /// A jar is refused whole if the name of any entry is not UTF-8.
+    refuses_malformed_entry_names: [11, 17, 21, 25];
+}

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 
-use super::{damaged, mapping};
+use super::damaged;
+use super::mapping::Mapping;
 
 const MAGIC: u32 = 0xCAFE_DADA;
 const HEADER_SIZE: usize = 28;
@@ -52,7 +53,7 @@ fn hash(name: &[&[u8]], seed: u32) -> usize {
 
 impl Image {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let bytes = mapping::map(path)?;
+        let bytes = Mapping::of(path)?.bytes();
         if word(&bytes, 0) != Some(MAGIC) || word(&bytes, 4).is_none_or(|version| version >> 16 != 1) {
             return Err(damaged("it is not a JDK image"));
         }

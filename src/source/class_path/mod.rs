@@ -1,0 +1,88 @@
+//! Sources in order, of which the first to hold a class wins.
+
+mod builder;
+mod element;
+
+use std::io;
+
+pub use builder::{ClassPathBuilder, Skipped, expand_class_path};
+use bytes::Bytes;
+pub use element::Element;
+use hashbrown::HashMap;
+
+use super::archive::hash_path;
+use super::{class_file_path, class_name_at};
+
+/// What one class loader can define. Finding a class takes the same time however many jars there are.
+#[derive(Default)]
+pub struct ClassPath {
+    elements: Vec<Element>,
+    /// For the hash of a class file's path, the first listed element that holds such a one.
+    first_holders: HashMap<u64, u32>,
+    unlisted: Vec<usize>,
+    skipped: Vec<Skipped>,
+}
+
+/// A class on a class path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClassEntry<'a> {
+    /// The internal name.
+    pub name: &'a str,
+    /// The position of the element that holds it.
+    pub element: usize,
+}
+
+impl ClassPath {
+    /// Exactly these elements. [`ClassPathBuilder`] also follows manifests.
+    pub fn new(elements: Vec<Element>) -> Self {
+        let mut first_holders = HashMap::new();
+        for (position, element) in elements.iter().enumerate() {
+            for path in element.paths().filter(|path| path.ends_with(".class")) {
+                first_holders.entry(hash_path(path.as_bytes())).or_insert(position as u32);
+            }
+        }
+        let unlisted = (0..elements.len()).filter(|&position| !elements[position].is_listed()).collect();
+        Self { elements, first_holders, unlisted, skipped: Vec::new() }
+    }
+
+    pub fn elements(&self) -> &[Element] {
+        &self.elements
+    }
+
+    /// What manifests name in vain.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+
+    /// The first element that holds the class with this internal name, and what reading it gave.
+    pub fn find(&self, name: &[u8]) -> Option<(usize, io::Result<Bytes>)> {
+        let path = class_file_path(name);
+        let first = self.first_holder(&path).unwrap_or(self.elements.len());
+        let before = self.unlisted.iter().copied().take_while(|&position| position < first);
+        // Unless two paths share a hash, the search ends at `first`.
+        before.chain(first..self.elements.len()).find_map(|position| {
+            let element = &self.elements[position];
+            let content = if element.is_listed() { element.source().read(&path) } else { element.source().class(name) };
+            Some((position, content.transpose()?))
+        })
+    }
+
+    /// The classes of a listed element, except those that an earlier listed element hides.
+    pub fn visible_classes(&self, element: usize) -> impl Iterator<Item = ClassEntry<'_>> {
+        let is_visible = move |path: &&str| {
+            let first = self.first_holder(path).unwrap_or(element);
+            !self.elements[first..element].iter().any(|earlier| earlier.holds(path))
+        };
+        let paths = self.elements[element].paths().filter(is_visible);
+        paths.filter_map(class_name_at).map(move |name| ClassEntry { name, element })
+    }
+
+    /// Every listed class that can be found, once, in order.
+    pub fn classes(&self) -> impl Iterator<Item = ClassEntry<'_>> {
+        (0..self.elements.len()).flat_map(|element| self.visible_classes(element))
+    }
+
+    fn first_holder(&self, path: &str) -> Option<usize> {
+        self.first_holders.get(&hash_path(path.as_bytes())).map(|&position| position as usize)
+    }
+}

@@ -1,0 +1,64 @@
+//! `@file`, in the syntax of `java`'s launcher.
+
+use std::iter::Peekable;
+use std::path::Path;
+use std::str::Chars;
+
+use crate::source::{SourceError, damaged, limits, read_file};
+
+/// What an argument stands for: the arguments in a file for `@file`, `@text` for `@@text`, and otherwise itself.
+/// A file's own arguments are not expanded again.
+pub fn expand_argument(argument: &str) -> Result<Vec<String>, SourceError> {
+    match argument.strip_prefix('@') {
+        None | Some("") => Ok(vec![argument.to_owned()]),
+        Some(text) if text.starts_with('@') => Ok(vec![text.to_owned()]),
+        Some(path) => {
+            let unreadable = |cause| SourceError::new(path, cause);
+            let bytes = read_file(Path::new(path), limits::ARGUMENT_FILE_SIZE).map_err(unreadable)?;
+            let text = str::from_utf8(&bytes).map_err(|_| unreadable(damaged("it is not saved as UTF-8")))?;
+            Ok(split(text.trim_start_matches('\u{FEFF}')))
+        }
+    }
+}
+
+fn split(text: &str) -> Vec<String> {
+    let mut arguments = Vec::new();
+    let mut current: Option<String> = None;
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '#' => {
+                // The launcher drops a word that runs into a comment.
+                current = None;
+                while characters.next_if(|&next| !is_line_end(next)).is_some() {}
+            }
+            '"' | '\'' => read_quoted(character, &mut characters, current.get_or_insert_default()),
+            _ if character.is_ascii_whitespace() => arguments.extend(current.take()),
+            _ => current.get_or_insert_default().push(character),
+        }
+    }
+    arguments.extend(current);
+    arguments
+}
+
+/// Reads up to the closing quote or the end of the line. Only here is a backslash special.
+fn read_quoted(quote: char, characters: &mut Peekable<Chars<'_>>, argument: &mut String) {
+    while let Some(character) = characters.next_if(|&next| !is_line_end(next)).filter(|&next| next != quote) {
+        if character != '\\' {
+            argument.push(character);
+            continue;
+        }
+        match characters.next() {
+            Some('\n' | '\r') => while characters.next_if(char::is_ascii_whitespace).is_some() {},
+            Some('n') => argument.push('\n'),
+            Some('r') => argument.push('\r'),
+            Some('t') => argument.push('\t'),
+            Some('f') => argument.push('\x0C'),
+            other => argument.extend(other),
+        }
+    }
+}
+
+fn is_line_end(character: char) -> bool {
+    matches!(character, '\n' | '\r')
+}
