@@ -1,14 +1,22 @@
 //! Class files (JVMS 4): one parsing walk, an editable model built from it, the writer and the text form.
 
 mod access;
+mod attribute_kind;
+mod cursor;
 pub mod descriptor;
 pub mod instruction;
+pub mod module_info;
 pub mod op;
 mod parse;
 mod pool;
+pub mod tag;
 mod view;
 
 pub use access::Access;
-pub use parse::{ParseOptions, parse, parse_with};
+pub use attribute_kind::AttributeKind;
+pub use parse::{ParseOptions, name_of, parse, parse_with};
 pub use pool::{Constant, MemberRef, Pool};
 pub use view::*;
+
+/// The first four bytes of a class file.
+pub const MAGIC: u32 = 0xCAFE_BABE;

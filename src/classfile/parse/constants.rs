@@ -1,0 +1,279 @@
+//! The constant pool (JVMS 4.4), in three passes: its layout, its indices, and the strings that they lead to.
+
+use super::Section;
+use super::walk::{Mode, Result, Walk, require};
+use crate::classfile::tag::*;
+use crate::outcome::FormatRule::{self, *};
+
+/// What the checks need of a constant.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry {
+    /// Zero where an index holds no constant.
+    pub tag: u8,
+    /// The roles in which a string has been checked.
+    pub proven: u8,
+    /// The first operand, or the length of a string.
+    pub first: u16,
+    /// The second operand, or the slots of a method descriptor's parameters once it is checked.
+    pub second: u16,
+}
+
+impl<'a> Walk<'a> {
+    #[inline]
+    pub(super) fn entry(&self, index: u16) -> Entry {
+        self.entries.get(usize::from(index)).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn is(&self, index: u16, tag: u8) -> bool {
+        self.entry(index).tag == tag
+    }
+
+    /// The string at `index`; empty if there is none.
+    #[inline]
+    pub(super) fn text(&self, index: u16) -> &'a [u8] {
+        match self.entry(index) {
+            Entry { tag: UTF8, first: length, .. } => {
+                let start = self.file.pool_offsets[usize::from(index)] as usize + 3;
+                &self.bytes[start..start + usize::from(length)]
+            }
+            _ => &[],
+        }
+    }
+
+    /// The name of the class constant at `index`.
+    #[inline]
+    pub(super) fn class_name(&self, index: u16) -> &'a [u8] {
+        self.text(self.entry(index).first)
+    }
+
+    pub(super) fn constants(&mut self) -> Result {
+        self.begin_item();
+        self.need(3)?;
+        let count = self.u16()?;
+        require!(self, count > 0, EmptyPool, count);
+        // A short file that claims a large pool gets no large tables.
+        let capacity = usize::from(count).min(self.bytes.len());
+        self.entries.reserve_exact(capacity);
+        self.file.pool_offsets.reserve_exact(capacity);
+        self.push_entry(0, Entry::default());
+        let outcome = self.read_entries(count);
+        self.reached(Section::Pool, count - self.entries.len() as u16);
+        outcome?;
+        if self.is_strict() && self.module_tag.is_none() {
+            self.check_each(Self::check_indices)?;
+            self.check_each(Self::check_strings)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn push_entry(&mut self, offset: usize, entry: Entry) {
+        self.file.pool_offsets.push(offset as u32);
+        self.entries.push(entry);
+    }
+
+    fn read_entries(&mut self, count: u16) -> Result {
+        let (is_strict, syntax) = (self.is_strict(), self.syntax());
+        let pair = |high, low| u16::from_be_bytes([high, low]);
+        while self.entries.len() < usize::from(count) {
+            self.begin_item();
+            // Each pattern has a byte more than its constant: the JVM makes sure of the next tag before it goes on.
+            let (length, tag, first, second) = match *self.input.rest() {
+                [UTF8, high, low, ref rest @ ..] => {
+                    let length = pair(high, low);
+                    require!(self, rest.len() > usize::from(length), Truncated);
+                    require!(self, !is_strict || syntax.is_modified_utf8(&rest[..usize::from(length)]), MalformedUtf8);
+                    (3 + usize::from(length), UTF8, length, 0)
+                }
+                [tag @ (CLASS | STRING), a, b, _, ..] => (3, tag, pair(a, b), 0),
+                [tag @ (INTEGER | FLOAT | FIELD..=NAME_AND_TYPE), a, b, c, d, _, ..] => (5, tag, pair(a, b), pair(c, d)),
+                _ => {
+                    self.read_rarer_entry(count)?;
+                    continue;
+                }
+            };
+            self.push_entry(self.item, Entry { tag, proven: 0, first, second });
+            self.input.position += length;
+        }
+        Ok(())
+    }
+
+    fn read_rarer_entry(&mut self, count: u16) -> Result {
+        let rest = self.input.rest();
+        let &tag = rest.first().ok_or_else(|| self.truncated())?;
+        let allows = |major| self.mode == Mode::Lenient || self.major() >= major;
+        let (length, since) = match tag {
+            // The commoner kinds come here only when they are cut short.
+            UTF8 | INTEGER | FLOAT | CLASS..=NAME_AND_TYPE => return Err(self.truncated()),
+            LONG | DOUBLE => (9, 0),
+            METHOD_HANDLE => (4, 51),
+            METHOD_TYPE => (3, 51),
+            INVOKE_DYNAMIC => (5, 51),
+            DYNAMIC if self.dialect.knows_dynamic_constants() => (5, 55),
+            MODULE | PACKAGE if allows(53) => (3, 0),
+            _ => return Err(self.fault(UnknownTag, &[u16::from(tag).into()])),
+        };
+        require!(self, allows(since), TagTooNew, u16::from(tag));
+        let index = self.entries.len() as u16;
+        let is_wide = matches!(tag, LONG | DOUBLE);
+        require!(self, !is_wide || index < count - 1, WideConstantInLastSlot, index);
+        self.need(length + 1)?;
+        let operand = |position: usize| u16::from_be_bytes([rest[position], rest[position + 1]]);
+        let (first, second) = match length {
+            3 => (operand(1), 0),
+            4 => (rest[1].into(), operand(2)),
+            _ => (operand(1), operand(3)),
+        };
+        match tag {
+            DYNAMIC | INVOKE_DYNAMIC => self.bootstraps_needed = self.bootstraps_needed.max(u32::from(first) + 1),
+            MODULE | PACKAGE => self.module_tag = self.module_tag.or(Some(tag)),
+            _ => {}
+        }
+        self.push_entry(self.item, Entry { tag, proven: 0, first, second });
+        if is_wide {
+            self.push_entry(0, Entry::default());
+        }
+        self.input.position += length;
+        Ok(())
+    }
+
+    #[inline]
+    fn check_each(&mut self, check: impl Fn(&mut Self, u16, Entry) -> Result) -> Result {
+        for index in 1..self.entries.len() {
+            let entry = self.entries[index];
+            if entry.tag >= CLASS {
+                self.item = self.file.pool_offsets[index] as usize;
+                check(self, index as u16, entry)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_indices(&mut self, index: u16, Entry { tag, first, second, .. }: Entry) -> Result {
+        let (first_tag, second_tag) = match tag {
+            CLASS | STRING | METHOD_TYPE => (Some(UTF8), None),
+            FIELD | METHOD | INTERFACE_METHOD => (Some(CLASS), Some(NAME_AND_TYPE)),
+            NAME_AND_TYPE => (Some(UTF8), Some(UTF8)),
+            METHOD_HANDLE => return self.check_handle_kind(index, first as u8, second),
+            _ => (None, Some(NAME_AND_TYPE)),
+        };
+        require!(self, first_tag.is_none_or(|tag| self.is(first, tag)), BadIndexInConstant, first);
+        require!(self, second_tag.is_none_or(|tag| self.is(second, tag)), BadIndexInConstant, second);
+        Ok(())
+    }
+
+    fn check_handle_kind(&self, index: u16, kind: u8, reference: u16) -> Result {
+        require!(self, self.is_in_pool(reference), BadIndexInConstant, reference);
+        let found = self.entry(reference).tag;
+        let (fits, rule) = match kind {
+            REF_GET_FIELD..=REF_PUT_STATIC => (found == FIELD, HandleNeedsField),
+            REF_INVOKE_VIRTUAL | REF_NEW_INVOKE_SPECIAL => (found == METHOD, HandleNeedsMethod),
+            REF_INVOKE_STATIC | REF_INVOKE_SPECIAL => {
+                (found == METHOD || (found == INTERFACE_METHOD && self.major() >= 52), HandleNeedsMethod)
+            }
+            REF_INVOKE_INTERFACE => (found == INTERFACE_METHOD, HandleNeedsInterfaceMethod),
+            _ => return Err(self.fault(BadHandleKind, &[index.into()])),
+        };
+        require!(self, fits, rule, reference);
+        Ok(())
+    }
+
+    pub(super) fn is_in_pool(&self, index: u16) -> bool {
+        (1..self.entries.len()).contains(&usize::from(index))
+    }
+
+    #[inline]
+    fn check_strings(&mut self, _: u16, Entry { tag, first, second, .. }: Entry) -> Result {
+        match tag {
+            CLASS => self.check_class_name(first),
+            NAME_AND_TYPE => self.check_name_and_type(first, second),
+            METHOD_TYPE => self.check_method_descriptor(b"type", first).map(drop),
+            METHOD_HANDLE => self.check_handle_name(first as u8, second),
+            STRING => Ok(()),
+            _ => {
+                let Entry { first: name, second: descriptor, .. } = self.entry(second);
+                self.check_reference(tag, name, descriptor)
+            }
+        }
+    }
+
+    fn check_name_and_type(&mut self, name: u16, descriptor: u16) -> Result {
+        let checks_name = !self.dialect.checks_names_at_references();
+        if !checks_name && self.major() < 51 {
+            return Ok(());
+        }
+        let (name_text, descriptor_text) = (self.text(name), self.text(descriptor));
+        require!(self, !descriptor_text.is_empty(), EmptyNameOrDescriptor, descriptor);
+        require!(self, !name_text.is_empty() || !checks_name, EmptyNameOrDescriptor, name);
+        if !descriptor_text.starts_with(b"(") {
+            if checks_name {
+                self.check_field_name(name)?;
+            }
+            return self.check_field_descriptor(name, descriptor);
+        }
+        if checks_name {
+            self.check_method_name(name)?;
+        }
+        if self.dialect.checks_initializer_in_name_and_type() {
+            self.check_descriptor_for_method(name_text, descriptor).map(drop)
+        } else {
+            self.check_method_descriptor(name_text, descriptor).map(drop)
+        }
+    }
+
+    /// Checks that a member reference or a dynamic constant has a name and a descriptor of its own sort.
+    #[inline]
+    fn check_reference(&mut self, tag: u8, name: u16, descriptor: u16) -> Result {
+        let (name_text, descriptor_text) = (self.text(name), self.text(descriptor));
+        let rule: FormatRule = match tag {
+            FIELD => IllegalFieldDescriptor,
+            DYNAMIC => IllegalDynamicDescriptor,
+            _ => IllegalMethodDescriptor,
+        };
+        let is_method = rule == IllegalMethodDescriptor;
+        if self.dialect.checks_names_at_references() {
+            self.check_referenced_member(is_method, name, descriptor)?;
+        }
+        let fits = !descriptor_text.is_empty() && descriptor_text.starts_with(b"(") == is_method;
+        require!(self, fits, rule, name_text, descriptor_text);
+        if tag == METHOD && name_text.starts_with(b"<") {
+            require!(self, name_text == b"<init>", MisplacedInitializerName, name);
+            let may_return_value = self.dialect.checks_initializer_in_name_and_type();
+            require!(self, may_return_value || descriptor_text.ends_with(b"V"), rule, name_text, descriptor_text);
+        }
+        Ok(())
+    }
+
+    fn check_referenced_member(&mut self, is_method: bool, name: u16, descriptor: u16) -> Result {
+        let checked_in_name_and_type = self.major() >= 51;
+        if is_method {
+            self.check_method_name(name)?;
+            if !checked_in_name_and_type {
+                self.check_descriptor_for_method(self.text(name), descriptor)?;
+            }
+        } else {
+            self.check_field_name(name)?;
+            if !checked_in_name_and_type {
+                self.check_field_descriptor(name, descriptor)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_handle_name(&self, kind: u8, reference: u16) -> Result {
+        let name = self.entry(self.entry(reference).second).first;
+        let is_constructor = self.text(name) == b"<init>";
+        match kind {
+            REF_NEW_INVOKE_SPECIAL => {
+                require!(self, is_constructor, HandleNeedsConstructor, name);
+            }
+            REF_INVOKE_VIRTUAL | REF_INVOKE_STATIC | REF_INVOKE_SPECIAL => {
+                require!(self, !is_constructor, MisplacedInitializerName, name);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

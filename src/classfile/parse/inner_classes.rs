@@ -1,0 +1,60 @@
+//! The `InnerClasses` attribute (JVMS 4.7.6).
+
+use hashbrown::{HashMap, HashSet};
+
+use super::flags::INNER_CLASS_FLAGS;
+use super::walk::{Result, Walk, first_repeated, require};
+use crate::classfile::tag;
+use crate::outcome::FormatRule::*;
+
+/// The inner class, the outer class, the simple name and the flags.
+type Row = [u16; 4];
+
+impl Walk<'_> {
+    pub(super) fn inner_classes(&mut self) -> Result {
+        let count = self.u16()?;
+        let mut rows = smallvec::SmallVec::<[Row; 16]>::new();
+        for (position, [inner, outer, name, flags]) in self.rows(count)? {
+            self.item = position;
+            require!(self, self.is(inner, tag::CLASS), BadInnerClass, inner);
+            require!(self, outer == 0 || self.is(outer, tag::CLASS), BadOuterClass, outer);
+            require!(self, !self.class_name(outer).starts_with(b"["), OuterClassIsArray);
+            require!(self, name == 0 || self.is(name, tag::UTF8), BadInnerName, name);
+            require!(self, inner != outer, InnerClassIsOuterClass);
+            rows.push([inner, outer, name, self.class_flags(flags, INNER_CLASS_FLAGS)?.0]);
+        }
+        let has_equal_rows = self.major() >= 49 && first_repeated(rows.iter().copied()).is_some();
+        require!(self, !(has_equal_rows && self.finds_equal_rows(&rows)), DuplicateInnerClass);
+        Ok(())
+    }
+
+    /// The JVM goes down the rows, and drops the attribute without complaint at the first that leads into a cycle of
+    /// outer classes or whose class a different row lists next. So it finds equal rows only before that one.
+    #[cold]
+    fn finds_equal_rows(&self, rows: &[Row]) -> bool {
+        let mut next_for_class = HashMap::new();
+        let mut outer_by_name = HashMap::new();
+        let mut first_listed_again = None;
+        for (position, row) in rows.iter().enumerate().rev() {
+            let [inner, outer, ..] = *row;
+            outer_by_name.insert(self.class_name(inner), outer);
+            if let Some(next) = next_for_class.insert(inner, row) {
+                first_listed_again = Some((position, next == row));
+            }
+        }
+        let Some((last_reached, true)) = first_listed_again else { return false };
+
+        let mut ends_well = HashSet::new();
+        rows[..=last_reached].iter().all(|&[inner, mut outer, ..]| {
+            let mut chain = HashSet::from([self.class_name(inner)]);
+            while outer != 0 && !ends_well.contains(self.class_name(outer)) {
+                if !chain.insert(self.class_name(outer)) {
+                    return false;
+                }
+                outer = outer_by_name.get(self.class_name(outer)).copied().unwrap_or(0);
+            }
+            ends_well.extend(chain);
+            true
+        })
+    }
+}

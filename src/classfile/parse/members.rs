@@ -1,0 +1,156 @@
+//! Fields and methods (JVMS 4.5, 4.6).
+
+use super::Section;
+use super::attributes::{Header, Holder, Seen};
+use super::walk::{Mode, Result, Walk, first_repeated, require};
+use crate::classfile::{Access, AttributeKind, Member, tag};
+use crate::outcome::FormatRule::{self, *};
+
+/// The flags, the name, the descriptor and the count of attributes.
+const HEADER_LENGTH: usize = 8;
+const MAX_ARGUMENT_SLOTS: u16 = 255;
+
+impl Walk<'_> {
+    pub(super) fn fields(&mut self) -> Result {
+        let mut fields = Vec::new();
+        let outcome = self.members(Section::Fields, &mut fields, Self::field, DuplicateField);
+        self.file.fields = fields;
+        outcome
+    }
+
+    pub(super) fn methods(&mut self) -> Result {
+        let mut methods = Vec::new();
+        let outcome = self.members(Section::Methods, &mut methods, Self::method, DuplicateMethod);
+        self.file.methods = methods;
+        outcome
+    }
+
+    fn members(
+        &mut self,
+        section: Section,
+        members: &mut Vec<Member>,
+        read_rest: impl Fn(&mut Self, &mut Member) -> Result,
+        duplicate: FormatRule,
+    ) -> Result {
+        self.begin_item();
+        let count = self.u16()?;
+        self.reached(section, count);
+        members.reserve_exact(usize::from(count).min(self.input.rest().len() / HEADER_LENGTH));
+        for missing in (0..count).rev() {
+            self.begin_item();
+            self.need(HEADER_LENGTH)?;
+            let mut member =
+                Member { access: Access(self.u16()?), name: self.u16()?, descriptor: self.u16()?, ..Member::default() };
+            if self.mode == Mode::Lenient {
+                member.attributes = self.attributes(Truncated, Self::skip_body)?;
+            } else {
+                read_rest(self, &mut member)?;
+            }
+            members.push(member);
+            self.reached(section, missing);
+        }
+        let identities = members.iter().map(|member| (self.text(member.name), self.text(member.descriptor)));
+        if self.is_strict()
+            && let Some((position, (name, descriptor))) = first_repeated(identities)
+        {
+            self.item = members[position].attributes.start as usize - HEADER_LENGTH;
+            return Err(self.fault(duplicate, &[name.into(), descriptor.into()]));
+        }
+        Ok(())
+    }
+
+    fn field(&mut self, field: &mut Member) -> Result {
+        field.access = self.field_flags(field.access.0)?;
+        if self.is_strict() {
+            self.check_variable(field.name, field.descriptor, [BadFieldName, BadFieldDescriptor])?;
+        }
+        let mut seen = Seen::default();
+        field.attributes = self.attributes(BadFieldAttributeName, |walk, header| {
+            if header.kind != Some(AttributeKind::ConstantValue) || !field.access.is_static() {
+                return walk.shared_attribute(Holder::Field, header, &mut seen);
+            }
+            require!(walk, field.constant_value == 0, RepeatedConstantValue);
+            require!(walk, header.length == 2, ConstantValueLength, header.length);
+            field.constant_value = walk.u16()?;
+            if walk.is_strict() { walk.check_constant_value(field) } else { Ok(()) }
+        })?;
+        Ok(())
+    }
+
+    /// Checks the name and the descriptor of a field or a record component.
+    pub(super) fn check_variable(&mut self, name: u16, descriptor: u16, rules: [FormatRule; 2]) -> Result {
+        let [bad_name, bad_descriptor] = rules;
+        require!(self, self.is(name, tag::UTF8), bad_name, name);
+        self.check_field_name(name)?;
+        require!(self, self.is(descriptor, tag::UTF8), bad_descriptor, descriptor);
+        self.check_field_descriptor(name, descriptor)
+    }
+
+    fn check_constant_value(&self, field: &Member) -> Result {
+        let index = field.constant_value;
+        require!(self, self.is_in_pool(index), BadConstantValue, index);
+        let (tag, rule) = match self.text(field.descriptor) {
+            b"J" => (Some(tag::LONG), ConstantValueOfOtherType),
+            b"F" => (Some(tag::FLOAT), ConstantValueOfOtherType),
+            b"D" => (Some(tag::DOUBLE), ConstantValueOfOtherType),
+            b"Ljava/lang/String;" => (Some(tag::STRING), ConstantValueOfObject),
+            [b'L', ..] => (None, ConstantValueOfObject),
+            [b'[', ..] => (None, ConstantValueOfArray),
+            _ => (Some(tag::INTEGER), ConstantValueOfOtherType),
+        };
+        require!(self, tag.is_some_and(|tag| self.is(index, tag)), rule, index);
+        Ok(())
+    }
+
+    fn method(&mut self, method: &mut Member) -> Result {
+        let start = self.item;
+        let argument_slots = self.method_header(method)?;
+        let has_no_body = method.access.is_native() || method.access.is_abstract();
+        let mut seen = Seen::default();
+        method.attributes = self.attributes(BadMethodAttributeName, |walk, header| match header.kind {
+            Some(kind @ AttributeKind::Code) => {
+                require!(walk, !has_no_body, UnexpectedCode);
+                walk.once(&mut seen, kind)?;
+                method.code = Some(walk.code(header.length, argument_slots)?);
+                Ok(())
+            }
+            Some(kind @ AttributeKind::Exceptions) if walk.is_strict() => {
+                walk.once(&mut seen, kind)?;
+                let classes = walk.class_list(BadThrownClass)?;
+                require!(walk, header.length == 2 + classes.length, ExceptionsLength);
+                Ok(())
+            }
+            Some(kind @ AttributeKind::MethodParameters) if walk.is_strict() => {
+                walk.once(&mut seen, kind)?;
+                walk.method_parameters(header)
+            }
+            _ => walk.shared_attribute(Holder::Method, header, &mut seen),
+        })?;
+        self.item = start;
+        require!(self, has_no_body || method.code.is_some(), MissingCode);
+        self.match_variables()
+    }
+
+    /// Gives the number of local variables that the arguments fill, if that is to be checked.
+    fn method_header(&mut self, method: &mut Member) -> Result<u16> {
+        let name = self.text(method.name);
+        if !self.is_strict() {
+            method.access = self.method_flags(method.access.0, name)?;
+            return Ok(0);
+        }
+        require!(self, self.is(method.name, tag::UTF8), BadMethodName, method.name);
+        self.check_method_name(method.name)?;
+        require!(self, self.is(method.descriptor, tag::UTF8), BadMethodDescriptor, method.descriptor);
+        method.access = self.method_flags(method.access.0, name)?;
+        let parameter_slots = self.check_descriptor_for_method(name, method.descriptor)?;
+        let slots = parameter_slots.saturating_add((!method.access.is_static()).into());
+        require!(self, slots <= MAX_ARGUMENT_SLOTS, TooManyArguments);
+        Ok(slots)
+    }
+
+    fn method_parameters(&mut self, header: Header) -> Result {
+        let &count = self.input.rest().first().ok_or_else(|| self.truncated())?;
+        require!(self, header.length == 1 + 4 * u32::from(count), MethodParametersLength, header.length);
+        self.skip_body(header)
+    }
+}

@@ -1,0 +1,174 @@
+//! The syntax of strings, names and descriptors (JVMS 4.2, 4.3, 4.4.7).
+
+use super::scan;
+use crate::outcome::{Dialect, FormatRule, mutf8};
+
+/// What a text is refused with: a rule about one of its parts, or `None` for the caller's rule about the whole.
+pub(super) type Flaw = Option<FormatRule>;
+
+const MAX_DIMENSIONS: usize = 255;
+
+/// The syntax of one class-file version in one release.
+#[derive(Clone, Copy)]
+pub(super) struct Syntax {
+    pub dialect: Dialect,
+    pub major: u16,
+}
+
+impl Syntax {
+    #[inline]
+    pub fn is_modified_utf8(self, text: &[u8]) -> bool {
+        scan::is_plain(text) || self.has_sound_sequences(text)
+    }
+
+    fn has_sound_sequences(self, mut text: &[u8]) -> bool {
+        let needs_shortest_form = self.major > 47;
+        loop {
+            text = match *text {
+                [] => return true,
+                [0x01..=0x7F, ref rest @ ..] | [0xC0, 0x80, ref rest @ ..] => rest,
+                [0xC0 | 0xC1, ..] | [0xE0, 0x80..=0x9F, ..] if needs_shortest_form => return false,
+                [0xC0..=0xDF, 0x80..=0xBF, ref rest @ ..] => rest,
+                [0xE0..=0xEF, 0x80..=0xBF, 0x80..=0xBF, ref rest @ ..] => rest,
+                _ => return false,
+            };
+        }
+    }
+
+    /// Before version 49, names are those of the Java language.
+    fn needs_identifiers(self) -> bool {
+        self.major < 49
+    }
+
+    #[inline]
+    pub fn is_field_name(self, name: &[u8]) -> bool {
+        if self.needs_identifiers() {
+            return self.identifier_end(name, 0, false) == Some(name.len());
+        }
+        !name.is_empty() && !scan::has_separator(name)
+    }
+
+    #[inline]
+    pub fn is_method_name(self, name: &[u8]) -> bool {
+        match name {
+            [] => false,
+            [b'<', ..] => name == b"<init>" || name == b"<clinit>",
+            _ if self.needs_identifiers() => self.is_field_name(name),
+            _ => !scan::has_separator_or_angle(name),
+        }
+    }
+
+    /// The name of a class or an array class.
+    #[inline]
+    pub fn class_name(self, name: &[u8]) -> Result<(), Flaw> {
+        let is_legal = match name {
+            [] => false,
+            [b'[', ..] => return self.field_descriptor(name),
+            _ if self.needs_identifiers() => self.identifier_end(name, 0, true) == Some(name.len()),
+            _ if self.dialect.has_lax_class_names() => memchr::memchr3(b'.', b';', b'[', name).is_none(),
+            _ => scan::class_name_end(name, 0) == name.len() && !name.ends_with(b"/"),
+        };
+        if is_legal { Ok(()) } else { Err(None) }
+    }
+
+    #[inline]
+    pub fn field_descriptor(self, descriptor: &[u8]) -> Result<(), Flaw> {
+        if self.type_end(descriptor, 0)? == descriptor.len() { Ok(()) } else { Err(None) }
+    }
+
+    /// Gives the number of local variables that the parameters fill.
+    pub fn method_descriptor(self, descriptor: &[u8]) -> Result<u16, Flaw> {
+        let (position, slots) = self.parameters(descriptor)?;
+        if descriptor[position..] == *b"V" || self.type_end(descriptor, position)? == descriptor.len() {
+            Ok(slots)
+        } else {
+            Err(None)
+        }
+    }
+
+    /// Gives the position of the return type, and the number of local variables that the parameters fill.
+    #[inline]
+    pub fn parameters(self, descriptor: &[u8]) -> Result<(usize, u16), Flaw> {
+        if !descriptor.starts_with(b"(") {
+            return Err(None);
+        }
+        let (mut position, mut slots) = (1, 0_u16);
+        loop {
+            match descriptor.get(position) {
+                Some(b')') => return Ok((position + 1, slots)),
+                Some(b'J' | b'D') => slots = slots.saturating_add(2),
+                _ => slots = slots.saturating_add(1),
+            }
+            position = self.type_end(descriptor, position)?;
+        }
+    }
+
+    /// The end of the field type that begins at `start`.
+    #[inline]
+    fn type_end(self, text: &[u8], start: usize) -> Result<usize, Flaw> {
+        let mut position = start;
+        loop {
+            match text.get(position) {
+                Some(b'L') => return self.class_type_end(text, position + 1),
+                Some(b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z') => return Ok(position + 1),
+                Some(b'[') if position - start == MAX_DIMENSIONS => return Err(Some(FormatRule::TooManyDimensions)),
+                Some(b'[') => position += 1,
+                _ => return Err(None),
+            }
+        }
+    }
+
+    /// The position after the semicolon that ends the class name at `start`.
+    #[inline]
+    fn class_type_end(self, text: &[u8], start: usize) -> Result<usize, Flaw> {
+        let illegal_name = Some(FormatRule::IllegalNameInDescriptor);
+        if self.needs_identifiers() {
+            let end = self.identifier_end(text, start, true).filter(|&end| text.get(end) == Some(&b';'));
+            return end.map(|end| end + 1).ok_or(None);
+        }
+        if self.dialect.has_lax_class_names() {
+            let end = start + memchr::memchr2(b'.', b';', &text[start..]).ok_or(None)?;
+            return if text[end] == b';' { Ok(end + 1) } else { Err(illegal_name) };
+        }
+        let end = scan::class_name_end(text, start);
+        if text.get(end) == Some(&b';') && end > start && text[end - 1] != b'/' {
+            Ok(end + 1)
+        } else {
+            Err(illegal_name.filter(|_| text[end..].contains(&b';')))
+        }
+    }
+
+    /// The end of the Java identifier at `start`, or with `is_class` of identifiers joined by slashes. Only the very
+    /// first character has to be fit to start one.
+    fn identifier_end(self, text: &[u8], start: usize, is_class: bool) -> Option<usize> {
+        let mut position = start;
+        let mut follows_slash = false;
+        while let Some(&byte) = text.get(position) {
+            let is_first = position == start;
+            position += match byte {
+                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => 1,
+                b'0'..=b'9' if !is_first => 1,
+                b'/' if is_class && follows_slash => return None,
+                b'/' if is_class => 1,
+                ..0x80 => break,
+                _ => match first_code_point(&text[position..]) {
+                    (point, length) if self.dialect.allows_in_identifier(point, is_first) => length,
+                    _ => break,
+                },
+            };
+            follows_slash = byte == b'/' || (follows_slash && byte >= 0x80);
+        }
+        let ends_well = !follows_slash || self.dialect.allows_trailing_slash_in_old_names();
+        (position > start && ends_well).then_some(position)
+    }
+}
+
+/// The character that `text` starts with, which is not ASCII, and its length in bytes.
+fn first_code_point(text: &[u8]) -> (u32, usize) {
+    let length = if text[0] < 0xE0 { 2 } else { 3 };
+    match char::decode_utf16(mutf8::units(text)).next() {
+        Some(Ok(character)) => (character.into(), length * character.len_utf16()),
+        Some(Err(lone)) => (lone.unpaired_surrogate().into(), length),
+        None => (0, length),
+    }
+}
