@@ -101,8 +101,9 @@ impl Names<'_> {
             exports: body.list(|body| self.grant(body))?,
             opens: body.list(|body| self.grant(body))?,
             uses: body.list(|body| self.class(body))?,
-            provides: body
-                .list(|body| Some(Provides { service: self.class(body)?, with: body.list(|body| self.class(body))? }))?,
+            provides: body.list(|body| {
+                Some(Provides { service: self.class(body)?, with: body.list(|body| self.class(body))? })
+            })?,
             ..ModuleInfo::default()
         })
     }

@@ -108,8 +108,12 @@ impl Walk<'_> {
         let Some(kind) = header.kind.filter(|_| self.is_strict()) else { return self.skip_body(header) };
         let (repeated, marker_length, signature_length, bad_signature) = match holder {
             Holder::Class => (RepeatedAttribute, Some(ClassMarkerLength), ClassSignatureLength, BadClassSignature),
-            Holder::Field => (RepeatedFieldAttribute, Some(FieldMarkerLength), FieldSignatureLength, BadMemberSignature),
-            Holder::Method => (RepeatedMethodAttribute, Some(MethodMarkerLength), MethodSignatureLength, BadMemberSignature),
+            Holder::Field => {
+                (RepeatedFieldAttribute, Some(FieldMarkerLength), FieldSignatureLength, BadMemberSignature)
+            }
+            Holder::Method => {
+                (RepeatedMethodAttribute, Some(MethodMarkerLength), MethodSignatureLength, BadMemberSignature)
+            }
             Holder::Component => (RepeatedComponentAttribute, None, ComponentSignatureLength, BadMemberSignature),
         };
         let is_single = match kind {

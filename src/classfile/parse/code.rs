@@ -19,7 +19,8 @@ pub(super) struct Variable {
 impl Walk<'_> {
     pub(super) fn code(&mut self, declared_length: u32, argument_slots: u16) -> Result<Code> {
         let (attribute, start) = (self.item, self.input.position);
-        let is_narrow = self.file.version < Version { major: 45, minor: 3 } && self.dialect.reads_narrow_code_attribute();
+        let is_narrow =
+            self.file.version < Version { major: 45, minor: 3 } && self.dialect.reads_narrow_code_attribute();
         let (max_stack, max_locals, length) = if is_narrow {
             let [max_stack, max_locals] = self.u16()?.to_be_bytes();
             (max_stack.into(), max_locals.into(), self.u16()?.into())
@@ -78,7 +79,13 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn variable_table(&mut self, kind: AttributeKind, declared_length: u32, code_length: u16, max_locals: u16) -> Result {
+    fn variable_table(
+        &mut self,
+        kind: AttributeKind,
+        declared_length: u32,
+        code_length: u16,
+        max_locals: u16,
+    ) -> Result {
         let count = self.u16()?;
         require!(self, declared_length == 2 + 10 * u32::from(count), VariablesLength, kind);
         let is_generic = kind == AttributeKind::LocalVariableTypeTable;

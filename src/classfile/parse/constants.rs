@@ -87,7 +87,9 @@ impl<'a> Walk<'a> {
                     (3 + usize::from(length), UTF8, length, 0)
                 }
                 [tag @ (CLASS | STRING), a, b, _, ..] => (3, tag, pair(a, b), 0),
-                [tag @ (INTEGER | FLOAT | FIELD..=NAME_AND_TYPE), a, b, c, d, _, ..] => (5, tag, pair(a, b), pair(c, d)),
+                [tag @ (INTEGER | FLOAT | FIELD..=NAME_AND_TYPE), a, b, c, d, _, ..] => {
+                    (5, tag, pair(a, b), pair(c, d))
+                }
                 _ => {
                     self.read_rarer_entry(count)?;
                     continue;

@@ -82,7 +82,11 @@ impl Walk<'_> {
                 self.suits_class_method(written, is_constructor)
             };
             require!(self, is_legal, IllegalMethodFlags, name, Mention::Flags(written));
-            require!(self, !(in_interface && is_constructor) || self.dialect.has_lax_initializers(), ConstructorInInterface);
+            require!(
+                self,
+                !(in_interface && is_constructor) || self.dialect.has_lax_initializers(),
+                ConstructorInInterface
+            );
         }
         Ok(Access(written & METHOD_FLAGS))
     }

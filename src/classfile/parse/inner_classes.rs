@@ -46,7 +46,7 @@ impl Walk<'_> {
 
         let mut ends_well = HashSet::new();
         rows[..=last_reached].iter().all(|&[inner, mut outer, ..]| {
-            let mut chain = HashSet::from([self.class_name(inner)]);
+            let mut chain: HashSet<_> = HashSet::from([self.class_name(inner)]);
             while outer != 0 && !ends_well.contains(self.class_name(outer)) {
                 if !chain.insert(self.class_name(outer)) {
                     return false;

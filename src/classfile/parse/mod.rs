@@ -105,7 +105,8 @@ impl Progress {
 pub(super) fn outline(bytes: Bytes) -> (ClassFile, Progress) {
     let mut walk = Walk::lenient(&bytes);
     // The progress says where a fault stopped the walk.
-    let _ = walk.up_to_interfaces().and_then(|()| walk.interfaces(&mut |_, _| true)).and_then(|_| walk.after_interfaces());
+    let _ =
+        walk.up_to_interfaces().and_then(|()| walk.interfaces(&mut |_, _| true)).and_then(|_| walk.after_interfaces());
     let Walk { file, progress, .. } = walk;
     (ClassFile { bytes, ..file }, progress)
 }

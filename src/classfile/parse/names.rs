@@ -2,8 +2,8 @@
 
 use super::syntax::{Flaw, Syntax};
 use super::walk::{Result, Walk, require};
-use crate::outcome::FormatRule::{self, *};
 use crate::outcome::FormatFault;
+use crate::outcome::FormatRule::{self, *};
 
 /// What a string has proved to be, as bits of `Entry::proven`.
 const FIELD_NAME: u8 = 1;

@@ -183,10 +183,7 @@ impl<'a> Walk<'a> {
 
     /// Reads `count` rows of `N` numbers, and gives each with its position.
     #[inline]
-    pub fn rows<const N: usize>(
-        &mut self,
-        count: u16,
-    ) -> Result<impl Iterator<Item = (usize, [u16; N])> + use<'a, N>> {
+    pub fn rows<const N: usize>(&mut self, count: u16) -> Result<impl Iterator<Item = (usize, [u16; N])> + use<'a, N>> {
         let start = self.input.position;
         let rows = crate::classfile::rows(self.take(2 * N * usize::from(count))?);
         Ok(rows.enumerate().map(move |(row, values)| (start + 2 * N * row, values)))
