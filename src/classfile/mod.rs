@@ -5,6 +5,7 @@ mod attribute_kind;
 mod cursor;
 pub mod descriptor;
 pub mod instruction;
+pub mod model;
 pub mod module_info;
 pub mod op;
 mod parse;
@@ -14,7 +15,7 @@ mod view;
 
 pub use access::Access;
 pub use attribute_kind::AttributeKind;
-pub use parse::{ParseOptions, name_of, parse, parse_with};
+pub use parse::{ParseOptions, Section, name_of, parse, parse_with};
 pub use pool::{Constant, MemberRef, Pool};
 pub use view::*;
 

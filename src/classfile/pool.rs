@@ -1,7 +1,7 @@
 //! Reading the constant pool (JVMS 4.4) in place.
 
 /// One entry, with its indices unresolved and its floating-point values as bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant<'a> {
     Utf8(&'a [u8]),
     Integer(i32),

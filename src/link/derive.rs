@@ -135,12 +135,7 @@ fn parse<H: Host>(
     expected_name: Option<&[u8]>,
     bytes: Bytes,
 ) -> Result<(ClassFile, Vec<ClassRef<H>>), H::Error> {
-    let options = ParseOptions {
-        dialect: host.dialect(),
-        expected_name,
-        trusted: loader.kind() == LoaderKind::Boot,
-        // builtin_loader: matches!(loader.kind(), LoaderKind::Boot | LoaderKind::Platform | LoaderKind::Application),
-    };
+    let options = ParseOptions { dialect: host.dialect(), expected_name, trusted: loader.kind() == LoaderKind::Boot };
     let mut interfaces = Vec::new();
     let mut failure = None;
     let parsed = classfile::parse_with(bytes, options, &mut |class, wanted| {

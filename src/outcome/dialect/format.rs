@@ -28,7 +28,7 @@ differences! {
     /// `EnclosingMethod` is four bytes long, whatever length it declares.
     ignores_enclosing_method_length: [8];
     /// "Wrong name" gives the name in the file first and the name asked for second.
-    wrong_name_starts_with_actual: [11, 17, 21];
+    wrong_name_starts_with_actual: [11];
 }
 
 /// Runs of code points: the first of each, and its role in each release. `javasrc/tables/identifiers.sh` prints them.
