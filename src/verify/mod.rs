@@ -1,11 +1,31 @@
 //! Bytecode verification (JVMS 4.10): type checking against stack maps, and type inference for old classes.
+//!
+//! The two verifiers share the types, the decoded constant pool and the table of instruction effects. Each keeps its
+//! own rules for assignment, since they differ in which classes they load, and loading is visible behaviour.
 
+mod check;
+mod context;
+pub(crate) mod effect;
+mod failure;
 mod hierarchy;
+mod infer;
+mod limits;
+mod loaded;
+mod names;
+mod switch;
+pub(crate) mod types;
 
+use context::Context;
+use failure::Outcome;
 pub use hierarchy::Hierarchy;
+use limits::Budget;
+use loaded::{Classes, Loaded};
 
-use crate::classfile::ClassFile;
-use crate::outcome::{Dialect, Name, VerifyFault};
+use crate::classfile::{ClassFile, Code, Member};
+use crate::outcome::{Dialect, Name, Verifier, VerifyFault};
+
+/// The first version with stack maps, and the only one that falls back to type inference.
+const STACK_MAP_VERSION: u16 = 50;
 
 /// Why a class failed verification.
 #[derive(Clone, Debug)]
@@ -17,11 +37,101 @@ pub enum Rejection<E> {
 }
 
 /// Verifies a class as the JVM does, which stops at the first bad method.
-pub fn verify<H: Hierarchy>(_file: &ClassFile, _hierarchy: &H, _dialect: Dialect) -> Result<(), Rejection<H::Error>> {
-    unimplemented!("placeholder")
+pub fn verify<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialect) -> Result<(), Rejection<H::Error>> {
+    rejections(file, hierarchy, dialect, 1).pop().map_or(Ok(()), Err)
 }
 
 /// Verifies every method, and gives one rejection for each bad one. Any of them may be the one that the JVM throws.
-pub fn verify_all<H: Hierarchy>(_file: &ClassFile, _hierarchy: &H, _dialect: Dialect) -> Vec<Rejection<H::Error>> {
-    unimplemented!("placeholder")
+pub fn verify_all<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialect) -> Vec<Rejection<H::Error>> {
+    rejections(file, hierarchy, dialect, usize::MAX)
+}
+
+fn rejections<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialect, wanted: usize) -> Vec<Rejection<H::Error>> {
+    let mut loaded = Loaded::new(hierarchy);
+    let found = Job { file, classes: &mut loaded, dialect, wanted }.run();
+    let with_error = |rejection| match rejection {
+        Rejection::Fault(fault) => Rejection::Fault(fault),
+        Rejection::Load { method, offset, class, error } => {
+            Rejection::Load { method, offset, class, error: loaded.take_error(error) }
+        }
+    };
+    found.into_iter().map(with_error).collect()
+}
+
+/// The verification of one class. Its rejections hold the numbers of load errors.
+struct Job<'a> {
+    file: &'a ClassFile,
+    classes: &'a mut dyn Classes,
+    dialect: Dialect,
+    /// After how many rejections to stop.
+    wanted: usize,
+}
+
+/// One of the two verifiers, whose buffers serve one method after another.
+trait MethodVerifier<'a>: Sized {
+    const KIND: Verifier;
+
+    fn new(context: Context<'a>) -> Outcome<Self>;
+    fn context(&mut self) -> &mut Context<'a>;
+    fn verify(&mut self, method: &Member, code: &Code) -> Outcome;
+}
+
+impl Job<'_> {
+    fn run(mut self) -> Vec<Rejection<usize>> {
+        let major = self.file.version.major;
+        if major < STACK_MAP_VERSION {
+            return self.each_method::<infer::Inferrer>();
+        }
+        let checked = self.each_method::<check::Checker>();
+        if major == STACK_MAP_VERSION && checked.iter().any(allows_fallback) {
+            let inferred = self.each_method::<infer::Inferrer>();
+            return after_fallback(checked, inferred);
+        }
+        checked
+    }
+
+    fn each_method<'j, V: MethodVerifier<'j>>(&'j mut self) -> Vec<Rejection<usize>> {
+        let file = self.file;
+        let Some(first) = file.methods.iter().position(|method| method.code.is_some()) else { return Vec::new() };
+        let mut verifier = match Context::new(file, self.classes, self.dialect, V::KIND).and_then(V::new) {
+            Ok(verifier) => verifier,
+            Err(failure) => return vec![failure.into_rejection(file, first, V::KIND)],
+        };
+        let rejected = file.methods.iter().enumerate().filter_map(|(index, method)| {
+            verifier.context().budget = Budget::FULL;
+            Some(verifier.verify(method, method.code.as_ref()?).err()?.into_rejection(file, index, V::KIND))
+        });
+        rejected.take(self.wanted).collect()
+    }
+}
+
+fn allows_fallback(rejection: &Rejection<usize>) -> bool {
+    matches!(rejection, Rejection::Fault(fault) if !fault.broken.is_unreadable_stack_map() && !fault.is_limit())
+}
+
+/// What is left of the type checker's rejections once type inference has judged the class too.
+fn after_fallback(checked: Vec<Rejection<usize>>, inferred: Vec<Rejection<usize>>) -> Vec<Rejection<usize>> {
+    let method_of = |rejection: &Rejection<usize>| match rejection {
+        Rejection::Fault(fault) => fault.method,
+        Rejection::Load { method, .. } => *method,
+    };
+    let (mut faults, mut rejections) = (Vec::new(), Vec::new());
+    for rejection in inferred {
+        match rejection {
+            Rejection::Fault(fault) if !fault.is_limit() => faults.push(fault),
+            thrown => rejections.push(thrown),
+        }
+    }
+    for mut rejection in checked {
+        if allows_fallback(&rejection)
+            && let Rejection::Fault(fault) = &mut rejection
+        {
+            let own = faults.binary_search_by_key(&fault.method, |inferred| inferred.method);
+            let Some(inferred) = faults.get(own.unwrap_or(0)) else { continue };
+            fault.0.fallback = Some(inferred.clone());
+        }
+        rejections.push(rejection);
+    }
+    rejections.sort_by_key(method_of);
+    rejections
 }

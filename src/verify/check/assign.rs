@@ -1,0 +1,56 @@
+//! When the type checker lets one type stand for another, and which classes it loads to know (JVMS 4.10.1.2).
+
+use super::Checker;
+use crate::outcome::VerifyRule;
+use crate::verify::failure::Outcome;
+use crate::verify::names::{Expected, Names};
+use crate::verify::types::Type;
+
+#[inline]
+pub fn is_assignable(names: &mut Names<'_>, value: Type, target: Type) -> Outcome<bool> {
+    if value == target || target == Type::TOP { Ok(true) } else { is_subtype(names, value, target) }
+}
+
+/// Any class passes for an interface without being loaded, since calls check it at run time.
+fn is_subtype(names: &mut Names<'_>, mut value: Type, mut target: Type) -> Outcome<bool> {
+    if value == Type::NULL {
+        return Ok(target.is_reference());
+    }
+    while value.is_array() && target.is_array() {
+        (value, target) = (value.component(), target.component());
+    }
+    if !value.is_reference() || !target.is_class() {
+        return Ok(false);
+    }
+    if target == Type::OBJECT {
+        return Ok(true);
+    }
+    let target_class = names.class(target)?;
+    if names.classes.is_interface(target_class) {
+        return Ok(!value.is_array() || target.is_array_interface());
+    }
+    if value.is_array() {
+        return Ok(false);
+    }
+    let value_class = names.class(value)?;
+    Ok(names.classes.descends_from(value_class, target_class))
+}
+
+impl Checker<'_> {
+    #[inline]
+    pub(super) fn require_assignable(&mut self, value: Type, target: Type, rule: VerifyRule) -> Outcome {
+        let names = &mut self.context.names;
+        if is_assignable(names, value, target)? { Ok(()) } else { Err(names.mismatch(rule, Expected::Exactly(target), value, None)) }
+    }
+
+    /// Checks that a protected member is used on an object of the current class. An interface, which would let any
+    /// object pass, is still refused the protected members of a plain `Object`.
+    pub(super) fn require_own_receiver(&mut self, receiver: Type, rule: VerifyRule) -> Outcome {
+        let this = self.context.this;
+        if receiver == Type::OBJECT && this != Type::OBJECT {
+            self.context.names.class(receiver)?;
+            return Err(self.context.names.mismatch(rule, Expected::Exactly(this), receiver, None));
+        }
+        self.require_assignable(receiver, this, rule)
+    }
+}

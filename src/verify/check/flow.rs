@@ -1,0 +1,107 @@
+//! Comparing the current frame with the stack map wherever control can go (JVMS 4.10.1.4).
+
+use super::Checker;
+use super::assign::is_assignable;
+use super::stack_map::Frame;
+use crate::classfile::instruction::Instruction;
+use crate::classfile::op;
+use crate::outcome::{FrameSlot, VerifyRule};
+use crate::verify::failure::{Failure, Outcome, require};
+use crate::verify::names::Expected;
+use crate::verify::switch;
+use crate::verify::types::Type;
+
+impl Checker<'_> {
+    /// Goes on with the frame of this number, which the previous instruction must fit if it falls through.
+    pub(super) fn enter_frame(&mut self, number: usize) -> Outcome {
+        let frame = self.stack_map.frames[number];
+        if self.falls_through {
+            self.require_fit(&frame, None, |_| VerifyRule::FrameMismatch)?;
+        }
+        let (locals, stack) = (self.stack_map.locals(&frame), self.stack_map.stack(&frame));
+        self.context.budget.spend(locals.len() / 8)?;
+        self.locals.clear();
+        self.locals.extend_from_slice(locals);
+        self.depth = stack.len();
+        if !stack.is_empty() {
+            self.stack[..stack.len()].copy_from_slice(stack);
+        }
+        self.this_uninitialized = frame.this_uninitialized;
+        (self.falls_through, self.handlers_are_stale) = (true, true);
+        Ok(())
+    }
+
+    pub(super) fn jump(&mut self, from: usize, target: i64) -> Outcome {
+        let Some(frame) = self.stack_map.frame_at(target) else {
+            let distance = (target - from as i64) as i32;
+            let is_too_far = distance.unsigned_abs() > u16::MAX.into() && self.context.dialect.bounds_jump_distance();
+            require!(!is_too_far, VerifyRule::JumpTooFar { offset: from as u16, distance });
+            return Err(VerifyRule::NoFrameAtTarget(target as i32).into());
+        };
+        self.require_fit(&frame, None, VerifyRule::BranchFrameMismatch)
+    }
+
+    pub(super) fn switch(&mut self, switch: Instruction<'_>) -> Outcome {
+        require!(switch::has_legal_padding(switch, self.context.file.version), VerifyRule::SwitchPadding);
+        self.pop(Type::INT)?;
+        let (_, word) = switch::header(self.layout.code, switch.offset);
+        if switch.opcode == op::TABLESWITCH {
+            require!(word(1) <= word(2), VerifyRule::SwitchBounds);
+        } else {
+            require!(word(1) >= Some(0), VerifyRule::SwitchCount);
+        }
+        require!(switch::has_sorted_keys(switch), VerifyRule::SwitchOrder);
+        self.jump(switch.offset, switch.target())?;
+        switch.cases().try_for_each(|(_, target)| self.jump(switch.offset, target))
+    }
+
+    /// Checks the local variables against every handler that covers the instruction at `offset`.
+    pub(super) fn check_handlers(&mut self, offset: usize) -> Outcome {
+        self.context.budget.spend(self.handlers.len())?;
+        for number in 0..self.handlers.len() {
+            let handler = self.handlers[number];
+            if handler.covers(offset) {
+                require!(self.max_stack > 0, VerifyRule::StackOverflow);
+                let target = handler.target;
+                let frame = self.stack_map.frame_at(target.into()).ok_or(VerifyRule::NoFrameAtTarget(target.into()))?;
+                self.require_fit(&frame, Some(handler.caught), VerifyRule::HandlerFrameMismatch)?;
+            }
+        }
+        self.handlers_are_stale = false;
+        Ok(())
+    }
+
+    /// Checks that the current frame is assignable to `frame`, with `thrown` in place of its stack if that is given.
+    fn require_fit(&mut self, frame: &Frame, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
+        let stack = if thrown.is_some() { thrown.as_slice() } else { &self.stack[..self.depth] };
+        let (target_locals, target_stack) = (self.stack_map.locals(frame), self.stack_map.stack(frame));
+        self.context.budget.spend(8 + target_locals.len() + target_stack.len())?;
+        let names = &mut self.context.names;
+        let mut failure: Box<Failure> = 'misfit: {
+            if stack.len() != target_stack.len() {
+                break 'misfit rule(frame.offset).into();
+            }
+            let parts = [
+                (&self.locals[..], target_locals, FrameSlot::Local as fn(u16) -> FrameSlot),
+                (stack, target_stack, FrameSlot::Stack),
+            ];
+            for (values, targets, slot) in parts {
+                for (index, &target) in targets.iter().enumerate() {
+                    let value = values.get(index).copied().unwrap_or(Type::TOP);
+                    if !is_assignable(names, value, target)? {
+                        let slot = Some(slot(index as u16));
+                        break 'misfit names.mismatch(rule(frame.offset), Expected::Exactly(target), value, slot);
+                    }
+                }
+            }
+            if frame.this_uninitialized || !self.this_uninitialized {
+                return Ok(());
+            }
+            rule(frame.offset).into()
+        };
+        failure.frame = Some(names.describe_frame(0, &self.locals, stack, self.this_uninitialized));
+        failure.target_frame =
+            Some(names.describe_frame(frame.offset.into(), target_locals, target_stack, frame.this_uninitialized));
+        Err(failure)
+    }
+}

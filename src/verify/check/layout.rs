@@ -1,0 +1,138 @@
+//! Where the instructions of a method start.
+
+use crate::classfile::instruction::Instruction;
+use crate::classfile::{ClassFile, Code, counted_rows, op};
+use crate::outcome::{Dialect, VerifyRule};
+use crate::verify::failure::{Failure, Outcome, require};
+use crate::verify::switch;
+
+const STARTS_INSTRUCTION: u8 = 1;
+pub const HAS_FRAME: u8 = 2;
+pub const HANDLER_STARTS: u8 = 4;
+
+/// The lengths of the opcodes from 202 on, which the JVM keeps for itself. It steps over them when it looks for the
+/// starts of instructions, and refuses them only when it comes to check them. Zero is a `lookupswitch` in disguise.
+const RESERVED_LENGTHS: &[u8] = &[
+    1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 1, 4, 4, 4, 2, 4, 3, 3, 0, 0, 2, 3, 1, 3, 3, 3, 1, 2, 1,
+];
+const FIRST_RESERVED: u8 = 202;
+const FIRST_SHARED_ARCHIVE_OPCODE: u8 = 234;
+
+pub struct Layout<'a> {
+    pub code: &'a [u8],
+    marks: Vec<u8>,
+    dialect: Dialect,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(dialect: Dialect) -> Self {
+        Self { code: &[], marks: Vec::with_capacity(256), dialect }
+    }
+
+    pub fn mark_instructions(&mut self, code: &'a [u8]) -> Outcome {
+        self.code = code;
+        self.marks.clear();
+        self.marks.resize(code.len(), 0);
+        let (mut offset, mut last) = (0, 0);
+        while let Some(&opcode) = code.get(offset) {
+            self.marks[offset] = STARTS_INSTRUCTION;
+            last = offset;
+            offset += match FIXED_LENGTHS[usize::from(opcode)] {
+                0 => self.unusual_length(offset).unwrap_or(code.len() + 1),
+                length => length.into(),
+            };
+        }
+        if offset == code.len() { Ok(()) } else { Err(Box::<Failure>::from(VerifyRule::MalformedInstruction).at(last)) }
+    }
+
+    /// The instruction at a marked offset.
+    #[inline(always)]
+    pub fn instruction(&self, offset: usize) -> Instruction<'a> {
+        let rest = &self.code[offset..];
+        let (opcode, length) = match FIXED_LENGTHS[usize::from(rest[0])] {
+            0 => (rest[usize::from(rest[0] == op::WIDE)], self.unusual_length(offset).unwrap_or(rest.len())),
+            length => (rest[0], length.into()),
+        };
+        Instruction { offset, opcode, bytes: &rest[..length] }
+    }
+
+    #[inline(never)]
+    fn unusual_length(&self, offset: usize) -> Option<usize> {
+        match self.code[offset] {
+            op::WIDE => Some(Instruction::at(self.code, offset)?.bytes.len()),
+            opcode @ (op::TABLESWITCH | op::LOOKUPSWITCH) => self.switch_length(opcode, offset),
+            opcode @ FIRST_SHARED_ARCHIVE_OPCODE.. if !self.dialect.has_shared_archive_opcodes() => {
+                (opcode == FIRST_SHARED_ARCHIVE_OPCODE).then_some(1)
+            }
+            opcode => match RESERVED_LENGTHS.get(usize::from(opcode - FIRST_RESERVED))? {
+                0 => self.switch_length(op::LOOKUPSWITCH, offset),
+                &length => Some(length.into()),
+            },
+        }
+    }
+
+    fn switch_length(&self, opcode: u8, offset: usize) -> Option<usize> {
+        let (start, word) = switch::header(self.code, offset);
+        let word = |position| word(position).map(i64::from);
+        let (header_words, case_words, fewest) =
+            if opcode == op::TABLESWITCH { (3, word(2)? - word(1)? + 1, 1) } else { (2, 2 * word(1)?, 0) };
+        let is_whole = offset + start + 4 * header_words < self.code.len();
+        let length = usize::try_from((start + 4 * header_words) as i64 + 4 * case_words).ok()?;
+        (is_whole && length > 0 && (case_words >= fewest || self.dialect.measures_negative_switches())).then_some(length)
+    }
+
+    #[inline]
+    pub fn marks(&self, offset: usize) -> u8 {
+        self.marks.get(offset).copied().unwrap_or(0)
+    }
+
+    /// Adds a mark to an instruction.
+    #[inline]
+    pub fn mark(&mut self, offset: usize, mark: u8) {
+        self.marks[offset] |= mark;
+    }
+
+    #[inline]
+    pub fn is_instruction(&self, offset: usize) -> bool {
+        self.marks(offset) != 0
+    }
+
+    /// Whether a range of instructions can end here.
+    #[inline]
+    pub fn is_boundary(&self, offset: usize) -> bool {
+        offset == self.code.len() || self.is_instruction(offset)
+    }
+
+    pub fn is_new(&self, offset: usize) -> bool {
+        self.is_instruction(offset) && self.code[offset] == op::NEW
+    }
+
+    pub fn check_local_variable_ranges(&self, file: &ClassFile, code: &Code) -> Outcome {
+        for table in file.attributes_named(code.attributes, "LocalVariableTable") {
+            for [start, length, _, _, _] in counted_rows(table) {
+                require!(self.is_instruction(start.into()), VerifyRule::VariableStart(start));
+                require!(self.is_boundary(start.wrapping_add(length).into()), VerifyRule::VariableLength(length));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The length of each opcode's instructions, or 0 where it varies or the opcode is undefined.
+static FIXED_LENGTHS: [u8; 256] = {
+    use op::Operands::*;
+    let mut lengths = [0; 256];
+    let mut opcode = 0;
+    while opcode < op::TABLE.len() {
+        lengths[opcode] = match op::TABLE[opcode].1 {
+            None => 1,
+            Byte | Local | NarrowPool | ArrayType => 2,
+            Short | Increment | Pool | Branch => 3,
+            MultiArray => 4,
+            InterfaceCall | DynamicCall | WideBranch => 5,
+            TableSwitch | LookupSwitch | Wide => 0,
+        };
+        opcode += 1;
+    }
+    lengths
+};

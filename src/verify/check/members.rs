@@ -1,0 +1,114 @@
+//! The type rules of field accesses and calls.
+
+use super::Checker;
+use super::assign::is_assignable;
+use crate::classfile::instruction::Instruction;
+use crate::classfile::op;
+use crate::outcome::VerifyRule;
+use crate::verify::context::{Reference, Signature};
+use crate::verify::failure::{Outcome, require};
+use crate::verify::loaded::Search;
+use crate::verify::types::Type;
+
+impl Checker<'_> {
+    pub(super) fn access_field(&mut self, opcode: u8, index: u16) -> Outcome {
+        let field = self.context.reference(opcode, index).ok_or_else(|| self.bad_pool_operand(index))?;
+        let value = self.context.signature(field.descriptor)?.result;
+        match opcode {
+            op::GETSTATIC => return self.push(value),
+            op::PUTSTATIC => return self.pop(value).map(drop),
+            _ => {}
+        }
+        let holder = self.context.class(field.class)?;
+        require!(holder.is_class(), VerifyRule::FieldOfArray { index, class: self.context.file.name().into() });
+        if opcode == op::GETFIELD {
+            let receiver = self.pop(holder)?;
+            self.require_room(value.slots())?;
+            self.check_protected_field(holder, field, receiver, "getfield")?;
+            return self.push(value);
+        }
+        self.pop(value)?;
+        let receiver = self.pop_slot()?;
+        if receiver == Type::UNINITIALIZED_THIS && self.context.is_own_field(holder, field) {
+            return Ok(());
+        }
+        self.require_assignable(receiver, holder, VerifyRule::PutfieldReceiver)?;
+        self.check_protected_field(holder, field, receiver, "putfield")
+    }
+
+    #[inline]
+    fn check_protected_field(&mut self, holder: Type, field: Reference, receiver: Type, mnemonic: &'static str) -> Outcome {
+        if receiver != self.context.this && self.context.is_protected(holder, field, Search::FieldOrInterfaceConstant)? {
+            self.require_own_receiver(receiver, VerifyRule::ProtectedField(mnemonic))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn invoke(&mut self, call: Instruction<'_>) -> Outcome {
+        let (opcode, index) = (call.opcode, call.short(1));
+        let method = self.context.reference(opcode, index).ok_or_else(|| self.bad_pool_operand(index))?;
+        let signature = self.context.signature(method.descriptor)?;
+        if opcode == op::INVOKEINTERFACE {
+            require!(u16::from(call.byte(3)).checked_sub(1) == Some(signature.parameter_slots), VerifyRule::InterfaceCallCount);
+            require!(call.byte(4) == 0, VerifyRule::InterfaceCallPadding);
+        } else if opcode == op::INVOKEDYNAMIC {
+            require!(call.short(3) == 0, VerifyRule::DynamicCallPadding);
+        }
+        let name = self.context.file.utf8(method.name);
+        if name.starts_with(b"<") {
+            require!(opcode == op::INVOKESPECIAL && name == b"<init>", VerifyRule::InternalMethodCall);
+            self.pop_arguments(signature)?;
+            self.construct(call.offset, method)?;
+            require!(signature.result == Type::VOID, VerifyRule::ConstructorReturnType);
+            return Ok(());
+        }
+        if opcode == op::INVOKESPECIAL {
+            self.check_special_holder(method)?;
+        }
+        self.pop_arguments(signature)?;
+        match opcode {
+            op::INVOKESPECIAL => drop(self.pop(self.context.this)?),
+            op::INVOKEVIRTUAL | op::INVOKEINTERFACE => {
+                let holder = self.context.class(method.class)?;
+                let receiver = self.pop(holder)?;
+                if opcode == op::INVOKEVIRTUAL
+                    && receiver != self.context.this
+                    && self.context.is_protected(holder, method, Search::Method)?
+                    && !self.context.is_array_clone(holder, method, receiver)
+                {
+                    self.require_own_receiver(receiver, VerifyRule::ProtectedMethod)?;
+                }
+            }
+            _ => {}
+        }
+        if signature.result == Type::VOID { Ok(()) } else { self.push(signature.result) }
+    }
+
+    #[inline]
+    fn pop_arguments(&mut self, signature: Signature) -> Outcome {
+        signature.parameters().rev().try_for_each(|position| self.pop(self.context.parameter(position)).map(drop))
+    }
+
+    /// `invokespecial` may name the current class, a superclass or a direct superinterface (JVMS 4.9.2).
+    fn check_special_holder(&mut self, method: Reference) -> Outcome {
+        let (file, this) = (self.context.file, self.context.this);
+        let holder = self.context.class(method.class)?;
+        let is_direct_interface =
+            || file.indices(file.interfaces).any(|index| file.class_name(index) == file.class_name(method.class));
+        if holder == this || holder == self.context.superclass || is_direct_interface() {
+            return Ok(());
+        }
+        let names = &mut self.context.names;
+        require!(is_assignable(names, this, holder)?, VerifyRule::SpecialCallUnrelated);
+        let is_interface = if !self.context.dialect.invokespecial_sees_through_methodref() {
+            method.is_interface_method
+        } else if holder == Type::OBJECT {
+            false
+        } else {
+            let class = names.class(holder)?;
+            names.classes.is_interface(class)
+        };
+        require!(!is_interface, VerifyRule::SpecialCallIndirectInterface);
+        Ok(())
+    }
+}

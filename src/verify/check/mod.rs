@@ -1,0 +1,167 @@
+//! Verification by type checking (JVMS 4.10.1): one pass over the code, against the frames of `StackMapTable`.
+
+mod assign;
+mod constructor;
+mod flow;
+mod frame;
+mod instructions;
+mod layout;
+mod members;
+mod stack_map;
+
+use layout::Layout;
+use stack_map::StackMap;
+
+use super::MethodVerifier;
+use super::context::Context;
+use super::effect::{EFFECTS, Effect};
+use super::failure::{Failure, Outcome, require};
+use super::types::Type;
+use crate::classfile::{Code, Member};
+use crate::outcome::{Verifier, VerifyRule};
+
+pub struct Checker<'a> {
+    context: Context<'a>,
+    layout: Layout<'a>,
+    stack_map: StackMap,
+    handlers: Vec<Handler>,
+    max_stack: usize,
+    max_locals: usize,
+    result: Type,
+    is_constructor: bool,
+
+    /// As many as have been declared or stored to; the rest are `Top`.
+    locals: Vec<Type>,
+    /// The stack is the first `depth` of these. Popping leaves the others, so a fault can show them.
+    stack: Vec<Type>,
+    depth: usize,
+    this_uninitialized: bool,
+    /// Whether the previous instruction can continue with the next.
+    falls_through: bool,
+    /// Whether the local variables, or the handlers in force, have changed since they were last compared.
+    handlers_are_stale: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Handler {
+    start: u16,
+    end: u16,
+    target: u16,
+    caught: Type,
+}
+
+impl Handler {
+    fn covers(self, offset: usize) -> bool {
+        (usize::from(self.start)..usize::from(self.end)).contains(&offset)
+    }
+}
+
+impl<'a> MethodVerifier<'a> for Checker<'a> {
+    const KIND: Verifier = Verifier::TypeChecking;
+
+    fn new(context: Context<'a>) -> Outcome<Self> {
+        Ok(Self {
+            layout: Layout::new(context.dialect),
+            context,
+            stack_map: StackMap::default(),
+            handlers: Vec::new(),
+            max_stack: 0,
+            max_locals: 0,
+            result: Type::VOID,
+            is_constructor: false,
+            locals: Vec::with_capacity(32),
+            stack: vec![Type::TOP; 32],
+            depth: 0,
+            this_uninitialized: false,
+            falls_through: true,
+            handlers_are_stale: false,
+        })
+    }
+
+    fn context(&mut self) -> &mut Context<'a> {
+        &mut self.context
+    }
+
+    fn verify(&mut self, method: &Member, code: &Code) -> Outcome {
+        let file = self.context.file;
+        (self.max_stack, self.max_locals) = (code.max_stack.into(), code.max_locals.into());
+        if self.stack.len() < self.max_stack {
+            self.stack.resize(self.max_stack, Type::TOP);
+        }
+        self.locals.clear();
+        self.result = self.context.initial_locals(method, &mut self.locals)?;
+        self.this_uninitialized = self.locals.first() == Some(&Type::UNINITIALIZED_THIS);
+        self.is_constructor = self.this_uninitialized;
+        (self.depth, self.falls_through) = (0, true);
+
+        self.layout.mark_instructions(file.slice(code.instructions))?;
+        self.read_handlers(code)?;
+        self.layout.check_local_variable_ranges(file, code)?;
+        self.stack_map.read(&mut self.context, &mut self.layout, code, &self.locals)?;
+        self.check_instructions()
+    }
+}
+
+impl Checker<'_> {
+    fn read_handlers(&mut self, code: &Code) -> Outcome {
+        self.handlers.clear();
+        for row in self.context.file.handlers(code) {
+            require!(self.layout.is_instruction(row.start.into()), VerifyRule::HandlerStart(row.start));
+            require!(self.layout.is_boundary(row.end.into()), VerifyRule::HandlerEnd(row.end));
+            require!(self.layout.is_instruction(row.target.into()), VerifyRule::HandlerTarget(row.target));
+            let caught = if row.catch_type == 0 { Type::THROWABLE } else { self.context.class(row.catch_type)? };
+            self.require_assignable(caught, Type::THROWABLE, VerifyRule::CatchType(row.target))
+                .map_err(|failure| failure.at(row.target.into()))?;
+            self.layout.mark(row.start.into(), layout::HANDLER_STARTS);
+            self.handlers.push(Handler { start: row.start, end: row.end, target: row.target, caught });
+        }
+        Ok(())
+    }
+
+    fn check_instructions(&mut self) -> Outcome {
+        let (mut offset, mut last, mut next_frame) = (0, 0, 0);
+        while offset < self.layout.code.len() {
+            let marks = self.layout.marks(offset);
+            if marks & layout::HAS_FRAME != 0 {
+                self.enter_frame(next_frame).map_err(|failure| self.locate(failure, offset, self.depth))?;
+                next_frame += 1;
+            } else if !self.falls_through {
+                return Err(Box::<Failure>::from(VerifyRule::NoFrameAfterJump).at(offset));
+            }
+            self.handlers_are_stale |= marks & layout::HANDLER_STARTS != 0;
+            let depth = self.depth;
+            last = offset;
+            offset = self.check_instruction(offset).map_err(|failure| self.locate(failure, offset, depth))?;
+        }
+        if self.falls_through { Err(self.locate(VerifyRule::FallsOffEnd.into(), last, self.depth)) } else { Ok(()) }
+    }
+
+    /// Checks the instruction at `offset`, and gives the offset of the next. Its handlers see the local variables
+    /// from before a store, and from after any other instruction.
+    #[inline(always)]
+    fn check_instruction(&mut self, offset: usize) -> Outcome<usize> {
+        let instruction = self.layout.instruction(offset);
+        let effect = &EFFECTS[usize::from(instruction.opcode)];
+        let has_handlers = !self.handlers.is_empty();
+        let is_store = || matches!(effect, Effect::Store(_) | Effect::StoreReference);
+        if has_handlers && self.handlers_are_stale && is_store() {
+            self.check_handlers(offset)?;
+        }
+        self.apply(effect, instruction)?;
+        if has_handlers && self.handlers_are_stale && !is_store() {
+            self.check_handlers(offset)?;
+        }
+        Ok(instruction.end())
+    }
+
+    /// Adds to a failure its instruction, and the frame that this found with `depth` slots on the stack.
+    #[cold]
+    fn locate(&self, mut failure: Box<Failure>, offset: usize, depth: usize) -> Box<Failure> {
+        let stack = &self.stack[..depth];
+        let frame = failure.frame.get_or_insert_with(|| {
+            self.context.names.describe_frame(offset, &self.locals, stack, self.this_uninitialized)
+        });
+        frame.offset = offset as u16;
+        failure.at(offset)
+    }
+}

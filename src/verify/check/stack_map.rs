@@ -1,0 +1,186 @@
+//! Reading `StackMapTable` (JVMS 4.7.4) into whole frames.
+
+use super::layout::{self, Layout};
+use crate::classfile::Code;
+use crate::outcome::VerifyRule;
+use crate::verify::context::Context;
+use crate::verify::failure::{Outcome, require};
+use crate::verify::types::Type;
+
+#[derive(Default)]
+pub struct StackMap {
+    /// In the order of their offsets.
+    pub frames: Vec<Frame>,
+    /// Frames with the same local variables share them.
+    types: Vec<Type>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub offset: u16,
+    pub this_uninitialized: bool,
+    locals: Run,
+    stack: Run,
+}
+
+/// A range of [`StackMap::types`].
+#[derive(Clone, Copy, Default)]
+struct Run {
+    start: u32,
+    end: u32,
+}
+
+impl StackMap {
+    #[inline]
+    pub fn locals(&self, frame: &Frame) -> &[Type] {
+        self.run(frame.locals)
+    }
+
+    #[inline]
+    pub fn stack(&self, frame: &Frame) -> &[Type] {
+        self.run(frame.stack)
+    }
+
+    #[inline]
+    fn run(&self, run: Run) -> &[Type] {
+        &self.types[run.start as usize..run.end as usize]
+    }
+
+    #[inline]
+    pub fn frame_at(&self, offset: i64) -> Option<Frame> {
+        let position = self.frames.binary_search_by_key(&offset, |frame| frame.offset.into()).ok()?;
+        Some(self.frames[position])
+    }
+
+    /// Reads the frames of a method that starts with `locals`, and marks their instructions.
+    pub fn read(&mut self, context: &mut Context<'_>, layout: &mut Layout<'_>, code: &Code, locals: &[Type]) -> Outcome {
+        self.frames.clear();
+        let rest = code.stack_map.map_or(&[][..], |span| context.file.slice(span));
+        if rest.is_empty() {
+            return Ok(());
+        }
+        self.types.clear();
+        self.types.extend_from_slice(locals);
+        let mut frame = Frame {
+            offset: 0,
+            this_uninitialized: locals.first() == Some(&Type::UNINITIALIZED_THIS),
+            locals: Run { start: 0, end: locals.len() as u32 },
+            stack: Run::default(),
+        };
+        let mut reader = Reader { map: self, context, layout, code, rest };
+        let mut earliest = 0;
+        for _ in 0..reader.short()? {
+            let offset = earliest + usize::from(reader.next_frame(&mut frame)?);
+            require!(reader.layout.is_instruction(offset), VerifyRule::StackMapOffset);
+            reader.layout.mark(offset, layout::HAS_FRAME);
+            frame.offset = offset as u16;
+            reader.map.frames.push(frame);
+            earliest = offset + 1;
+        }
+        require!(reader.rest.is_empty(), VerifyRule::StackMapTooLong);
+        Ok(())
+    }
+}
+
+struct Reader<'r, 'a, 'c> {
+    map: &'r mut StackMap,
+    context: &'r mut Context<'a>,
+    layout: &'r mut Layout<'c>,
+    code: &'r Code,
+    rest: &'a [u8],
+}
+
+impl Reader<'_, '_, '_> {
+    fn byte(&mut self) -> Outcome<u8> {
+        Ok(*self.rest.split_off_first().ok_or(VerifyRule::StackMapTruncated)?)
+    }
+
+    fn short(&mut self) -> Outcome<u16> {
+        Ok(u16::from_be_bytes([self.byte()?, self.byte()?]))
+    }
+
+    /// Turns `frame` into the next one, and gives its `offset_delta`.
+    fn next_frame(&mut self, frame: &mut Frame) -> Outcome<u16> {
+        let kind = self.byte()?;
+        let delta = if kind < 128 { u16::from(kind % 64) } else { self.short()? };
+        frame.stack = Run::default();
+        match kind {
+            0..64 | 251 => {}
+            64..128 | 247 => frame.stack = self.types(self.end(), 1, self.code.max_stack)?,
+            128..247 => return Err(VerifyRule::StackMapFrameType.into()),
+            248..251 => self.chop(frame, 251 - kind)?,
+            252..255 => self.append(frame, kind - 251)?,
+            255 => {
+                let count = self.short()?;
+                frame.locals = self.types(self.end(), count, self.code.max_locals)?;
+                frame.this_uninitialized = self.map.locals(frame).contains(&Type::UNINITIALIZED_THIS);
+                let count = self.short()?;
+                frame.stack = self.types(self.end(), count, self.code.max_stack)?;
+            }
+        }
+        Ok(delta)
+    }
+
+    fn chop(&mut self, frame: &mut Frame, count: u8) -> Outcome {
+        for _ in 0..count {
+            let last = self.map.locals(frame).last().ok_or(VerifyRule::StackMapFrameSize)?;
+            frame.locals.end -= 1 + u32::from(last.is_second_half());
+        }
+        if frame.this_uninitialized {
+            self.context.budget.spend(self.map.locals(frame).len())?;
+            frame.this_uninitialized = self.map.locals(frame).contains(&Type::UNINITIALIZED_THIS);
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, frame: &mut Frame, count: u8) -> Outcome {
+        let Run { mut start, end } = frame.locals;
+        if end != self.end() {
+            let kept = start as usize..end as usize;
+            self.context.budget.keep(kept.len())?;
+            start = self.end();
+            self.map.types.extend_from_within(kept);
+        }
+        let added = self.map.types.len();
+        frame.locals = self.types(start, count.into(), self.code.max_locals)?;
+        frame.this_uninitialized |= self.map.types[added..].contains(&Type::UNINITIALIZED_THIS);
+        Ok(())
+    }
+
+    fn end(&self) -> u32 {
+        self.map.types.len() as u32
+    }
+
+    /// Reads `count` more types for the run that begins at `start`, which may have `capacity` slots.
+    fn types(&mut self, start: u32, count: u16, capacity: u16) -> Outcome<Run> {
+        self.context.budget.keep(count.into())?;
+        for _ in 0..count {
+            let value = self.verification_type()?;
+            self.map.types.push(value);
+            if value.is_wide() {
+                self.map.types.push(value.second_half());
+            }
+        }
+        require!(self.end() - start <= capacity.into(), VerifyRule::StackMapFrameSize);
+        Ok(Run { start, end: self.end() })
+    }
+
+    fn verification_type(&mut self) -> Outcome<Type> {
+        const SIMPLE: [Type; 7] =
+            [Type::TOP, Type::INT, Type::FLOAT, Type::DOUBLE, Type::LONG, Type::NULL, Type::UNINITIALIZED_THIS];
+        match self.byte()? {
+            tag @ 0..7 => Ok(SIMPLE[usize::from(tag)]),
+            7 => {
+                let index = self.short()?;
+                require!(self.context.is_class_index(index), VerifyRule::StackMapClassIndex);
+                self.context.class(index)
+            }
+            8 => {
+                let offset = self.short()?;
+                require!(self.layout.is_new(offset.into()), VerifyRule::StackMapUninitialized);
+                Ok(Type::uninitialized(offset))
+            }
+            _ => Err(VerifyRule::StackMapTypeTag.into()),
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! What both verifiers know of the class: its constant pool as types, each entry decoded at most once.
+
+use std::ops::Range;
+
+use super::failure::Outcome;
+use super::limits::Budget;
+use super::loaded::{ClassId, Classes, Search};
+use super::names::Names;
+use super::types::Type;
+use crate::classfile::{ClassFile, Constant, Member, Pool, descriptor, op};
+use crate::outcome::{Dialect, Verifier};
+
+/// The first version in which `invokespecial` and `invokestatic` may name interface methods.
+const INTERFACE_METHODS_VERSION: u16 = 52;
+
+pub struct Context<'a> {
+    pub file: &'a ClassFile,
+    pub pool: Pool<'a>,
+    pub dialect: Dialect,
+    pub names: Names<'a>,
+    pub budget: Budget,
+    /// The class being verified.
+    pub this: Type,
+    /// Its direct superclass, or `Top`.
+    pub superclass: Type,
+    /// The element type of `boolean[]`.
+    boolean: Type,
+    /// By pool index: the type of a class, or the result of a descriptor with its parameters.
+    decoded: Vec<Signature>,
+    parameters: Vec<Type>,
+}
+
+/// A descriptor. A field's is all result.
+#[derive(Clone, Copy, Default)]
+pub struct Signature {
+    pub result: Type,
+    first_parameter: u32,
+    parameter_count: u16,
+    pub parameter_slots: u16,
+}
+
+impl Signature {
+    /// For [`Context::parameter`].
+    pub fn parameters(self) -> Range<usize> {
+        self.first_parameter as usize..self.first_parameter as usize + usize::from(self.parameter_count)
+    }
+}
+
+/// The pool indices behind a reference to a member. A call site has no class.
+#[derive(Clone, Copy)]
+pub struct Reference {
+    pub class: u16,
+    pub name: u16,
+    pub descriptor: u16,
+    pub is_interface_method: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(file: &'a ClassFile, classes: &'a mut dyn Classes, dialect: Dialect, verifier: Verifier) -> Outcome<Self> {
+        let pool = file.pool();
+        let entries = usize::from(pool.count());
+        let conflates_booleans = verifier == Verifier::TypeInference && dialect.infers_boolean_arrays_as_byte_arrays();
+        let mut names = Names::new(classes, verifier, entries / 4);
+        let this = names.intern_current(file.name())?;
+        let superclass = file.super_name().map_or(Ok(Type::TOP), |name| names.intern(name))?;
+        Ok(Self {
+            file,
+            pool,
+            dialect,
+            names,
+            budget: Budget::FULL,
+            this,
+            superclass,
+            boolean: if conflates_booleans { Type::BYTE } else { Type::BOOLEAN },
+            decoded: vec![Signature::default(); entries],
+            parameters: Vec::with_capacity(entries / 2),
+        })
+    }
+
+    pub fn is_pool_index(&self, index: u16) -> bool {
+        (1..self.pool.count()).contains(&index)
+    }
+
+    pub fn is_class_index(&self, index: u16) -> bool {
+        matches!(self.pool.get(index), Some(Constant::Class { .. }))
+    }
+
+    /// The type of a `CONSTANT_Class`.
+    #[inline]
+    pub fn class(&mut self, index: u16) -> Outcome<Type> {
+        match self.decoded.get(usize::from(index)) {
+            Some(known) if known.result != Type::TOP => Ok(known.result),
+            _ => self.decode_class(index),
+        }
+    }
+
+    fn decode_class(&mut self, index: u16) -> Outcome<Type> {
+        let name = self.file.class_name(index);
+        let result = if name.starts_with(b"[") { self.field_type(name)?.0 } else { self.names.intern(name)? };
+        self.remember(index, Signature { result, ..Signature::default() });
+        Ok(result)
+    }
+
+    /// The descriptor in a `CONSTANT_Utf8`.
+    #[inline]
+    pub fn signature(&mut self, index: u16) -> Outcome<Signature> {
+        match self.decoded.get(usize::from(index)) {
+            Some(&known) if known.result != Type::TOP => Ok(known),
+            _ => self.decode_signature(index),
+        }
+    }
+
+    fn decode_signature(&mut self, index: u16) -> Outcome<Signature> {
+        let mut rest = self.file.utf8(index);
+        let mut signature = Signature { first_parameter: self.parameters.len() as u32, ..Signature::default() };
+        if let [b'(', parameters @ ..] = rest {
+            rest = parameters;
+            while rest.first().is_some_and(|&next| next != b')') {
+                let parameter;
+                (parameter, rest) = self.field_type(rest)?;
+                self.parameters.push(parameter);
+                signature.parameter_count += 1;
+                signature.parameter_slots = signature.parameter_slots.saturating_add(parameter.slots() as u16);
+            }
+            rest = rest.get(1..).unwrap_or_default();
+        }
+        signature.result = self.field_type(rest)?.0;
+        self.remember(index, signature);
+        Ok(signature)
+    }
+
+    fn remember(&mut self, index: u16, signature: Signature) {
+        if let Some(entry) = self.decoded.get_mut(usize::from(index)) {
+            *entry = signature;
+        }
+    }
+
+    /// The type that `text` starts with, and the rest.
+    #[inline]
+    fn field_type(&mut self, text: &'a [u8]) -> Outcome<(Type, &'a [u8])> {
+        let (first, rest) = descriptor::split_type(text);
+        let dimensions = first.iter().take_while(|&&byte| byte == b'[').count();
+        let element = match &first[dimensions..] {
+            [b'L', name @ .., _] => self.names.intern(name)?,
+            letter => self.element(Type::primitive(letter.first().copied().unwrap_or(0))),
+        };
+        Ok((element.array(dimensions as u32).widened(), rest))
+    }
+
+    /// A primitive type as arrays hold it.
+    pub fn element(&self, primitive: Type) -> Type {
+        if primitive == Type::BOOLEAN { self.boolean } else { primitive }
+    }
+
+    #[inline]
+    pub fn parameter(&self, position: usize) -> Type {
+        self.parameters[position]
+    }
+
+    /// The member at `index`, if it is of a kind that this opcode takes.
+    #[inline]
+    pub fn reference(&self, opcode: u8, index: u16) -> Option<Reference> {
+        let takes_interface_methods = || self.file.version.major >= INTERFACE_METHODS_VERSION;
+        let (class, name_and_type, is_interface_method) = match (self.pool.get(index)?, opcode) {
+            (Constant::Field { class, name_and_type }, op::GETSTATIC..=op::PUTFIELD)
+            | (Constant::Method { class, name_and_type }, op::INVOKEVIRTUAL..=op::INVOKESTATIC) => {
+                (class, name_and_type, false)
+            }
+            (Constant::InterfaceMethod { class, name_and_type }, op::INVOKESPECIAL..=op::INVOKEINTERFACE)
+                if opcode == op::INVOKEINTERFACE || takes_interface_methods() =>
+            {
+                (class, name_and_type, true)
+            }
+            (Constant::InvokeDynamic { name_and_type, .. }, op::INVOKEDYNAMIC) => (0, name_and_type, false),
+            _ => return None,
+        };
+        let Constant::NameAndType { name, descriptor } = self.pool.get(name_and_type)? else { return None };
+        Some(Reference { class, name, descriptor, is_interface_method })
+    }
+
+    /// The type of the constant at `index`, if it is one that this opcode can load.
+    #[inline]
+    pub fn constant(&mut self, opcode: u8, index: u16) -> Outcome<Option<Type>> {
+        let value = match self.pool.get(index) {
+            Some(Constant::String { .. }) => Type::STRING,
+            Some(Constant::Integer(_)) => Type::INT,
+            Some(Constant::Float(_)) => Type::FLOAT,
+            Some(Constant::Long(_)) => Type::LONG,
+            Some(Constant::Double(_)) => Type::DOUBLE,
+            Some(Constant::Class { .. }) if self.file.version.major >= 49 => self.names.intern(b"java/lang/Class")?,
+            Some(Constant::MethodHandle { .. }) => self.names.intern(b"java/lang/invoke/MethodHandle")?,
+            Some(Constant::MethodType { .. }) => self.names.intern(b"java/lang/invoke/MethodType")?,
+            Some(Constant::Dynamic { name_and_type, .. }) => match self.pool.get(name_and_type) {
+                Some(Constant::NameAndType { descriptor, .. }) => self.signature(descriptor)?.result,
+                _ => return Ok(None),
+            },
+            _ => return Ok(None),
+        };
+        Ok((value.is_wide() == (opcode == op::LDC2_W)).then_some(value))
+    }
+
+    /// Appends the local variables with which a method starts, and gives its result type.
+    pub fn initial_locals(&mut self, method: &Member, locals: &mut Vec<Type>) -> Outcome<Type> {
+        if !method.access.is_static() {
+            let is_unconstructed = self.is_constructor(method) && self.this != Type::OBJECT;
+            locals.push(if is_unconstructed { Type::UNINITIALIZED_THIS } else { self.this });
+        }
+        let signature = self.signature(method.descriptor)?;
+        for &parameter in &self.parameters[signature.parameters()] {
+            locals.push(parameter);
+            if parameter.is_wide() {
+                locals.push(parameter.second_half());
+            }
+        }
+        Ok(signature.result)
+    }
+
+    pub fn is_constructor(&self, method: &Member) -> bool {
+        self.file.utf8(method.name) == b"<init>"
+    }
+
+    /// Whether the current class declares the field, which a constructor may then set before it calls `super()`.
+    pub fn is_own_field(&self, holder: Type, field: Reference) -> bool {
+        holder == self.this && self.names.classes.declares_field(self.file.utf8(field.name), self.file.utf8(field.descriptor))
+    }
+
+    /// The class of `holder`, if it is a superclass of the current class.
+    #[inline]
+    pub fn as_superclass(&mut self, holder: Type) -> Outcome<Option<ClassId>> {
+        if !self.names.names_superclass(holder) {
+            return Ok(None);
+        }
+        let class = self.names.class(holder)?;
+        Ok(self.names.classes.descends_from(ClassId::CURRENT, class).then_some(class))
+    }
+
+    /// Whether a member may only be used on objects of the current class (JVMS 4.10.1.8).
+    #[inline]
+    pub fn is_protected(&mut self, holder: Type, member: Reference, search: Search) -> Outcome<bool> {
+        Ok(self.as_superclass(holder)?.is_some_and(|class| self.is_protected_in(class, member, search)))
+    }
+
+    pub fn is_protected_in(&self, class: ClassId, member: Reference, search: Search) -> bool {
+        let (name, descriptor) = (self.file.utf8(member.name), self.file.utf8(member.descriptor));
+        self.names.classes.is_protected_elsewhere(class, search, name, descriptor)
+    }
+
+    /// Whether it is a call of `clone` on an array, which counts as public.
+    pub fn is_array_clone(&self, holder: Type, method: Reference, receiver: Type) -> bool {
+        holder == Type::OBJECT && receiver.is_array() && self.file.utf8(method.name) == b"clone"
+    }
+}

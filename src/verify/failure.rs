@@ -1,0 +1,81 @@
+//! Why a method is refused, as it travels up from the broken rule and gathers its context.
+
+use super::Rejection;
+use crate::classfile::{ClassFile, descriptor};
+use crate::outcome::{FrameState, Name, TypeMismatch, Verifier, VerifyDetails, VerifyFault, VerifyRule, mutf8};
+
+pub type Outcome<T = ()> = Result<T, Box<Failure>>;
+
+pub struct Failure {
+    cause: Cause,
+    pub offset: Option<u16>,
+    pub mismatch: Option<TypeMismatch>,
+    pub frame: Option<FrameState>,
+    pub target_frame: Option<FrameState>,
+}
+
+enum Cause {
+    Rule(VerifyRule),
+    Load { class: Name, error: usize },
+}
+
+impl From<VerifyRule> for Box<Failure> {
+    #[cold]
+    fn from(rule: VerifyRule) -> Self {
+        Failure::new(Cause::Rule(rule))
+    }
+}
+
+/// Fails with `rule` unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $rule:expr) => {
+        if !$condition {
+            return Err($rule.into());
+        }
+    };
+}
+pub(super) use require;
+
+impl Failure {
+    fn new(cause: Cause) -> Box<Self> {
+        Box::new(Self { cause, offset: None, mismatch: None, frame: None, target_frame: None })
+    }
+
+    #[cold]
+    pub fn of_load(class: &[u8], error: usize) -> Box<Self> {
+        Self::new(Cause::Load { class: class.into(), error })
+    }
+
+    #[cold]
+    pub fn at(mut self: Box<Self>, offset: usize) -> Box<Self> {
+        self.offset = Some(offset as u16);
+        self
+    }
+
+    pub fn into_rejection(self, file: &ClassFile, method: usize, verifier: Verifier) -> Rejection<usize> {
+        let Self { cause, offset, mismatch, frame, target_frame } = self;
+        let broken = match cause {
+            Cause::Rule(rule) => rule,
+            Cause::Load { class, error } => return Rejection::Load { method, offset, class, error },
+        };
+        let class = Name::from(file.name());
+        let (name, signature) = (file.utf8(file.methods[method].name), file.utf8(file.methods[method].descriptor));
+        let parameters: Vec<_> = descriptor::parameters(signature).map(descriptor::source_name).collect();
+        let result = descriptor::source_name(descriptor::return_type(signature));
+        let declaration = format!("{result} {}.{}({})", class.dotted(), mutf8::decode(name), parameters.join(", "));
+        Rejection::Fault(VerifyFault(Box::new(VerifyDetails {
+            broken,
+            verifier,
+            class,
+            method,
+            method_name: name.into(),
+            descriptor: signature.into(),
+            declaration,
+            offset,
+            mismatch,
+            frame,
+            target_frame,
+            fallback: None,
+        })))
+    }
+}

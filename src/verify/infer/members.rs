@@ -1,0 +1,138 @@
+//! Field accesses and calls. All operands are first checked for their kind, and only then for their class.
+
+use super::Inferrer;
+use super::assign::is_assignable;
+use crate::classfile::instruction::Instruction;
+use crate::classfile::op;
+use crate::outcome::VerifyRule;
+use crate::verify::context::Reference;
+use crate::verify::failure::{Outcome, require};
+use crate::verify::names::Expected;
+use crate::verify::types::Type;
+
+/// How many operands a call may have, its receiver included.
+const MAX_OPERANDS: usize = 255;
+
+impl Inferrer<'_> {
+    pub(super) fn access_field(&mut self, number: usize, instruction: Instruction<'_>) -> Outcome {
+        let field = self.member(instruction)?;
+        let declared = self.context.signature(field.descriptor)?.result;
+        let is_put = matches!(instruction.opcode, op::PUTSTATIC | op::PUTFIELD);
+        let mut value = declared;
+        if instruction.opcode == op::PUTFIELD && declared.is_reference() {
+            value = self.pop_putfield_operand(field)?;
+        } else if is_put {
+            value = self.pop(declared)?;
+        }
+        if matches!(instruction.opcode, op::GETFIELD | op::PUTFIELD) {
+            let receiver = if is_put { self.pop_putfield_operand(field)? } else { self.pop(Type::OBJECT)? };
+            let holder = self.context.class(field.class)?;
+            self.require_assignable(receiver, holder, VerifyRule::OldFieldReceiver)?;
+            self.check_protected(number, receiver)?;
+        }
+        if is_put { self.require_assignable(value, declared, VerifyRule::OldFieldValue) } else { self.push(declared) }
+    }
+
+    /// A constructor may set its own fields before `super()`, and even set them to `this`.
+    fn pop_putfield_operand(&mut self, field: Reference) -> Outcome<Type> {
+        let holder = self.context.class(field.class)?;
+        let allows_this = self.frames.slots(self.frame.stack).next() == Some(Type::UNINITIALIZED_THIS)
+            && self.context.is_own_field(holder, field);
+        let value = self.pop_reference_or(|_| allows_this)?;
+        Ok(if allows_this { holder } else { value })
+    }
+
+    fn check_protected(&mut self, number: usize, receiver: Type) -> Outcome {
+        if self.nodes[number].is_protected {
+            self.require_assignable(receiver, self.context.this, VerifyRule::OldProtectedMember)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn invoke(&mut self, number: usize, call: Instruction<'_>) -> Outcome {
+        let method = self.member(call)?;
+        let signature = self.context.signature(method.descriptor)?;
+        let has_receiver = call.opcode != op::INVOKESTATIC;
+        require!(
+            signature.parameters().len() + usize::from(has_receiver) <= MAX_OPERANDS,
+            VerifyRule::OldTooManyArguments(self.context.file.utf8(method.descriptor).into())
+        );
+        for position in signature.parameters().rev() {
+            let argument = self.pop(self.context.parameter(position))?;
+            self.popped.push(argument);
+        }
+        let mut constructed = None;
+        if self.is_constructor_call(call) {
+            constructed = Some(self.pop_unconstructed(number, method)?);
+        } else if has_receiver {
+            self.pop_receiver(number, call.opcode, method)?;
+        }
+        for position in signature.parameters() {
+            let argument = self.popped.pop().unwrap_or_default();
+            self.require_assignable(argument, self.context.parameter(position), VerifyRule::OldArgumentType)?;
+        }
+        if signature.result != Type::VOID {
+            self.push(signature.result)?;
+        }
+        constructed.map_or(Ok(()), |(object, class)| self.initialize(object, class))
+    }
+
+    pub(super) fn is_constructor_call(&self, call: Instruction<'_>) -> bool {
+        call.opcode == op::INVOKESPECIAL && self.member(call).is_ok_and(|method| self.context.file.utf8(method.name) == b"<init>")
+    }
+
+    fn pop_receiver(&mut self, number: usize, opcode: u8, method: Reference) -> Outcome {
+        let (holder, this) = (self.context.class(method.class)?, self.context.this);
+        let receiver = self.pop(Type::OBJECT)?;
+        self.require_assignable(receiver, holder, VerifyRule::OldCallReceiver)?;
+        if opcode == op::INVOKESPECIAL {
+            self.require_assignable(receiver, this, VerifyRule::OldSpecialCallReceiver)?;
+        }
+        if self.nodes[number].is_protected
+            && !is_assignable(&mut self.context.names, receiver, this)?
+            && !self.context.is_array_clone(holder, method, receiver)
+        {
+            return Err(self.bad_operand(VerifyRule::OldProtectedMember, Expected::Exactly(this), receiver));
+        }
+        Ok(())
+    }
+
+    /// Pops the receiver of a constructor, and gives it with the class that it will have.
+    fn pop_unconstructed(&mut self, number: usize, constructor: Reference) -> Outcome<(Type, Type)> {
+        let (holder, object) = (self.context.class(constructor.class)?, self.pop_slot()?);
+        if !object.is_uninitialized() {
+            return Err(self.bad_operand(VerifyRule::OldConstructorReceiver, Expected::UNINITIALIZED, object));
+        }
+        let is_this = object == Type::UNINITIALIZED_THIS;
+        let class = match self.node(object.offset().into()) {
+            Some(creation) => self.class_operand(self.nodes[creation].instruction)?,
+            None => self.context.this,
+        };
+        if holder != class && !(is_this && holder == self.context.superclass) {
+            return Err(self.bad_operand(VerifyRule::OldConstructorClass, Expected::Exactly(holder), class));
+        }
+        if !is_this {
+            self.check_protected(number, object)?;
+        }
+        Ok((object, class))
+    }
+
+    /// Gives every copy of an object its class. The object stays in `popped`, for the handlers of the call.
+    fn initialize(&mut self, object: Type, class: Type) -> Outcome {
+        self.popped.push(object);
+        self.frame.this_uninitialized &= object != Type::UNINITIALIZED_THIS;
+        self.frames.replace_on_stack(&mut self.frame.stack, |slot| slot == object, class, &mut self.context.budget)?;
+        let old = self.frame.locals;
+        self.context.budget.spend(old.length as usize)?;
+        for index in 0..old.length as usize {
+            if self.frames.local(old, index) == Some(object) {
+                if self.frame.locals == old {
+                    self.frames.copy_locals(&mut self.frame.locals, 0, &mut self.context.budget)?;
+                }
+                self.frames.locals[self.frame.locals.start as usize + index] = class;
+                self.note_use(index, 1)?;
+            }
+        }
+        Ok(())
+    }
+}

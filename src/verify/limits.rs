@@ -1,0 +1,32 @@
+//! Limits on the verification of one method, far above what compilers produce.
+
+use super::failure::Outcome;
+use crate::outcome::VerifyRule;
+
+/// How many slots of frames, handlers and instructions may be visited.
+const WORK: usize = 1 << 28;
+
+/// How many slots of frames, four bytes each, may be kept.
+const MEMORY: usize = 1 << 25;
+
+/// What is left for one method.
+pub struct Budget {
+    work: usize,
+    memory: usize,
+}
+
+impl Budget {
+    pub const FULL: Self = Self { work: WORK, memory: MEMORY };
+
+    #[inline]
+    pub fn spend(&mut self, work: usize) -> Outcome {
+        self.work = self.work.checked_sub(work).ok_or(VerifyRule::TooComplex)?;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn keep(&mut self, slots: usize) -> Outcome {
+        self.memory = self.memory.checked_sub(slots).ok_or(VerifyRule::TooComplex)?;
+        Ok(())
+    }
+}
