@@ -56,7 +56,12 @@ pub struct Reference {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(file: &'a ClassFile, classes: &'a mut dyn Classes, dialect: Dialect, verifier: Verifier) -> Outcome<Self> {
+    pub fn new(
+        file: &'a ClassFile,
+        classes: &'a mut dyn Classes,
+        dialect: Dialect,
+        verifier: Verifier,
+    ) -> Outcome<Self> {
         let pool = file.pool();
         let entries = usize::from(pool.count());
         let conflates_booleans = verifier == Verifier::TypeInference && dialect.infers_boolean_arrays_as_byte_arrays();
@@ -221,7 +226,8 @@ impl<'a> Context<'a> {
 
     /// Whether the current class declares the field, which a constructor may then set before it calls `super()`.
     pub fn is_own_field(&self, holder: Type, field: Reference) -> bool {
-        holder == self.this && self.names.classes.declares_field(self.file.utf8(field.name), self.file.utf8(field.descriptor))
+        holder == self.this
+            && self.names.classes.declares_field(self.file.utf8(field.name), self.file.utf8(field.descriptor))
     }
 
     /// The class of `holder`, if it is a superclass of the current class.

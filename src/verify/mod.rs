@@ -46,7 +46,12 @@ pub fn verify_all<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialec
     rejections(file, hierarchy, dialect, usize::MAX)
 }
 
-fn rejections<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialect, wanted: usize) -> Vec<Rejection<H::Error>> {
+fn rejections<H: Hierarchy>(
+    file: &ClassFile,
+    hierarchy: &H,
+    dialect: Dialect,
+    wanted: usize,
+) -> Vec<Rejection<H::Error>> {
     let mut loaded = Loaded::new(hierarchy);
     let found = Job { file, classes: &mut loaded, dialect, wanted }.run();
     let with_error = |rejection| match rejection {

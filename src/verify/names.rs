@@ -162,14 +162,26 @@ impl<'a> Names<'a> {
     }
 
     #[cold]
-    pub fn describe_frame(&self, offset: usize, locals: &[Type], stack: &[Type], this_uninitialized: bool) -> FrameState {
+    pub fn describe_frame(
+        &self,
+        offset: usize,
+        locals: &[Type],
+        stack: &[Type],
+        this_uninitialized: bool,
+    ) -> FrameState {
         let describe = |types: &[Type]| types.iter().map(|&value| self.describe(value)).collect();
         FrameState { offset: offset as u16, locals: describe(locals), stack: describe(stack), this_uninitialized }
     }
 
     /// The failure of `rule` over a value of the wrong type.
     #[cold]
-    pub fn mismatch(&self, rule: VerifyRule, expected: Expected, actual: Type, slot: Option<FrameSlot>) -> Box<Failure> {
+    pub fn mismatch(
+        &self,
+        rule: VerifyRule,
+        expected: Expected,
+        actual: Type,
+        slot: Option<FrameSlot>,
+    ) -> Box<Failure> {
         let expected = match expected {
             Expected::Exactly(half) if half.is_second_half() => self.describe(half.first_half()),
             Expected::Exactly(value) => self.describe(value),

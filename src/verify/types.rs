@@ -34,8 +34,13 @@ impl Type {
     pub const SERIALIZABLE: Self = Self::class(4);
 
     /// The names of the classes above, by number.
-    pub const WELL_KNOWN: [&[u8]; 5] =
-        [b"java/lang/Object", b"java/lang/String", b"java/lang/Throwable", b"java/lang/Cloneable", b"java/io/Serializable"];
+    pub const WELL_KNOWN: [&[u8]; 5] = [
+        b"java/lang/Object",
+        b"java/lang/String",
+        b"java/lang/Throwable",
+        b"java/lang/Cloneable",
+        b"java/io/Serializable",
+    ];
 
     /// How many classes have a number.
     pub const MAX_CLASSES: usize = (DIMENSION - CLASSES - 1) as usize;

@@ -40,7 +40,11 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn require_assignable(&mut self, value: Type, target: Type, rule: VerifyRule) -> Outcome {
         let names = &mut self.context.names;
-        if is_assignable(names, value, target)? { Ok(()) } else { Err(names.mismatch(rule, Expected::Exactly(target), value, None)) }
+        if is_assignable(names, value, target)? {
+            Ok(())
+        } else {
+            Err(names.mismatch(rule, Expected::Exactly(target), value, None))
+        }
     }
 
     /// Checks that a protected member is used on an object of the current class. An interface, which would let any

@@ -36,7 +36,9 @@ impl Checker<'_> {
 
     #[inline(always)]
     pub(super) fn pop_slot(&mut self) -> Outcome<Type> {
-        let Some(&top) = self.stack.get(self.depth.wrapping_sub(1)) else { return Err(VerifyRule::StackUnderflow.into()) };
+        let Some(&top) = self.stack.get(self.depth.wrapping_sub(1)) else {
+            return Err(VerifyRule::StackUnderflow.into());
+        };
         self.depth -= 1;
         Ok(top)
     }

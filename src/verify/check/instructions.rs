@@ -83,7 +83,9 @@ impl Checker<'_> {
                 require!(self.class_operand(instruction)?.is_class(), VerifyRule::NewOfArray);
                 self.push(Type::uninitialized(instruction.offset as u16))
             }
-            Effect::NewPrimitiveArray | Effect::NewReferenceArray | Effect::NewMultiArray => self.new_array(instruction),
+            Effect::NewPrimitiveArray | Effect::NewReferenceArray | Effect::NewMultiArray => {
+                self.new_array(instruction)
+            }
             Effect::CheckCast | Effect::InstanceOf => {
                 let class = self.class_operand(instruction)?;
                 self.pop(Type::OBJECT)?;

@@ -12,9 +12,8 @@ pub const HANDLER_STARTS: u8 = 4;
 
 /// The lengths of the opcodes from 202 on, which the JVM keeps for itself. It steps over them when it looks for the
 /// starts of instructions, and refuses them only when it comes to check them. Zero is a `lookupswitch` in disguise.
-const RESERVED_LENGTHS: &[u8] = &[
-    1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 1, 4, 4, 4, 2, 4, 3, 3, 0, 0, 2, 3, 1, 3, 3, 3, 1, 2, 1,
-];
+const RESERVED_LENGTHS: &[u8] =
+    &[1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 1, 4, 4, 4, 2, 4, 3, 3, 0, 0, 2, 3, 1, 3, 3, 3, 1, 2, 1];
 const FIRST_RESERVED: u8 = 202;
 const FIRST_SHARED_ARCHIVE_OPCODE: u8 = 234;
 
@@ -78,7 +77,8 @@ impl<'a> Layout<'a> {
             if opcode == op::TABLESWITCH { (3, word(2)? - word(1)? + 1, 1) } else { (2, 2 * word(1)?, 0) };
         let is_whole = offset + start + 4 * header_words < self.code.len();
         let length = usize::try_from((start + 4 * header_words) as i64 + 4 * case_words).ok()?;
-        (is_whole && length > 0 && (case_words >= fewest || self.dialect.measures_negative_switches())).then_some(length)
+        (is_whole && length > 0 && (case_words >= fewest || self.dialect.measures_negative_switches()))
+            .then_some(length)
     }
 
     #[inline]

@@ -37,8 +37,16 @@ impl Checker<'_> {
     }
 
     #[inline]
-    fn check_protected_field(&mut self, holder: Type, field: Reference, receiver: Type, mnemonic: &'static str) -> Outcome {
-        if receiver != self.context.this && self.context.is_protected(holder, field, Search::FieldOrInterfaceConstant)? {
+    fn check_protected_field(
+        &mut self,
+        holder: Type,
+        field: Reference,
+        receiver: Type,
+        mnemonic: &'static str,
+    ) -> Outcome {
+        if receiver != self.context.this
+            && self.context.is_protected(holder, field, Search::FieldOrInterfaceConstant)?
+        {
             self.require_own_receiver(receiver, VerifyRule::ProtectedField(mnemonic))?;
         }
         Ok(())
@@ -49,7 +57,10 @@ impl Checker<'_> {
         let method = self.context.reference(opcode, index).ok_or_else(|| self.bad_pool_operand(index))?;
         let signature = self.context.signature(method.descriptor)?;
         if opcode == op::INVOKEINTERFACE {
-            require!(u16::from(call.byte(3)).checked_sub(1) == Some(signature.parameter_slots), VerifyRule::InterfaceCallCount);
+            require!(
+                u16::from(call.byte(3)).checked_sub(1) == Some(signature.parameter_slots),
+                VerifyRule::InterfaceCallCount
+            );
             require!(call.byte(4) == 0, VerifyRule::InterfaceCallPadding);
         } else if opcode == op::INVOKEDYNAMIC {
             require!(call.short(3) == 0, VerifyRule::DynamicCallPadding);
@@ -67,7 +78,7 @@ impl Checker<'_> {
         }
         self.pop_arguments(signature)?;
         match opcode {
-            op::INVOKESPECIAL => drop(self.pop(self.context.this)?),
+            op::INVOKESPECIAL => _ = self.pop(self.context.this)?,
             op::INVOKEVIRTUAL | op::INVOKEINTERFACE => {
                 let holder = self.context.class(method.class)?;
                 let receiver = self.pop(holder)?;

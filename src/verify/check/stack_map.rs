@@ -53,7 +53,13 @@ impl StackMap {
     }
 
     /// Reads the frames of a method that starts with `locals`, and marks their instructions.
-    pub fn read(&mut self, context: &mut Context<'_>, layout: &mut Layout<'_>, code: &Code, locals: &[Type]) -> Outcome {
+    pub fn read(
+        &mut self,
+        context: &mut Context<'_>,
+        layout: &mut Layout<'_>,
+        code: &Code,
+        locals: &[Type],
+    ) -> Outcome {
         self.frames.clear();
         let rest = code.stack_map.map_or(&[][..], |span| context.file.slice(span));
         if rest.is_empty() {

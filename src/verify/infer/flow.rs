@@ -104,7 +104,10 @@ impl Inferrer<'_> {
 
     /// Gives `known` itself if all of `arriving` is assignable to it. Otherwise every slot is merged.
     fn merge_stacks(&mut self, arriving: Stack, known: Stack) -> Outcome<Stack> {
-        require!(arriving.depth == known.depth, VerifyRule::OldStackHeight { arriving: arriving.depth, known: known.depth });
+        require!(
+            arriving.depth == known.depth,
+            VerifyRule::OldStackHeight { arriving: arriving.depth, known: known.depth }
+        );
         if arriving == known {
             return Ok(known);
         }

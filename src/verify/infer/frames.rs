@@ -117,9 +117,17 @@ impl Frames {
     }
 
     /// Puts `new` in every slot of `stack` that `is_old`.
-    pub fn replace_on_stack(&mut self, stack: &mut Stack, is_old: impl Fn(Type) -> bool, new: Type, budget: &mut Budget) -> Outcome {
+    pub fn replace_on_stack(
+        &mut self,
+        stack: &mut Stack,
+        is_old: impl Fn(Type) -> bool,
+        new: Type,
+        budget: &mut Budget,
+    ) -> Outcome {
         budget.spend(stack.depth as usize)?;
-        let Some((deepest, _)) = self.slots(*stack).enumerate().filter(|&(_, slot)| is_old(slot)).last() else { return Ok(()) };
+        let Some((deepest, _)) = self.slots(*stack).enumerate().filter(|&(_, slot)| is_old(slot)).last() else {
+            return Ok(());
+        };
         let slots: smallvec::SmallVec<[_; 8]> =
             self.slots(*stack).take(deepest + 1).map(|slot| if is_old(slot) { new } else { slot }).collect();
         self.replace_top(stack, &slots, budget)

@@ -24,11 +24,14 @@ impl Inferrer<'_> {
             }
             Effect::Load(value) => self.load(instruction.local(), value).and_then(|()| self.push(value)),
             Effect::LoadReference => {
-                let value = self.load_any(instruction.local(), Type::is_reference_or_uninitialized, Expected::REFERENCE)?;
+                let value =
+                    self.load_any(instruction.local(), Type::is_reference_or_uninitialized, Expected::REFERENCE)?;
                 self.push(value)
             }
             Effect::Increment => self.load(instruction.local(), Type::INT),
-            Effect::Ret => self.load_any(instruction.local(), Type::is_return_address, Expected::Any("a return address")).map(drop),
+            Effect::Ret => {
+                self.load_any(instruction.local(), Type::is_return_address, Expected::Any("a return address")).map(drop)
+            }
             Effect::Store(value) => self.pop(value).and_then(|_| self.store(instruction.local(), value)),
             Effect::StoreReference => {
                 let value = self.pop_reference_or(|value| value.is_uninitialized() || value.is_return_address())?;
@@ -38,7 +41,9 @@ impl Inferrer<'_> {
                 let array = self.pop_array_and_index(element)?;
                 self.push(if element == Type::OBJECT { array.component() } else { element.widened() })
             }
-            Effect::ArrayStore(element) => self.pop(element.widened()).and_then(|_| self.pop_array_and_index(element)).map(drop),
+            Effect::ArrayStore(element) => {
+                self.pop(element.widened()).and_then(|_| self.pop_array_and_index(element)).map(drop)
+            }
             Effect::ArrayLength => match self.pop_slot()? {
                 array if array.is_array() || array == Type::NULL => self.push(Type::INT),
                 other => Err(self.bad_operand(VerifyRule::OldArrayOperand(""), Expected::ARRAY, other)),
@@ -59,9 +64,15 @@ impl Inferrer<'_> {
                 thrown if thrown.is_reference() && !thrown.is_array() => {
                     self.require_assignable(thrown, Type::THROWABLE, VerifyRule::OldThrownType)
                 }
-                other => Err(self.bad_operand(VerifyRule::OldOperandType("object"), Expected::Exactly(Type::THROWABLE), other)),
+                other => Err(self.bad_operand(
+                    VerifyRule::OldOperandType("object"),
+                    Expected::Exactly(Type::THROWABLE),
+                    other,
+                )),
             },
-            Effect::GetStatic | Effect::PutStatic | Effect::GetField | Effect::PutField => self.access_field(number, instruction),
+            Effect::GetStatic | Effect::PutStatic | Effect::GetField | Effect::PutField => {
+                self.access_field(number, instruction)
+            }
             Effect::Invoke => self.invoke(number, instruction),
             // No earlier object of this `new` can be in the frame: the path that first reached it had none.
             Effect::New => self.push(Type::uninitialized(instruction.offset as u16)),
@@ -105,7 +116,9 @@ impl Inferrer<'_> {
         match self.pop_slot()? {
             top if top == expected => Ok(top),
             top if expected.is_wide() && top == expected.second_half() => self.pop_slot(),
-            top => Err(self.bad_operand(VerifyRule::OldOperandType(words(expected).0), Expected::Exactly(expected), top)),
+            top => {
+                Err(self.bad_operand(VerifyRule::OldOperandType(words(expected).0), Expected::Exactly(expected), top))
+            }
         }
     }
 
@@ -141,7 +154,11 @@ impl Inferrer<'_> {
     #[inline]
     pub(super) fn require_assignable(&mut self, value: Type, target: Type, rule: VerifyRule) -> Outcome {
         let names = &mut self.context.names;
-        if is_assignable(names, value, target)? { Ok(()) } else { Err(names.mismatch(rule, Expected::Exactly(target), value, None)) }
+        if is_assignable(names, value, target)? {
+            Ok(())
+        } else {
+            Err(names.mismatch(rule, Expected::Exactly(target), value, None))
+        }
     }
 
     fn shuffle(&mut self, shuffle: &Shuffle) -> Outcome {
@@ -173,7 +190,9 @@ impl Inferrer<'_> {
         let [first, second] = [0, 1].map(|half| self.frames.local(self.frame.locals, usize::from(index) + half));
         let rule = match second {
             None => VerifyRule::OldWideLocalUnset(index),
-            Some(second) if first != Some(expected) || second != expected.second_half() => VerifyRule::OldWideLocalType(index),
+            Some(second) if first != Some(expected) || second != expected.second_half() => {
+                VerifyRule::OldWideLocalType(index)
+            }
             Some(_) => return self.note_use(index.into(), 2),
         };
         let actual = first.filter(|&first| first != expected);
@@ -203,7 +222,8 @@ impl Inferrer<'_> {
         let slots = if value.is_wide() { &[value, value.second_half()][..] } else { &[value] };
         let place = index..index + slots.len();
         if self.frames.locals[self.frame.locals.range()].get(place.clone()) != Some(slots) {
-            self.frames.copy_locals(&mut self.frame.locals, place.end, &mut self.context.budget)?[place].copy_from_slice(slots);
+            self.frames.copy_locals(&mut self.frame.locals, place.end, &mut self.context.budget)?[place]
+                .copy_from_slice(slots);
         }
         self.note_use(index, slots.len())
     }

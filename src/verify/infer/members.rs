@@ -78,7 +78,8 @@ impl Inferrer<'_> {
     }
 
     pub(super) fn is_constructor_call(&self, call: Instruction<'_>) -> bool {
-        call.opcode == op::INVOKESPECIAL && self.member(call).is_ok_and(|method| self.context.file.utf8(method.name) == b"<init>")
+        call.opcode == op::INVOKESPECIAL
+            && self.member(call).is_ok_and(|method| self.context.file.utf8(method.name) == b"<init>")
     }
 
     fn pop_receiver(&mut self, number: usize, opcode: u8, method: Reference) -> Outcome {

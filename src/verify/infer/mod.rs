@@ -153,7 +153,8 @@ impl Inferrer<'_> {
 
     #[cold]
     fn locate(&self, mut failure: Box<Failure>, offset: usize, before: Frame) -> Box<Failure> {
-        failure.frame.get_or_insert_with(|| self.frames.describe(&self.context.names, offset, before)).offset = offset as u16;
+        failure.frame.get_or_insert_with(|| self.frames.describe(&self.context.names, offset, before)).offset =
+            offset as u16;
         failure.at(offset)
     }
 }

@@ -49,13 +49,19 @@ impl<'a> Inferrer<'a> {
                 require!(self.node(instruction.target()).is_some(), VerifyRule::OldBranchTarget);
             }
             Effect::Switch => {
-                require!(switch::has_legal_padding(instruction, self.context.file.version), VerifyRule::OldSwitchPadding);
+                require!(
+                    switch::has_legal_padding(instruction, self.context.file.version),
+                    VerifyRule::OldSwitchPadding
+                );
                 require!(switch::has_sorted_keys(instruction), VerifyRule::OldSwitchOrder);
                 require!(self.node(instruction.target()).is_some(), VerifyRule::OldSwitchDefault);
-                require!(instruction.cases().all(|(_, target)| self.node(target).is_some()), VerifyRule::OldSwitchTarget);
+                require!(
+                    instruction.cases().all(|(_, target)| self.node(target).is_some()),
+                    VerifyRule::OldSwitchTarget
+                );
             }
-            Effect::Constant => drop(self.constant(instruction)?),
-            Effect::GetStatic | Effect::PutStatic => drop(self.member(instruction)?),
+            Effect::Constant => _ = self.constant(instruction)?,
+            Effect::GetStatic | Effect::PutStatic => _ = self.member(instruction)?,
             Effect::GetField | Effect::PutField => {
                 let field = self.member(instruction)?;
                 let holder = self.context.class(field.class)?;
@@ -63,8 +69,10 @@ impl<'a> Inferrer<'a> {
             }
             Effect::Invoke => return self.check_call_operands(instruction),
             Effect::New => require!(self.class_operand(instruction)?.is_class(), VerifyRule::OldNewOfArray),
-            Effect::NewPrimitiveArray | Effect::NewReferenceArray | Effect::NewMultiArray => drop(self.new_array(instruction)?),
-            Effect::CheckCast | Effect::InstanceOf => drop(self.class_operand(instruction)?),
+            Effect::NewPrimitiveArray | Effect::NewReferenceArray | Effect::NewMultiArray => {
+                _ = self.new_array(instruction)?;
+            }
+            Effect::CheckCast | Effect::InstanceOf => _ = self.class_operand(instruction)?,
             _ => {}
         }
         Ok(false)
@@ -135,9 +143,14 @@ impl<'a> Inferrer<'a> {
         self.handlers.clear();
         for row in self.context.file.handlers(code) {
             require!(self.max_stack > 0, VerifyRule::OldStackOverflow);
-            let end = if usize::from(row.end) == self.node_at.len() { Some(self.nodes.len()) } else { self.node(row.end.into()) };
+            let end = if usize::from(row.end) == self.node_at.len() {
+                Some(self.nodes.len())
+            } else {
+                self.node(row.end.into())
+            };
             let (start, end) = self.node(row.start.into()).zip(end).ok_or(VerifyRule::OldHandlerRange)?;
-            let target = self.node(row.target.into()).filter(|&target| target > 0).ok_or(VerifyRule::OldHandlerTarget)?;
+            let target =
+                self.node(row.target.into()).filter(|&target| target > 0).ok_or(VerifyRule::OldHandlerTarget)?;
             // The JVM takes even the name of an array for that of a class here, and loads it.
             let caught = match self.context.pool.class_name(row.catch_type) {
                 Some(name) => self.context.names.intern(name)?,

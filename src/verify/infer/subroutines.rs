@@ -39,7 +39,11 @@ impl Inferrer<'_> {
     /// Notes in every subroutine that is in progress that these local variables are its own.
     #[inline]
     pub(super) fn note_use(&mut self, first: usize, count: usize) -> Outcome {
-        if self.frame.calls.length == 0 { Ok(()) } else { (first..first + count).try_for_each(|local| self.note_in_calls(local)) }
+        if self.frame.calls.length == 0 {
+            Ok(())
+        } else {
+            (first..first + count).try_for_each(|local| self.note_in_calls(local))
+        }
     }
 
     fn note_in_calls(&mut self, local: usize) -> Outcome {
@@ -98,11 +102,16 @@ impl Inferrer<'_> {
         self.context.budget.spend(self.nodes.len())?;
         for jsr in (0..self.nodes.len()).rev() {
             let instruction = self.nodes[jsr].instruction;
-            if !matches!(EFFECTS[usize::from(instruction.opcode)], Effect::Jsr) || instruction.target() != subroutine.into() {
+            if !matches!(EFFECTS[usize::from(instruction.opcode)], Effect::Jsr)
+                || instruction.target() != subroutine.into()
+            {
                 continue;
             }
             require!(jsr + 1 < self.nodes.len(), VerifyRule::OldFallsOffEnd);
-            require!(usize::from(*self.nodes[jsr].returns_by.get_or_insert(ret as u16)) == ret, VerifyRule::OldSecondRet);
+            require!(
+                usize::from(*self.nodes[jsr].returns_by.get_or_insert(ret as u16)) == ret,
+                VerifyRule::OldSecondRet
+            );
             if let Some(calling) = self.nodes[jsr].frame {
                 let returned = self.returned_frame(calling, leaving, subroutine)?;
                 self.flow_into(jsr + 1, returned)?;
@@ -119,7 +128,8 @@ impl Inferrer<'_> {
         for local in 0..locals.length as usize {
             let (word, bit) = bit_of(local);
             if self.frames.calls[leaving.calls.start as usize + outer + word] & bit != 0 {
-                self.frames.locals[locals.start as usize + local] = self.frames.local(leaving.locals, local).unwrap_or(Type::TOP);
+                self.frames.locals[locals.start as usize + local] =
+                    self.frames.local(leaving.locals, local).unwrap_or(Type::TOP);
             }
         }
         Ok(Frame { locals, calls: Run { start: leaving.calls.start, length: outer as u32 }, ..leaving })
