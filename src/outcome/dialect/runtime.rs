@@ -1,3 +1,12 @@
 //! How releases differ in running programs.
 
-differences! {}
+differences! {
+    /// `classproof run` can boot this release's class library.
+    can_be_run: [17, 21, 25];
+    /// A `Class` object holds its modifiers in a field that the VM fills.
+    class_objects_hold_modifiers: [25];
+    /// The VM tells the class library which pool entry a call site or a dynamic constant comes from.
+    bootstrap_upcalls_take_pool_index: [11, 17];
+    /// A thread's priority, status and group are in `Thread.holder`.
+    threads_have_holders: [21, 25];
+}

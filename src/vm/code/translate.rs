@@ -1,0 +1,271 @@
+//! Translating a verified method block by block, and joining the blocks up.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use smallvec::SmallVec;
+
+use super::operands::{Emitter, Holds, Place};
+use super::{Case, Code, Kind, Op, TooLarge, liveness};
+use crate::classfile::instruction::{Instruction, instructions};
+use crate::classfile::op::{self, Operands};
+use crate::classfile::{self, ClassFile};
+use crate::vm::Method;
+
+type Shape = SmallVec<[Holds; 4]>;
+
+#[derive(Default)]
+struct Block {
+    /// Known once the block is reached.
+    entry: Option<(Shape, Returns)>,
+    first_op: Option<u32>,
+}
+
+/// The locals that hold return addresses, each with its subroutine.
+type Returns = SmallVec<[(u16, u16); 2]>;
+
+#[derive(Default)]
+struct Subroutine {
+    return_points: Vec<u16>,
+    exit: Option<(Shape, Returns)>,
+}
+
+pub struct Translator<'a> {
+    pub method: Method,
+    pub file: &'a ClassFile,
+    pub out: Emitter,
+    /// With subroutines, what a local holds can depend on the caller. References then get registers of their own,
+    /// from here on, so that the collector need not know.
+    reference_base: u16,
+    code: &'a classfile::Code,
+    /// Sorted.
+    starts: Vec<u16>,
+    blocks: Vec<Block>,
+    pending: Vec<usize>,
+    returns: Returns,
+    subroutines: BTreeMap<u16, Subroutine>,
+    /// Operations and the offsets that they go to.
+    branches: Vec<(usize, u16)>,
+    switches: Vec<(usize, Box<[Case]>)>,
+}
+
+/// Where blocks start, how many locals are really used, and whether there are subroutines.
+fn survey(method: Method, code: &classfile::Code) -> (Vec<u16>, usize, bool) {
+    let file = &method.klass.file;
+    let mut starts: Vec<_> = file.handlers(code).map(|handler| handler.target).chain([0]).collect();
+    let (mut locals, mut has_subroutines) = (method.argument_slots, false);
+    for instruction in instructions(file.slice(code.instructions)) {
+        match op::operands(instruction.opcode) {
+            Some(Operands::Branch | Operands::WideBranch | Operands::TableSwitch | Operands::LookupSwitch) => {
+                starts.extend(liveness::targets(instruction).map(|target| target as u16));
+                if matches!(instruction.opcode, op::JSR | op::JSR_W) {
+                    has_subroutines = true;
+                    starts.push(instruction.end() as u16);
+                }
+            }
+            Some(Operands::Local | Operands::Increment) => locals = locals.max(usize::from(instruction.local()) + 2),
+            _ => {}
+        }
+    }
+    starts.sort_unstable();
+    starts.dedup();
+    // The instructions with an implied operand reach local 3, and its second half.
+    (starts, locals.max(5).min(usize::from(code.max_locals)).max(method.argument_slots), has_subroutines)
+}
+
+/// Translates `method`. With `probe`, also gives the registers that hold references at that operation.
+pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>), TooLarge> {
+    let code = &method.definition().code.unwrap_or_default();
+    let file = &*method.klass.file;
+    let (starts, locals, has_subroutines) = survey(method, code);
+    let stack_base = if has_subroutines { 2 * locals } else { locals };
+    let mut translator = Translator {
+        method,
+        file,
+        out: Emitter::new(stack_base, probe, code.instructions.length as usize / 3 + 2),
+        reference_base: (stack_base - locals) as u16,
+        code,
+        blocks: starts.iter().map(|_| Block::default()).collect(),
+        starts,
+        pending: Vec::new(),
+        returns: Returns::new(),
+        subroutines: BTreeMap::new(),
+        branches: Vec::new(),
+        switches: Vec::new(),
+    };
+    if stack_base > usize::from(u16::MAX) {
+        return Err(TooLarge);
+    }
+    translator.prologue();
+    translator.reach(0);
+    while let Some(block) = translator.pending.pop() {
+        translator.translate_from(block);
+    }
+    let mut references = std::mem::take(&mut translator.out.probed);
+    if let Some(&offset) = probe.and_then(|index| translator.out.offsets.get(index)) {
+        match has_subroutines {
+            true => references.extend((locals..stack_base).map(|register| register as u16)),
+            false => references.extend(liveness::reference_locals(method, code, locals, offset)),
+        }
+    }
+    Ok((translator.finish()?, references))
+}
+
+impl Translator<'_> {
+    fn prologue(&mut self) {
+        for local in 0..self.reference_base {
+            let is_argument = self.method.reference_arguments().any(|slot| slot == usize::from(local));
+            let kind = if is_argument { Kind::Move } else { Kind::Const };
+            self.out.emit(Op { a: self.reference_base + local, b: local, ..Op::new(kind) });
+        }
+        if self.method.holds_monitor() {
+            self.out.emit(Op::new(Kind::Lock));
+        }
+    }
+
+    /// The register of a local variable while it holds this kind of value.
+    pub fn local(&self, index: u16, holds: Holds) -> u16 {
+        if holds == Holds::Reference { index.wrapping_add(self.reference_base) } else { index }
+    }
+
+    fn block_index(&self, offset: u16) -> Option<usize> {
+        self.starts.binary_search(&offset).ok()
+    }
+
+    /// Notes that the block at `offset` is entered with the current stack.
+    fn reach(&mut self, offset: u16) {
+        self.reach_with(offset, |translator| (translator.out.shape(), translator.returns.clone()));
+    }
+
+    fn reach_with(&mut self, offset: u16, state: impl FnOnce(&Self) -> (Shape, Returns)) {
+        if let Some(index) = self.block_index(offset).filter(|&index| self.blocks[index].entry.is_none()) {
+            self.blocks[index].entry = Some(state(self));
+            self.pending.push(index);
+        }
+    }
+
+    /// Translates a block, and those that it falls into.
+    fn translate_from(&mut self, mut block: usize) {
+        while self.blocks[block].first_op.is_none() {
+            self.blocks[block].first_op = Some(self.out.ops.len() as u32);
+            let (shape, returns) = self.blocks[block].entry.clone().unwrap_or_default();
+            self.out.begin_block(&shape);
+            self.returns = returns;
+            let Some(next) = self.translate_block(block) else { return };
+            self.out.begin_instruction(next);
+            block += 1;
+            if self.blocks[block].first_op.is_some() {
+                return self.branch(Op::new(Kind::Goto), next.into());
+            }
+            self.out.settle_all();
+            self.reach(next);
+        }
+    }
+
+    /// Gives the offset of the next block, if this one falls into it.
+    fn translate_block(&mut self, block: usize) -> Option<u16> {
+        let bytecode = self.file.slice(self.code.instructions);
+        let (start, next) = (self.starts[block], self.starts.get(block + 1).copied());
+        let mut offset = usize::from(start);
+        let falls_through = loop {
+            let Some(instruction) = Instruction::at(bytecode, offset) else { break false };
+            self.out.begin_instruction(offset as u16);
+            offset = instruction.end();
+            self.translate_instruction(instruction);
+            if !liveness::falls_through(instruction.opcode) {
+                break false;
+            }
+            if next.map(usize::from) == Some(offset) {
+                break true;
+            }
+        };
+        for handler in
+            self.file.handlers(self.code).filter(|handler| usize::from(handler.start) < offset && start < handler.end)
+        {
+            self.reach_with(handler.target, |translator| ([Holds::Reference][..].into(), translator.returns.clone()));
+        }
+        next.filter(|_| falls_through)
+    }
+
+    pub fn branch(&mut self, op: Op, target: i64) {
+        self.out.settle_all();
+        self.branches.push((self.out.ops.len(), target as u16));
+        self.out.emit(op);
+        self.reach(target as u16);
+    }
+
+    pub fn switch(&mut self, instruction: Instruction<'_>) {
+        let b = self.out.pop_register();
+        self.out.settle_all();
+        let arms = instruction.cases().chain([(0, instruction.target())]);
+        let cases: Box<[Case]> = arms.map(|(key, target)| Case { key, distance: target as i32 }).collect();
+        cases.iter().for_each(|case| self.reach(case.distance as u16));
+        let kind = if instruction.opcode == op::TABLESWITCH { Kind::TableSwitch } else { Kind::LookupSwitch };
+        let c = (cases.len() - 1) as u16;
+        self.switches.push((self.out.ops.len(), cases));
+        self.out.emit(Op { b, c, ..Op::new(kind) });
+    }
+
+    pub fn jump_to_subroutine(&mut self, instruction: Instruction<'_>) {
+        let (start, return_point) = (instruction.target() as u16, instruction.end() as u16);
+        self.out.push(Holds::ReturnAddress(start), Place::Constant(return_point.into()));
+        self.branch(Op::new(Kind::Goto), start.into());
+        self.subroutines.entry(start).or_default().return_points.push(return_point);
+        self.reach_return_points(start);
+    }
+
+    pub fn note_store(&mut self, local: u16, holds: Holds) {
+        if let Holds::ReturnAddress(subroutine) = holds {
+            self.returns.retain(|entry| entry.0 != local);
+            self.returns.push((local, subroutine));
+        }
+    }
+
+    pub fn return_from_subroutine(&mut self, local: u16) {
+        self.out.settle_all();
+        self.out.emit(Op { b: local, ..Op::new(Kind::Ret) });
+        if let Some(&(_, start)) = self.returns.iter().find(|entry| entry.0 == local) {
+            self.subroutines.entry(start).or_default().exit = Some((self.out.shape(), self.returns.clone()));
+            self.reach_return_points(start);
+        }
+    }
+
+    fn reach_return_points(&mut self, start: u16) {
+        let subroutine = self.subroutines.entry(start).or_default();
+        let Some(exit) = subroutine.exit.clone() else { return };
+        for return_point in std::mem::take(&mut subroutine.return_points) {
+            self.reach_with(return_point, |_| exit.clone());
+        }
+    }
+
+    fn finish(mut self) -> Result<Code, TooLarge> {
+        // One more for an appendix, or for the result of a call that has no arguments.
+        let registers = self.out.registers + 1;
+        if registers > usize::from(u16::MAX) {
+            return Err(TooLarge);
+        }
+        let (mut ops, mut switches) = (std::mem::take(&mut self.out.ops), std::mem::take(&mut self.switches));
+        let distance = |from: usize, target: u16| {
+            let to = self.block_index(target).and_then(|block| self.blocks[block].first_op).unwrap_or(0);
+            (to as i32 - from as i32) * size_of::<Op>() as i32
+        };
+        for &(index, target) in &self.branches {
+            ops[index].x = u64::from(distance(index, target) as u32) << 32 | u64::from(ops[index].x as u32);
+        }
+        for (index, cases) in &mut switches {
+            cases.iter_mut().for_each(|case| case.distance = distance(*index, case.distance as u16));
+            ops[*index].x = cases.as_ptr().expose_provenance() as u64;
+        }
+        let blocks = self.starts.iter().zip(&self.blocks).filter_map(|(&start, block)| Some((start, block.first_op?)));
+        let code = Code {
+            ops: ops.into_iter().map(Cell::new).collect(),
+            blocks: blocks.collect(),
+            offsets: self.out.offsets.into(),
+            _switches: switches.into_iter().map(|(_, cases)| cases).collect(),
+            stack_base: self.out.stack_base,
+            registers,
+            references: Default::default(),
+        };
+        Ok(code)
+    }
+}

@@ -1,0 +1,63 @@
+//! The interpreter.
+//!
+//! One loop runs the operations of [`crate::vm::code`]. A call from Java to Java pushes a frame and stays in the
+//! loop; only a call from Rust, such as a class loader's or an initialiser's, nests another. The callee's first
+//! registers are the caller's arguments, so nothing is copied. An operation that names a pool entry starts as
+//! `Resolve`, and is rewritten to one that holds an offset or an address.
+//!
+//! The loop keeps its place in locals. Before anything that may throw, allocate, block or look at the stack, it
+//! publishes that place to the thread's [`Stack`].
+
+mod quicken;
+mod run;
+mod stack;
+mod unwind;
+
+pub(super) use quicken::Provisional;
+pub use stack::Stack;
+
+use crate::classfile::descriptor;
+use crate::vm::code::{Code, stub};
+use crate::vm::{Method, Throws, Value, Vm};
+
+impl Vm {
+    /// Runs a method to its end. Each argument is one value, whatever its width, and the receiver comes first.
+    pub fn invoke(&self, method: Method, arguments: &[Value]) -> Throws<Value> {
+        self.check_native_stack()?;
+        let mut parameters = descriptor::parameters(method.descriptor());
+        let receiver = (!method.access.is_static()).then_some(1);
+        let widths = receiver.into_iter().chain(parameters.by_ref().map(descriptor::slots));
+        let mut slots = smallvec::SmallVec::<[Value; 8]>::new();
+        widths.zip(arguments).for_each(|(width, &argument)| slots.extend(std::iter::repeat_n(argument, width)));
+        assert_eq!(slots.len(), method.argument_slots, "the arguments do not fit the method");
+
+        let stack = &self.thread().stack;
+        let frame = stack.push(method, &slots).ok_or_else(|| self.stack_overflow())?;
+        // SAFETY: the frame was just pushed with the method's arguments.
+        let outcome = unsafe { run::run(self, stack, frame) };
+        stack.top.set(frame.wrapping_sub(1));
+        match outcome {
+            Ok(value) if parameters.return_type().len() > 1 => _ = value.object().map(|object| self.keep(object)),
+            Err(thrown) => _ = self.keep(thrown.0),
+            Ok(_) => {}
+        }
+        outcome
+    }
+
+    /// Readies a method for its first call.
+    #[cold]
+    fn prepare_method(&self, method: Method) -> Throws<()> {
+        if method.access.is_native() {
+            method.native.set(Some(self.bind_native(method)?));
+            method.entry.set(&stub::NATIVE);
+        } else if method.access.is_abstract() {
+            return Err(
+                self.throw("java/lang/AbstractMethodError", &format!("'{}'", method.declared().info().signature()))
+            );
+        } else {
+            let code = Code::of(method).map_err(|_| self.unsupported("a frame of more than 65,535 slots"))?;
+            method.entry.set(method.code.get_or_init(|| code).entry());
+        }
+        Ok(())
+    }
+}

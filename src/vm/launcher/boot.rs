@@ -1,0 +1,66 @@
+//! Bringing up the JDK's class library, in the order that it expects.
+
+use crate::vm::{Location, Obj, Thrown, Throws, Value, Vm};
+
+const SYSTEM: &str = "java/lang/System";
+
+impl Vm {
+    /// Gives the main thread group.
+    pub(super) fn boot(&self) -> Throws<Obj> {
+        self.boot_class("java/lang/Class")?;
+        self.initialise_all(&["java/lang/String", SYSTEM, "java/lang/Class"])?;
+        self.describe_platform()?;
+        let main_group = self.create_main_thread()?;
+        self.initialise_all(&["java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
+        self.can_throw.set(true);
+        // Properties and the standard streams.
+        self.call_static(SYSTEM, "initPhase1", "()V", &[])?;
+        // These are thrown when there is no room to load them.
+        self.initialise_all(&["java/lang/OutOfMemoryError", "java/lang/StackOverflowError"])?;
+        // The module system, which prints its own errors.
+        if self.call_static(SYSTEM, "initPhase2", "(ZZ)I", &[false.into(), false.into()])?.int() != 0 {
+            self.halt(1);
+        }
+        // The security manager and the system class loader.
+        self.call_static(SYSTEM, "initPhase3", "()V", &[])?;
+        Ok(main_group)
+    }
+
+    fn initialise_all(&self, classes: &[&str]) -> Throws<()> {
+        classes.iter().try_for_each(|class| self.initialised_class(class).map(drop))
+    }
+
+    fn describe_platform(&self) -> Throws<()> {
+        let constants = self.initialised_class("jdk/internal/misc/UnsafeConstants")?;
+        // SAFETY: `sysconf` takes no pointer.
+        let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as i32;
+        let values: [(_, Value); 4] = [
+            ("ADDRESS_SIZE0", (size_of::<usize>() as i32).into()),
+            ("PAGE_SIZE", page_size.into()),
+            ("BIG_ENDIAN", cfg!(target_endian = "big").into()),
+            ("UNALIGNED_ACCESS", true.into()),
+        ];
+        values.into_iter().for_each(|(name, value)| self.set_static_field(constants, name, value));
+        Ok(())
+    }
+
+    fn create_main_thread(&self) -> Throws<Obj> {
+        const GROUP: &str = "java/lang/ThreadGroup";
+        let system = self.construct(GROUP, "()V", &[])?;
+        let arguments = [Value::NULL, system.into(), self.new_string("main")?.into()];
+        let main = self.construct(GROUP, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &arguments)?;
+        self.attach_thread(main, "main")?;
+        Ok(self.keep_for_ever(main))
+    }
+
+    /// The class library may be in no state to print a stack trace.
+    pub(super) fn abandon_boot(&self, thrown: Thrown) -> ! {
+        let mut report = String::from("the class library did not start");
+        for error in std::iter::successors(Some(thrown), |error| error.cause()).take(8) {
+            report += &format!("\n{}", error.summary());
+            let frames = error.0.field::<Option<Obj>>("backtrace").into_iter().flat_map(Location::all_in);
+            frames.take(20).for_each(|at| report += &format!("\n\tat {at}"));
+        }
+        self.abandon(report)
+    }
+}

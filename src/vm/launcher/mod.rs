@@ -1,0 +1,78 @@
+//! What the `java` command does: bring up the class library, run `main`, and wait for the other threads.
+
+mod boot;
+mod main_method;
+mod properties;
+mod source_file;
+
+use std::io;
+
+pub(super) use properties::vm_properties;
+
+use crate::source::{Jdk, JdkError, Launch, Main, SourceError};
+use crate::vm::{Exit, Obj, Options, Throws, Vm};
+
+/// Why a program could not be started.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error("`run` needs JDK 17, 21 or 25, and this is JDK {0}; choose another with --jdk or JAVA_HOME")]
+    Release(u16),
+    #[error("could not reserve memory for the heap or the stack")]
+    Memory(#[source] io::Error),
+    #[error("{0} is not supported since JDK 9")]
+    Obsolete(&'static str),
+    #[error("could not compile the source file")]
+    Compiler(#[source] io::Error),
+    #[error(transparent)]
+    Jdk(#[from] JdkError),
+    #[error(transparent)]
+    Source(#[from] SourceError),
+}
+
+/// Runs a program to its end, with this process's standard streams, folder and environment.
+pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, StartError> {
+    if launch.boot_path.is_some() || !launch.boot_prepend.is_empty() {
+        return Err(StartError::Obsolete("replacing or prepending to the boot class path"));
+    }
+    if let Some(property) =
+        ["java.ext.dirs", "java.endorsed.dirs"].into_iter().find(|name| launch.property(name).is_some())
+    {
+        return Err(StartError::Obsolete(property));
+    }
+    let mut _compiled = None;
+    if let Some(Main::SourceFile(path)) = launch.main.clone() {
+        _compiled = source_file::compile(jdk, &path, &mut launch)?;
+        if _compiled.is_none() {
+            return Ok(Exit::Status(1));
+        }
+    }
+    launch.class_path = Some(properties::class_path(&launch)?);
+
+    let vm = Box::new(Vm::new(jdk, launch, options)?);
+    let collects_always = options.collects_always;
+    let main = move |vm: &Vm| {
+        let main_group = vm.scoped(|| vm.boot()).unwrap_or_else(|thrown| vm.abandon_boot(thrown));
+        vm.collects_always.set(collects_always);
+        let outcome = vm.scoped(|| vm.call_main());
+        vm.detach_thread(outcome.err());
+        if let Err(thrown) = vm.shut_down(main_group) {
+            vm.abandon(thrown.summary());
+        }
+        vm.halt(outcome.is_err().into())
+    };
+    vm.spawn(None, vm.stack_size, main).map_err(StartError::Memory)?;
+    let exit = vm.run_threads();
+    if options.ends_process {
+        std::mem::forget(vm);
+    }
+    Ok(exit)
+}
+
+impl Vm {
+    /// Waits for the threads that are not daemons, then runs the shutdown hooks.
+    fn shut_down(&self, main_group: Obj) -> Throws<()> {
+        self.attach_thread(main_group, "DestroyJavaVM")?;
+        self.await_other_threads();
+        self.call_static("java/lang/Shutdown", "shutdown", "()V", &[]).map(drop)
+    }
+}

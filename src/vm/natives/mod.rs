@@ -1,0 +1,56 @@
+//! The JDK's native methods, grouped by the class that they serve.
+//!
+//! Each file has a table of classes and their natives. A native is a plain function whose parameters after the VM
+//! are the method's, the receiver first; it may leave out the last ones. It is bound to the method of its name whose
+//! descriptor has the same kinds of parameters and result, so one name can have an entry for each release's form.
+//! A method that has no entry throws UnsatisfiedLinkError.
+
+mod binding;
+mod lang;
+mod os;
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub(super) use binding::{Arguments, NativeFn};
+use binding::{Class, native};
+use hashbrown::HashMap;
+
+use crate::link::LoaderKind;
+use crate::vm::{Method, Throws, Vm};
+
+/// What natives remember between calls, one value for each type.
+#[derive(Default)]
+pub struct State(RefCell<HashMap<TypeId, Rc<dyn Any>>>);
+
+impl Vm {
+    fn native_state<T: Any + Default>(&self) -> Rc<T> {
+        let mut state = self.natives.0.borrow_mut();
+        let value = state.entry(TypeId::of::<T>()).or_insert_with(|| Rc::new(T::default()));
+        value.clone().downcast().unwrap_or_else(|_| unreachable!("each value is under its own type"))
+    }
+
+    pub(super) fn bind_native(&self, method: Method) -> Throws<NativeFn> {
+        let is_jdk = method.klass.loader().kind() != LoaderKind::Custom && method.klass.module().name().is_some();
+        let classes = lang::TABLES.iter().chain(os::TABLES).copied().flatten().filter(|_| is_jdk);
+        let own = classes.filter(|(class, _)| class.as_bytes() == &**method.klass.name());
+        let found = own.flat_map(|(_, natives)| *natives).find(|native| native.serves(method));
+        found.map(|native| native.call).ok_or_else(|| {
+            let signature = method.declared().info().signature();
+            let note = if is_jdk { " (classproof does not implement this native method)" } else { "" };
+            self.throw("java/lang/UnsatisfiedLinkError", &format!("'{signature}'{note}"))
+        })
+    }
+}
+
+/// For a method whose work on HotSpot has no counterpart here, such as `registerNatives` and `initIDs`.
+fn nothing(_: &Vm) {}
+
+fn yes(_: &Vm) -> bool {
+    true
+}
+
+fn no(_: &Vm) -> bool {
+    false
+}

@@ -1,0 +1,71 @@
+//! The stack trace that a `Throwable` carries.
+//!
+//! `Throwable.backtrace` is an `Object[]`. Its first element is a `long[]` with a method and a bytecode offset
+//! for each frame, and the rest are the `Class` objects that keep those methods loaded.
+
+use crate::link::LoaderKind;
+use crate::vm::{Method, Obj, Ref, Throws, Vm};
+
+/// HotSpot's default for `MaxJavaStackTraceDepth`.
+const MAXIMUM_DEPTH: usize = 1024;
+/// Set in the first frame's offset when a hidden frame was on top of it.
+const BELOW_HIDDEN: u64 = 1 << 16;
+
+/// A place in a method.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Location {
+    pub method: Method,
+    /// In the bytecode.
+    pub offset: u16,
+}
+
+impl Location {
+    pub fn line(self) -> Option<u16> {
+        self.method.klass.file.line_number(self.method.definition().code.as_ref()?, self.offset)
+    }
+
+    pub fn source_file(&self) -> Option<&[u8]> {
+        let file = &self.method.klass.file;
+        file.text_attribute(file.attributes, "SourceFile")
+    }
+
+    /// The frames in a `Throwable.backtrace`, innermost first.
+    pub fn all_in(backtrace: Obj) -> impl Iterator<Item = Self> {
+        packed(backtrace).chunks_exact(2).map(|frame| {
+            // SAFETY: `fill_in_backtrace` stored these bits, beside the method's class.
+            Self { method: unsafe { Method::from_bits(frame[0]) }, offset: frame[1] as u16 }
+        })
+    }
+
+    /// The instruction that threw, unless it is in a hidden method.
+    pub fn of_throw(backtrace: Obj) -> Option<Self> {
+        Self::all_in(backtrace).next().filter(|_| packed(backtrace)[1] & BELOW_HIDDEN == 0)
+    }
+}
+
+fn packed<'a>(backtrace: Obj) -> &'a [u64] {
+    backtrace.elements::<Ref>()[0].map_or(&[], Obj::elements)
+}
+
+impl Vm {
+    /// Records the current stack in `throwable`, without the frames that are constructing it.
+    pub fn fill_in_backtrace(&self, throwable: Obj) -> Throws<()> {
+        let klass = throwable.klass();
+        let is_own = |name: &[u8], at: &Location| at.method.name() == name && klass.is_subclass_of(&at.method.klass);
+        let frames = self.thread().stack.locations().skip_while(|at| is_own(b"fillInStackTrace", at));
+        let mut frames = frames.skip_while(|at| is_own(b"<init>", at)).peekable();
+        let mut flag = if frames.peek().is_some_and(|at| at.method.is_hidden()) { BELOW_HIDDEN } else { 0 };
+        let (mut packed, mut held) = (Vec::new(), vec![None]);
+        for Location { method, offset } in frames.filter(|at| !at.method.is_hidden()).take(MAXIMUM_DEPTH) {
+            packed.extend([method.to_bits(), u64::from(offset) | std::mem::take(&mut flag)]);
+            let mirror = Some(method.klass.mirror());
+            if method.klass.loader().kind() != LoaderKind::Boot && held.last() != Some(&mirror) {
+                held.push(mirror);
+            }
+        }
+        held[0] = Some(self.new_primitives(b'J', &packed)?);
+        throwable.set_field("backtrace", Some(self.new_references("java/lang/Object", &held)?));
+        throwable.set_field("depth", (packed.len() / 2) as i32);
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! Exceptions that the VM throws.
+
+use std::fmt;
+
+use crate::vm::{Klass, Obj, Ref, Vm};
+
+/// A `Throwable` on its way up the stack.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Thrown(pub Obj);
+
+pub type Throws<T> = Result<T, Thrown>;
+
+impl Thrown {
+    /// Whether it is an instance of the boot loader's class of this name.
+    pub fn is(self, class: &str) -> bool {
+        self.0.klass().extends(class)
+    }
+
+    pub fn message(self) -> Option<String> {
+        self.0.field::<Ref>("detailMessage").map(Obj::text)
+    }
+
+    pub fn cause(self) -> Option<Self> {
+        self.0.field::<Ref>("cause").filter(|&cause| cause != self.0).map(Self)
+    }
+
+    /// The class and the message, without running any Java code.
+    pub fn summary(self) -> String {
+        let class = self.0.klass().java_name();
+        self.message().map_or_else(|| class.clone(), |message| format!("{class}: {message}"))
+    }
+}
+
+impl fmt::Debug for Thrown {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.summary())
+    }
+}
+
+/// The classes and messages of a failed resolution's error and of its cause.
+#[derive(Clone)]
+pub struct Remembered {
+    error: (Klass, Option<String>),
+    cause: Option<(Klass, Option<String>)>,
+}
+
+impl Remembered {
+    pub fn of(error: Thrown) -> Self {
+        let parts = |thrown: Thrown| (thrown.0.klass(), thrown.message());
+        Self { error: parts(error), cause: error.cause().map(parts) }
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = Klass> {
+        self.cause.iter().chain([&self.error]).map(|(klass, _)| *klass)
+    }
+}
+
+impl Vm {
+    /// A new exception of the boot loader's class `class`, or whatever making it throws.
+    #[cold]
+    pub fn throw(&self, class: &str, message: &str) -> Thrown {
+        self.throw_caused(class, Some(message), None)
+    }
+
+    /// As [`Vm::throw`], without a message.
+    #[cold]
+    pub fn throw_bare(&self, class: &str) -> Thrown {
+        self.throw_caused(class, None, None)
+    }
+
+    #[cold]
+    pub fn null_pointer(&self) -> Thrown {
+        self.throw_bare("java/lang/NullPointerException")
+    }
+
+    /// The error for something that a real JVM does and this one does not.
+    #[cold]
+    pub fn unsupported(&self, what: &str) -> Thrown {
+        self.throw("java/lang/UnsupportedOperationException", &format!("classproof does not support {what}"))
+    }
+
+    #[cold]
+    pub fn throw_caused(&self, class: &str, message: Option<&str>, cause: Option<Thrown>) -> Thrown {
+        if !self.can_throw.get() {
+            self.abandon(format!("{class}: {}", message.unwrap_or_default()));
+        }
+        self.boot_class(class).and_then(|klass| self.new_throwable(klass, message, cause)).unwrap_or_else(|other| other)
+    }
+
+    /// An exception of a class whose constructor takes only the cause.
+    pub fn wrap(&self, class: &str, cause: Thrown) -> Thrown {
+        self.construct(class, "(Ljava/lang/Throwable;)V", &[self.keep(cause.0).into()])
+            .map_or_else(|other| other, Thrown)
+    }
+
+    fn new_throwable(&self, klass: Klass, message: Option<&str>, cause: Option<Thrown>) -> Throws<Thrown> {
+        let cause = cause.map(|cause| self.keep(cause.0));
+        let error = match message {
+            Some(message) => self.instantiate(klass, "(Ljava/lang/String;)V", &[self.new_string(message)?.into()])?,
+            None => self.instantiate(klass, "()V", &[])?,
+        };
+        if cause.is_some() {
+            error.set_field("cause", cause);
+        }
+        Ok(Thrown(error))
+    }
+
+    /// A new error like the one that a resolution first failed with.
+    pub(super) fn repeat(&self, Remembered { error, cause }: &Remembered) -> Thrown {
+        let cause =
+            cause.as_ref().and_then(|(klass, message)| self.new_throwable(*klass, message.as_deref(), None).ok());
+        self.new_throwable(error.0, error.1.as_deref(), cause).unwrap_or_else(|other| other)
+    }
+
+    /// Makes an error without running its constructor, for which there may be no room.
+    fn new_resource_error(&self, class: &str, message: Option<&str>) -> Throws<Thrown> {
+        let error = self.new_object(self.boot_class(class)?)?;
+        error.set_field("detailMessage", message.map(|message| self.new_string(message)).transpose()?);
+        error.set_field("cause", Some(error));
+        self.fill_in_backtrace(error)?;
+        Ok(Thrown(error))
+    }
+
+    #[cold]
+    pub fn stack_overflow(&self) -> Thrown {
+        self.new_resource_error("java/lang/StackOverflowError", None).unwrap_or_else(|other| other)
+    }
+
+    #[cold]
+    pub fn out_of_memory(&self, message: &str) -> Thrown {
+        if self.is_out_of_memory.replace(true) || !self.can_throw.get() {
+            self.abandon(format!("java.lang.OutOfMemoryError: {message}"));
+        }
+        let error = self.new_resource_error("java/lang/OutOfMemoryError", Some(message));
+        self.is_out_of_memory.set(false);
+        error.unwrap_or_else(|other| other)
+    }
+
+    #[cold]
+    pub fn index_out_of_bounds(&self, index: i32, length: usize) -> Thrown {
+        self.throw(
+            "java/lang/ArrayIndexOutOfBoundsException",
+            &format!("Index {index} out of bounds for length {length}"),
+        )
+    }
+
+    #[cold]
+    pub fn bad_cast(&self, from: Klass, to: Klass) -> Thrown {
+        let [from_info, to_info] = [from, to].map(|klass| klass.info());
+        let whereabouts = from_info.whereabouts_with(&to_info);
+        self.throw(
+            "java/lang/ClassCastException",
+            &format!("class {from_info} cannot be cast to class {to_info} ({whereabouts})"),
+        )
+    }
+}

@@ -1,0 +1,68 @@
+//! Java threads, as coroutines on one thread of the operating system.
+//!
+//! A thread runs until it blocks or has taken a number of jumps, so a seed replays a schedule, and the scheduler
+//! sees at once when nothing can ever run again.
+
+mod deadlock;
+mod lifecycle;
+mod monitors;
+mod scheduler;
+
+use std::cell::{Cell, RefCell};
+use std::time::Instant;
+
+pub use deadlock::{Deadlock, Stuck};
+pub use lifecycle::Status;
+pub(super) use monitors::Monitors;
+pub(super) use scheduler::Scheduler;
+
+use crate::link::InProgress;
+use crate::vm::interpreter::Stack;
+use crate::vm::{Klass, Obj, Ref, Thrown};
+
+/// What a thread that is not running waits for. Whoever wakes it, it checks its own condition again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wait {
+    /// Only its turn.
+    Turn,
+    Monitor(Obj),
+    Notification(Obj),
+    Sleep,
+    Permit,
+    /// Another thread's initialisation of the class.
+    Class(Klass),
+    /// The collector's next cleared references.
+    References,
+    /// File descriptors, or anything else outside the VM.
+    Outside,
+    /// The end of all threads that are not daemons.
+    OtherThreads,
+}
+
+pub struct Thread {
+    /// Not zero, and reused after the thread ends.
+    pub id: u32,
+    /// The `java.lang.Thread`.
+    pub object: Cell<Ref>,
+    pub stack: Stack,
+    pub scoped_value_cache: Cell<Ref>,
+    pub(super) roots: RefCell<Vec<Obj>>,
+    pub(super) in_progress: RefCell<InProgress>,
+    /// What a loader threw for the class that the linker is about to report missing.
+    pub(super) not_found: Cell<Option<Thrown>>,
+    /// For `LockSupport.park`.
+    pub(super) permit: Cell<bool>,
+    wait: Cell<Wait>,
+    deadline: Cell<Option<Instant>>,
+    context: scheduler::Context,
+}
+
+impl Thread {
+    pub fn name(&self) -> String {
+        self.object.get().and_then(|thread| thread.field::<Ref>("name")).map(Obj::text).unwrap_or_default()
+    }
+
+    pub fn waits_for(&self) -> Wait {
+        self.wait.get()
+    }
+}
