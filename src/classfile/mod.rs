@@ -11,6 +11,7 @@ pub mod op;
 mod parse;
 mod pool;
 pub mod tag;
+pub mod text;
 mod view;
 
 pub use access::Access;

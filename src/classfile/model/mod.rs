@@ -21,7 +21,7 @@ mod compact;
 mod constants;
 mod read;
 mod read_code;
-pub mod shape;
+pub(super) mod shape;
 mod write;
 mod write_code;
 
