@@ -1,1 +1,3 @@
-//! The host that runs nothing: loader topologies and parallel analysis of whole class paths.
+//! The host that runs nothing: loader topologies, parallel whole-path analysis and reachability.
+
+pub mod host;

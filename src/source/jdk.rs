@@ -1,12 +1,16 @@
 //! Finding the JDK that we imitate and compare with.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 use std::{env, fs, io};
 
-use super::{Image, damaged};
+use bytes::Bytes;
+
+use super::{Archive, Image, Resource, Source, damaged};
 use crate::outcome::{Dialect, UnsupportedRelease};
 
+const OBJECT: &[u8] = b"java/lang/Object";
 const HOW_TO_GET_ONE: &str = "Install a JDK, such as your system's `default-jdk` package or one from \
                               https://adoptium.net, and name its folder with --jdk or JAVA_HOME";
 
@@ -44,7 +48,8 @@ impl Jdk {
         }
         let path = env::var_os("PATH").unwrap_or_default();
         let java = env::split_paths(&path).map(|folder| executable(&folder, "java")).find(|java| java.is_file());
-        Self::open(&java.ok_or(JdkError::NotFound)?, "the `java` on PATH")
+        let java = java.ok_or(JdkError::NotFound)?;
+        Self::open(&home_of(&java).or_else(|| reported_home(&java)).unwrap_or(java), "the `java` on PATH")
     }
 
     /// The JDK in `home`. The path of its `java` will do too.
@@ -58,9 +63,12 @@ impl Jdk {
         let (version, image) = if modules.is_file() {
             let unreadable = |source| JdkError::Unreadable { path: modules.clone(), source };
             let image = Image::open(&modules).map_err(unreadable)?;
-            (library_version(&image).map_err(unreadable)?, Some(Arc::new(image)))
+            let object = image.class("java.base", OBJECT).map(Resource::bytes).transpose();
+            (object.and_then(version_of).map_err(unreadable)?, Some(Arc::new(image)))
         } else {
-            (52, None)
+            let jar = runtime_home(&home).join("lib/rt.jar");
+            let object = Archive::open(&jar).map_err(|error| error.cause).and_then(|jar| jar.class(OBJECT));
+            (object.and_then(version_of).map_err(|source| JdkError::Unreadable { path: jar, source })?, None)
         };
         Ok(Self { home, dialect: Dialect::of(version.saturating_sub(44))?, image })
     }
@@ -136,10 +144,16 @@ fn home_of(path: &Path) -> Option<PathBuf> {
 }
 
 /// The class-file version of `Object`, which tells the release even where there is no `release` file.
-fn library_version(image: &Image) -> io::Result<u16> {
-    let object = image.class("java.base", b"java/lang/Object").ok_or_else(|| damaged("it has no java.lang.Object"))?;
-    match *object.bytes()? {
-        [_, _, _, _, _, _, high, low, ..] => Ok(u16::from_be_bytes([high, low])),
-        _ => Err(damaged("its java.lang.Object is cut off")),
+fn version_of(object: Option<Bytes>) -> io::Result<u16> {
+    match object.as_deref() {
+        Some(&[_, _, _, _, _, _, high, low, ..]) => Ok(u16::from_be_bytes([high, low])),
+        _ => Err(damaged("it has no java.lang.Object")),
     }
+}
+
+/// The home that a `java` says it has, for one that is only a stub, as those of macOS and of version managers are.
+fn reported_home(java: &Path) -> Option<PathBuf> {
+    let output = Command::new(java).args(["-XshowSettings:properties", "-version"]).output().ok()?;
+    let settings = String::from_utf8_lossy(&output.stderr);
+    settings.lines().find_map(|line| line.trim().strip_prefix("java.home = ")).map(PathBuf::from)
 }

@@ -10,6 +10,8 @@ mod launch;
 pub mod limits;
 mod mapping;
 mod memory;
+pub mod modules;
+pub mod services;
 
 use std::fs::File;
 use std::io::{self, Read};

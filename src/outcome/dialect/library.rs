@@ -4,6 +4,8 @@ differences! {
     /// The class library is divided into modules, in `lib/modules`, with a platform loader. Otherwise it is
     /// `rt.jar` and its neighbours, with an extension loader over `lib/ext`.
     has_modules: [11, 17, 21, 25];
+    /// Code on the class path may use the JDK's internal packages that JDK 8 had, unless `--illegal-access=deny`.
+    permits_illegal_access: [11];
     /// A jar whose manifest says `Multi-Release: true` serves classes from `META-INF/versions`.
     reads_multi_release_jars: [11, 17, 21, 25];
     /// A multi-release jar's `META-INF/versions/8` counts too.

@@ -4,7 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
+use rayon::prelude::*;
 
 use super::{ClassPath, Element};
 use crate::outcome::Dialect;
@@ -14,7 +15,8 @@ use crate::source::{Archive, Source, SourceError};
 pub struct ClassPathBuilder {
     dialect: Dialect,
     elements: Vec<Element>,
-    seen: HashSet<PathBuf>,
+    /// The position of each file among the elements.
+    seen: HashMap<PathBuf, usize>,
     skipped: Vec<Skipped>,
 }
 
@@ -28,7 +30,14 @@ pub struct Skipped {
 
 impl ClassPathBuilder {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, elements: Vec::new(), seen: HashSet::new(), skipped: Vec::new() }
+        Self { dialect, elements: Vec::new(), seen: HashMap::new(), skipped: Vec::new() }
+    }
+
+    /// Adds each of `paths`, opening them on all cores, and gives their positions.
+    pub fn add_all(&mut self, paths: &[PathBuf], list_folders: bool) -> Result<Vec<usize>, SourceError> {
+        let open = |path: &PathBuf| Element::open(path, Some(self.dialect), list_folders);
+        let elements: Vec<_> = paths.par_iter().with_min_len(4).map(open).collect();
+        elements.into_iter().map(|element| Ok(self.add(element?))).collect()
     }
 
     /// Adds a folder, an archive or a class file. A folder's classes can be found but not enumerated.
@@ -43,10 +52,10 @@ impl ClassPathBuilder {
 
     /// Adds an element, and gives its position, which is an earlier one if it was there already.
     pub fn add(&mut self, element: Element) -> usize {
-        if element.file().is_some_and(|file| self.seen.contains(file))
-            && let Some(position) = self.elements.iter().position(|known| known.file() == element.file())
-        {
-            self.elements[position] = element;
+        if let Some(&position) = element.file().and_then(|file| self.seen.get(file)) {
+            if self.elements[position].from_manifest && element.is_listed() {
+                self.elements[position] = element;
+            }
             return position;
         }
         let position = self.elements.len();
@@ -68,7 +77,7 @@ impl ClassPathBuilder {
 
     fn push(&mut self, element: Element, pending: &mut Vec<(String, Reference)>) {
         if let Some(file) = element.file() {
-            self.seen.insert(file.to_owned());
+            self.seen.insert(file.to_owned(), self.elements.len());
             let urls = element.archive().map(|jar| referenced_urls(jar, self.dialect)).unwrap_or_default();
             let references = urls.split_ascii_whitespace().rev().filter_map(|url| Reference::resolve(file, url));
             pending.extend(references.map(|reference| (element.location().to_owned(), reference)));
@@ -78,7 +87,7 @@ impl ClassPathBuilder {
 
     fn follow(&self, Reference { path, is_folder }: Reference) -> Result<Option<Element>, SourceError> {
         let file = fs::canonicalize(&path).map_err(|cause| SourceError::new(&path, cause))?;
-        if self.seen.contains(&file) {
+        if self.seen.contains_key(&file) {
             return Ok(None);
         } else if file.is_dir() != is_folder {
             let problem = "a manifest must name a folder with a final slash, and a jar without";

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use crate::outcome::{Dialect, mutf8};
+use crate::classfile;
+use crate::outcome::Dialect;
 use crate::source::{Archive, Folder, Memory, Source, SourceError, class_name_at, damaged, limits, read_file};
 
 /// A source, with what a class path needs to know about it. It is cheap to clone.
@@ -127,7 +128,7 @@ fn is_class_file(path: &Path) -> bool {
         Some(extension) if extension == "jar" => false,
         _ => {
             fs::File::open(path).and_then(|mut file| io::Read::read_exact(&mut file, &mut magic)).is_ok()
-                && u32::from_be_bytes(magic) == 0xCAFE_BABE
+                && u32::from_be_bytes(magic) == classfile::MAGIC
         }
     }
 }
@@ -138,13 +139,9 @@ fn single_class(path: &Path) -> io::Result<Memory> {
     if bytes.is_empty() {
         return Err(damaged("it is empty"));
     }
-    let name = match claimed_name(&bytes) {
-        Some(name) => mutf8::decode(name).into_owned(),
+    let name = match classfile::name_of(&bytes) {
+        Some(name) => name.to_string(),
         None => path.file_stem().unwrap_or_default().to_string_lossy().replace('.', "_"),
     };
     Ok(Memory::new(path.display().to_string()).with_resource(name + ".class", bytes))
-}
-
-fn claimed_name(_: &[u8]) -> Option<&[u8]> {
-    None
 }

@@ -56,6 +56,10 @@ impl ClassPath {
 
     /// The first element that holds the class with this internal name, and what reading it gave.
     pub fn find(&self, name: &[u8]) -> Option<(usize, io::Result<Bytes>)> {
+        // A loader sees binary names, in which it could not tell this dot from a slash.
+        if self.elements.is_empty() || name.contains(&b'.') {
+            return None;
+        }
         let path = class_file_path(name);
         let first = self.first_holder(&path).unwrap_or(self.elements.len());
         let before = self.unlisted.iter().copied().take_while(|&position| position < first);
@@ -67,19 +71,25 @@ impl ClassPath {
         })
     }
 
-    /// The classes of a listed element, except those that an earlier listed element hides.
-    pub fn visible_classes(&self, element: usize) -> impl Iterator<Item = ClassEntry<'_>> {
-        let is_visible = move |path: &&str| {
+    /// The positions of the listed elements that hold the class file at `path`, in order.
+    pub fn holders(&self, path: &str) -> impl Iterator<Item = usize> {
+        let first = self.first_holder(path).unwrap_or(self.elements.len());
+        (first..self.elements.len()).filter(move |&position| self.elements[position].holds(path))
+    }
+
+    /// The classes of a listed element, except those of which an earlier one among `rivals` has a copy.
+    pub fn classes_of(&self, element: usize, rivals: impl Fn(usize) -> bool) -> impl Iterator<Item = ClassEntry<'_>> {
+        let is_first = move |path: &&str| {
             let first = self.first_holder(path).unwrap_or(element);
-            !self.elements[first..element].iter().any(|earlier| earlier.holds(path))
+            !(first..element).any(|earlier| rivals(earlier) && self.elements[earlier].holds(path))
         };
-        let paths = self.elements[element].paths().filter(is_visible);
+        let paths = self.elements[element].paths().filter(is_first);
         paths.filter_map(class_name_at).map(move |name| ClassEntry { name, element })
     }
 
     /// Every listed class that can be found, once, in order.
     pub fn classes(&self) -> impl Iterator<Item = ClassEntry<'_>> {
-        (0..self.elements.len()).flat_map(|element| self.visible_classes(element))
+        (0..self.elements.len()).flat_map(|element| self.classes_of(element, |_| true))
     }
 
     fn first_holder(&self, path: &str) -> Option<usize> {

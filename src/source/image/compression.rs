@@ -3,6 +3,7 @@
 use std::io;
 
 use super::{Image, word};
+use crate::classfile::tag;
 use crate::source::{damaged, inflate, limits};
 
 const MAGIC: u32 = 0xCAFE_FAFA;
@@ -10,7 +11,6 @@ const HEADER_SIZE: usize = 29;
 /// jlink applies each of its two methods at most once.
 const MOST_LAYERS: usize = 2;
 
-const UTF8: u8 = 1;
 const SHARED_STRING: u8 = 23;
 const SHARED_DESCRIPTOR: u8 = 25;
 
@@ -45,21 +45,21 @@ fn restore_pool(image: &Image, mut rest: &[u8]) -> Option<Vec<u8>> {
                 let length = number(&mut rest)?;
                 text = restore_descriptor(image, &text, rest.split_off(..length)?)?;
             }
-            class.push(UTF8);
+            class.push(tag::UTF8);
             class.extend(u16::try_from(text.len()).ok()?.to_be_bytes());
             class.extend(text);
         } else {
             let length = match tag {
-                UTF8 => 3 + usize::from(u16::from_be_bytes(*rest[1..].first_chunk()?)),
-                7 | 8 | 16 | 19 | 20 => 3,
-                15 => 4,
-                3 | 4 | 9..=12 | 17 | 18 => 5,
-                5 | 6 => 9,
+                tag::UTF8 => 3 + usize::from(u16::from_be_bytes(*rest[1..].first_chunk()?)),
+                tag::CLASS | tag::STRING | tag::METHOD_TYPE | tag::MODULE | tag::PACKAGE => 3,
+                tag::METHOD_HANDLE => 4,
+                tag::INTEGER | tag::FLOAT | tag::FIELD..=tag::NAME_AND_TYPE | tag::DYNAMIC | tag::INVOKE_DYNAMIC => 5,
+                tag::LONG | tag::DOUBLE => 9,
                 _ => return None,
             };
             class.extend(rest.split_off(..length)?);
         }
-        slots -= if matches!(tag, 5 | 6) { 2 } else { 1 };
+        slots -= if matches!(tag, tag::LONG | tag::DOUBLE) { 2 } else { 1 };
     }
     class.extend(rest);
     Some(class)

@@ -98,22 +98,27 @@ impl Image {
 
     /// The names of the modules, sorted.
     pub fn modules(&self) -> Vec<&str> {
-        // A folder's content is the position of each child's attributes.
-        let children = self.find(&[b"/modules"]).and_then(Resource::stored).unwrap_or_default();
-        let mut names: Vec<&str> = children
-            .chunks_exact(4)
-            .filter_map(|child| self.resource_at(word(child, 0)? as usize))
-            .filter_map(|child| str::from_utf8(self.string(child.stem)).ok())
-            .collect();
+        let folders = self.find(&[b"/modules"]).into_iter().flat_map(Resource::children);
+        let mut names: Vec<&str> = folders.filter_map(|folder| str::from_utf8(self.string(folder.stem)).ok()).collect();
         names.sort_unstable();
         names
     }
 
+    /// Every resource of one module, in no particular order.
+    pub fn resources_of(&self, module: &str) -> impl Iterator<Item = Resource<'_>> {
+        let mut pending = Vec::from_iter(self.find(&[b"/modules/", module.as_bytes()]));
+        // The bound keeps a damaged image, whose folders could form a cycle, from holding us for ever.
+        let nodes = std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(Some(node).filter(Resource::is_folder).into_iter().flat_map(Resource::children));
+            Some(node)
+        });
+        nodes.take(self.table_length).filter(|node| !node.is_folder())
+    }
+
     /// Every resource of every module, in no particular order.
     pub fn resources(&self) -> impl Iterator<Item = Resource<'_>> {
-        (0..self.table_length)
-            .filter_map(|slot| self.resource_in_slot(slot))
-            .filter(|resource| !matches!(resource.module(), "" | "modules" | "packages"))
+        (0..self.table_length).filter_map(|slot| self.resource_in_slot(slot)).filter(|resource| !resource.is_folder())
     }
 
     /// The resource whose full name is the concatenation of `name`.
@@ -170,6 +175,16 @@ impl<'a> Resource<'a> {
             return Ok(self.image.bytes.slice_ref(stored));
         }
         Ok(compression::expand(self.image, stored)?.into())
+    }
+
+    fn is_folder(&self) -> bool {
+        matches!(self.module(), "" | "modules" | "packages")
+    }
+
+    /// A folder's content is the position of each child's attributes.
+    fn children(self) -> impl Iterator<Item = Self> {
+        let positions = self.stored().unwrap_or_default().chunks_exact(4);
+        positions.filter_map(move |position| self.image.resource_at(word(position, 0)? as usize))
     }
 
     fn stored(self) -> Option<&'a [u8]> {

@@ -1,0 +1,215 @@
+//! The linker's host that runs nothing: loaders are described, and classes are only loaded and linked.
+
+mod layer;
+mod library;
+mod loader;
+mod thrown;
+
+use std::cell::RefCell;
+use std::sync::{Arc, OnceLock};
+
+pub use layer::Layer;
+pub use library::BootError;
+use library::Library;
+pub use loader::{Delegation, LoaderData, LoaderSpec, Requests};
+pub use thrown::{BadMethod, Culprit, Failure, Thrown};
+
+use crate::link::{self, Constraints, Host, InProgress, LoaderKind, Surroundings};
+use crate::outcome::{Dialect, Fault, Rule};
+use crate::source::{ClassPath, Element, Jdk, Launch, Verification};
+use crate::verify::{self, Rejection};
+
+pub type Class = link::ClassRef<StaticHost>;
+pub type Loader = link::LoaderRef<StaticHost>;
+
+/// A JDK's loaders and any further ones, to be used with the functions of [`link`] from any number of threads.
+pub struct StaticHost {
+    dialect: Dialect,
+    library: Library,
+    verification: Verification,
+    constraints: Option<Constraints<Self>>,
+}
+
+/// Where a class's bytes came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// It is an array class.
+    #[default]
+    Nowhere,
+    /// An element of its defining loader's class path.
+    ClassPath {
+        element: usize,
+    },
+    /// One of the [`Layer::elements`] of a module.
+    Module {
+        module: usize,
+        element: usize,
+    },
+    Image {
+        module: usize,
+    },
+}
+
+#[derive(Default)]
+pub struct ClassData {
+    pub origin: Origin,
+    verdict: OnceLock<Result<(), Thrown>>,
+}
+
+impl ClassData {
+    fn of(origin: Origin) -> Self {
+        Self { origin, verdict: OnceLock::new() }
+    }
+}
+
+impl StaticHost {
+    /// The boot, platform and application loaders that `launch` gives, the last over `class_path`.
+    pub fn new(jdk: &Jdk, launch: &Launch, class_path: Arc<ClassPath>) -> Result<Self, BootError> {
+        Ok(Self {
+            dialect: jdk.dialect().with_preview(launch.enable_preview),
+            library: Library::new(jdk, launch, class_path)?,
+            verification: launch.verification,
+            constraints: None,
+        })
+    }
+
+    /// This host with loading constraints, which matter unless its loaders are one parent-first chain.
+    #[must_use]
+    pub fn with_constraints(mut self) -> Self {
+        self.constraints = Some(Constraints::default());
+        self
+    }
+
+    /// A new loader. [`link::Loader::unload`] frees it.
+    pub fn add_loader(&self, mut spec: LoaderSpec) -> Loader {
+        let parent = spec.parent.get_or_insert_with(|| self.library.platform.clone()).clone();
+        // Loaders got names along with modules.
+        let label =
+            if self.dialect.has_modules() { format!("'{}'", spec.name) } else { "java.net.URLClassLoader".into() };
+        link::Loader::new(LoaderKind::Custom, &label, Some(&parent), LoaderData::new(spec))
+    }
+
+    /// The extension loader on JDK 8.
+    pub fn platform_loader(&self) -> &Loader {
+        &self.library.platform
+    }
+
+    pub fn application_loader(&self) -> &Loader {
+        &self.library.application
+    }
+
+    pub fn layer(&self) -> &Layer {
+        &self.library.layer
+    }
+
+    /// The jar or folder behind an origin, for a class that `loader` defines.
+    pub fn element<'a>(&'a self, loader: &'a Loader, origin: Origin) -> Option<&'a Element> {
+        match origin {
+            Origin::ClassPath { element } => loader.data.class_path().elements().get(element),
+            Origin::Module { module, element } => self.layer().elements(module).nth(element),
+            Origin::Image { .. } | Origin::Nowhere => None,
+        }
+    }
+
+    /// What reports call an origin.
+    pub fn location(&self, loader: &Loader, origin: Origin) -> String {
+        match origin {
+            Origin::Image { module } => self.layer().modules()[module].location(),
+            _ => self.element(loader, origin).map(Element::location).unwrap_or_default().to_owned(),
+        }
+    }
+
+    fn verify_methods(&self, class: &Class) -> Result<(), Thrown> {
+        let Some(file) = class.file() else { return Ok(()) };
+        let rejections = verify::verify_all(&file, &Surroundings { host: self, class }, self.dialect);
+        let methods: Vec<BadMethod> = rejections.into_iter().map(bad_method).collect();
+        let Some(fault) = methods.first().map(|method| method.thrown.fault.clone()) else { return Ok(()) };
+        let culprit = Culprit {
+            class: class.name().clone(),
+            loader: class.loader().data.name().clone(),
+            source: self.location(class.loader(), class.data.origin),
+            failure: Failure::Verify(methods),
+        };
+        Err(Thrown { fault, culprit: Some(Arc::new(culprit)) })
+    }
+}
+
+fn bad_method(rejection: Rejection<Thrown>) -> BadMethod {
+    match rejection {
+        Rejection::Fault(fault) => BadMethod {
+            index: fault.method,
+            offset: fault.offset,
+            loading: None,
+            thrown: Thrown::new(Fault::Verify(fault)),
+        },
+        Rejection::Load { method, offset, class, error } => {
+            BadMethod { index: method, offset, loading: Some(class), thrown: error }
+        }
+    }
+}
+
+impl Drop for StaticHost {
+    fn drop(&mut self) {
+        let Library { boot, platform, application, .. } = &self.library;
+        [application, platform, boot].into_iter().for_each(|loader| loader.unload(self));
+    }
+}
+
+/// Hierarchies and chains of loaders can be deeper than any one stack.
+fn with_stack<R>(action: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(128 << 10, 4 << 20, action)
+}
+
+thread_local! {
+    static IN_PROGRESS: RefCell<InProgress> = RefCell::default();
+}
+
+impl Host for StaticHost {
+    type ClassData = ClassData;
+    type LoaderData = LoaderData;
+    type Error = Thrown;
+
+    fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    fn boot_loader(&self) -> &Loader {
+        &self.library.boot
+    }
+
+    fn load_class(&self, loader: &Loader, name: &[u8]) -> Result<Option<Class>, Thrown> {
+        loader.data.note_request(name);
+        with_stack(|| self.search(loader, name))
+    }
+
+    fn fail(&self, fault: Fault) -> Thrown {
+        Thrown::new(fault)
+    }
+
+    fn summarise(&self, error: &Thrown) -> Option<String> {
+        Some(format!("{}: {}", error.error_class(self.dialect).name(), error.message(self.dialect)))
+    }
+
+    fn in_progress<R>(&self, action: impl FnOnce(&mut InProgress) -> R) -> R {
+        IN_PROGRESS.with_borrow_mut(action)
+    }
+
+    fn constraints(&self) -> Option<&Constraints<Self>> {
+        self.constraints.as_ref()
+    }
+
+    fn verify(&self, class: &Class) -> Result<(), Thrown> {
+        // The JDK's own classes pass, and need only each other to do so.
+        if self.verification == Verification::None || matches!(class.data.origin, Origin::Image { .. }) {
+            Ok(())
+        } else if class.loader().data.is_observed() {
+            self.verify_methods(class)
+        } else {
+            class.data.verdict.get_or_init(|| self.verify_methods(class)).clone()
+        }
+    }
+
+    fn same_protection_domain(&self, one: &Class, other: &Class) -> bool {
+        one.data.origin == other.data.origin
+    }
+}
