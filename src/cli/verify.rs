@@ -1,15 +1,93 @@
 //! `classproof verify`.
-#![allow(dead_code)]
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::Failure;
-use super::options::Global;
+use super::options::{Global, INPUTS};
+use crate::check::{Progress, Report, Subjects, Verifier};
+use crate::report::findings::{self, Format};
+use crate::source::{Jdk, Launch, expand_class_path};
+
+/// Load and link every class in jars, folders and class files, and report what the JVM would throw
+#[derive(clap::Args)]
+#[command(override_usage = "classproof verify [OPTIONS] [-cp DEPS] <PATH>...", after_help = HELP)]
+pub struct Args {
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+const HELP: &str = "\
+Options spelled as for java:
+  -cp, -classpath, --class-path DEPS  Classes that the PATHs need, which are not judged themselves
+  --enable-preview, --add-exports, --add-opens, --add-modules, -p, -Xbootclasspath/a, -D, @FILE
+
+Examples:
+  classproof verify app.jar
+  classproof verify -cp 'lib/*' build/classes
+  classproof verify --jdk /opt/jdk-25 --format json Generated.class
+
+Exit status: 0 if every class links, 1 if some do not, 2 if the input cannot be read.";
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Inputs {
+    /// Jars, jmods, folders and class files; 'lib/*' is every jar in lib
+    #[arg(id = INPUTS, value_name = "PATH", required = true)]
+    arguments: Vec<String>,
+}
 
-pub fn execute(global: &Global, _: Args) -> Result<ExitCode, Failure> {
-    global.jdk()?;
-    Err("placeholder".into())
+impl Inputs {
+    /// The options in `java`'s syntax. Its `arguments` are the PATHs.
+    pub fn launch(&self) -> Result<Launch, Failure> {
+        let launch = Launch::parse_unordered(&self.arguments)?;
+        if launch.main.is_some() {
+            return Err("`verify` takes neither -jar nor -m: give it the jar itself, or use `check`".into());
+        } else if launch.arguments.is_empty() {
+            return Err("name the jars, folders or class files to verify; -cp only gives their dependencies".into());
+        }
+        Ok(launch)
+    }
+
+    pub fn open(&self, jdk: &Jdk) -> Result<Subjects, Failure> {
+        let launch = self.launch()?;
+        let mut verifier = Verifier::new(jdk);
+        for path in &launch.arguments {
+            let paths = if Path::new(path).exists() { vec![PathBuf::from(path)] } else { expand_class_path(path)? };
+            verifier = paths.into_iter().fold(verifier, Verifier::path);
+        }
+        if let Some(dependencies) = &launch.class_path {
+            verifier = expand_class_path(dependencies)?.into_iter().fold(verifier, Verifier::dependency);
+        }
+        Ok(verifier.options(launch).open()?)
+    }
+}
+
+pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
+    let subjects = args.inputs.open(&global.jdk()?)?;
+    let report = with_progress(|progress| subjects.report(progress));
+    // The process is about to end, which frees the classes much faster.
+    std::mem::forget(subjects);
+    conclude(report, args.format)
+}
+
+/// Runs a sweep over classes with a progress bar.
+pub fn with_progress<R>(sweep: impl FnOnce(Progress<'_>) -> R) -> R {
+    let bar = findings::progress_bar("classes");
+    sweep(&|done, total| {
+        bar.update(|state| {
+            state.set_len(total as u64);
+            state.set_pos(done as u64);
+        });
+    })
+}
+
+/// Prints a report, and gives the exit status that it calls for.
+pub fn conclude(report: Report, format: Format) -> Result<ExitCode, Failure> {
+    findings::print(&report, format)?;
+    let status = ExitCode::from(u8::from(report.has_errors()));
+    std::mem::forget(report);
+    Ok(status)
 }

@@ -9,6 +9,7 @@ mod jdk;
 mod launch;
 pub mod limits;
 mod mapping;
+pub mod maven;
 mod memory;
 pub mod modules;
 pub mod services;

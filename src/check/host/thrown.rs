@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Class;
 use crate::outcome::{Derivation, Dialect, ErrorClass, Fault, FormatRule, LinkFault, Name, Phase, Rule};
 
 /// What the JVM would throw. It is cheap to clone.
@@ -63,9 +64,21 @@ impl Thrown {
         }
     }
 
+    /// Whether this is the failure of the verification of `class` itself, rather than of a supertype.
+    pub fn is_verdict_on(&self, class: &Class) -> bool {
+        let is_it = |culprit: &Culprit| culprit.class == *class.name() && culprit.loader == *class.loader().data.name();
+        !self.bad_methods().is_empty() && self.culprit.as_deref().is_some_and(is_it)
+    }
+
+    /// The culprit or, if that fails verification for want of another broken class, that one.
+    pub fn root_culprit(&self) -> Option<&Culprit> {
+        let needed = self.bad_methods().first().and_then(|method| method.thrown.culprit.as_deref());
+        needed.or(self.culprit.as_deref())
+    }
+
     /// Whether one of our own limits is the cause, so that the JVM's verdict is unknown.
     pub fn is_limit(&self) -> bool {
-        match (&*self.fault, self.culprit.as_deref()) {
+        match (&*self.fault, self.root_culprit()) {
             (Fault::Verify(fault), _) => fault.is_limit(),
             (_, Some(Culprit { failure: Failure::Unreadable(cause), .. })) => {
                 cause.kind() == std::io::ErrorKind::FileTooLarge
@@ -78,7 +91,7 @@ impl Thrown {
     pub fn missing_class(&self) -> Option<&Name> {
         match (&*self.fault, self.derivation()) {
             (_, Some(Derivation::ClassNotFound { name })) => Some(name),
-            (Fault::Format(fault), _) if fault.kind() == FormatRule::WrongName => Some(&self.culprit.as_ref()?.class),
+            (Fault::Format(fault), _) if fault.kind() == FormatRule::WrongName => Some(&self.root_culprit()?.class),
             _ => None,
         }
     }

@@ -103,7 +103,7 @@ impl Inferrer<'_> {
         for jsr in (0..self.nodes.len()).rev() {
             let instruction = self.nodes[jsr].instruction;
             if !matches!(EFFECTS[usize::from(instruction.opcode)], Effect::Jsr)
-                || instruction.target() != subroutine.into()
+                || instruction.target() != i64::from(subroutine)
             {
                 continue;
             }
