@@ -59,6 +59,16 @@ final class Wire {
         out.write(bytes.array());
     }
 
+    void writeThrown(Throwable thrown, boolean withCause) throws IOException {
+        String message = thrown.getMessage() == null ? "" : thrown.getMessage();
+        if (withCause && thrown.getCause() != null) {
+            message = message.concat(", caused by ").concat(thrown.getCause().toString());
+        }
+        writeText(thrown.getClass().getName());
+        // JDK 8 calls a loader by its class.
+        writeText(message.replace("classproof/oracle/CaseLoader", "java/net/URLClassLoader"));
+    }
+
     void flush() throws IOException {
         out.flush();
     }

@@ -1,10 +1,11 @@
 package classproof.oracle;
 
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Follows the scripts of src/oracle/script.rs until its input ends. It runs no code of the classes that it gets. */
+/** Follows the scripts of src/oracle/script.rs until its input ends. Only RUN runs any code. */
 public final class Worker {
     private static final int READY = 0xCAFEBABE;
 
@@ -14,10 +15,13 @@ public final class Worker {
     private static final int DEFINE = 4;
     private static final int LOAD = 5;
     private static final int LINK = 6;
+    private static final int RUN = 7;
 
     private static final int ACCEPTED = 0;
     private static final int LOAD_FAILED = 1;
     private static final int LINK_FAILED = 2;
+    private static final int RUN_FAILED = 3;
+    private static final int RETURNED = 4;
 
     private final Wire wire = new Wire();
     private final Linker linker = new Linker();
@@ -49,6 +53,7 @@ public final class Worker {
                 case DEFINE:
                 case LOAD:
                 case LINK:
+                case RUN:
                     step(tag, scene.loader(wire.readInt()), wire.readText());
                     break;
                 default:
@@ -59,33 +64,36 @@ public final class Worker {
 
     private void step(int action, CaseLoader loader, String internalName) throws IOException {
         String name = internalName.replace('/', '.');
-        int status = LOAD_FAILED;
+        int failure = LOAD_FAILED;
         Throwable thrown = null;
+        String returned = null;
         try {
             Class<?> loaded = action == DEFINE ? loader.define(name) : Class.forName(name, false, loader);
-            status = LINK_FAILED;
-            if (action == LINK) {
+            failure = LINK_FAILED;
+            if (action == LINK || action == RUN) {
                 linker.link(loaded);
+            }
+            failure = RUN_FAILED;
+            if (action == RUN) {
+                returned = String.valueOf(loaded.getMethod("run").invoke(null));
             }
         } catch (ClassNotFoundException absent) {
             // What a reference to the class would get.
             thrown = new NoClassDefFoundError(internalName);
-        } catch (Throwable failure) {
-            thrown = failure;
+        } catch (InvocationTargetException wrapper) {
+            thrown = wrapper.getCause();
+        } catch (Throwable other) {
+            thrown = other;
         }
-        answer(status, thrown);
-    }
 
-    /** Each answer is sent at once, so that the first one missing tells where the JVM died. */
-    private void answer(int status, Throwable thrown) throws IOException {
-        wire.writeInt(thrown == null ? ACCEPTED : status);
+        wire.writeInt(thrown != null ? failure : returned != null ? RETURNED : ACCEPTED);
         if (thrown != null) {
-            String message = thrown.getMessage() == null ? "" : thrown.getMessage();
-            wire.writeText(thrown.getClass().getName());
-            // JDK 8 calls a loader by its class.
-            wire.writeText(message.replace("classproof/oracle/CaseLoader", "java/net/URLClassLoader"));
+            wire.writeThrown(thrown, failure == RUN_FAILED);
+        } else if (returned != null) {
+            wire.writeText(returned);
         }
         scene.writeRequests(wire);
+        // Each answer is sent at once, so that the first one missing tells where the JVM died.
         wire.flush();
     }
 }

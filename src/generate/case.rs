@@ -67,6 +67,8 @@ pub enum Action {
     Load,
     /// Loads the class, then links it.
     Link,
+    /// Loads the class and calls its `public static String run()`. Only generated programs and fixtures have this step.
+    Run,
 }
 
 impl Class {
@@ -103,6 +105,11 @@ impl Case {
 
     pub fn classes(&self) -> impl Iterator<Item = &Class> {
         self.loaders.iter().flat_map(|loader| &loader.classes)
+    }
+
+    /// Whether it runs code, which mutants never do.
+    pub fn is_program(&self) -> bool {
+        self.steps.iter().any(|step| step.action == Action::Run)
     }
 
     /// One of the classes that a step names, so that a change to it is seen.

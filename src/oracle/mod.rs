@@ -5,16 +5,20 @@
 
 mod launch;
 mod observation;
+mod options;
 mod program;
 mod script;
 mod worker;
 
+use std::ffi::OsString;
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use launch::isolated_command;
-pub use observation::{Loss, Observation, Request, Thrown, Transcript};
+pub use observation::{Extent, Loss, Observation, Request, Thrown, Transcript};
+pub use options::loading_options;
 pub use program::Program;
 pub use script::{LoaderSpec, Script};
 use worker::Worker;
@@ -44,6 +48,10 @@ impl OracleError {
 #[derive(Clone)]
 pub struct Setup {
     program: Arc<Program>,
+    /// The `classproof` whose `run` is to stand in for the JDK's `java`.
+    pub stand_in: Option<PathBuf>,
+    /// More options for `java`, such as the application's class path.
+    pub options: Vec<OsString>,
     /// How long one answer may take.
     pub patience: Duration,
     /// What each JVM is told before anything else.
@@ -54,7 +62,17 @@ impl Setup {
     /// Compiles the oracle for `jdk`, unless it is in the cache.
     pub fn new(jdk: &Jdk) -> Result<Self, OracleError> {
         let program = Arc::new(Program::oracle(jdk)?);
-        Ok(Self { program, patience: Duration::from_secs(30), prelude: Arc::default() })
+        Ok(Self {
+            program,
+            stand_in: None,
+            options: Vec::new(),
+            patience: Duration::from_secs(30),
+            prelude: Arc::default(),
+        })
+    }
+
+    pub fn jdk(&self) -> &Jdk {
+        &self.program.jdk
     }
 }
 
@@ -67,6 +85,10 @@ pub struct Oracle {
 impl Oracle {
     pub fn new(setup: Setup) -> Self {
         Self { setup, worker: None }
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
     }
 
     /// Follows each script. One that a JVM doesn't survive gets a second try as the first work of a new JVM, so

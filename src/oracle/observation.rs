@@ -26,10 +26,22 @@ pub struct Observation {
     /// Empty if the step succeeded. A JVM throws one; our loader lists all that a JVM may throw, which is one for
     /// each bad method.
     pub thrown: Vec<Thrown>,
+    /// What a program returned.
+    pub returned: Option<String>,
     pub requests: Vec<Request>,
-    /// Whether the requests are those of a verification that a JVM ends at a bad method of its own choosing, and so
-    /// include some that it may never make.
-    pub order_matters: bool,
+    pub extent: Extent,
+}
+
+/// A JVM verifies methods in no fixed order and stops at the first bad one, so a failed link has no fixed requests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Extent {
+    /// Every run makes just these requests.
+    #[default]
+    Exact,
+    /// The requests of one run, in which the order may have mattered.
+    Sample,
+    /// The requests of all orders together.
+    Union,
 }
 
 /// How an engine failed to answer.

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use super::{Observation, Request, Thrown};
+use super::{Extent, Observation, Request, Thrown};
 use crate::outcome::{Name, Phase, mutf8};
 
 /// The first word from a worker.
@@ -17,6 +17,7 @@ enum Tag {
     Define,
     Load,
     Link,
+    Run,
 }
 
 /// A loader for the JVM to make. Loaders are numbered from 0 in each scene.
@@ -83,6 +84,11 @@ impl Script {
         self.ask(Tag::Link, loader, class);
     }
 
+    /// Calls the class's `public static String run()`.
+    pub fn run(&mut self, loader: usize, class: &[u8]) {
+        self.ask(Tag::Run, loader, class);
+    }
+
     fn ask(&mut self, tag: Tag, loader: usize, class: &[u8]) {
         self.bytes.push(tag as u8);
         self.int(loader);
@@ -111,24 +117,31 @@ impl Script {
 
 /// Reads the answer to one question.
 pub(super) fn read_observation(input: &mut impl Read) -> io::Result<Observation> {
-    let phase = match read_int(input)? {
-        0 => None,
-        1 => Some(Phase::Load),
-        2 => Some(Phase::Link),
-        _ => return Err(io::ErrorKind::InvalidData.into()),
-    };
     let mut observation = Observation::default();
-    if let Some(phase) = phase {
-        let error = String::from_utf16_lossy(&read_text(input)?);
-        let message = String::from_utf16_lossy(&read_text(input)?);
-        observation.thrown.push(Thrown { phase, error, message, rule: None });
-        observation.order_matters = phase == Phase::Link;
+    match read_int(input)? {
+        0 => {}
+        1 => observation.thrown.push(read_thrown(input, Phase::Load)?),
+        2 => {
+            observation.thrown.push(read_thrown(input, Phase::Link)?);
+            observation.extent = Extent::Sample;
+        }
+        3 => observation.thrown.push(read_thrown(input, Phase::Init)?),
+        4 => observation.returned = Some(read_string(input)?),
+        _ => return Err(io::ErrorKind::InvalidData.into()),
     }
     for _ in 0..read_int(input)? {
         let loader = read_int(input)? as usize;
         observation.requests.push(Request { loader, class: Name::from(mutf8::encode_units(read_text(input)?)) });
     }
     Ok(observation)
+}
+
+fn read_thrown(input: &mut impl Read, phase: Phase) -> io::Result<Thrown> {
+    Ok(Thrown { phase, error: read_string(input)?, message: read_string(input)?, rule: None })
+}
+
+fn read_string(input: &mut impl Read) -> io::Result<String> {
+    Ok(String::from_utf16_lossy(&read_text(input)?))
 }
 
 pub(super) fn read_int(input: &mut impl Read) -> io::Result<u32> {

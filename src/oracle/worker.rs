@@ -40,15 +40,23 @@ pub(super) struct Worker {
     patience: Duration,
     /// Everything that the JVM prints.
     log: File,
-    /// The thread that owns the process, and its queue of bytes to send.
-    keeper: Option<(Sender<Vec<u8>>, JoinHandle<io::Result<ExitStatus>>)>,
+    keeper: Option<Keeper>,
+}
+
+/// The thread that owns the process, and its queue of bytes to send.
+struct Keeper {
+    queue: Sender<Vec<u8>>,
+    thread: JoinHandle<io::Result<ExitStatus>>,
 }
 
 impl Worker {
     pub(super) fn start(setup: &Setup) -> Result<Self, OracleError> {
-        let mut command = isolated_command(&setup.program.jdk.java()?);
+        let mut command = isolated_command(&setup.stand_in.clone().map_or_else(|| setup.jdk().java(), Ok)?);
+        if setup.stand_in.is_some() {
+            command.args(["run", "--jdk"]).arg(setup.jdk().home());
+        }
         command.args(JVM_OPTIONS).arg(format!("-XX:ErrorFile={}", crash_report("%p")));
-        command.arg("-cp").arg(setup.program.folder()).arg("classproof.oracle.Worker");
+        command.arg("-cp").arg(setup.program.folder()).args(&setup.options).arg("classproof.oracle.Worker");
         // Ctrl-C is for us to handle; it must not look like a crash of the JVM.
         command.process_group(0);
         let mut worker = Self::spawn(command).map_err(OracleError::trying_to("start java"))?;
@@ -71,12 +79,17 @@ impl Worker {
         let socket = ours.try_clone()?;
         let (queue, queued) = mpsc::channel();
         let thread = thread::Builder::new().name("jvm".into()).spawn(move || keep(command, socket, &queued))?;
-        Ok(Self { answers: BufReader::new(ours), patience: START_PATIENCE, log, keeper: Some((queue, thread)) })
+        Ok(Self {
+            answers: BufReader::new(ours),
+            patience: START_PATIENCE,
+            log,
+            keeper: Some(Keeper { queue, thread }),
+        })
     }
 
     /// Never blocks, so a JVM that stops reading cannot stop us.
     pub(super) fn send(&self, scripts: &[Script]) {
-        if let Some((queue, _)) = &self.keeper {
+        if let Some(Keeper { queue, .. }) = &self.keeper {
             let parts: Vec<_> = scripts.iter().map(|script| &script.bytes[..]).collect();
             // If the JVM has gone, reading its answers will say so.
             let _ = queue.send(parts.concat());
@@ -107,7 +120,7 @@ impl Worker {
 
     /// Ends the process, and tells how it ended.
     fn stop(&mut self) -> String {
-        let Some((queue, thread)) = self.keeper.take() else { return String::new() };
+        let Some(Keeper { queue, thread }) = self.keeper.take() else { return String::new() };
         drop(queue);
         let _ = self.answers.get_ref().shutdown(Shutdown::Both);
         match thread.join() {

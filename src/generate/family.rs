@@ -1,0 +1,28 @@
+//! The families of cases, each a generator with the mutators that suit it.
+
+use arbitrary::Unstructured;
+
+use super::{Case, Mutator};
+use crate::outcome::Dialect;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Family {
+    /// Every constant and attribute, and damage to the bytes
+    Format,
+    /// Hierarchies of classes and graphs of loaders
+    Hierarchy,
+    /// Methods, for both verifiers
+    Code,
+}
+
+impl Family {
+    /// A case that the dialect's JVM accepts.
+    pub fn generate(self, _u: &mut Unstructured<'_>, _dialect: Dialect) -> arbitrary::Result<Case> {
+        Ok(Case::default())
+    }
+
+    pub fn mutators(self) -> Vec<Mutator> {
+        Vec::new()
+    }
+}
