@@ -1,0 +1,108 @@
+//! The folder that a campaign saves into. Everything appears there whole, by a rename, or not at all.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, path};
+
+use serde_json::json;
+use tempfile::Builder;
+
+use super::{CampaignError, Finding, Summary};
+use crate::generate::Case;
+
+const CASE_FILE: &str = "case.txt";
+
+pub struct Store {
+    folder: PathBuf,
+    /// The words of the command that compares a case, before the case's path.
+    command: Vec<String>,
+}
+
+impl Store {
+    /// Fails now, rather than at the first finding, if nothing can be saved in `folder`. It is made when needed.
+    pub fn new(folder: &Path, command: Vec<String>) -> Result<Self, CampaignError> {
+        let store = Self { folder: folder.to_owned(), command };
+        let probe = path::absolute(folder).and_then(|folder| {
+            tempfile::tempfile_in(folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder))
+        });
+        probe.map_err(|source| store.failure(source))?;
+        Ok(store)
+    }
+
+    fn failure(&self, source: io::Error) -> CampaignError {
+        CampaignError::Save { folder: self.folder.clone(), source }
+    }
+
+    /// Saves `case` as the example of `finding`, and notes there where it is. Returns whether its folder is new.
+    pub(super) fn save(
+        &self,
+        finding: &mut Finding,
+        case: &Case,
+        engines: &[String; 2],
+    ) -> Result<bool, CampaignError> {
+        let text = case.to_text();
+        // The digest keeps the cases of other campaigns and shards from being overwritten.
+        let digest = crc32fast::hash([&*engines.concat(), &text].concat().as_bytes());
+        let parent = if finding.is_discrepancy() { self.folder.clone() } else { self.folder.join("incomparable") };
+        let folder = parent.join(format!("{}-{digest:08x}", slug(&finding.cause).to_lowercase()));
+        let case_file = path::absolute(folder.join(CASE_FILE)).map_err(|source| self.failure(source))?;
+        let words = self.command.iter().cloned().chain([case_file.to_string_lossy().into_owned()]).collect::<Vec<_>>();
+        finding.replay = shlex::try_join(words.iter().map(String::as_str)).ok();
+        finding.folder = Some(folder.clone());
+        let write = || {
+            fs::create_dir_all(&parent)?;
+            let draft = Builder::new().prefix(".draft-").tempdir_in(&parent)?;
+            fs::write(draft.path().join(CASE_FILE), text)?;
+            write_evidence(draft.path(), finding, case, engines)?;
+            fs::rename(draft.path(), &folder).map(|()| true).or_else(|error| match folder.is_dir() {
+                true => Ok(false),
+                false => Err(error),
+            })
+        };
+        write().map_err(|source| self.failure(source))
+    }
+
+    /// Takes back a folder that [`Store::save`] made.
+    pub(super) fn discard(&self, folder: &Path) -> Result<(), CampaignError> {
+        let bin = Builder::new().prefix(".draft-").tempdir_in(&self.folder);
+        bin.and_then(|bin| fs::rename(folder, bin.path())).map_err(|source| self.failure(source))
+    }
+
+    pub fn save_summary(&self, summary: &Summary) -> Result<(), CampaignError> {
+        let write = || {
+            fs::create_dir_all(&self.folder)?;
+            let draft = Builder::new().prefix(".draft-").tempdir_in(&self.folder)?;
+            let file = draft.path().join("draft");
+            fs::write(&file, serde_json::to_vec_pretty(summary)?)?;
+            fs::rename(file, self.folder.join(summary.file_name()))
+        };
+        write().map_err(|source| self.failure(source))
+    }
+}
+
+fn write_evidence(folder: &Path, finding: &Finding, case: &Case, engines: &[String; 2]) -> io::Result<()> {
+    let outcomes = json!({"version": 1, "engines": engines, "cause": finding.cause, "case": finding.first_case,
+        "origin": finding.origin, "mismatch": finding.example});
+    writeln!(fs::File::create(folder.join("outcomes.json"))?, "{outcomes:#}")?;
+    writeln!(fs::File::create(folder.join("replay.sh"))?, "{}", finding.replay.as_deref().unwrap_or_default())?;
+    for loader in &case.loaders {
+        for (index, class) in loader.classes.iter().enumerate() {
+            let root = folder.join("classes").join(slug(&loader.name));
+            let name = class.name.to_string();
+            let is_plain = |part: &str| !part.is_empty() && slug(part) == part;
+            let plain = (name.len() < 200 && name.split('/').all(is_plain)).then(|| root.join(format!("{name}.class")));
+            // A name must not steer its file, nor take that of another.
+            let path = plain.filter(|path| !path.exists());
+            let path = path.unwrap_or_else(|| root.join(format!("{}.{index}.class", slug(&name))));
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::write(path, &class.bytes)?;
+        }
+    }
+    Ok(())
+}
+
+/// A short file name that is safe everywhere.
+fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '$'));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").chars().take(72).collect()
+}

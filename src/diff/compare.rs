@@ -1,0 +1,219 @@
+//! Holding what one engine did against what another did.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::oracle::{Extent, Loss, Observation, Request, Thrown, Transcript};
+
+/// The gravest respect in which two engines differ at a step; the gravest sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Aspect {
+    /// Our loader panicked, or just one of two JVMs died or hung.
+    Crash,
+    /// One accepts what the other rejects.
+    Verdict,
+    Phase,
+    Error,
+    /// What a program returned.
+    Result,
+    /// The classes that the loaders were asked for.
+    Loads,
+    /// The first line of the message.
+    Message,
+}
+
+/// Why a step has no right answer to compare with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    #[strum(to_string = "the JVM died")]
+    JvmDied,
+    #[strum(to_string = "the JVM hung")]
+    JvmHung,
+    #[strum(to_string = "the JVM ran out of stack")]
+    JvmStack,
+    #[strum(to_string = "the JVM ran out of memory")]
+    JvmMemory,
+    #[strum(to_string = "a method is past our limit on the work of verifying")]
+    OurLimit,
+    #[strum(to_string = "a fresh JVM answered otherwise")]
+    Unrepeatable,
+    #[strum(to_string = "each JVM may have met another bad method first")]
+    SeveralBadMethods,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Differ(Aspect),
+    Incomparable(Reason),
+    Agree,
+}
+
+/// What one engine did at a step, as far as it bears on the verdict.
+#[derive(Clone, Debug, Default)]
+pub struct Conduct {
+    /// Of several that the engine allows, the one nearest to the other engine's comes first.
+    pub thrown: Vec<Thrown>,
+    pub returned: Option<String>,
+    pub loss: Option<Loss>,
+    /// Its requests that the other engine should have made too, and did not.
+    pub extra_requests: BTreeSet<Request>,
+}
+
+/// One step on both engines.
+#[derive(Clone, Debug)]
+pub struct StepComparison {
+    pub verdict: Verdict,
+    /// The engine on trial: ours, or the JVM that stands in its place.
+    pub subject: Conduct,
+    pub reference: Conduct,
+}
+
+/// The steps of a case on both engines, up to the one at which either was lost.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub steps: Vec<StepComparison>,
+}
+
+impl Comparison {
+    pub fn new(subject: Transcript, reference: Transcript) -> Self {
+        let (mut subject, mut reference) = (Side::new(subject), Side::new(reference));
+        let mut steps = Vec::new();
+        while let (Some(ours), Some(theirs)) = (subject.advance(), reference.advance()) {
+            let step = StepComparison::new(conduct(&ours, &theirs, &reference), conduct(&theirs, &ours, &subject));
+            steps.push(step);
+        }
+        Self { steps }
+    }
+
+    /// The first step that differs, else the first that is incomparable. Later steps may only be its consequences.
+    pub fn decisive_step(&self) -> Option<(usize, &StepComparison)> {
+        let steps = || self.steps.iter().enumerate();
+        steps()
+            .find(|(_, step)| matches!(step.verdict, Verdict::Differ(_)))
+            .or_else(|| steps().find(|(_, step)| step.verdict != Verdict::Agree))
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.decisive_step().map_or(Verdict::Agree, |(_, step)| step.verdict)
+    }
+
+    /// The rules that our loader found broken, with the JVM agreeing.
+    pub fn confirmed_rules(&self) -> impl Iterator<Item = &'static str> {
+        let agreed = self.steps.iter().filter(|step| step.verdict == Verdict::Agree);
+        agreed.filter_map(|step| step.subject.thrown.first()?.rule)
+    }
+}
+
+/// A transcript that is being read.
+struct Side {
+    steps: std::vec::IntoIter<Observation>,
+    loss: Option<Loss>,
+    /// A loader is asked only once for a class that it finds, so a request may have been made in an earlier step.
+    requested: HashSet<Request>,
+}
+
+impl Side {
+    fn new(transcript: Transcript) -> Self {
+        Self { steps: transcript.steps.into_iter(), loss: transcript.loss, requested: HashSet::default() }
+    }
+
+    fn advance(&mut self) -> Option<Result<Observation, Loss>> {
+        let Some(observation) = self.steps.next() else { return self.loss.take().map(Err) };
+        self.requested.extend(observation.requests.iter().cloned());
+        Some(Ok(observation))
+    }
+}
+
+fn conduct(own: &Result<Observation, Loss>, rival: &Result<Observation, Loss>, other: &Side) -> Conduct {
+    let own = match own {
+        Ok(own) => own,
+        Err(loss) => return Conduct { loss: Some(loss.clone()), ..Conduct::default() },
+    };
+    let is_binding = match (own.extent, rival.as_ref().map(|rival| rival.extent)) {
+        (_, Err(_)) | (Extent::Union, _) | (Extent::Sample, Ok(Extent::Sample)) => false,
+        (Extent::Exact | Extent::Sample, Ok(_)) => true,
+    };
+    let extra = own.requests.iter().filter(|request| is_binding && !other.requested.contains(request));
+    let (thrown, returned) = (own.thrown.clone(), own.returned.clone());
+    Conduct { thrown, returned, loss: None, extra_requests: extra.cloned().collect() }
+}
+
+impl StepComparison {
+    pub(super) fn new(mut subject: Conduct, reference: Conduct) -> Self {
+        if let Some(theirs) = reference.thrown.first() {
+            // No difference sorts as the least grave.
+            subject.thrown.sort_by_cached_key(|ours| difference(ours, theirs).map(std::cmp::Reverse));
+        }
+        Self { verdict: verdict(&subject, &reference), subject, reference }
+    }
+
+    /// Whether the reference engine threw nothing and survived.
+    pub fn is_accepted(&self) -> bool {
+        self.reference.thrown.is_empty() && self.reference.loss.is_none()
+    }
+}
+
+fn verdict(subject: &Conduct, reference: &Conduct) -> Verdict {
+    match (&subject.loss, &reference.loss) {
+        (Some(Loss::Panicked(_)), _) | (Some(_), None) => return Verdict::Differ(Aspect::Crash),
+        (_, Some(Loss::Hung(_))) => return Verdict::Incomparable(Reason::JvmHung),
+        (_, Some(_)) => return Verdict::Incomparable(Reason::JvmDied),
+        (None, None) => {}
+    }
+    let thrown = match (subject.thrown.first(), reference.thrown.first()) {
+        (None, None) => (result(subject) != result(reference)).then_some(Aspect::Result),
+        (Some(ours), Some(theirs)) => difference(ours, theirs),
+        _ => Some(Aspect::Verdict),
+    };
+    let loads = (!subject.extra_requests.is_empty() || !reference.extra_requests.is_empty()).then_some(Aspect::Loads);
+    let Some(aspect) = thrown.into_iter().chain(loads).min() else { return Verdict::Agree };
+    let exhausted = [subject, reference].into_iter().find_map(|conduct| exhaustion(conduct.thrown.first()?));
+    exhausted.map_or(Verdict::Differ(aspect), Verdict::Incomparable)
+}
+
+/// The lines that a program returned, which may quote messages.
+pub(super) fn result(conduct: &Conduct) -> Vec<String> {
+    conduct.returned.iter().flat_map(|text| text.split('\n')).map(headline).collect()
+}
+
+/// Whether an engine met a limit of its own, which says nothing about the class.
+fn exhaustion(thrown: &Thrown) -> Option<Reason> {
+    match (thrown.rule, thrown.error.as_str()) {
+        (None, "java.lang.StackOverflowError") => Some(Reason::JvmStack),
+        (None, "java.lang.OutOfMemoryError") => Some(Reason::JvmMemory),
+        (Some(_), "java.lang.OutOfMemoryError") => Some(Reason::OurLimit),
+        _ => None,
+    }
+}
+
+fn difference(ours: &Thrown, theirs: &Thrown) -> Option<Aspect> {
+    if ours.phase != theirs.phase {
+        Some(Aspect::Phase)
+    } else if ours.error != theirs.error {
+        Some(Aspect::Error)
+    } else {
+        (headline(&ours.message) != headline(&theirs.message)).then_some(Aspect::Message)
+    }
+}
+
+/// What is compared of a message: its first line, without the identity hashes of loaders and unnamed modules.
+pub fn headline(message: &str) -> String {
+    let mut pieces = message.split('\n').next().unwrap_or_default().split(" @");
+    let mut line = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let digits = piece.strip_prefix("0x").unwrap_or(piece);
+        let rest = digits.trim_start_matches(|c| matches!(c, '0'..='9' | 'a'..='f'));
+        if rest.len() < digits.len() && ["'", "Loader", "module"].iter().any(|owner| line.ends_with(owner)) {
+            line.push_str(rest);
+        } else {
+            line.extend([" @", piece]);
+        }
+    }
+    line
+}

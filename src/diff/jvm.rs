@@ -1,0 +1,53 @@
+//! The real JVM as an engine.
+
+use super::Engine;
+use crate::generate::{Action, Case, Delegation};
+use crate::oracle::{LoaderSpec, Oracle, OracleError, Script, Setup, Transcript};
+
+pub struct Jvm {
+    oracle: Oracle,
+}
+
+impl Jvm {
+    /// If `setup` gives a library, the first loader of each case reads it after its own classes.
+    pub fn new(setup: Setup) -> Self {
+        Self { oracle: Oracle::new(setup) }
+    }
+}
+
+impl Engine for Jvm {
+    fn name(&self) -> String {
+        format!("JDK {}", self.oracle.setup().jdk().release())
+    }
+
+    fn judge(&mut self, cases: &[Case]) -> Result<Vec<Transcript>, OracleError> {
+        self.oracle.follow(&cases.iter().map(script).collect::<Vec<_>>())
+    }
+
+    fn fresh(&self) -> Box<dyn Engine> {
+        Box::new(Self::new(self.oracle.setup().clone()))
+    }
+}
+
+fn script(case: &Case) -> Script {
+    let mut script = Script::new_scene();
+    for (index, loader) in case.loaders.iter().enumerate() {
+        script.add_loader(&LoaderSpec {
+            name: &loader.name,
+            parent: loader.parent,
+            child_first: loader.delegation == Delegation::ChildFirst,
+            reads_library: index == 0,
+            imports: loader.imports.iter().map(|import| (&*import.package, import.from)).collect(),
+            classes: loader.classes.iter().map(|class| (&*class.name, &*class.bytes)).collect(),
+        });
+    }
+    for step in &case.steps {
+        match step.action {
+            Action::Define => script.define(step.loader, &step.class),
+            Action::Load => script.load(step.loader, &step.class),
+            Action::Link => script.link(step.loader, &step.class),
+            Action::Run => script.run(step.loader, &step.class),
+        }
+    }
+    script
+}
