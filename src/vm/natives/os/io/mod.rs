@@ -1,0 +1,6 @@
+//! `java.io`.
+
+pub mod console;
+pub mod descriptor;
+pub mod file_system;
+pub mod streams;

@@ -1,0 +1,3 @@
+//! This process and others.
+
+pub mod environment;

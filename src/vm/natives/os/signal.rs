@@ -1,0 +1,123 @@
+//! `jdk.internal.misc.Signal`. The handler writes the signal's number to a pipe, which a thread of the VM reads.
+//!
+//! That thread has no `Thread` object while it only waits for a signal to shut down, so the scheduler does not take
+//! it for a way out of a deadlock.
+
+use std::cell::{Cell, OnceCell};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicI32, Ordering};
+
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, raise, sigaction};
+use rustix::event::PollFlags;
+use rustix::pipe::PipeFlags;
+
+use super::blocking;
+use super::raw::Fd;
+use crate::vm::natives::{Class, native};
+use crate::vm::{Obj, Ref, Thread, Throws, Vm};
+
+const SIGNAL: &str = "jdk/internal/misc/Signal";
+
+pub const CLASSES: &[Class] =
+    &[(SIGNAL, &[native("findSignal0", find), native("handle0", handle), native("raise0", raise_signal)])];
+
+/// How the JDK numbers handlers.
+const REFUSED: i64 = -1;
+const DEFAULT: i64 = 0;
+const IGNORE: i64 = 1;
+const JAVA: i64 = 2;
+
+const RESERVED: [Signal; 4] = [Signal::SIGQUIT, Signal::SIGFPE, Signal::SIGILL, Signal::SIGSEGV];
+const SHUTDOWN: [Signal; 3] = [Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM];
+const DISPATCHER_STACK: usize = 256 << 10;
+
+static PIPE: AtomicI32 = AtomicI32::new(Fd::CLOSED.0);
+
+#[derive(Default)]
+struct Dispatcher {
+    thread: OnceCell<Rc<Thread>>,
+    /// Whether the program has a handler of its own, and so may rightly wait for nothing but a signal.
+    is_awaited: Cell<bool>,
+}
+
+fn find(_: &Vm, name: String) -> i32 {
+    format!("SIG{name}").parse::<Signal>().map_or(-1, |signal| signal as i32)
+}
+
+fn raise_signal(_: &Vm, number: i32) {
+    // The number is that of a signal with a handler, so neither step fails.
+    let _ = Signal::try_from(number).and_then(raise);
+}
+
+extern "C" fn note(number: i32) {
+    // A full pipe drops the signal, as the system does with one that is pending already.
+    let _ = rustix::io::write(Fd(PIPE.load(Ordering::Relaxed)), &[number as u8]);
+}
+
+fn install(signal: Signal, handler: SigHandler) -> nix::Result<SigHandler> {
+    // SAFETY: `note` makes only one system call, and the old handler is never called.
+    unsafe { sigaction(signal, &SigAction::new(handler, SaFlags::SA_RESTART, SigSet::empty())) }
+        .map(|old| old.handler())
+}
+
+/// Gives the old handler. A VM that shares its process leaves signals alone, as `java -Xrs` does.
+fn handle(vm: &Vm, number: i32, handler: i64) -> i64 {
+    let signal = Signal::try_from(number).ok().filter(|signal| vm.ends_process && !RESERVED.contains(signal));
+    let Some(signal) = signal.filter(|_| start_dispatcher(vm).is_some()) else { return REFUSED };
+    let handler = match handler {
+        DEFAULT => SigHandler::SigDfl,
+        IGNORE => SigHandler::SigIgn,
+        _ => SigHandler::Handler(note),
+    };
+    match install(signal, handler) {
+        // Under `nohup`, the signal stays ignored.
+        Ok(old @ SigHandler::SigIgn) if SHUTDOWN.contains(&signal) => install(signal, old).map_or(REFUSED, |_| IGNORE),
+        Ok(SigHandler::SigIgn) => IGNORE,
+        Ok(SigHandler::SigDfl) => DEFAULT,
+        Ok(_) => JAVA,
+        Err(_) => REFUSED,
+    }
+}
+
+fn start_dispatcher(vm: &Vm) -> Option<()> {
+    let dispatcher = vm.native_state::<Dispatcher>();
+    if let Some(thread) = dispatcher.thread.get() {
+        if vm.thread().stack.locations().any(|at| at.method.klass.is_boot_class("sun/misc/Signal")) {
+            dispatcher.is_awaited.set(true);
+            vm.wake(thread);
+        }
+        return Some(());
+    }
+    let main_group = vm.thread_fields(vm.thread().object.get()?)?.field::<Ref>("group");
+    let group = vm.keep_for_ever(std::iter::successors(main_group, |group| group.field("parent")).last()?);
+    let (reader, writer) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK).ok()?;
+    let thread = vm.spawn(None, DISPATCHER_STACK, move |vm| dispatch_for_ever(vm, &reader, group)).ok()?;
+    PIPE.store(Fd::from(writer).0, Ordering::Relaxed);
+    dispatcher.thread.set(thread).ok()
+}
+
+fn dispatch_for_ever(vm: &Vm, pipe: &OwnedFd, group: Obj) {
+    let dispatcher = vm.native_state::<Dispatcher>();
+    loop {
+        let mut number = [0];
+        let received = (rustix::io::read(pipe, &mut number) == Ok(1)).then_some(i32::from(number[0]));
+        if received.is_some() || dispatcher.is_awaited.get() {
+            let failure = vm.scoped(|| dispatch(vm, group, received)).err();
+            if failure.is_some() || !dispatcher.is_awaited.get() {
+                vm.detach_thread(failure);
+                vm.thread().object.set(None);
+            }
+        }
+        blocking::poll(vm, Fd(pipe.as_raw_fd()), PollFlags::IN, None);
+    }
+}
+
+fn dispatch(vm: &Vm, group: Obj, number: Option<i32>) -> Throws<()> {
+    if vm.thread().object.get().is_none() {
+        vm.attach_thread(group, "Signal Dispatcher")?;
+        let fields = vm.thread().object.get().and_then(|thread| vm.thread_fields(thread));
+        fields.into_iter().for_each(|fields| fields.set_field("daemon", 1u8));
+    }
+    number.map_or(Ok(()), |number| vm.call_static(SIGNAL, "dispatch", "(I)V", &[number.into()]).map(drop))
+}

@@ -1,0 +1,5 @@
+//! `java.util.zip`.
+
+pub mod checksums;
+pub mod compression;
+mod zlib;
