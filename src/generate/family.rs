@@ -18,11 +18,17 @@ pub enum Family {
 
 impl Family {
     /// A case that the dialect's JVM accepts.
-    pub fn generate(self, _u: &mut Unstructured<'_>, _dialect: Dialect) -> arbitrary::Result<Case> {
-        Ok(Case::default())
+    pub fn generate(self, u: &mut Unstructured<'_>, dialect: Dialect) -> arbitrary::Result<Case> {
+        match self {
+            Self::Code => super::code::generate(u, dialect),
+            _ => Ok(Case::default()),
+        }
     }
 
     pub fn mutators(self) -> Vec<Mutator> {
-        Vec::new()
+        match self {
+            Self::Code => super::code::mutators(),
+            _ => Vec::new(),
+        }
     }
 }
