@@ -46,6 +46,34 @@ pub fn verify_all<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialec
     rejections(file, hierarchy, dialect, usize::MAX)
 }
 
+/// What depends on the order in which the JVM takes the methods of a class, which varies from run to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OrderDependence {
+    /// Only which of several rejections is thrown, and what is loaded before it.
+    Rejection,
+    /// The loads too: the type checker gives up at its first bad method, though type inference then accepts the class.
+    Loads,
+    /// The verdict too: it may give up before it meets a method that would have thrown.
+    Verdict,
+}
+
+/// How far the order of its methods matters to a class. It does to an accepted class only in version 50.
+pub fn order_dependence<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialect) -> OrderDependence {
+    if file.version.major != STACK_MAP_VERSION || file.methods.iter().filter(|method| method.code.is_some()).count() < 2
+    {
+        return OrderDependence::Rejection;
+    }
+    let mut job = Job { file, classes: &mut Loaded::new(hierarchy), dialect, wanted: usize::MAX };
+    let checked = job.each_method::<check::Checker>();
+    if !checked.iter().any(allows_fallback) || !job.each_method::<infer::Inferrer>().is_empty() {
+        OrderDependence::Rejection
+    } else if checked.iter().all(allows_fallback) {
+        OrderDependence::Loads
+    } else {
+        OrderDependence::Verdict
+    }
+}
+
 fn rejections<H: Hierarchy>(
     file: &ClassFile,
     hierarchy: &H,

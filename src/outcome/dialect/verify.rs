@@ -5,10 +5,12 @@ differences! {
     invokespecial_sees_through_methodref: [25];
     /// A handler around `super()` that can return normally has a message of its own.
     follows_handlers_around_super_call: [8, 17];
+    /// The type checker loads `Throwable` when a handler names it.
+    preloads_caught_throwable: [8, 11, 17, 21, 25];
     /// A jump of more than 65,535 bytes has a message of its own.
     bounds_jump_distance: [8, 11, 21, 25];
     /// A switch with a negative number of cases is measured as if it were shorter, rather than refused at once.
-    measures_negative_switches: [8, 11, 17];
+    measures_negative_switches: [8, 11];
     /// The opcodes 235 to 238 are the JVM's own, so the type checker names them when it refuses them.
     has_shared_archive_opcodes: [11, 17, 21, 25];
     /// The type checker refuses an `anewarray` that would make 256 dimensions.

@@ -50,6 +50,13 @@ impl Checker<'_> {
         if top == expected { Ok(top) } else { self.finish_pop(top, expected) }
     }
 
+    /// Pops an operand of arithmetic or of a store. If it is wide, too few slots count before a wrong type.
+    #[inline(always)]
+    pub(super) fn pop_operand(&mut self, expected: Type) -> Outcome {
+        require!(self.depth >= expected.slots(), VerifyRule::StackUnderflow);
+        self.pop(expected).map(drop)
+    }
+
     fn finish_pop(&mut self, top: Type, expected: Type) -> Outcome<Type> {
         if expected.is_wide() && top == expected.second_half() {
             self.pop_slot()

@@ -21,10 +21,10 @@ impl Checker<'_> {
                 let value = self.context.constant(opcode, index)?.ok_or_else(|| self.bad_pool_operand(index))?;
                 self.push(value)
             }
-            Effect::Unary(operand, result) => self.pop(operand).and_then(|_| self.push(result)),
+            Effect::Unary(operand, result) => self.pop_operand(operand).and_then(|()| self.push(result)),
             Effect::Binary(left, right, result) => {
-                self.pop(right)?;
-                self.pop(left)?;
+                self.pop_operand(right)?;
+                self.pop_operand(left)?;
                 self.push(result)
             }
             Effect::Load(value) => self.require_local(instruction.local(), value).and_then(|()| self.push(value)),
@@ -32,7 +32,7 @@ impl Checker<'_> {
                 value if value.is_reference_or_uninitialized() => self.push(value),
                 _ => Err(self.bad_local(instruction.local(), Expected::REFERENCE)),
             },
-            Effect::Store(value) => self.pop(value).and_then(|_| self.store(instruction.local(), value)),
+            Effect::Store(value) => self.pop_operand(value).and_then(|()| self.store(instruction.local(), value)),
             Effect::StoreReference => self.pop_reference().and_then(|value| self.store(instruction.local(), value)),
             Effect::Increment => self.require_local(instruction.local(), Type::INT),
             Effect::ArrayLoad(element) => {
@@ -40,7 +40,7 @@ impl Checker<'_> {
                 self.push(if element == Type::OBJECT { array.component() } else { element.widened() })
             }
             Effect::ArrayStore(element) => {
-                self.pop(element.widened())?;
+                self.pop_operand(element.widened())?;
                 self.pop_array_and_index(element, opcode).map(drop)
             }
             Effect::ArrayLength => match self.pop_reference()? {

@@ -110,6 +110,9 @@ impl Checker<'_> {
             require!(self.layout.is_boundary(row.end.into()), VerifyRule::HandlerEnd(row.end));
             require!(self.layout.is_instruction(row.target.into()), VerifyRule::HandlerTarget(row.target));
             let caught = if row.catch_type == 0 { Type::THROWABLE } else { self.context.class(row.catch_type)? };
+            if caught == Type::THROWABLE && row.catch_type != 0 && self.context.dialect.preloads_caught_throwable() {
+                self.context.names.class(caught).map_err(|failure| failure.at(row.target.into()))?;
+            }
             self.require_assignable(caught, Type::THROWABLE, VerifyRule::CatchType(row.target))
                 .map_err(|failure| failure.at(row.target.into()))?;
             self.layout.mark(row.start.into(), layout::HANDLER_STARTS);

@@ -156,11 +156,15 @@ impl<'a> Inferrer<'a> {
                 Some(name) => self.context.names.intern(name)?,
                 None => Type::THROWABLE,
             };
-            self.require_assignable(caught, Type::THROWABLE, VerifyRule::OldCatchType)
-                .map_err(|failure| failure.at(row.target.into()))?;
             let mut stack = Stack::default();
             self.frames.push(&mut stack, caught);
             self.handlers.push(Handler { start, end, target, stack });
+        }
+        for position in 0..self.handlers.len() {
+            let Handler { target, stack, .. } = self.handlers[position];
+            let caught = self.frames.slots(stack).next().unwrap_or_default();
+            self.require_assignable(caught, Type::THROWABLE, VerifyRule::OldCatchType)
+                .map_err(|failure| failure.at(self.nodes[target].instruction.offset))?;
         }
         Ok(())
     }

@@ -25,6 +25,7 @@ pub(super) const PROBES: &[(&str, Mutation)] = &[
     }),
     ("probe-protected-member", protected_member),
     ("probe-merge", merge),
+    ("probe-frames", frames),
     ("probe-subroutines", |site| tangle(site, SUBROUTINE_STEPS)),
     ("probe-construction", |site| tangle(site, CONSTRUCTION_STEPS)),
     ("probe-handler-around-super", handler_around_super),
@@ -163,6 +164,29 @@ fn merge(site: &mut Site<'_, '_>) -> Result<()> {
     let used = *site.u.choose(&[declared, used, Value::Reference(world::OBJECT)])?;
     site.access_static(op::PUTSTATIC, used);
     site.ops(&[op::ACONST_NULL, op::ATHROW]);
+    Ok(())
+}
+
+/// Any frames, which nothing need fit since they start in dead code, each with a use of what it declares.
+fn frames(site: &mut Site<'_, '_>) -> Result<()> {
+    site.ops(&[op::ACONST_NULL, op::ATHROW]);
+    let count = site.u.int_in_range(1..=3)?;
+    for number in 0..count {
+        // Labels that a frame makes for itself must not clash with those still to come.
+        site.code.items.insert(0, Item::Label(Label(100)));
+        let frame = site.frame()?;
+        site.land(number, frame);
+        let (local, target) = (Operand::Local(site.u.int_in_range(0..=4)?), Label(site.u.int_in_range(0..=count - 1)?));
+        match *site.u.choose(&[op::RETURN, op::GOTO, op::NOP, op::LLOAD, op::ALOAD, op::LSTORE, op::ASTORE, op::DUP])? {
+            op::GOTO => site.emit(op::GOTO, Operand::Branch(target)),
+            op::DUP => site.u.int_in_range(op::POP..=op::SWAP).map(|shuffle| site.ops(&[shuffle]))?,
+            plain @ (op::RETURN | op::NOP) => site.ops(&[plain]),
+            access => site.emit(access, local),
+        }
+        if number + 1 == count || site.u.arbitrary()? {
+            site.ops(&[op::ACONST_NULL, op::ATHROW]);
+        }
+    }
     Ok(())
 }
 

@@ -130,6 +130,7 @@ impl Site<'_, '_> {
     fn frame_type(&mut self) -> Result<Type> {
         Ok(match self.u.int_in_range(0..=7)? {
             0..=2 => *self.u.choose(&Type::PLAIN)?,
+            5 => *self.u.choose(&[Type::UninitializedThis, Type::Top, Type::Long])?,
             3 => Type::Object(self.class.pool.class(world::OBJECT)),
             4 => match self.any_item(|item| matches!(item, Item::Op(new) if new.opcode == op::NEW)) {
                 Ok(position) => {
