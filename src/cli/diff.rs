@@ -110,7 +110,7 @@ pub fn versus(home: Option<&Path>) -> Result<Option<Jdk>, Failure> {
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
     let versus = versus(args.versus.as_deref())?;
     let report = match args.command {
-        Command::Run(run) => return diff_run::execute(global, run),
+        Command::Run(run) => return diff_run::execute(global, run, versus, args.format),
         Command::Verify { limits, inputs } => verify(&limits.contest(global, versus)?, &inputs, limits.jobs())?,
         Command::Case { limits, path } => {
             let case = read_case(&path)?;

@@ -1,13 +1,17 @@
 //! `classproof run`.
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 use std::time::Instant;
 
 use super::Failure;
 use super::options::{Global, Program};
-use crate::vm::observe::{Observer, VerboseClasses};
+use crate::report::trace::{Timeline, Tree};
+use crate::vm::observe::trace::{Sink, Tracer};
+use crate::vm::observe::{JournalKeeper, Observer, VerboseClasses};
 use crate::vm::{self, Exit, Options};
 
 /// Run a program as `java` does, on classproof's loader
@@ -17,11 +21,21 @@ use crate::vm::{self, Exit, Options};
 #[command(after_help = "Examples:
   classproof run -cp app.jar:'lib/*' demo.Main first second
   classproof run --seed 7 -jar app.jar
-  classproof run Hello.java")]
+  classproof run --trace Hello.java
+  classproof run --trace-file startup.json -jar app.jar")]
 pub struct Args {
     /// Switch threads at random moments, the same ones for the same seed
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Explain on standard error what loads and initialises each class, and what goes wrong
+    #[arg(long, value_name = "CLASSES", num_args = 0..=1, require_equals = true, default_missing_value = "app")]
+    trace: Option<Traced>,
+    /// Write the trace as a timeline in the Chrome trace format, which Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    trace_file: Option<PathBuf>,
+    /// Write the journal that `diff run` reads
+    #[arg(long, hide = true, conflicts_with_all = ["trace", "trace_file"])]
+    journal: Option<PathBuf>,
     /// Collect garbage at every allocation, to test classproof itself
     #[arg(long, hide = true)]
     collect_always: bool,
@@ -29,11 +43,41 @@ pub struct Args {
     program: Program,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Traced {
+    /// The application's classes
+    App,
+    /// The JDK's too
+    All,
+}
+
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
-    let launch = args.program.launch()?;
-    let observer = launch.verbose_class.then(|| Rc::new(VerboseClasses(Instant::now())) as Rc<dyn Observer>);
+    let (jdk, launch) = (global.jdk()?, args.program.launch()?);
+    let cannot_write = |path: &Path, error: io::Error| format!("cannot write {}: {error}", path.display());
+    let timeline_error = Rc::default();
+    let mut sinks: Vec<Box<dyn Sink>> = Vec::new();
+    if args.trace.is_some() {
+        sinks.push(Box::new(Tree::new(anstream::stderr())));
+    }
+    if let Some(path) = &args.trace_file {
+        let file = File::create(path).map_err(|error| cannot_write(path, error))?;
+        sinks.push(Box::new(Timeline::new(file, Rc::clone(&timeline_error))));
+    }
+    let tracer = (!sinks.is_empty()).then(|| Rc::new(Tracer::new(sinks, args.trace == Some(Traced::All))));
+    let observer: Option<Rc<dyn Observer>> = match (&tracer, &args.journal) {
+        (Some(_), _) if launch.verbose_class => return Err("choose between a trace and -verbose:class".into()),
+        (Some(tracer), _) => Some(tracer.clone()),
+        (_, Some(path)) => Some(Rc::new(JournalKeeper::new(path).map_err(|error| cannot_write(path, error))?)),
+        _ => launch.verbose_class.then(|| Rc::new(VerboseClasses(Instant::now())) as _),
+    };
+
     let options = Options { seed: args.seed, collects_always: args.collect_always, ends_process: true, observer };
-    match vm::run(&global.jdk()?, launch, &options)? {
+    let exit = vm::run(&jdk, launch, &options);
+    tracer.iter().for_each(|tracer| tracer.finish());
+    if let Some((path, error)) = args.trace_file.zip(timeline_error.take()) {
+        return Err(cannot_write(&path, error).into());
+    }
+    match exit? {
         Exit::Status(status) => Ok(ExitCode::from(status as u8)),
         Exit::Deadlock(deadlock) => {
             writeln!(io::stderr(), "classproof: {deadlock}")?;

@@ -13,6 +13,7 @@ mod lanes;
 mod own;
 mod panics;
 mod record;
+pub mod run;
 mod setup;
 mod shrink;
 

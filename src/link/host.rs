@@ -38,6 +38,9 @@ pub trait Host: Sized {
         Ok(())
     }
 
+    /// Called once for each class, when it has been linked.
+    fn linked(&self, _class: &ClassRef<Self>) {}
+
     /// Whether two classes of the application loader have one protection domain, so come from one jar or folder.
     fn same_protection_domain(&self, one: &ClassRef<Self>, other: &ClassRef<Self>) -> bool;
 }

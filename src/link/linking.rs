@@ -27,7 +27,9 @@ pub fn link<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
         if let Some(fault) = host.constraints().and_then(|_| preparation_fault(host, next)) {
             return Err(host.fail(fault.into()));
         }
-        next.state.is_linked.store(true, Ordering::Release);
+        if !next.state.is_linked.swap(true, Ordering::AcqRel) {
+            host.linked(next);
+        }
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ mod launch;
 mod observation;
 mod options;
 mod program;
+pub mod run;
 mod script;
 mod worker;
 

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod format_fault;
+pub mod journal;
 mod link_fault;
 pub mod mutf8;
 mod name;

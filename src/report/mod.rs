@@ -2,3 +2,5 @@
 
 pub mod comparison;
 pub mod findings;
+pub mod run;
+pub mod trace;

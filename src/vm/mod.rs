@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashTable};
 pub use heap::{Edge, Obj, Plain, Ref, Root, Value};
-pub use launcher::{StartError, run};
+pub use launcher::{StartError, compile_source_file, run};
 use observe::Observer;
 pub use runtime::{ClassData, Klass, LoaderData, Location, Method, Shape, Strength, Thrown, Throws, Type};
 pub use threads::{Deadlock, Stuck, Thread, Wait};

@@ -161,6 +161,7 @@ impl Vm {
         drop(classes);
         if let Some(observer) = &self.observer {
             dead.iter().for_each(|owned| observer.unloading(self, owned.klass()));
+            observer.collected(&is_dead);
         }
         let loaders: Vec<_> = self.loaders.borrow_mut().extract_if(|&object, _| is_dead(object)).collect();
         loaders.iter().for_each(|(_, loader)| loader.unload(self));

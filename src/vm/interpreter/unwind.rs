@@ -11,6 +11,7 @@ impl Vm {
     /// `entry` is one of the stack's frames, and the stack's top is up to date.
     #[cold]
     pub(super) unsafe fn unwind(&self, stack: &Stack, entry: *mut Frame, mut thrown: Thrown) -> Throws<*mut Frame> {
+        self.observer.iter().for_each(|observer| observer.thrown(self, thrown));
         loop {
             let top = stack.top.get();
             // SAFETY: the caller vouches for the frames from `entry` up.
@@ -61,6 +62,7 @@ impl Vm {
                     }
                     Ok(false) => {}
                     Err(failure) => {
+                        self.observer.iter().for_each(|observer| observer.thrown(self, failure));
                         (*thrown, offset) = (failure, handler.target);
                         continue 'search;
                     }

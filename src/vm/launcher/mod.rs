@@ -8,6 +8,7 @@ mod source_file;
 use std::io;
 
 pub(super) use properties::vm_properties;
+pub use source_file::compile as compile_source_file;
 
 use crate::source::{Jdk, JdkError, Launch, Main, SourceError};
 use crate::vm::{Exit, Obj, Options, Throws, Vm};

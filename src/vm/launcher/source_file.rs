@@ -14,7 +14,7 @@ use crate::source::{Jdk, Launch, Main};
 
 /// Compiles `path` into a folder that it puts first on `launch`'s class path, and names the main class there.
 /// `None` means that javac has reported errors.
-pub(super) fn compile(jdk: &Jdk, path: &Path, launch: &mut Launch) -> Result<Option<TempDir>, StartError> {
+pub fn compile(jdk: &Jdk, path: &Path, launch: &mut Launch) -> Result<Option<TempDir>, StartError> {
     let source = fs::read(path).map_err(|error| crate::source::SourceError::new(path, error))?;
     let folder = TempDir::new().map_err(StartError::Compiler)?;
     let class_path = properties::class_path(launch)?;

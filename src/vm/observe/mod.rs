@@ -1,11 +1,14 @@
 //! Watching a program's classes live and die.
 
+mod inspect;
+mod journal;
+pub mod trace;
 mod verbose;
 
+pub use journal::JournalKeeper;
 pub use verbose::VerboseClasses;
 
-use crate::outcome::Fault;
-use crate::vm::{Deadlock, Klass, Thrown, Vm};
+use crate::vm::{Deadlock, Klass, Obj, Thrown, Vm};
 
 /// Each method is called on the thread concerned, so `vm.thread()` has its stack, except where it says otherwise.
 #[allow(unused_variables, reason = "the names document the defaults")]
@@ -13,8 +16,16 @@ pub trait Observer {
     /// A loader has defined a class, and its constant statics are set.
     fn defined(&self, vm: &Vm, klass: Klass) {}
 
-    /// The linker is about to throw `error`.
-    fn refused(&self, vm: &Vm, fault: &Fault, error: Thrown) {}
+    fn verifying(&self, vm: &Vm, klass: Klass) {}
+
+    fn verified(&self, vm: &Vm, klass: Klass, passed: bool) {}
+
+    fn linked(&self, vm: &Vm, klass: Klass) {}
+
+    /// A Java frame is looking for a handler. One throwable may come here many times.
+    fn thrown(&self, vm: &Vm, thrown: Thrown) {}
+
+    fn thread_started(&self, vm: &Vm, thread: Obj) {}
 
     /// A thread has taken on a class, and will first initialise its supertypes.
     fn initialising(&self, vm: &Vm, klass: Klass) {}
@@ -37,6 +48,9 @@ pub trait Observer {
 
     /// Called within a collection, so it must not allocate. `klass` is invalid afterwards.
     fn unloading(&self, vm: &Vm, klass: Klass) {}
+
+    /// Called within a collection, for an observer that knows objects without holding them.
+    fn collected(&self, is_dead: &dyn Fn(Obj) -> bool) {}
 
     /// The program is about to end by `Runtime.halt`, or after its last thread and its shutdown hooks.
     fn exiting(&self, vm: &Vm, status: i32) {}

@@ -189,11 +189,7 @@ impl Host for Vm {
         let is_not_found = matches!(&fault, Fault::Link(LinkFault::Derivation(fault)) if matches!(**fault, Derivation::ClassNotFound { .. }));
         let cause = self.thread().not_found.take().filter(|_| is_not_found);
         let class = fault.error_class(self.dialect).name().replace('.', "/");
-        let error = self.throw_caused(&class, Some(&fault.message(self.dialect)), cause);
-        if let Some(observer) = &self.observer {
-            observer.refused(self, &fault, error);
-        }
-        error
+        self.throw_caused(&class, Some(&fault.message(self.dialect)), cause)
     }
 
     fn summarise(&self, error: &Thrown) -> Option<String> {
@@ -209,7 +205,17 @@ impl Host for Vm {
     }
 
     fn verify(&self, class: &ClassRef<Self>) -> Throws<()> {
-        if self.verifies { link::verify_class(self, class) } else { Ok(()) }
+        if !self.verifies {
+            return Ok(());
+        }
+        self.observer.iter().for_each(|observer| observer.verifying(self, Klass::of(class)));
+        let verdict = link::verify_class(self, class);
+        self.observer.iter().for_each(|observer| observer.verified(self, Klass::of(class), verdict.is_ok()));
+        verdict
+    }
+
+    fn linked(&self, class: &ClassRef<Self>) {
+        self.observer.iter().for_each(|observer| observer.linked(self, Klass::of(class)));
     }
 
     fn created(&self, class: &ClassRef<Self>) -> Throws<()> {

@@ -63,6 +63,7 @@ impl Vm {
         let requested = self.thread_fields(object).map_or(0, |fields| fields.field::<i64>("stackSize"));
         let stack_size = usize::try_from(requested).ok().filter(|&size| size > 0).unwrap_or(self.stack_size);
         let body = move |vm: &Self| {
+            vm.observer.iter().for_each(|observer| observer.thread_started(vm, object));
             let outcome = vm.call_virtual(object, "run", "()V", &[]);
             vm.detach_thread(outcome.err());
         };

@@ -1,0 +1,161 @@
+//! Comparing the whole life cycle of a program's classes on two engines.
+
+mod compare;
+mod input;
+mod record;
+mod scratch;
+mod stage;
+mod transcribe;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{env, io, slice};
+
+pub use compare::{Comparison, Divergence, Excuse};
+pub use input::Input;
+pub use record::{Record, Section};
+use stage::Stage;
+
+use crate::oracle::isolated_command;
+use crate::oracle::run::{VARIATIONS, observing_options};
+use crate::source::{Jdk, JdkError};
+
+/// The reference is run again at least this often to confirm a difference, and more often if that is quick.
+const CONFIRMATIONS: usize = 2;
+const QUICK: Duration = Duration::from_secs(8);
+
+/// How long a JVM gets, besides a multiple of our own time, to end a program in which we found a deadlock.
+const DEADLOCK_PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    Jdk(#[from] JdkError),
+    #[error("cannot run the program in a temporary folder")]
+    Io(#[from] io::Error),
+    #[error("{engine} did not start the program: {}", errors.trim())]
+    NotStarted { engine: String, errors: String },
+}
+
+/// Something that runs programs.
+#[derive(Clone)]
+pub enum Runner {
+    Jvm(Jdk),
+    /// `classproof run`, imitating a JDK.
+    Classproof {
+        executable: PathBuf,
+        jdk: Jdk,
+    },
+}
+
+impl Runner {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Jvm(jdk) => format!("JDK {}", jdk.release()),
+            Self::Classproof { .. } => "classproof".to_owned(),
+        }
+    }
+
+    /// Each `attempt` after the first, which is 0, varies what an engine is free to choose.
+    fn command(&self, journal: &Path, attempt: usize) -> Result<Command, RunError> {
+        let mut command;
+        match self {
+            Self::Jvm(jdk) => {
+                command = isolated_command(&jdk.java()?);
+                command.args(observing_options(journal, attempt)?);
+            }
+            Self::Classproof { executable, jdk } => {
+                command = isolated_command(executable);
+                command.arg("run").arg("--jdk").arg(jdk.home()).arg("--journal").arg(journal);
+                command.args((attempt > 0).then(|| format!("--seed={attempt}")));
+            }
+        }
+        // Unlike options in the environment, this is part of how the user names the program.
+        command.envs(env::var_os("CLASSPATH").map(|path| ("CLASSPATH", path)));
+        Ok(command)
+    }
+}
+
+/// One run.
+pub struct Run {
+    pub record: Record,
+    /// Standard error, which is not compared.
+    pub errors: String,
+}
+
+/// Two engines' runs of a program, compared.
+pub struct Trial {
+    /// The subject's name, then the reference's. So are `first_runs` and `runs`.
+    pub engines: [String; 2],
+    pub first_runs: [Run; 2],
+    pub runs: [usize; 2],
+    pub comparison: Comparison,
+}
+
+/// A program, ready to be run any number of times from the same start.
+pub struct Experiment {
+    stage: Stage,
+    arguments: Vec<String>,
+    patience: Duration,
+}
+
+impl Experiment {
+    /// `arguments` are those of `java`, for use in `folder`. A run is stopped after `patience`.
+    pub fn new(folder: &Path, arguments: Vec<String>, input: Input, patience: Duration) -> Result<Self, RunError> {
+        Ok(Self { stage: Stage::new(folder, input)?, arguments, patience })
+    }
+
+    pub fn run(&self, runner: &Runner) -> Result<Run, RunError> {
+        self.attempt(runner, 0, self.patience)
+    }
+
+    fn attempt(&self, runner: &Runner, attempt: usize, patience: Duration) -> Result<Run, RunError> {
+        let mut command = runner.command(&self.stage.journal(), attempt)?;
+        command.args(&self.arguments);
+        let performance = self.stage.perform(command, patience)?;
+        Ok(Run { record: transcribe::transcribe(&performance), errors: performance.errors })
+    }
+
+    /// Runs the program on both engines, and again while their records differ, to learn what varies by itself.
+    pub fn compare(&self, subject: &Runner, reference: &Runner) -> Result<Trial, RunError> {
+        let start = Instant::now();
+        let ours = self.run(subject)?;
+        let is_deadlocked = !ours.record.is_cut_off && ours.record.lines(record::ENDING) == [transcribe::NEVER_ENDS];
+        let patience = if is_deadlocked { DEADLOCK_PATIENCE + 3 * start.elapsed() } else { self.patience };
+        let patience = patience.min(self.patience);
+        let theirs = self.attempt(reference, 0, patience)?;
+        // Two engines that cannot find the main class agree on nothing worth reporting.
+        if !has_started(&theirs.record) && !has_started(&ours.record) {
+            return Err(RunError::NotStarted { engine: reference.name(), errors: theirs.errors });
+        }
+
+        let mut comparison = Comparison::of(slice::from_ref(&ours.record), slice::from_ref(&theirs.record));
+        let (mut subjects, mut references) = (vec![ours.record.clone()], vec![theirs.record.clone()]);
+        let mut runs = [1, 1];
+        for attempt in 1..=VARIATIONS.len() {
+            let confirmations = if theirs.record.is_cut_off { 1 } else { CONFIRMATIONS };
+            if comparison.differ == 0 || attempt > confirmations && start.elapsed() > QUICK {
+                break;
+            }
+            // A JVM that refuses a variation shows nothing about the program.
+            references.extend(Some(self.attempt(reference, attempt, patience)?.record).filter(has_started));
+            runs[1] += 1;
+            comparison = Comparison::of(&subjects, &references);
+            if comparison.differ > 0 && !ours.record.is_cut_off {
+                subjects.push(self.attempt(subject, attempt, self.patience)?.record);
+                runs[0] += 1;
+                comparison = Comparison::of(&subjects, &references);
+            }
+        }
+        Ok(Trial { engines: [subject.name(), reference.name()], first_runs: [ours, theirs], runs, comparison })
+    }
+}
+
+/// Whether the launcher got as far as the program, which may consist of the JDK's classes alone.
+fn has_started(record: &Record) -> bool {
+    let ending = record.lines(record::ENDING);
+    record.threads() > 0
+        || !record.lines(record::OUTPUT).is_empty()
+        || ending != ["exit status 1"] && ending != ["exit status 2"]
+}
