@@ -1,7 +1,9 @@
 package classproof.oracle;
 
 import java.net.URL;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A loader that classproof described. It notes each class that the JVM asks it for. */
@@ -15,20 +17,24 @@ final class CaseLoader extends NamedLoader {
     final Map<String, byte[]> classes = new HashMap<>();
     /** The index of the loader that each imported package comes from. */
     final Map<String, Integer> imports = new HashMap<>();
+    /** In a servlet container, the prefixes of the names that are left to the parent, and the exceptions. */
+    final List<String> containerPackages = new ArrayList<>();
+    final List<String> applicationPackages = new ArrayList<>();
+    boolean childFirst;
     Library library;
 
     private final Scene scene;
     private final int index;
-    private final CaseLoader parent;
-    private final boolean childFirst;
+    private final ClassLoader parent;
+    private final boolean hasUrls;
 
     /** A null {@code parent} stands for the platform loader. */
-    CaseLoader(Scene scene, int index, String name, CaseLoader parent, boolean childFirst) {
-        super(name, new URL[0], parent == null ? PLATFORM : parent);
+    CaseLoader(Scene scene, int index, String name, URL[] urls, ClassLoader parent) {
+        super(name, urls, parent == null ? PLATFORM : parent);
         this.scene = scene;
         this.index = index;
         this.parent = parent;
-        this.childFirst = childFirst;
+        hasUrls = urls.length > 0;
     }
 
     /** Only the JVM calls this; loaders delegate through {@link #search}. */
@@ -57,13 +63,28 @@ final class CaseLoader extends NamedLoader {
         }
         Integer exporter = imports.get(name.substring(0, Math.max(name.lastIndexOf('.'), 0)));
         if (exporter != null) {
-            return scene.loader(exporter).export(name);
+            ClassLoader from = scene.loader(exporter);
+            return from instanceof CaseLoader ? ((CaseLoader) from).export(name) : ask(from, name);
         }
-        found = childFirst ? defineOwn(name) : searchParent(name);
+        boolean ownFirst = childFirst && (containerPackages.isEmpty() || !belongsToContainer(name));
+        found = ownFirst ? defineOwn(name) : searchParent(name);
         if (found != null) {
             return found;
         }
-        return childFirst ? searchParent(name) : defineOwn(name);
+        return ownFirst ? searchParent(name) : defineOwn(name);
+    }
+
+    private boolean belongsToContainer(String name) {
+        return platformClass(name) != null || isIn(containerPackages, name) && !isIn(applicationPackages, name);
+    }
+
+    private static boolean isIn(List<String> prefixes, String name) {
+        for (String prefix : prefixes) {
+            if (name.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Class<?> export(String name) {
@@ -76,20 +97,35 @@ final class CaseLoader extends NamedLoader {
         if (bytes == null && library != null) {
             bytes = library.find(name);
         }
-        return bytes == null ? null : defineClass(name, bytes, 0, bytes.length);
+        if (bytes != null) {
+            return defineClass(name, bytes, 0, bytes.length);
+        }
+        try {
+            return hasUrls ? findClass(name) : null;
+        } catch (ClassNotFoundException absent) {
+            return null;
+        }
     }
 
     private Class<?> searchParent(String name) {
-        if (parent != null) {
-            return parent.search(name);
+        if (parent instanceof CaseLoader) {
+            return ((CaseLoader) parent).search(name);
         }
+        return parent == null ? platformClass(name) : ask(parent, name);
+    }
+
+    private static Class<?> platformClass(String name) {
         if (!PLATFORM_CLASSES.containsKey(name)) {
-            try {
-                PLATFORM_CLASSES.put(name, PLATFORM.loadClass(name));
-            } catch (ClassNotFoundException absent) {
-                PLATFORM_CLASSES.put(name, null);
-            }
+            PLATFORM_CLASSES.put(name, ask(PLATFORM, name));
         }
         return PLATFORM_CLASSES.get(name);
+    }
+
+    private static Class<?> ask(ClassLoader loader, String name) {
+        try {
+            return loader.loadClass(name);
+        } catch (ClassNotFoundException absent) {
+            return null;
+        }
     }
 }

@@ -1,31 +1,45 @@
 package classproof.oracle;
 
 import java.io.IOException;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** The loaders of one case, and what the JVM has asked them for since the last answer. */
 final class Scene {
-    private final List<CaseLoader> loaders = new ArrayList<>();
+    private final List<ClassLoader> loaders = new ArrayList<>();
     private final List<Integer> askedLoaders = new ArrayList<>();
     private final List<String> askedNames = new ArrayList<>();
 
-    CaseLoader loader(int index) {
+    ClassLoader loader(int index) {
         return loaders.get(index);
+    }
+
+    void add(ClassLoader loader) {
+        loaders.add(loader);
     }
 
     void readLoader(Wire wire, Library library) throws IOException {
         String name = wire.readText();
+        URL[] urls = Library.readUrls(wire);
         int parent = wire.readInt();
-        boolean childFirst = wire.readFlag();
-        CaseLoader loader = new CaseLoader(this, loaders.size(), name, parent < 0 ? null : loader(parent), childFirst);
+        CaseLoader loader = new CaseLoader(this, loaders.size(), name, urls, parent < 0 ? null : loader(parent));
+        loader.childFirst = wire.readFlag();
         loader.library = wire.readFlag() ? library : null;
+        readNames(wire, loader.containerPackages);
+        readNames(wire, loader.applicationPackages);
         for (int left = wire.readInt(); left > 0; left--) {
             loader.imports.putIfAbsent(wire.readName(), wire.readInt());
         }
         readClasses(wire, loader.classes);
         loaders.add(loader);
+    }
+
+    private static void readNames(Wire wire, List<String> names) throws IOException {
+        for (int left = wire.readInt(); left > 0; left--) {
+            names.add(wire.readName());
+        }
     }
 
     static void readClasses(Wire wire, Map<String, byte[]> classes) throws IOException {

@@ -1,7 +1,6 @@
 package classproof.oracle;
 
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -16,15 +15,19 @@ public final class Worker {
     private static final int LOAD = 5;
     private static final int LINK = 6;
     private static final int RUN = 7;
+    private static final int ADD_APPLICATION_LOADER = 8;
+    private static final int RESOLVE = 9;
 
     private static final int ACCEPTED = 0;
     private static final int LOAD_FAILED = 1;
     private static final int LINK_FAILED = 2;
     private static final int RUN_FAILED = 3;
     private static final int RETURNED = 4;
+    private static final int RESOLVED = 5;
 
     private final Wire wire = new Wire();
     private final Linker linker = new Linker();
+    private Resolver resolver;
     private Library library;
     private Scene scene;
 
@@ -34,7 +37,7 @@ public final class Worker {
         new Worker().serve();
     }
 
-    private void serve() throws IOException {
+    private void serve() throws IOException, ReflectiveOperationException {
         wire.writeInt(READY);
         wire.flush();
         for (int tag; (tag = wire.readTag()) >= 0; ) {
@@ -50,10 +53,15 @@ public final class Worker {
                 case ADD_LOADER:
                     scene.readLoader(wire, library);
                     break;
+                case ADD_APPLICATION_LOADER:
+                    scene.add(ClassLoader.getSystemClassLoader());
+                    resolver = new Resolver(linker);
+                    break;
                 case DEFINE:
                 case LOAD:
                 case LINK:
                 case RUN:
+                case RESOLVE:
                     step(tag, scene.loader(wire.readInt()), wire.readText());
                     break;
                 default:
@@ -62,35 +70,32 @@ public final class Worker {
         }
     }
 
-    private void step(int action, CaseLoader loader, String internalName) throws IOException {
+    private void step(int action, ClassLoader loader, String internalName) throws IOException {
+        Probe[][] references = action == RESOLVE ? Probe.readAll(wire) : null;
         String name = internalName.replace('/', '.');
         int failure = LOAD_FAILED;
-        Throwable thrown = null;
-        String returned = null;
         try {
-            Class<?> loaded = action == DEFINE ? loader.define(name) : Class.forName(name, false, loader);
+            Class<?> loaded = action == DEFINE ? ((CaseLoader) loader).define(name) : Class.forName(name, false, loader);
             failure = LINK_FAILED;
-            if (action == LINK || action == RUN) {
+            if (action != DEFINE && action != LOAD) {
                 linker.link(loaded);
             }
             failure = RUN_FAILED;
             if (action == RUN) {
-                returned = String.valueOf(loaded.getMethod("run").invoke(null));
+                String returned = String.valueOf(Linker.call(loaded.getMethod("run"), null));
+                wire.writeInt(RETURNED);
+                wire.writeText(returned);
+            } else if (action == RESOLVE) {
+                wire.writeInt(RESOLVED);
+                resolver.answer(loaded, references, wire);
+            } else {
+                wire.writeInt(ACCEPTED);
             }
-        } catch (ClassNotFoundException absent) {
-            // What a reference to the class would get.
-            thrown = new NoClassDefFoundError(internalName);
-        } catch (InvocationTargetException wrapper) {
-            thrown = wrapper.getCause();
-        } catch (Throwable other) {
-            thrown = other;
-        }
-
-        wire.writeInt(thrown != null ? failure : returned != null ? RETURNED : ACCEPTED);
-        if (thrown != null) {
-            wire.writeThrown(thrown, failure == RUN_FAILED);
-        } else if (returned != null) {
-            wire.writeText(returned);
+        } catch (Throwable thrown) {
+            // A reference to an absent class gets the error, not the loader's exception.
+            boolean isAbsent = failure == LOAD_FAILED && thrown instanceof ClassNotFoundException;
+            wire.writeInt(failure);
+            wire.writeThrown(isAbsent ? new NoClassDefFoundError(internalName) : thrown, failure == RUN_FAILED);
         }
         scene.writeRequests(wire);
         // Each answer is sent at once, so that the first one missing tells where the JVM died.

@@ -39,6 +39,7 @@ fn script(case: &Case) -> Script {
             reads_library: index == 0,
             imports: loader.imports.iter().map(|import| (&*import.package, import.from)).collect(),
             classes: loader.classes.iter().map(|class| (&*class.name, &*class.bytes)).collect(),
+            ..LoaderSpec::default()
         });
     }
     for step in &case.steps {

@@ -3,9 +3,11 @@
 //! A [`Script`] describes loaders and asks questions. An [`Oracle`] sends scripts in batches to a JVM that runs the
 //! Java in `javasrc/oracle`, and gets one [`Observation`] for each question.
 
+mod answer;
 mod launch;
 mod observation;
 mod options;
+mod probe;
 mod program;
 pub mod run;
 mod script;
@@ -19,7 +21,9 @@ use std::time::Duration;
 
 pub use launch::isolated_command;
 pub use observation::{Extent, Loss, Observation, Request, Thrown, Transcript};
+use options::joined;
 pub use options::loading_options;
+pub use probe::{MemberProbe, Probe, Resolution};
 pub use program::Program;
 pub use script::{LoaderSpec, Script};
 use worker::Worker;
@@ -70,6 +74,14 @@ impl Setup {
             patience: Duration::from_secs(30),
             prelude: Arc::default(),
         })
+    }
+
+    /// Gives the JVM's application loader this class path, for [`Script::add_application_loader`].
+    pub fn set_class_path(&mut self, class_path: &[PathBuf]) {
+        let own = [self.program.folder().to_owned()];
+        // An empty class path would be the current folder.
+        let class_path = if class_path.is_empty() { &own } else { class_path };
+        self.options.extend([joined("-Xbootclasspath/a:", &own), "-cp".into(), joined("", class_path)]);
     }
 
     pub fn jdk(&self) -> &Jdk {

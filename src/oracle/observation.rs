@@ -1,5 +1,6 @@
 //! What an engine was seen to do.
 
+use super::Resolution;
 use crate::outcome::{Name, Phase};
 
 /// A throwable that ended a step.
@@ -28,6 +29,8 @@ pub struct Observation {
     pub thrown: Vec<Thrown>,
     /// What a program returned.
     pub returned: Option<String>,
+    /// One for each reference that was asked about, if the class links.
+    pub resolutions: Vec<Resolution>,
     pub requests: Vec<Request>,
     pub extent: Extent,
 }

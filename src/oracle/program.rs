@@ -19,10 +19,12 @@ macro_rules! java_source {
     };
 }
 
-const COMMON: [JavaSource; 6] = [
+const COMMON: [JavaSource; 8] = [
     java_source!("", "CaseLoader.java"),
     java_source!("", "Library.java"),
     java_source!("", "Linker.java"),
+    java_source!("", "Probe.java"),
+    java_source!("", "Resolver.java"),
     java_source!("", "Scene.java"),
     java_source!("", "Wire.java"),
     java_source!("", "Worker.java"),

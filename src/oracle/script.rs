@@ -1,13 +1,9 @@
-//! Both directions of the protocol that `javasrc/oracle/Worker.java` speaks.
+//! The requests that `javasrc/oracle/Worker.java` follows.
 
-use std::io::{self, Read};
 use std::path::PathBuf;
 
-use super::{Extent, Observation, Request, Thrown};
-use crate::outcome::{Name, Phase, mutf8};
-
-/// The first word from a worker.
-pub(super) const READY: u32 = 0xCAFE_BABE;
+use super::{MemberProbe, Probe};
+use crate::outcome::mutf8;
 
 #[derive(Clone, Copy)]
 enum Tag {
@@ -18,6 +14,8 @@ enum Tag {
     Load,
     Link,
     Run,
+    AddApplicationLoader,
+    Resolve,
 }
 
 /// A loader for the JVM to make. Loaders are numbered from 0 in each scene.
@@ -27,6 +25,11 @@ pub struct LoaderSpec<'a> {
     /// An earlier loader, or `None` for the platform loader.
     pub parent: Option<usize>,
     pub child_first: bool,
+    /// The prefixes of the names that a child-first loader still leaves to its parent, and the exceptions to them.
+    /// A loader that has any also leaves the JDK's classes to the JDK, as in a servlet container.
+    pub container_packages: [&'a [&'a str]; 2],
+    /// Jars and folders that it reads after its own `classes`, with sealing and signers enforced.
+    pub paths: &'a [PathBuf],
     /// Whether it looks in the library after its own `classes`.
     pub reads_library: bool,
     /// Packages, each with the loader that it comes from.
@@ -52,24 +55,31 @@ impl Script {
     pub fn library(classes: &[(&[u8], &[u8])], paths: &[PathBuf]) -> Self {
         let mut script = Self { bytes: vec![Tag::SetLibrary as u8], questions: 0 };
         script.classes(classes);
-        script.int(paths.len());
-        for path in paths {
-            script.text(&mutf8::encode(&path.to_string_lossy()));
-        }
+        script.paths(paths);
         script
     }
 
     pub fn add_loader(&mut self, loader: &LoaderSpec<'_>) {
         self.bytes.push(Tag::AddLoader as u8);
         self.text(&mutf8::encode(loader.name));
+        self.paths(loader.paths);
         self.int(loader.parent.unwrap_or(usize::MAX));
         self.bytes.extend([loader.child_first, loader.reads_library].map(u8::from));
+        for packages in loader.container_packages {
+            self.int(packages.len());
+            packages.iter().for_each(|package| self.text(package.as_bytes()));
+        }
         self.int(loader.imports.len());
         for &(package, from) in &loader.imports {
             self.text(package);
             self.int(from);
         }
         self.classes(&loader.classes);
+    }
+
+    /// Makes the JVM's own application loader the next loader of the scene.
+    pub fn add_application_loader(&mut self) {
+        self.bytes.push(Tag::AddApplicationLoader as u8);
     }
 
     pub fn define(&mut self, loader: usize, class: &[u8]) {
@@ -87,6 +97,56 @@ impl Script {
     /// Calls the class's `public static String run()`.
     pub fn run(&mut self, loader: usize, class: &[u8]) {
         self.ask(Tag::Run, loader, class);
+    }
+
+    /// Links the class, then resolves each reference, which fails at the first of its probes that does.
+    pub fn resolve<'a>(&mut self, loader: usize, class: &[u8], references: impl ExactSizeIterator<Item = &'a [Probe]>) {
+        self.ask(Tag::Resolve, loader, class);
+        self.int(references.len());
+        for probes in references {
+            self.int(probes.len());
+            probes.iter().for_each(|probe| self.probe(probe));
+        }
+    }
+
+    fn probe(&mut self, probe: &Probe) {
+        match probe {
+            Probe::Class(index) => self.indexed(1, *index),
+            Probe::New(index) => self.indexed(2, *index),
+            Probe::Types(descriptor) => {
+                self.bytes.push(3);
+                self.text(descriptor);
+            }
+            Probe::Member(member) => self.member(4, member),
+            Probe::Handle(member) => self.member(5, member),
+            Probe::Selection { name, descriptor, declarers } => {
+                self.bytes.push(6);
+                self.text(name);
+                self.text(descriptor);
+                let list = declarers.iter().flat_map(|declarer| [declarer, &b";"[..]]);
+                self.text(&std::iter::once(&b";"[..]).chain(list).collect::<Vec<_>>().concat());
+            }
+        }
+    }
+
+    fn indexed(&mut self, sort: u8, index: u16) {
+        self.bytes.push(sort);
+        self.int(index.into());
+    }
+
+    fn member(&mut self, sort: u8, member: &MemberProbe) {
+        self.indexed(sort, member.class);
+        self.bytes.push(member.kind);
+        let flags =
+            [member.needs_interface == Some(true), member.needs_interface == Some(false), member.may_write_final];
+        self.bytes.extend(flags.map(u8::from));
+        self.text(&member.name);
+        self.text(&member.descriptor);
+    }
+
+    fn paths(&mut self, paths: &[PathBuf]) {
+        self.int(paths.len());
+        paths.iter().for_each(|path| self.text(&mutf8::encode(&path.to_string_lossy())));
     }
 
     fn ask(&mut self, tag: Tag, loader: usize, class: &[u8]) {
@@ -113,45 +173,4 @@ impl Script {
         self.int(2 * mutf8::units(text).count());
         self.bytes.extend(mutf8::units(text).flat_map(u16::to_be_bytes));
     }
-}
-
-/// Reads the answer to one question.
-pub(super) fn read_observation(input: &mut impl Read) -> io::Result<Observation> {
-    let mut observation = Observation::default();
-    match read_int(input)? {
-        0 => {}
-        1 => observation.thrown.push(read_thrown(input, Phase::Load)?),
-        2 => {
-            observation.thrown.push(read_thrown(input, Phase::Link)?);
-            observation.extent = Extent::Sample;
-        }
-        3 => observation.thrown.push(read_thrown(input, Phase::Init)?),
-        4 => observation.returned = Some(read_string(input)?),
-        _ => return Err(io::ErrorKind::InvalidData.into()),
-    }
-    for _ in 0..read_int(input)? {
-        let loader = read_int(input)? as usize;
-        observation.requests.push(Request { loader, class: Name::from(mutf8::encode_units(read_text(input)?)) });
-    }
-    Ok(observation)
-}
-
-fn read_thrown(input: &mut impl Read, phase: Phase) -> io::Result<Thrown> {
-    Ok(Thrown { phase, error: read_string(input)?, message: read_string(input)?, rule: None })
-}
-
-fn read_string(input: &mut impl Read) -> io::Result<String> {
-    Ok(String::from_utf16_lossy(&read_text(input)?))
-}
-
-pub(super) fn read_int(input: &mut impl Read) -> io::Result<u32> {
-    let mut bytes = [0; 4];
-    input.read_exact(&mut bytes)?;
-    Ok(u32::from_be_bytes(bytes))
-}
-
-fn read_text(input: &mut impl Read) -> io::Result<Vec<u16>> {
-    let mut bytes = vec![0; read_int(input)? as usize];
-    input.read_exact(&mut bytes)?;
-    Ok(bytes.as_chunks().0.iter().copied().map(u16::from_be_bytes).collect())
 }

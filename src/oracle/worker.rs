@@ -12,7 +12,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use std::{env, slice};
 
-use super::script::{READY, read_int, read_observation};
+use super::answer::{READY, read_int, read_observation};
 use super::{Loss, OracleError, Script, Setup, Transcript, isolated_command};
 
 /// None of these changes a verdict. A release ignores those that it does not know.
