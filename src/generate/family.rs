@@ -21,14 +21,16 @@ impl Family {
     pub fn generate(self, u: &mut Unstructured<'_>, dialect: Dialect) -> arbitrary::Result<Case> {
         match self {
             Self::Code => super::code::generate(u, dialect),
-            _ => Ok(Case::default()),
+            Self::Format => super::format::generate(u, dialect),
+            Self::Hierarchy => super::hierarchy::generate(u, dialect),
         }
     }
 
     pub fn mutators(self) -> Vec<Mutator> {
         match self {
             Self::Code => super::code::mutators(),
-            _ => Vec::new(),
+            Self::Format => super::format::mutators(),
+            Self::Hierarchy => super::hierarchy::mutators(),
         }
     }
 }

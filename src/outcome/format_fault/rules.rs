@@ -8,6 +8,7 @@ macro_rules! rules {
     ($($rule:ident $wording:literal,)*) => {
         /// A rule of the class file format, in the order in which a file meets them.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::VariantNames)]
+        #[strum(serialize_all = "kebab-case")]
         pub enum FormatRule {
             $($rule,)*
         }
