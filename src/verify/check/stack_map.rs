@@ -75,7 +75,8 @@ impl StackMap {
         };
         let mut reader = Reader { map: self, context, layout, code, rest };
         let mut earliest = 0;
-        for _ in 0..reader.short()? {
+        let count = reader.short()?;
+        for _ in 0..count {
             let offset = earliest + usize::from(reader.next_frame(&mut frame)?);
             require!(reader.layout.is_instruction(offset), VerifyRule::StackMapOffset);
             reader.layout.mark(offset, layout::HAS_FRAME);
@@ -83,7 +84,8 @@ impl StackMap {
             reader.map.frames.push(frame);
             earliest = offset + 1;
         }
-        require!(reader.rest.is_empty(), VerifyRule::StackMapTooLong);
+        let is_rest_ignored = count == 0 && reader.context.dialect.ignores_rest_of_empty_stack_map();
+        require!(reader.rest.is_empty() || is_rest_ignored, VerifyRule::StackMapTooLong);
         Ok(())
     }
 }
@@ -112,7 +114,12 @@ impl Reader<'_, '_, '_> {
         frame.stack = Run::default();
         match kind {
             0..64 | 251 => {}
-            64..128 | 247 => frame.stack = self.types(self.end(), 1, self.code.max_stack)?,
+            64..128 | 247 => {
+                let start = self.end();
+                let value = self.verification_type()?.ok_or(VerifyRule::StackMapUninitialized)?;
+                self.add(value);
+                frame.stack = self.run_from(start, self.code.max_stack)?;
+            }
             128..247 => return Err(VerifyRule::StackMapFrameType.into()),
             248..251 => self.chop(frame, 251 - kind)?,
             252..255 => self.append(frame, kind - 251)?,
@@ -160,31 +167,43 @@ impl Reader<'_, '_, '_> {
     /// Reads `count` more types for the run that begins at `start`, which may have `capacity` slots.
     fn types(&mut self, start: u32, count: u16, capacity: u16) -> Outcome<Run> {
         self.context.budget.keep(count.into())?;
+        let mut are_known = true;
         for _ in 0..count {
             let value = self.verification_type()?;
-            self.map.types.push(value);
-            if value.is_wide() {
-                self.map.types.push(value.second_half());
-            }
+            are_known &= value.is_some();
+            self.add(value.unwrap_or_default());
         }
+        let run = self.run_from(start, capacity)?;
+        require!(are_known, VerifyRule::StackMapUninitialized);
+        Ok(run)
+    }
+
+    fn add(&mut self, value: Type) {
+        self.map.types.push(value);
+        if value.is_wide() {
+            self.map.types.push(value.second_half());
+        }
+    }
+
+    fn run_from(&self, start: u32, capacity: u16) -> Outcome<Run> {
         require!(self.end() - start <= capacity.into(), VerifyRule::StackMapFrameSize);
         Ok(Run { start, end: self.end() })
     }
 
-    fn verification_type(&mut self) -> Outcome<Type> {
+    /// `None` is an uninitialised object without its `new`, which counts after any other fault in the same list.
+    fn verification_type(&mut self) -> Outcome<Option<Type>> {
         const SIMPLE: [Type; 7] =
             [Type::TOP, Type::INT, Type::FLOAT, Type::DOUBLE, Type::LONG, Type::NULL, Type::UNINITIALIZED_THIS];
         match self.byte()? {
-            tag @ 0..7 => Ok(SIMPLE[usize::from(tag)]),
+            tag @ 0..7 => Ok(Some(SIMPLE[usize::from(tag)])),
             7 => {
                 let index = self.short()?;
                 require!(self.context.is_class_index(index), VerifyRule::StackMapClassIndex);
-                self.context.class(index)
+                self.context.class(index).map(Some)
             }
             8 => {
                 let offset = self.short()?;
-                require!(self.layout.is_new(offset.into()), VerifyRule::StackMapUninitialized);
-                Ok(Type::uninitialized(offset))
+                Ok(self.layout.is_new(offset.into()).then_some(Type::uninitialized(offset)))
             }
             _ => Err(VerifyRule::StackMapTypeTag.into()),
         }
