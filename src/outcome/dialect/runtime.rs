@@ -9,4 +9,6 @@ differences! {
     bootstrap_upcalls_take_pool_index: [11, 17];
     /// A thread's priority, status and group are in `Thread.holder`.
     threads_have_holders: [21, 25];
+    /// `StackWalker` is told how many frames a batch has, and holds each in a `ClassFrameInfo`.
+    walks_stacks_by_count: [25];
 }

@@ -131,7 +131,7 @@ impl Vm {
         let (named, member) = self.member_at(&klass, site.operand)?;
         let resolved = link::resolve_call(self, &reference(&klass, &named, member), call)?;
         let method = Method::from(resolved);
-        if resolved.member.is_signature_polymorphic() && method.klass.is_handle_class() {
+        if method.is_signature_polymorphic() {
             return Ok(site.rewrite(self.polymorphic_call(site, method, member.descriptor)?));
         }
         Ok(site.rewrite(match call {
@@ -189,12 +189,6 @@ impl Site<'_> {
             self.cell.set(quick);
         }
         Next::Retry
-    }
-}
-
-impl Klass {
-    fn is_handle_class(self) -> bool {
-        self.is_boot_class("java/lang/invoke/MethodHandle") || self.is_boot_class("java/lang/invoke/VarHandle")
     }
 }
 

@@ -99,6 +99,13 @@ impl Stack {
         self.frames().map(|frame| frame.location())
     }
 
+    /// The arguments of the innermost frame that `is_wanted`, whose method must never assign to them.
+    pub fn arguments_of(&self, is_wanted: impl Fn(Method) -> bool) -> Option<Vec<Value>> {
+        let frame = self.frames().find(|frame| is_wanted(frame.method))?;
+        // SAFETY: a frame starts with its arguments.
+        Some(unsafe { std::slice::from_raw_parts(frame.registers, frame.method.argument_slots) }.to_vec())
+    }
+
     /// Visits the objects that each frame keeps alive.
     pub fn for_each_reference(&self, mut visit: impl FnMut(Method, Obj)) {
         // From here up the registers are the callee's, even those that were the caller's arguments.

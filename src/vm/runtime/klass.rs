@@ -13,8 +13,9 @@ use super::constants::Resolved;
 use super::layout::{KEY_FIELD, Layout, size_of_type};
 use super::method::MethodData;
 use super::throw::Remembered;
-use crate::classfile::ClassFile;
+use crate::classfile::{ClassFile, Span};
 use crate::link::{Call, ClassRef, LoaderKind};
+use crate::outcome::mutf8;
 use crate::vm::heap::{ARRAY_DATA, FIELDS_START};
 use crate::vm::{Method, Obj, Ref, Vm};
 
@@ -220,13 +221,22 @@ impl Klass {
         2048 + 2 * self.file.bytes.len()
     }
 
-    /// The name as `Class.getName` gives it.
-    pub fn java_name(self) -> String {
-        let mut name = self.name().dotted();
-        if let Some(suffix) = name.rfind('+').filter(|_| self.element().is_hidden()) {
-            name.replace_range(suffix..=suffix, "/");
+    /// The name as `Class.getName` gives it, in modified UTF-8.
+    pub fn external_name(self) -> Vec<u8> {
+        let mut name: Vec<_> = self.name().iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+        if let Some(suffix) = memchr::memrchr(b'+', &name).filter(|_| self.element().is_hidden()) {
+            name[suffix] = b'/';
         }
         name
+    }
+
+    pub fn java_name(self) -> String {
+        mutf8::decode(&self.external_name()).into_owned()
+    }
+
+    /// A table of attributes for finding signatures and annotations in, which is empty before version 49.
+    pub fn modern(self, attributes: Span) -> Span {
+        if self.version().major >= 49 { attributes } else { Span::default() }
     }
 
     pub fn is_boot_class(self, name: &str) -> bool {

@@ -16,6 +16,7 @@ fn special(class: &[u8]) -> (&'static str, &'static [Added]) {
     match class {
         b"java/lang/String" => ("value", &[]),
         b"java/lang/Class" => ("vm.type", &[("vm.type", b'J'), ("protectionDomain", b'L'), ("signers", b'L')]),
+        b"java/lang/Module" => ("", &[("vm.version", b'L')]),
         b"java/lang/ref/Reference" => ("referent", &[]),
         b"java/lang/invoke/MethodHandle" => ("form", &[]),
         b"java/lang/invoke/LambdaForm" => ("vmentry", &[]),

@@ -4,11 +4,12 @@ use std::cell::{Cell, OnceCell};
 use std::ops::Deref;
 use std::ptr::NonNull;
 
+use super::KEY_FIELD;
 use crate::classfile::{self, Access, descriptor};
 use crate::link::{Declared, LoaderKind, Member};
 use crate::vm::code::{Code, Op, stub};
 use crate::vm::natives::NativeFn;
-use crate::vm::{Klass, Vm};
+use crate::vm::{Klass, Obj, Ref, Vm};
 
 /// A handle on a method, valid as long as its [`Klass`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -73,6 +74,15 @@ impl MethodData {
     /// Whether no subclass can override it.
     pub fn is_final(&self) -> bool {
         self.access.is_final() || self.access.is_private() || self.klass.access().is_final()
+    }
+
+    /// JVMS 2.9.3.
+    pub fn is_signature_polymorphic(&self) -> bool {
+        self.access.is_native()
+            && self.declared().member.is_signature_polymorphic()
+            && ["java/lang/invoke/MethodHandle", "java/lang/invoke/VarHandle"]
+                .iter()
+                .any(|name| self.klass.is_boot_class(name))
     }
 
     /// Whether its code runs with the monitor of its receiver or its class.
@@ -186,9 +196,14 @@ impl Method {
 
     /// The method that a resolved `MemberName` stands for.
     #[inline(always)]
-    pub fn of_member_name(member: crate::vm::Obj) -> Option<Self> {
-        let resolved = member.get::<crate::vm::Ref>(super::KEY_FIELD)?;
-        // SAFETY: only the VM fills a `ResolvedMethodName`, which holds the method's class too.
-        Some(unsafe { Self::from_bits(resolved.get(super::KEY_FIELD)) })
+    pub fn of_member_name(member: Obj) -> Option<Self> {
+        member.get::<Ref>(KEY_FIELD).map(Self::of_resolved_name)
+    }
+
+    /// The method that a `ResolvedMethodName` stands for.
+    #[inline(always)]
+    pub fn of_resolved_name(resolved: Obj) -> Self {
+        // SAFETY: only the VM fills such an object, which holds the method's class too.
+        unsafe { Self::from_bits(resolved.get(KEY_FIELD)) }
     }
 }
