@@ -15,7 +15,10 @@ pub(super) enum Nest<C> {
 
 /// Why `accessor` may not access `class`.
 pub fn class_denial<H: Host>(host: &H, accessor: &ClassRef<H>, class: &ClassRef<H>) -> Option<Denial> {
-    let denial = if class.access.is_public() {
+    // An array of primitives is in no package.
+    let denial = if class.is_array() {
+        None
+    } else if class.access.is_public() {
         accessor.module.denial(&class.module, class.package())
     } else {
         (!accessor.shares_package_with(class)).then_some(Denial::NotPublic)

@@ -3,6 +3,7 @@
 use crate::vm::{Location, Obj, Thrown, Throws, Value, Vm};
 
 const SYSTEM: &str = "java/lang/System";
+const MAXIMUM_PRIORITY: i32 = 10;
 
 impl Vm {
     /// Gives the main thread group.
@@ -47,8 +48,20 @@ impl Vm {
     fn create_main_thread(&self) -> Throws<Obj> {
         const GROUP: &str = "java/lang/ThreadGroup";
         let system = self.construct(GROUP, "()V", &[])?;
-        let arguments = [Value::NULL, system.into(), self.new_string("main")?.into()];
-        let main = self.construct(GROUP, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &arguments)?;
+        let (parent, name) = (system.into(), self.new_string("main")?.into());
+        // The public constructors need a current thread.
+        let main = match self.dialect.threads_have_holders() {
+            true => self.construct(
+                GROUP,
+                "(Ljava/lang/ThreadGroup;Ljava/lang/String;IZ)V",
+                &[parent, name, MAXIMUM_PRIORITY.into(), false.into()],
+            ),
+            false => self.construct(
+                GROUP,
+                "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+                &[Value::NULL, parent, name],
+            ),
+        }?;
         self.attach_thread(main, "main")?;
         Ok(self.keep_for_ever(main))
     }

@@ -16,6 +16,8 @@ use crate::vm::{Exit, Obj, Ref, Thrown, Throws, Vm};
 /// The jumps that a thread takes before another gets a turn, without a seed and at most with one.
 const SLICE: u32 = 20_000;
 const SEEDED_SLICE: u32 = 2_000;
+/// How often file descriptors are looked at while there are threads to run.
+const POLL_INTERVAL: Duration = Duration::from_micros(500);
 /// A lock word has 14 bits for its owner.
 const MAXIMUM_THREADS: usize = (1 << 14) - 1;
 /// The native stack that must be left for Rust code between two checks, such as the verifier.
@@ -35,6 +37,7 @@ pub struct Scheduler {
     runnable: RefCell<VecDeque<u32>>,
     timers: RefCell<BTreeSet<(Instant, u32)>>,
     polls: RefCell<Vec<(u32, libc::pollfd)>>,
+    last_poll: Cell<Instant>,
     fuel: Cell<u32>,
     /// The jumps that remain for the whole program, and what it is stopped with.
     budget: Cell<Option<(u64, Obj)>>,
@@ -50,6 +53,7 @@ impl Scheduler {
             runnable: RefCell::default(),
             timers: RefCell::default(),
             polls: RefCell::default(),
+            last_poll: Cell::new(Instant::now()),
             fuel: Cell::new(SLICE),
             budget: Cell::new(None),
             random: seed.map(|seed| fastrand::Rng::with_seed(seed).into()),
@@ -105,8 +109,14 @@ impl Scheduler {
     /// Wakes the threads whose time or file descriptor has come, waiting for one if none can run.
     fn poll(&self) {
         let first_timer = self.timers.borrow().first().map(|&(deadline, _)| deadline);
+        let now = Instant::now();
+        let is_recent = now < self.last_poll.get() + POLL_INTERVAL && first_timer.is_none_or(|deadline| now < deadline);
+        if is_recent && !self.runnable.borrow().is_empty() {
+            return;
+        }
+        self.last_poll.set(now);
         let timeout = match self.runnable.borrow().is_empty() {
-            true => first_timer.map(|deadline| deadline.saturating_duration_since(Instant::now())),
+            true => first_timer.map(|deadline| deadline.saturating_duration_since(now)),
             false => Some(Duration::ZERO),
         };
         let (ids, mut descriptors): (Vec<_>, Vec<_>) = self.polls.borrow().iter().copied().unzip();
