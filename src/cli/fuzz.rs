@@ -12,7 +12,7 @@ use strum::VariantArray;
 use super::Failure;
 use super::diff::{Format, Limits, exit_status, versus};
 use super::options::Global;
-use crate::diff::campaign::{Campaign, Deck, Event, Seeds, Shard, Store, Summary};
+use crate::diff::campaign::{Campaign, Deck, Event, Mix, Seeds, Shard, Store, Summary};
 use crate::diff::{Contest, Own};
 use crate::generate::Family;
 use crate::report::comparison::{progress_line, write_finding, write_summary};
@@ -57,6 +57,9 @@ pub struct Args {
     /// Use only these families' generators and mutators [default: all]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     family: Vec<Family>,
+    /// Use only the mutators with this in their name
+    #[arg(long, value_name = "TEXT")]
+    mutator: Option<String>,
     /// Generate nothing: every case is a mutant of a class in the SEED-PATHs
     #[arg(long, requires = "paths")]
     only_seeds: bool,
@@ -164,7 +167,8 @@ fn deck(jdk: &Jdk, args: &Args) -> Result<Deck, Failure> {
     let families: Vec<_> = Family::VARIANTS.iter().copied().filter(is_chosen).collect();
     // Small enough for any reader of JSON.
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
-    Ok(Deck::new(seed, jdk.dialect(), &families, seeds, args.only_seeds, own))
+    let mix = Mix { families, mutator: args.mutator.clone(), seeds, only_seeds: args.only_seeds };
+    Ok(Deck::new(seed, jdk.dialect(), mix, own)?)
 }
 
 /// The command that compares a saved case with the same engines, without the case's path.

@@ -34,7 +34,8 @@ impl Cause {
 fn loading(conduct: &Conduct) -> String {
     let ending = if conduct.thrown.is_empty() { "accepts" } else { "rejects" };
     match conduct.extra_requests.first() {
-        None => ending.to_owned(),
+        None if conduct.misordered_requests.is_empty() => ending.to_owned(),
+        None => format!("{ending} and loads in its own order"),
         Some(request) if request.class.starts_with(b"java/") => format!("{ending} and loads a JDK class"),
         Some(_) => format!("{ending} and loads more"),
     }

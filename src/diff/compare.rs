@@ -42,8 +42,8 @@ pub enum Reason {
     OurLimit,
     #[strum(to_string = "a fresh JVM answered otherwise")]
     Unrepeatable,
-    #[strum(to_string = "each JVM may have met another bad method first")]
-    SeveralBadMethods,
+    #[strum(to_string = "it depends on the order in which a JVM verifies methods")]
+    MethodOrder,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -63,6 +63,9 @@ pub struct Conduct {
     pub loss: Option<Loss>,
     /// Its requests that the other engine should have made too, and did not.
     pub extra_requests: BTreeSet<Request>,
+    /// All its requests, if the other engine made the same ones in another order where the order is fixed.
+    pub misordered_requests: Vec<Request>,
+    pub may_pass: bool,
 }
 
 /// One step on both engines.
@@ -84,8 +87,21 @@ impl Comparison {
     pub fn new(subject: Transcript, reference: Transcript) -> Self {
         let (mut subject, mut reference) = (Side::new(subject), Side::new(reference));
         let mut steps = Vec::new();
+        // Whether both are sure to have loaded the same classes so far.
+        let mut is_in_step = true;
         while let (Some(ours), Some(theirs)) = (subject.advance(), reference.advance()) {
-            let step = StepComparison::new(conduct(&ours, &theirs, &reference), conduct(&theirs, &ours, &subject));
+            let mut conducts = [conduct(&ours, &theirs, &reference), conduct(&theirs, &ours, &subject)];
+            if let (Ok(ours), Ok(theirs)) = (&ours, &theirs) {
+                let orders = [ours, theirs].map(first_requests);
+                let has_extras = conducts.iter().any(|conduct| !conduct.extra_requests.is_empty());
+                if is_in_step && ours.extent == Extent::Ordered && !has_extras && orders[0] != orders[1] {
+                    [conducts[0].misordered_requests, conducts[1].misordered_requests] = orders;
+                }
+                is_in_step &= ours.extent <= Extent::Exact;
+            }
+            let [ours, theirs] = conducts;
+            let step = StepComparison::new(ours, theirs);
+            is_in_step &= step.verdict == Verdict::Agree;
             steps.push(step);
         }
         Self { steps }
@@ -137,11 +153,17 @@ fn conduct(own: &Result<Observation, Loss>, rival: &Result<Observation, Loss>, o
     };
     let is_binding = match (own.extent, rival.as_ref().map(|rival| rival.extent)) {
         (_, Err(_)) | (Extent::Union, _) | (Extent::Sample, Ok(Extent::Sample)) => false,
-        (Extent::Exact | Extent::Sample, Ok(_)) => true,
+        (Extent::Ordered | Extent::Exact | Extent::Sample, Ok(_)) => true,
     };
     let extra = own.requests.iter().filter(|request| is_binding && !other.requested.contains(request));
     let (thrown, returned) = (own.thrown.clone(), own.returned.clone());
-    Conduct { thrown, returned, loss: None, extra_requests: extra.cloned().collect() }
+    Conduct { thrown, returned, extra_requests: extra.cloned().collect(), may_pass: own.may_pass, ..Conduct::default() }
+}
+
+/// Asking again for a class that could not be loaded is no change of order.
+fn first_requests(observation: &Observation) -> Vec<Request> {
+    let mut seen = HashSet::default();
+    observation.requests.iter().filter(|&request| seen.insert(request)).cloned().collect()
 }
 
 impl StepComparison {
@@ -171,8 +193,12 @@ fn verdict(subject: &Conduct, reference: &Conduct) -> Verdict {
         (Some(ours), Some(theirs)) => difference(ours, theirs),
         _ => Some(Aspect::Verdict),
     };
-    let loads = (!subject.extra_requests.is_empty() || !reference.extra_requests.is_empty()).then_some(Aspect::Loads);
+    let loads_alike = |conduct: &Conduct| conduct.extra_requests.is_empty() && conduct.misordered_requests.is_empty();
+    let loads = (!loads_alike(subject) || !loads_alike(reference)).then_some(Aspect::Loads);
     let Some(aspect) = thrown.into_iter().chain(loads).min() else { return Verdict::Agree };
+    if subject.may_pass && reference.thrown.is_empty() {
+        return Verdict::Incomparable(Reason::MethodOrder);
+    }
     let exhausted = [subject, reference].into_iter().find_map(|conduct| exhaustion(conduct.thrown.first()?));
     exhausted.map_or(Verdict::Differ(aspect), Verdict::Incomparable)
 }

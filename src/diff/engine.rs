@@ -2,7 +2,7 @@
 
 use super::compare::{Aspect, Comparison, Reason, Verdict};
 use crate::generate::Case;
-use crate::oracle::{OracleError, Transcript};
+use crate::oracle::{Extent, OracleError, Transcript};
 
 /// A class loader on trial, or the one that it is tried against.
 pub trait Engine: Send + Sync {
@@ -61,14 +61,19 @@ impl Pair {
     }
 }
 
-/// Two JVMs that both reject a class with several bad methods need not have met the same one.
+/// Two JVMs need not verify methods in the same order, which matters to a class with a bad one.
 fn excuse_method_order(referee: &mut dyn Engine, case: &Case, comparison: &mut Comparison) -> Result<(), OracleError> {
-    let is_in_doubt = |verdict| matches!(verdict, Verdict::Differ(Aspect::Error | Aspect::Message));
-    if comparison.steps.iter().any(|step| is_in_doubt(step.verdict)) {
+    if let Verdict::Differ(_) = comparison.verdict() {
         let opinions = referee.judge(std::slice::from_ref(case))?.remove(0).steps;
         for (step, opinion) in comparison.steps.iter_mut().zip(opinions) {
-            if is_in_doubt(step.verdict) && opinion.thrown.len() > 1 {
-                step.verdict = Verdict::Incomparable(Reason::SeveralBadMethods);
+            let is_excused = match step.verdict {
+                Verdict::Differ(Aspect::Verdict) => opinion.may_pass,
+                Verdict::Differ(Aspect::Error | Aspect::Message) => opinion.thrown.len() > 1,
+                Verdict::Differ(Aspect::Loads) => opinion.extent == Extent::Union,
+                _ => false,
+            };
+            if is_excused {
+                step.verdict = Verdict::Incomparable(Reason::MethodOrder);
             }
         }
     }

@@ -4,14 +4,16 @@ use std::io;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use foldhash::HashSet;
 
 use super::{Engine, panics};
 use crate::check::host::{self, BootError, LoaderSpec, Requests, StaticHost};
 use crate::generate::{Action, Case, Class, Delegation, Step};
-use crate::link::{self, Host};
+use crate::link::{self, Host, LoaderKind, Surroundings};
 use crate::oracle::{Extent, Observation, OracleError, Request, Thrown, Transcript};
 use crate::outcome::{Derivation, ErrorClass, Phase, Rule, mutf8};
 use crate::source::{ClassPath, Element, Jdk, Launch, Source, class_file_path, class_name_at};
+use crate::verify::{OrderDependence, order_dependence};
 
 /// It runs no code, so it takes [`Action::Run`] only as far as linking. It is cheap to clone: clones share the JDK's loaded classes.
 #[derive(Clone)]
@@ -40,19 +42,10 @@ impl Own {
         let index_of = |name: &str| case.loaders.iter().position(|loader| loader.name == name).unwrap_or_default();
         let steps = panics::catch(|| {
             for step in &case.steps {
-                let failure = self.take(step, &loaders[step.loader]).err();
+                let observation = self.take(step, &loaders[step.loader]);
                 let asked = std::mem::take(&mut *requests.lock()).into_iter();
                 let requests = asked.map(|(loader, class)| Request { loader: index_of(&loader), class }).collect();
-                let Some((phase, thrown)) = failure else {
-                    transcript.steps.push(Observation { requests, ..Observation::default() });
-                    continue;
-                };
-                let culprit = thrown.culprit.as_ref().filter(|_| !thrown.bad_methods().is_empty());
-                let unverified = culprit.and_then(|culprit| loaders[index_of(&culprit.loader)].loaded(&culprit.class));
-                let has_choice = unverified.is_some_and(|class| class.methods().len() > 1);
-                let extent = if has_choice { Extent::Union } else { Extent::Exact };
-                let thrown = alternatives(&self.host, phase, &thrown);
-                transcript.steps.push(Observation { thrown, requests, extent, ..Observation::default() });
+                transcript.steps.push(Observation { requests, ..observation });
             }
         });
         loaders.iter().rev().for_each(|loader| loader.unload(&self.host));
@@ -83,19 +76,58 @@ impl Own {
         loaders
     }
 
-    fn take(&self, step: &Step, loader: &host::Loader) -> Result<(), (Phase, host::Thrown)> {
+    fn take(&self, step: &Step, loader: &host::Loader) -> Observation {
         let host = &*self.host;
         let absent = || host::Thrown::new(Derivation::ClassNotFound { name: step.class.clone() });
         let class = match step.action {
             Action::Define => host.define_own(loader, &step.class).and_then(|class| class.ok_or_else(absent)),
             _ => link::load(host, loader, &step.class),
         };
-        let class = class.map_err(|thrown| (Phase::Load, thrown))?;
-        match step.action {
-            Action::Define | Action::Load => Ok(()),
-            Action::Link | Action::Run => link::link(host, &class).map_err(|thrown| (Phase::Link, thrown)),
+        let loaded = Observation { extent: Extent::Ordered, ..Observation::default() };
+        match (class, step.action) {
+            (Err(thrown), _) => Observation { thrown: alternatives(host, Phase::Load, &thrown), ..loaded },
+            (Ok(_), Action::Define | Action::Load) => loaded,
+            (Ok(class), Action::Link | Action::Run) => self.link(&class, loaded),
         }
     }
+
+    /// Links a class, and notes how far the order in which a JVM takes methods could change the outcome.
+    fn link(&self, class: &host::Class, mut observation: Observation) -> Observation {
+        let host = &*self.host;
+        let unlinked = unlinked_supertypes(class);
+        let failure = link::link(host, class).err();
+        let culprit = failure.as_ref().and_then(|thrown| thrown.culprit.as_deref());
+        for class in &unlinked {
+            let is_culprit =
+                culprit.is_some_and(|it| it.class == *class.name() && it.loader == *class.loader().data.name());
+            // A class that breaks a loader constraint has been verified too, though no culprit is named.
+            let may_be_verified = class.is_linked() || is_culprit || failure.is_some() && culprit.is_none();
+            let Some(file) = class.file().filter(|_| may_be_verified) else { continue };
+            if file.methods.iter().filter(|method| method.code.is_some()).count() > 1 {
+                let dependence = match class.is_linked() || is_culprit {
+                    true => order_dependence(&file, &Surroundings { host, class }, host.dialect()),
+                    false => OrderDependence::Rejection,
+                };
+                let varies = is_culprit || !matches!(dependence, OrderDependence::Rejection);
+                observation.extent = observation.extent.max(if varies { Extent::Union } else { Extent::Exact });
+                observation.may_pass |= matches!(dependence, OrderDependence::Verdict);
+            }
+        }
+        observation.thrown = failure.map(|thrown| alternatives(host, Phase::Link, &thrown)).unwrap_or_default();
+        observation
+    }
+}
+
+/// The classes of a case that linking `class` would link, itself included.
+fn unlinked_supertypes(class: &host::Class) -> Vec<host::Class> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![class]);
+    while let Some(class) = pending.pop() {
+        if !class.is_linked() && class.loader().kind() == LoaderKind::Custom && seen.insert(Arc::as_ptr(class)) {
+            found.push(class.clone());
+            pending.extend(class.supertypes());
+        }
+    }
+    found
 }
 
 /// All that a JVM may throw for `thrown`, each once. A limit of ours stands as an `OutOfMemoryError`.

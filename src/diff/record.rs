@@ -78,7 +78,7 @@ pub struct Outcome {
     /// How it died, hung or panicked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lost: Option<String>,
-    /// The classes that only this engine asked for, each as `CLASS from LOADER`.
+    /// The classes that only this engine asked for, or all in order if just that differs, each as `CLASS from LOADER`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub loads: Vec<String>,
 }
@@ -114,7 +114,7 @@ impl Outcome {
     pub(super) fn of(conduct: &Conduct, loaders: &[&str]) -> Self {
         let failure =
             |Thrown { phase, error, message, rule }| Failure { phase, error, message, rule: rule.map(Into::into) };
-        let requests = conduct.extra_requests.iter();
+        let requests = conduct.extra_requests.iter().chain(&conduct.misordered_requests);
         Self {
             thrown: conduct.thrown.iter().cloned().map(failure).collect(),
             returned: conduct.returned.clone(),

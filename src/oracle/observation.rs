@@ -33,11 +33,15 @@ pub struct Observation {
     pub resolutions: Vec<Resolution>,
     pub requests: Vec<Request>,
     pub extent: Extent,
+    /// Whether a JVM may also throw nothing: in version 50 it may give up type checking before the method at fault.
+    pub may_pass: bool,
 }
 
 /// A JVM verifies methods in no fixed order and stops at the first bad one, so a failed link has no fixed requests.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Extent {
+    /// Every run makes just these requests, in this order.
+    Ordered,
     /// Every run makes just these requests.
     #[default]
     Exact,

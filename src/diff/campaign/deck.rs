@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use arbitrary::Unstructured;
 use fastrand::Rng;
 
-use super::Seeds;
 use super::steering::{Pilot, Weights};
+use super::{CampaignError, Seeds};
 use crate::diff::{Own, panics};
 use crate::generate::{Case, Family, Mutator};
 use crate::oracle::Loss;
@@ -32,7 +32,16 @@ const ATTEMPTS: usize = 8;
 /// The number of the first case of each stage, and the size of the pilot that steers it.
 const STAGES: [(u64, u64); 4] = [(0, 0), (1 << 13, 1 << 11), (1 << 16, 1 << 13), (1 << 18, 1 << 15)];
 
-/// What a campaign draws its cases from.
+/// What a campaign's cases are made from.
+pub struct Mix {
+    pub families: Vec<Family>,
+    /// A part of the name of every mutator that is to be used.
+    pub mutator: Option<String>,
+    pub seeds: Option<Seeds>,
+    /// Whether the families only give their mutators, for the seeds.
+    pub only_seeds: bool,
+}
+
 pub struct Deck {
     seed: u64,
     dialect: Dialect,
@@ -54,25 +63,17 @@ pub struct Card {
 }
 
 impl Deck {
-    /// With `only_seeds`, the `families` give their mutators but generate nothing.
-    pub fn new(
-        seed: u64,
-        dialect: Dialect,
-        families: &[Family],
-        seeds: Option<Seeds>,
-        only_seeds: bool,
-        scout: Own,
-    ) -> Self {
-        let mutators = families.iter().flat_map(|&family| family.mutators().into_iter().map(move |one| (family, one)));
-        Self {
-            seed,
-            dialect,
-            generators: if only_seeds && seeds.is_some() { Vec::new() } else { families.to_vec() },
-            mutators: mutators.collect(),
-            seeds,
-            scout,
-            weights: Default::default(),
+    /// Fails if `mix` leaves nothing to deal.
+    pub fn new(seed: u64, dialect: Dialect, mix: Mix, scout: Own) -> Result<Self, CampaignError> {
+        let Mix { families, mutator, seeds, only_seeds } = mix;
+        let all = families.iter().flat_map(|&family| family.mutators().into_iter().map(move |one| (family, one)));
+        let (mutators, others): (Vec<_>, Vec<_>) =
+            all.partition(|(_, one)| mutator.as_ref().is_none_or(|part| one.name.contains(part)));
+        if mutators.is_empty() && !others.is_empty() {
+            return Err(CampaignError::NoMutator(others.iter().map(|(_, other)| other.name).collect()));
         }
+        let generators = if only_seeds && seeds.is_some() { Vec::new() } else { families };
+        Ok(Self { seed, dialect, generators, mutators, seeds, scout, weights: Default::default() })
     }
 
     pub fn seed(&self) -> u64 {

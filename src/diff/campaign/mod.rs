@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use deck::Card;
-pub use deck::Deck;
+pub use deck::{Deck, Mix};
 pub use seeds::Seeds;
 pub use store::Store;
 pub use summary::{Finding, Shard, Summary};
@@ -33,6 +33,8 @@ pub enum CampaignError {
     Save { folder: PathBuf, source: io::Error },
     #[error("cannot merge: {0}")]
     Merge(String),
+    #[error("no mutator has such a name; there are {}", .0.join(", "))]
+    NoMutator(Vec<&'static str>),
 }
 
 pub struct Campaign<'a> {

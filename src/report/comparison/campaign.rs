@@ -7,6 +7,8 @@ use indicatif::HumanCount;
 use super::{BOLD, counted, printable, write_mismatch, write_tally};
 use crate::diff::campaign::{Finding, Shard, Summary};
 
+const LINE_WIDTH: usize = 118;
+
 pub fn progress_line(summary: &Summary) -> String {
     let causes = summary.findings.iter().filter(|finding| finding.is_discrepancy()).count() as u64;
     let rules = rule_count(summary).map(|rules| format!(", {rules} rules")).unwrap_or_default();
@@ -38,10 +40,15 @@ pub fn write_summary(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
     if let Some(rules) = rule_count(summary) {
         writeln!(out, "{BOLD}Rules reached with the JVM agreeing:{BOLD:#} {rules}")?;
         let unreached: Vec<_> = summary.unreached_rules().collect();
-        for (index, line) in unreached.chunks(3).enumerate() {
-            writeln!(out, "  {:14} {}", if index == 0 { "never reached:" } else { "" }, line.join(", "))?;
+        let mut line = String::from(if unreached.is_empty() { "" } else { "  never reached:" });
+        for rule in unreached {
+            if line.len() + rule.len() >= LINE_WIDTH {
+                writeln!(out, "{line}")?;
+                line = "   ".to_owned();
+            }
+            line.extend([" ", &printable(rule)]);
         }
-        writeln!(out)?;
+        writeln!(out, "{line}\n")?;
     }
     write_tally(out, &summary.engines, &counted(summary.cases, "case", "cases"), &summary.tally)?;
     let ending = if summary.interrupted { ", interrupted" } else { "" };
