@@ -14,6 +14,8 @@ pub enum VerifyRule {
     MalformedInstruction,
     #[error("Bad instruction: {0:02x}")]
     ForbiddenOpcode(u8),
+    #[error("Bad wide instruction")]
+    WideRet,
     #[error("Illegal exception table start_pc {0}")]
     HandlerStart(u16),
     #[error("Illegal exception table end_pc {0}")]

@@ -92,6 +92,7 @@ impl Checker<'_> {
                 self.push(if opcode == op::CHECKCAST { class } else { Type::INT })
             }
             Effect::Monitor => self.pop_reference().map(drop),
+            Effect::Ret if instruction.is_wide() => Err(VerifyRule::WideRet.into()),
             Effect::Jsr | Effect::Ret | Effect::Undefined => Err(VerifyRule::ForbiddenOpcode(opcode).into()),
         }
     }

@@ -158,7 +158,7 @@ impl Inferrer<'_> {
         self.frames.copy_locals(&mut merged, 0, &mut self.context.budget)?;
         let (store, copy) = self.frames.locals.split_at_mut(merged.start as usize);
         for (slot, &value) in copy.iter_mut().zip(&store[arriving.range()]).skip(first_changed) {
-            *slot = merge(names, *slot, value)?;
+            *slot = merge(names, value, *slot)?;
         }
         merged.length = copy.iter().rposition(|&slot| slot != Type::TOP).map_or(0, |last| last as u32 + 1);
         Ok(merged)

@@ -139,9 +139,11 @@ impl<'a> Inferrer<'a> {
         if self.context.is_pool_index(index) { VerifyRule::OldPoolKind.into() } else { VerifyRule::OldPoolIndex.into() }
     }
 
+    /// The JVM takes them from the last to the first, here and when it merges into them.
     pub(super) fn read_handlers(&mut self, code: &Code) -> Outcome {
         self.handlers.clear();
-        for row in self.context.file.handlers(code) {
+        let rows: Vec<_> = self.context.file.handlers(code).collect();
+        for row in rows.into_iter().rev() {
             require!(self.max_stack > 0, VerifyRule::OldStackOverflow);
             let end = if usize::from(row.end) == self.node_at.len() {
                 Some(self.nodes.len())
@@ -156,15 +158,11 @@ impl<'a> Inferrer<'a> {
                 Some(name) => self.context.names.intern(name)?,
                 None => Type::THROWABLE,
             };
+            self.require_assignable(caught, Type::THROWABLE, VerifyRule::OldCatchType)
+                .map_err(|failure| failure.at(row.target.into()))?;
             let mut stack = Stack::default();
             self.frames.push(&mut stack, caught);
             self.handlers.push(Handler { start, end, target, stack });
-        }
-        for position in 0..self.handlers.len() {
-            let Handler { target, stack, .. } = self.handlers[position];
-            let caught = self.frames.slots(stack).next().unwrap_or_default();
-            self.require_assignable(caught, Type::THROWABLE, VerifyRule::OldCatchType)
-                .map_err(|failure| failure.at(self.nodes[target].instruction.offset))?;
         }
         Ok(())
     }
@@ -173,7 +171,9 @@ impl<'a> Inferrer<'a> {
 /// Why there is no whole instruction at `offset`.
 #[cold]
 fn unreadable(code: &[u8], offset: usize) -> Box<Failure> {
-    let (_, word) = switch::header(code, offset);
+    // The JVM reads a word of which only the first bytes are in the code. Its others are whatever lies beyond.
+    let padded = [code, &[0; 3]].concat();
+    let (_, word) = switch::header(&padded, offset);
     let is_count = |count: Option<i32>| count.is_some_and(|count| u16::try_from(count).is_ok());
     let has_length = match code[offset] {
         op::TABLESWITCH => is_count(word(2).zip(word(1)).map(|(high, low)| high.wrapping_sub(low))),
