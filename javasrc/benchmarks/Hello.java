@@ -1,0 +1,6 @@
+/** The cost of starting up. */
+public class Hello {
+    public static void main(String[] args) {
+        System.out.println("Hello, world");
+    }
+}
