@@ -166,8 +166,13 @@ fn load_supertype<H: Host>(
         return Ok(supertype);
     }
     let key = (loader.id(), class.clone());
-    if !host.in_progress(|classes| classes.0.insert(key.clone())) {
-        return Err(host.fail(Derivation::Circularity { name: class.clone() }.into()));
+    // HotSpot sees that the supertype is itself waiting for one before it asks the loader again.
+    let circular = host.in_progress(|classes| {
+        let is_waiting = **class == *wanted || classes.0.contains(&(loader.id(), Name::from(wanted)));
+        if is_waiting { Some(wanted.into()) } else { classes.0.replace(key.clone()).map(|(_, name)| name) }
+    });
+    if let Some(name) = circular {
+        return Err(host.fail(Derivation::Circularity { name }.into()));
     }
     let supertype = load(host, loader, wanted);
     host.in_progress(|classes| classes.0.remove(&key));
@@ -223,14 +228,14 @@ fn sealing_breach<H: Host>(class: &Class<H>, supertype: &Class<H>) -> Option<Sea
     }
 }
 
-/// JVMS 4.10 makes this part of verification, but HotSpot checks it while loading, for static methods too.
+/// JVMS 4.10 makes this part of verification, but HotSpot checks it while loading.
 fn final_override<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
     let holders = || std::iter::successors(class.finals_above.as_ref(), |holder| holder.finals_above.as_ref());
     let candidates = class.methods.flags().enumerate().filter(|(_, flags)| !flags.is_static() && !flags.is_private());
     let overridden = candidates.flat_map(|(index, _)| {
         holders().filter_map(move |holder| Some(holder.method_at(holder.methods.position_of(&class.methods, index)?)))
     });
-    let mut finals = overridden.filter(|method| method.member.access.is_final() && method.member.name != b"<init>");
+    let mut finals = overridden.filter(|method| method.member.access.is_final() && method.member.is_virtual());
     let method = finals.find(|&method| may_override(host, class, method))?;
     Some(Derivation::OverridesFinalMethod { class: class.info(), method: method.info() })
 }

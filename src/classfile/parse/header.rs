@@ -28,8 +28,12 @@ impl Walk<'_> {
         if self.dialect.has_one_version_error() {
             return (major < OLDEST_MAJOR || (major, minor) > (newest, 0)).then_some(VersionTooNew);
         }
-        let minor_is_free_until = if self.dialect.refuses_old_minor_versions() { OLDEST_MAJOR } else { 55 };
+        let minds_old_minors = self.dialect.refuses_old_minor_versions();
+        let minor_is_free_until = if minds_old_minors { OLDEST_MAJOR } else { 55 };
         match minor {
+            PREVIEW_MINOR if minds_old_minors && ![OLDEST_MAJOR, newest].contains(&major) => {
+                Some(PreviewOfOtherRelease)
+            }
             _ if major < OLDEST_MAJOR => Some(VersionTooOld),
             _ if major > newest => Some(VersionTooNew),
             _ if major <= minor_is_free_until => None,
@@ -58,7 +62,7 @@ impl Walk<'_> {
         self.item += 2;
         require!(self, self.is(this_class, tag::CLASS), BadThisClass, this_class);
         let name = self.class_name(this_class);
-        require!(self, !name.starts_with(b"["), ThisClassIsArray);
+        require!(self, !name.starts_with(b"["), ThisClassIsArray, name);
         require!(self, self.name.is_none_or(|expected| expected == name), WrongName, name);
         self.name = Some(name);
 

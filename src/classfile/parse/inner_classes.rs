@@ -1,6 +1,6 @@
 //! The `InnerClasses` attribute (JVMS 4.7.6).
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::flags::INNER_CLASS_FLAGS;
 use super::walk::{Result, Walk, first_repeated, require};
@@ -33,28 +33,28 @@ impl Walk<'_> {
     #[cold]
     fn finds_equal_rows(&self, rows: &[Row]) -> bool {
         let mut next_for_class = HashMap::new();
-        let mut outer_by_name = HashMap::new();
+        let mut first_row_named = HashMap::new();
         let mut first_listed_again = None;
-        for (position, row) in rows.iter().enumerate().rev() {
-            let [inner, outer, ..] = *row;
-            outer_by_name.insert(self.class_name(inner), outer);
+        for (position, row @ &[inner, ..]) in rows.iter().enumerate().rev() {
+            first_row_named.insert(self.class_name(inner), position);
             if let Some(next) = next_for_class.insert(inner, row) {
                 first_listed_again = Some((position, next == row));
             }
         }
         let Some((last_reached, true)) = first_listed_again else { return false };
 
-        let mut ends_well = HashSet::new();
-        rows[..=last_reached].iter().all(|&[inner, mut outer, ..]| {
-            let mut chain: HashSet<_> = HashSet::from([self.class_name(inner)]);
-            while outer != 0 && !ends_well.contains(self.class_name(outer)) {
-                if !chain.insert(self.class_name(outer)) {
-                    return false;
-                }
-                outer = outer_by_name.get(self.class_name(outer)).copied().unwrap_or(0);
-            }
-            ends_well.extend(chain);
-            true
+        // A class stands for the first row of its name. One without a row has no outer class, and gets a number past them.
+        let mut class_of = |index: u16| {
+            let unlisted = rows.len() + first_row_named.len();
+            (index != 0).then(|| *first_row_named.entry(self.class_name(index)).or_insert(unlisted))
+        };
+        let (inners, outers): (Vec<_>, Vec<_>) = rows.iter().map(|row| (class_of(row[0]), class_of(row[1]))).unzip();
+        let outward = |class: Option<usize>| outers.get(class?).copied()?;
+        (0..=last_reached).all(|row| {
+            // In a cycle, a walk at twice the pace catches up with the other.
+            let step = |&(slow, fast): &(_, _)| Some((outward(slow), outward(outward(fast))));
+            let walk = std::iter::successors(Some((inners[row], outers[row])), step);
+            walk.take_while(|(_, fast)| fast.is_some()).all(|(slow, fast)| slow != fast)
         })
     }
 }

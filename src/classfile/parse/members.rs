@@ -54,7 +54,8 @@ impl Walk<'_> {
             && let Some((position, (name, descriptor))) = first_repeated(identities)
         {
             self.item = members[position].attributes.start as usize - HEADER_LENGTH;
-            return Err(self.fault(duplicate, &[name.into(), descriptor.into()]));
+            let dotted: Vec<_> = descriptor.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+            return Err(self.fault(duplicate, &[name.into(), dotted.as_slice().into()]));
         }
         Ok(())
     }
@@ -149,8 +150,10 @@ impl Walk<'_> {
     }
 
     fn method_parameters(&mut self, header: Header) -> Result {
-        let &count = self.input.rest().first().ok_or_else(|| self.truncated())?;
-        require!(self, header.length == 1 + 4 * u32::from(count), MethodParametersLength, header.length);
-        self.skip_body(header)
+        let count = self.input.rest().first();
+        let length_fits = count.is_none_or(|&count| header.length == 1 + 4 * u32::from(count));
+        require!(self, length_fits, MethodParametersLength, header.length);
+        require!(self, count.is_some() && self.input.take(header.length as usize).is_some(), TruncatedParameters);
+        Ok(())
     }
 }

@@ -40,6 +40,10 @@ impl Syntax {
         self.major < 49
     }
 
+    fn allows_trailing_slash(self) -> bool {
+        self.needs_identifiers() && self.dialect.allows_trailing_slash_in_old_names()
+    }
+
     #[inline]
     pub fn is_field_name(self, name: &[u8]) -> bool {
         if self.needs_identifiers() {
@@ -64,9 +68,10 @@ impl Syntax {
         let is_legal = match name {
             [] => false,
             [b'[', ..] => return self.field_descriptor(name),
+            [.., b'/'] if !self.dialect.has_lax_class_names() && !self.allows_trailing_slash() => false,
             _ if self.needs_identifiers() => self.identifier_end(name, 0, true) == Some(name.len()),
             _ if self.dialect.has_lax_class_names() => memchr::memchr3(b'.', b';', b'[', name).is_none(),
-            _ => scan::class_name_end(name, 0) == name.len() && !name.ends_with(b"/"),
+            _ => scan::class_name_end(name, 0) == name.len(),
         };
         if is_legal { Ok(()) } else { Err(None) }
     }
@@ -156,10 +161,9 @@ impl Syntax {
                     _ => break,
                 },
             };
-            follows_slash = byte == b'/' || (follows_slash && byte >= 0x80);
+            follows_slash = byte == b'/';
         }
-        let ends_well = !follows_slash || self.dialect.allows_trailing_slash_in_old_names();
-        (position > start && ends_well).then_some(position)
+        (position > start).then_some(position)
     }
 }
 

@@ -18,7 +18,6 @@ const GUARDED_CLASSES: &[&str] = &[
     "java/lang/Thread",
     "java/lang/ClassLoader",
     "java/lang/AbstractStringBuilder",
-    "java/lang/ref/Reference",
     "java/lang/ref/FinalReference",
     "java/lang/reflect/Executable",
     "java/nio/Buffer",

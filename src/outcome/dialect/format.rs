@@ -16,7 +16,7 @@ differences! {
     /// A class name may have an empty part, and one in a descriptor anything but a dot.
     has_lax_class_names: [8];
     /// Before version 49, a class name may end in a slash.
-    allows_trailing_slash_in_old_names: [8, 11, 17, 21];
+    allows_trailing_slash_in_old_names: [8, 11, 17];
     /// Names and descriptors are checked where a reference uses them, not in each `NameAndType`.
     checks_names_at_references: [8];
     /// A `NameAndType` for `<init>` or `<clinit>` must have an initialiser's descriptor, even if nothing uses it.
@@ -27,6 +27,8 @@ differences! {
     allows_repeated_metadata: [8];
     /// `EnclosingMethod` is four bytes long, whatever length it declares.
     ignores_enclosing_method_length: [8];
+    /// A class that calls itself an array is refused under that name, not the one that it was asked for by.
+    takes_name_before_checking_it: [8, 11];
     /// "Wrong name" gives the name in the file first and the name asked for second.
     wrong_name_starts_with_actual: [11];
 }

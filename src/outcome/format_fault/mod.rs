@@ -31,8 +31,11 @@ pub enum Subject {
 }
 
 impl FormatFault {
-    /// The name of every rule, as [`Rule::rule`] gives it.
-    pub const RULES: &[&str] = FormatRule::VARIANTS;
+    /// The name of every rule on which a JVM can agree with us, as [`Rule::rule`] gives it.
+    pub const RULES: &[&str] = FormatRule::VARIANTS.split_at(FormatRule::TruncatedParameters as usize).0;
+
+    /// The one rule for which the JVM's message depends on the memory after the file.
+    pub const RULE_WITH_ARBITRARY_MESSAGE: &str = FormatRule::VARIANTS[FormatRule::TruncatedParameters as usize];
 
     #[cold]
     pub(crate) fn new(rule: FormatRule, offset: usize, class: Name, subjects: Vec<Subject>) -> Self {

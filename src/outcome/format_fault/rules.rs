@@ -160,6 +160,9 @@ rules! {
     ExtraBytes "Extra bytes at the end of class file {class}",
     ObjectWithInterface "java.lang.Object cannot implement an interface {in file}",
     InterfaceWithSuperclass "Interfaces must have java.lang.Object as superclass {in file}",
+
+    // The JVM reads on past the end of such a file, and words its refusal by whatever it finds in memory there.
+    TruncatedParameters "Truncated class file",
 }
 
 impl FormatRule {
@@ -178,6 +181,7 @@ impl FormatRule {
     pub(super) fn wording(self, dialect: Dialect) -> &'static str {
         match self {
             Self::WrongName if dialect.wrong_name_starts_with_actual() => "{0} (wrong name: {class})",
+            Self::ThisClassIsArray if dialect.takes_name_before_checking_it() => "Bad class name in class file {0}",
             Self::IllegalNameInDescriptor if dialect.has_lax_class_names() => {
                 "Class name contains illegal character '.' in descriptor {in file}"
             }
