@@ -1,11 +1,18 @@
 //! The host that runs nothing: loader topologies, parallel whole-path analysis and reachability.
 
+mod analysis;
+mod baseline;
+mod deployment;
 mod explain;
 mod finding;
 pub mod host;
+mod settings;
 mod sweep;
 mod verifier;
 
+pub use analysis::{BadReference, BadSelection, Outcome, Summary};
+pub use baseline::Baseline;
+pub use deployment::{Checker, Deployment, LoaderPlan, Parent, Topology, Unit};
 pub use finding::{Call, Finding, Frame, ListedInstruction, Report, Severity, Site};
 pub use sweep::Progress;
 pub use verifier::{Subjects, Verdict, Verifier};
@@ -22,6 +29,19 @@ pub enum Error {
     /// The JVM would not start with these options.
     #[error(transparent)]
     Boot(#[from] host::BootError),
+    /// A loader file or a baseline is not as its format requires.
+    #[error("{}, line {line}: {}", file.escape_debug(), problem.escape_debug())]
+    Malformed {
+        /// The file's path.
+        file: String,
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// What was asked for makes no sense for these inputs.
+    #[error("{0}")]
+    Usage(String),
     /// There is nothing to judge.
     #[error("there are no classes in {}{advice}", inputs.escape_debug())]
     NoClasses {

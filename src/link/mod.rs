@@ -29,5 +29,6 @@ pub use members::{Member, Members};
 pub use module::{Audience, Module};
 pub use resolve::{
     Call, FieldUse, Reference, check_instantiable, resolve_call, resolve_class, resolve_descriptor, resolve_field,
+    types,
 };
 pub use select::{maximally_specific, select, select_special};

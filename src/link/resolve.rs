@@ -93,7 +93,7 @@ pub fn resolve_descriptor<H: Host>(
 }
 
 /// The types of a method descriptor with the result last, or the one of a field descriptor.
-pub(super) fn types(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn types(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_method = text.starts_with(b"(");
     let parameters = descriptor::parameters(if is_method { text } else { b"()" });
     parameters.chain([if is_method { descriptor::return_type(text) } else { text }])

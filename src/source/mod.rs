@@ -18,7 +18,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use archive::{Archive, Manifest, Section};
+pub use archive::{Archive, Manifest, Section, Signatures};
 use bytes::Bytes;
 pub use class_path::{ClassEntry, ClassPath, ClassPathBuilder, Element, Skipped, expand_class_path};
 pub use folder::Folder;
@@ -85,12 +85,18 @@ pub fn class_name_at(path: &str) -> Option<&str> {
 }
 
 /// The error for bytes that are not what their format promises.
-pub(crate) fn damaged(cause: impl Into<String>) -> io::Error {
+fn damaged(cause: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, cause.into())
 }
 
 fn too_large(limit: usize) -> io::Error {
     io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20))
+}
+
+/// The text of a file that a user wrote, without any byte-order mark.
+pub(crate) fn read_text(path: &Path, limit: usize) -> io::Result<String> {
+    let text = String::from_utf8(read_file(path, limit)?).map_err(|_| damaged("it is not saved as UTF-8"))?;
+    Ok(text.trim_start_matches('\u{FEFF}').to_owned())
 }
 
 /// The content of a file of at most `limit` bytes.

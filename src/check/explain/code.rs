@@ -48,7 +48,7 @@ pub fn instruction_text(file: &ClassFile, instruction: &Instruction<'_>) -> Stri
     format!("{mnemonic} {operand}")
 }
 
-fn constant_text(file: &ClassFile, index: u16) -> Option<String> {
+pub fn constant_text(file: &ClassFile, index: u16) -> Option<String> {
     let typed = |name: &[u8], descriptor: &[u8]| {
         format!("{}{}{}", decode(name), if descriptor.starts_with(b"(") { "" } else { " " }, decode(descriptor))
     };

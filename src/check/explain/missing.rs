@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Diagnosis;
+use super::{Diagnosis, element_name};
 use crate::check::host::{Loader, StaticHost};
 use crate::classfile::descriptor;
 use crate::link::Host;
@@ -83,8 +83,7 @@ impl Inventory {
     }
 
     pub fn diagnose(&self, host: &StaticHost, loaders: &[Loader], class: &Name) -> Diagnosis {
-        let class =
-            descriptor::element_class(class).filter(|_| class.starts_with(b"[")).map_or(class.clone(), Name::from);
+        let class = Name::from(element_name(class));
         let (path, package, dotted) = (class_file_path(&class), descriptor::package(&class), class.dotted());
         let layer = host.layer();
         if let Some(module) = layer.unresolved().iter().find(|module| module.packages.iter().any(|it| **it == *package))

@@ -206,7 +206,7 @@ impl<'a> Explainer<'a> {
     }
 
     fn diagnose_clash(&self, name: &Name, parties: [&ClassInfo; 2]) -> Diagnosis {
-        let class = descriptor::element_class(name).filter(|_| name.starts_with(b"[")).map_or(name.clone(), Name::from);
+        let class = Name::from(element_name(name));
         let mut diagnosis = Diagnosis::of(format!("two loaders disagree on {}", class.dotted()))
             .hint("a type that crosses between loaders must come from one of them; remove the other copy");
         for (loader, copy) in self.copies(&class_file_path(&class)) {
@@ -274,4 +274,9 @@ fn diagnose_format(fault: &FormatFault, Culprit { class, source, .. }: &Culprit)
         }
         _ => return None,
     })
+}
+
+/// The class at the bottom of an array class's name, or any other class's own name.
+pub fn element_name(class: &[u8]) -> &[u8] {
+    descriptor::element_class(class).filter(|_| class.starts_with(b"[")).unwrap_or(class)
 }

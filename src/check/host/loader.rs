@@ -7,7 +7,7 @@ use bytes::Bytes;
 use hashbrown::HashMap;
 use parking_lot::{Mutex, RwLock};
 
-use super::{Class, ClassData, Culprit, Failure, Loader, Origin, StaticHost, Thrown};
+use super::{Class, Culprit, Failure, Loader, Origin, StaticHost, Thrown};
 use crate::classfile::descriptor;
 use crate::link::{self, Definition, LoaderKind};
 use crate::outcome::{Derivation, Name};
@@ -184,7 +184,7 @@ impl StaticHost {
         let bytes = bytes.map_err(|cause| blame(absent(), Failure::Unreadable(cause)))?;
         // The image's bytes cost no memory of ours, so nothing is gained by copying names out of them.
         let keeps_file = matches!(origin, Origin::Image { .. });
-        let definition = Definition { name: Some(name), bytes, keeps_file, data: ClassData::of(origin) };
+        let definition = Definition { name: Some(name), bytes, keeps_file, data: self.class_data(origin) };
         define(self, loader, definition).map_err(|thrown| blame(thrown, Failure::Load))
     }
 }

@@ -6,6 +6,7 @@ mod loader;
 mod thrown;
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 pub use layer::Layer;
@@ -14,6 +15,7 @@ use library::Library;
 pub use loader::{Delegation, LoaderData, LoaderSpec, Requests};
 pub use thrown::{BadMethod, Culprit, Failure, Thrown};
 
+use crate::classfile::{self, ClassFile, ParseOptions};
 use crate::link::{self, Constraints, Host, InProgress, LoaderKind, Surroundings};
 use crate::outcome::{Dialect, Fault, Rule};
 use crate::source::{ClassPath, Element, Jdk, Launch, Verification};
@@ -28,6 +30,7 @@ pub struct StaticHost {
     library: Library,
     verification: Verification,
     constraints: Option<Constraints<Self>>,
+    next_number: AtomicU32,
 }
 
 /// Where a class's bytes came from.
@@ -53,13 +56,9 @@ pub enum Origin {
 #[derive(Default)]
 pub struct ClassData {
     pub origin: Origin,
+    /// Small, and unique in its host, but different from run to run. Array classes have 0.
+    pub number: u32,
     verdict: OnceLock<Result<(), Thrown>>,
-}
-
-impl ClassData {
-    fn of(origin: Origin) -> Self {
-        Self { origin, verdict: OnceLock::new() }
-    }
 }
 
 impl StaticHost {
@@ -70,6 +69,7 @@ impl StaticHost {
             library: Library::new(jdk, launch, class_path)?,
             verification: launch.verification,
             constraints: None,
+            next_number: AtomicU32::new(1),
         })
     }
 
@@ -117,6 +117,21 @@ impl StaticHost {
             Origin::Image { module } => self.layer().modules()[module].location(),
             _ => self.element(loader, origin).map(Element::location).unwrap_or_default().to_owned(),
         }
+    }
+
+    /// The file of a class, read again if it has been released.
+    pub fn file_of(&self, class: &Class) -> Option<Arc<ClassFile>> {
+        class.file().or_else(|| {
+            let bytes = self.element(class.loader(), class.data.origin)?.source().class(class.name()).ok()??;
+            let options = ParseOptions { dialect: self.dialect, expected_name: None, trusted: true };
+            // A file in a folder may have changed meanwhile.
+            let file = classfile::parse(bytes, options).ok().filter(|file| file.methods.len() == class.methods().len());
+            file.map(Arc::new)
+        })
+    }
+
+    fn class_data(&self, origin: Origin) -> ClassData {
+        ClassData { origin, number: self.next_number.fetch_add(1, Ordering::Relaxed), verdict: OnceLock::new() }
     }
 
     fn verify_methods(&self, class: &Class) -> Result<(), Thrown> {

@@ -76,6 +76,11 @@ impl Thrown {
         needed.or(self.culprit.as_deref())
     }
 
+    /// Whether the cause is a class file whose bytes cannot be had.
+    pub fn is_unreadable(&self) -> bool {
+        matches!(self.root_culprit(), Some(Culprit { failure: Failure::Unreadable(_), .. }))
+    }
+
     /// Whether one of our own limits is the cause, so that the JVM's verdict is unknown.
     pub fn is_limit(&self) -> bool {
         match (&*self.fault, self.root_culprit()) {

@@ -6,6 +6,10 @@ differences! {
     has_modules: [11, 17, 21, 25];
     /// Code on the class path may use the JDK's internal packages that JDK 8 had, unless `--illegal-access=deny`.
     permits_illegal_access: [11];
+    /// The launcher accepts a `main` method that is not static, or that has no parameters.
+    launches_instance_main_methods: [25];
+    /// A linkage error in resolving an `invokedynamic` call site is wrapped in a BootstrapMethodError.
+    wraps_errors_of_call_sites: [8];
     /// A jar whose manifest says `Multi-Release: true` serves classes from `META-INF/versions`.
     reads_multi_release_jars: [11, 17, 21, 25];
     /// A multi-release jar's `META-INF/versions/8` counts too.

@@ -1,7 +1,6 @@
 //! A zip file's central directory, and the content that it points at.
 
 use std::io;
-use std::ops::Range;
 
 use bytes::Bytes;
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
@@ -28,23 +27,22 @@ pub struct Directory {
 pub struct Entry {
     name_start: usize,
     name_length: u16,
+    /// How much of the stored name is hidden.
+    prefix_length: u16,
     is_deflated: bool,
+    pub checksum: u32,
     content: ZipArchiveEntryWayfinder,
 }
 
 impl Entry {
     /// This entry, named without its first `length` bytes.
     pub fn without_prefix(self, length: usize) -> Self {
-        Self { name_start: self.name_start + length, name_length: self.name_length - length as u16, ..self }
+        Self { prefix_length: self.prefix_length + length as u16, ..self }
     }
 
     /// How much memory reading it takes, as far as the archive can be believed.
     pub fn inflated_size(&self) -> u64 {
         if self.is_deflated { self.content.uncompressed_size_hint() } else { 0 }
-    }
-
-    fn name(&self) -> Range<usize> {
-        self.name_start..self.name_start + usize::from(self.name_length)
     }
 }
 
@@ -80,6 +78,8 @@ impl Directory {
             entries.push(Entry {
                 name_start,
                 name_length: name.len() as u16,
+                prefix_length: 0,
+                checksum: record.crc32(),
                 is_deflated,
                 content: record.wayfinder(),
             });
@@ -88,7 +88,11 @@ impl Directory {
     }
 
     pub fn name(&self, entry: &Entry) -> &[u8] {
-        &self.zip.get_ref()[entry.name()]
+        &self.stored_name(entry)[usize::from(entry.prefix_length)..]
+    }
+
+    pub fn stored_name(&self, entry: &Entry) -> &[u8] {
+        &self.zip.get_ref()[entry.name_start..][..usize::from(entry.name_length)]
     }
 
     /// The content of an entry. The JVM believes its declared size and ignores its checksum.

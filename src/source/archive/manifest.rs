@@ -77,12 +77,23 @@ impl Manifest {
         sections
     }
 
+    pub(super) fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// The text of the main section, with the empty line that ends it.
+    pub(super) fn main_text(&self) -> &[u8] {
+        let mut lines = Headers::of(&self.text);
+        while let Ok(Some([_, ..])) = lines.line() {}
+        &self.text[..self.text.len() - lines.rest.len()]
+    }
+
     pub fn fault(&self) -> Option<&Malformed> {
         self.fault.as_ref()
     }
 
     /// Whether `phrase` occurs anywhere, in any case. The JVM looks so before it bothers to parse.
-    pub(super) fn mentions(&self, phrase: &str) -> bool {
+    pub fn mentions(&self, phrase: &str) -> bool {
         self.text.windows(phrase.len()).any(|window| window.eq_ignore_ascii_case(phrase.as_bytes()))
     }
 }

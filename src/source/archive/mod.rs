@@ -2,6 +2,7 @@
 
 mod directory;
 mod manifest;
+mod signing;
 
 use std::hash::BuildHasher;
 use std::io;
@@ -12,6 +13,7 @@ use bytes::Bytes;
 use directory::{Directory, Entry};
 use hashbrown::{HashTable, hash_table};
 pub use manifest::{Manifest, Section};
+pub use signing::Signatures;
 
 use super::mapping::Mapping;
 use super::{Source, SourceError, damaged, limits, too_large};
@@ -183,6 +185,16 @@ impl Archive {
 
     pub fn contains(&self, path: &str) -> bool {
         self.entry(path).is_some()
+    }
+
+    /// The checksum that the archive declares for the content at `path`.
+    pub fn checksum(&self, path: &str) -> Option<u32> {
+        Some(self.entry(path)?.checksum)
+    }
+
+    /// The name under which the content at `path` is stored, which differs in a multi-release jar or a folder.
+    pub fn stored_path(&self, path: &str) -> Option<&str> {
+        str::from_utf8(self.directory.stored_name(self.entry(path)?)).ok()
     }
 
     /// Gives back the memory that reading entries has taken so far.

@@ -14,6 +14,7 @@ use crate::source::{Archive, Source, SourceError};
 /// Collects elements in order. Each jar is followed by those that its manifest names, and none appears twice.
 pub struct ClassPathBuilder {
     dialect: Dialect,
+    lists_referenced_folders: bool,
     elements: Vec<Element>,
     /// The position of each file among the elements.
     seen: HashMap<PathBuf, usize>,
@@ -30,7 +31,19 @@ pub struct Skipped {
 
 impl ClassPathBuilder {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, elements: Vec::new(), seen: HashMap::new(), skipped: Vec::new() }
+        Self {
+            dialect,
+            lists_referenced_folders: false,
+            elements: Vec::new(),
+            seen: HashMap::new(),
+            skipped: Vec::new(),
+        }
+    }
+
+    /// This builder, listing the folders that manifests name as well.
+    #[must_use]
+    pub fn listing_referenced_folders(self) -> Self {
+        Self { lists_referenced_folders: true, ..self }
     }
 
     /// Adds each of `paths`, opening them on all cores, and gives their positions.
@@ -75,6 +88,16 @@ impl ClassPathBuilder {
         ClassPath { skipped: self.skipped, ..ClassPath::new(self.elements) }
     }
 
+    /// As [`ClassPathBuilder::build`], but what a manifest names must be readable if it exists.
+    pub fn build_checked(mut self) -> Result<ClassPath, SourceError> {
+        let is_absent =
+            |kind| matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidInput);
+        match self.skipped.iter().position(|skipped| !is_absent(skipped.error.cause.kind())) {
+            Some(position) => Err(self.skipped.swap_remove(position).error),
+            None => Ok(self.build()),
+        }
+    }
+
     fn push(&mut self, element: Element, pending: &mut Vec<(String, Reference)>) {
         if let Some(file) = element.file() {
             self.seen.insert(file.to_owned(), self.elements.len());
@@ -95,7 +118,7 @@ impl ClassPathBuilder {
         }
         let here = env::current_dir().unwrap_or_default();
         let shown = path.strip_prefix(here).ok().filter(|shown| *shown != Path::new("")).unwrap_or(&path);
-        let mut element = Element::open(shown, Some(self.dialect), false)?;
+        let mut element = Element::open(shown, Some(self.dialect), self.lists_referenced_folders)?;
         element.from_manifest = true;
         Ok(Some(element).filter(|element| !element.is_single_class()))
     }

@@ -103,6 +103,14 @@ impl Element {
         }
     }
 
+    /// The CRC-32 of the content at `path`, which an archive can tell without inflating it.
+    pub fn checksum(&self, path: &str) -> Option<u32> {
+        match self.archive() {
+            Some(archive) => archive.checksum(path),
+            None => Some(crc32fast::hash(&self.source().read(path).ok()??)),
+        }
+    }
+
     /// The paths of its files; none if it is unlisted.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let listed = if let Content::Listed(_, paths) = &self.content { &**paths } else { &[] };

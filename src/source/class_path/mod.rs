@@ -87,6 +87,12 @@ impl ClassPath {
         paths.filter_map(class_name_at).map(move |name| ClassEntry { name, element })
     }
 
+    /// The paths of a listed element's class files that an earlier one has too, each with the first that has.
+    pub fn hidden_classes(&self, element: usize) -> impl Iterator<Item = (&str, usize)> {
+        let paths = self.elements[element].paths().filter(|path| class_name_at(path).is_some());
+        paths.filter_map(move |path| Some((path, self.holders(path).next().filter(|&first| first < element)?)))
+    }
+
     /// Every listed class that can be found, once, in order.
     pub fn classes(&self) -> impl Iterator<Item = ClassEntry<'_>> {
         (0..self.elements.len()).flat_map(|element| self.classes_of(element, |_| true))

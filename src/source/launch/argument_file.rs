@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::path::Path;
 use std::str::Chars;
 
-use crate::source::{SourceError, damaged, limits, read_file};
+use crate::source::{SourceError, limits, read_text};
 
 /// What an argument stands for: the arguments in a file for `@file`, `@text` for `@@text`, and otherwise itself.
 /// A file's own arguments are not expanded again.
@@ -13,10 +13,8 @@ pub fn expand_argument(argument: &str) -> Result<Vec<String>, SourceError> {
         None | Some("") => Ok(vec![argument.to_owned()]),
         Some(text) if text.starts_with('@') => Ok(vec![text.to_owned()]),
         Some(path) => {
-            let unreadable = |cause| SourceError::new(path, cause);
-            let bytes = read_file(Path::new(path), limits::ARGUMENT_FILE_SIZE).map_err(unreadable)?;
-            let text = str::from_utf8(&bytes).map_err(|_| unreadable(damaged("it is not saved as UTF-8")))?;
-            Ok(split(text.trim_start_matches('\u{FEFF}')))
+            let text = read_text(Path::new(path), limits::ARGUMENT_FILE_SIZE);
+            Ok(split(&text.map_err(|cause| SourceError::new(path, cause))?))
         }
     }
 }

@@ -1,0 +1,193 @@
+//! Predicting a deployment's linkage errors.
+//!
+//! Every class is loaded, linked and [summarised](scan) on all cores, after which its file is released. The
+//! summaries then say what the [entry points](entries) [reach], past which [guards] and [probes], and so how much
+//! each failure matters.
+
+mod constraints;
+mod duplicates;
+mod entries;
+mod errors;
+mod findings;
+mod flow;
+mod guards;
+mod init_cycles;
+mod packages;
+mod probes;
+mod reach;
+mod reflection;
+mod resolver;
+mod scan;
+mod services;
+mod summary;
+
+use std::sync::Arc;
+
+use errors::Errors;
+use findings::{Collected, Writer};
+use hashbrown::HashMap;
+use rayon::prelude::*;
+use reach::Reach;
+pub use summary::{BadReference, BadSelection, Outcome, Summary};
+
+use super::finding::Subject;
+use super::host::{Class, StaticHost, Thrown};
+use super::sweep::sweep;
+use super::{Deployment, Error, Progress, Report, Unit};
+use crate::link::{self, Host};
+use crate::outcome::{Name, Rule, mutf8};
+
+impl Deployment {
+    /// Loads and links a class, and resolves every reference that its instructions use. Loader constraints, seals
+    /// and signers depend on what else has been loaded, and are no part of this.
+    pub fn examine(&self, unit: &Unit<'_>) -> Outcome {
+        let (host, loader) = (&self.booted.host, &self.booted.loaders[unit.loader]);
+        let class = match link::load(host, loader, &mutf8::encode(unit.name)) {
+            Ok(class) => class,
+            Err(thrown) => return Outcome::NotLoaded(thrown),
+        };
+        let is_patch = matches!(unit.origin, super::host::Origin::Module { .. });
+        if class.data.origin != unit.origin || !is_patch && !Arc::ptr_eq(class.loader(), loader) {
+            return Outcome::Hidden(class);
+        }
+        let outcome = match (link::link(host, &class), host.file_of(&class)) {
+            (Ok(()), Some(file)) => {
+                Outcome::Linked(Box::new(scan::summarise(host, &class, &file, |_| Some(Vec::new()))))
+            }
+            (Ok(()), None) => Outcome::Hidden(class.clone()),
+            (Err(thrown), _) => Outcome::NotLinked(class.clone(), thrown),
+        };
+        class.release_file();
+        outcome
+    }
+}
+
+pub(super) fn report(deployment: &Deployment, lists_notes: bool, progress: Progress<'_>) -> Result<Report, Error> {
+    let mut program = Program::examine(deployment, progress);
+    probes::apply(&mut program);
+
+    let mut reach = Reach::new(&program);
+    let mut findings = entries::explore(&program, &mut reach)?;
+    let refused = services::enter(&program, &mut reach)?;
+    findings.extend(refused.into_iter().map(|provider| provider.into_finding(&reach)));
+
+    let writer = Writer::new(&program, &reach, lists_notes);
+    let units = (0..program.units.len()).into_par_iter().with_min_len(256);
+    let mut collected = units.map(|unit| writer.unit(unit)).reduce(Collected::default, Collected::merge);
+    packages::check(&writer, &mut collected);
+    duplicates::check(&writer, &mut collected);
+    constraints::check(&writer, &mut collected)?;
+    init_cycles::check(&writer, &mut collected);
+    findings.append(&mut collected.findings);
+
+    let is_jdks = |outcome: &&Outcome| matches!(outcome, Outcome::Hidden(class) if summary::is_library(class));
+    let mut report = Report {
+        classes: program.units.len(),
+        hidden_by_jdk: program.outcomes.iter().filter(is_jdks).count(),
+        unlisted_notes: collected.unlisted_notes,
+        findings,
+        ..Report::default()
+    };
+    report.sort();
+    Ok(report)
+}
+
+/// Every class of a deployment, with what became of it.
+struct Program<'a> {
+    deployment: &'a Deployment,
+    host: &'a StaticHost,
+    units: Vec<Unit<'a>>,
+    /// One for each unit.
+    outcomes: Vec<Outcome>,
+    /// By their numbers, those of the JDK too.
+    classes: Vec<Option<Class>>,
+    /// The unit of each of `classes`.
+    class_units: Vec<Option<u32>>,
+    /// The units that fail to load or link, by name.
+    broken: HashMap<Name, Vec<usize>>,
+}
+
+impl<'a> Program<'a> {
+    fn examine(deployment: &'a Deployment, progress: Progress<'_>) -> Self {
+        let (host, units) = (&deployment.booted.host, deployment.units());
+        let outcomes = sweep(&units, |unit| unit.element, progress, |unit| deployment.examine(unit));
+        let loaders = deployment.booted.loaders.iter().chain([host.boot_loader(), host.platform_loader()]);
+        let mut classes = Vec::new();
+        for class in loaders.flat_map(|loader| loader.defined_classes()) {
+            let number = class.data.number as usize;
+            classes.resize(classes.len().max(number + 1), None);
+            classes[number] = Some(class);
+        }
+        let mut class_units = vec![None; classes.len()];
+        let mut broken: HashMap<Name, Vec<usize>> = HashMap::new();
+        for (position, (unit, outcome)) in units.iter().zip(&outcomes).enumerate() {
+            if let Some(class) = outcome.class() {
+                class_units[class.data.number as usize] = Some(position as u32);
+            }
+            if let Outcome::NotLoaded(_) | Outcome::NotLinked(..) = outcome {
+                broken.entry(unit.name.into()).or_default().push(position);
+            }
+        }
+        Self { deployment, host, units, outcomes, classes, class_units, broken }
+    }
+
+    /// The class that an edge knows by this number.
+    fn class(&self, number: u32) -> &Class {
+        self.classes[number as usize].as_ref().expect("edges name only classes that were loaded by then")
+    }
+
+    fn unit_numbered(&self, number: u32) -> Option<usize> {
+        self.class_units.get(number as usize).copied().flatten().map(|unit| unit as usize)
+    }
+
+    fn unit_of(&self, class: &Class) -> Option<usize> {
+        self.unit_numbered(class.data.number)
+    }
+
+    /// The unit called `name` that fails to load with the fault of `thrown`.
+    fn unloadable_unit(&self, name: &Name, thrown: &Thrown) -> Option<usize> {
+        let is_it =
+            |&unit: &usize| matches!(&self.outcomes[unit], Outcome::NotLoaded(own) if own.fault == thrown.fault);
+        self.broken.get(name)?.iter().copied().find(is_it)
+    }
+
+    /// The unit that a reference fails for, if it is one that exists and cannot be loaded.
+    fn broken_unit(&self, reference: &BadReference) -> Option<usize> {
+        self.unloadable_unit(reference.broken_class.as_ref()?, &reference.thrown)
+    }
+
+    fn culprit_unit(&self, thrown: &Thrown) -> Option<usize> {
+        let culprit = thrown.culprit.as_ref()?;
+        let is_it = |&unit: &usize| self.deployment.topology.loaders[self.units[unit].loader].name == culprit.loader;
+        self.broken.get(&culprit.class)?.iter().copied().find(is_it)
+    }
+
+    /// The units that are initialised before a class: its superclass, and superinterfaces with default methods.
+    fn initialised_first(&self, class: &Class) -> impl Iterator<Item = usize> {
+        let has_defaults = |interface: &&Class| {
+            interface.methods().iter().any(|it| !it.access.is_abstract() && !it.access.is_static())
+        };
+        let interfaces = class.all_interfaces().iter().filter(|it| !summary::is_library(it)).filter(has_defaults);
+        class
+            .superclass()
+            .into_iter()
+            .chain(interfaces)
+            .filter(|_| !class.is_interface())
+            .filter_map(|it| self.unit_of(it))
+    }
+
+    fn summaries_where(&self, is_chosen: impl Fn(&Summary) -> bool + Sync) -> Vec<usize> {
+        let units = (0..self.units.len()).into_par_iter().with_min_len(1024);
+        units.filter(|&unit| self.outcomes[unit].summary().is_some_and(&is_chosen)).collect()
+    }
+
+    fn errors(&self, thrown: &Thrown) -> Errors {
+        Errors::of(thrown.error_class(self.host.dialect()))
+    }
+
+    fn subject(&self, unit: usize) -> Subject {
+        let Unit { name, loader, element, .. } = self.units[unit];
+        let loader = self.deployment.topology.loaders[loader].name.to_string();
+        Subject { class: name.replace('/', "."), loader, source: element.location().to_owned() }
+    }
+}

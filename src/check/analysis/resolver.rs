@@ -1,0 +1,260 @@
+//! Resolving the constants of one class, each as the instruction that uses it would.
+
+use super::errors::Errors;
+use super::reflection::{self, Lookup, LookupKind};
+use super::summary::{Edge, EdgeKind, is_library};
+use crate::check::explain::element_name;
+use crate::check::host::{Class, StaticHost, Thrown};
+use crate::classfile::{ClassFile, Constant, MemberRef, descriptor, op, tag};
+use crate::link::{self, Call, Declared, FieldUse, Reference};
+use crate::outcome::Name;
+
+/// Why a constant cannot be resolved.
+#[derive(Clone)]
+pub struct Unresolved {
+    pub thrown: Thrown,
+    /// The class that exists but cannot be loaded, if that is why.
+    pub broken_class: Option<Name>,
+}
+
+impl From<Thrown> for Unresolved {
+    fn from(thrown: Thrown) -> Self {
+        Self { thrown, broken_class: None }
+    }
+}
+
+impl Unresolved {
+    fn of_class(thrown: Thrown, name: &[u8]) -> Self {
+        let name = element_name(name);
+        let is_absent = thrown.missing_class().is_some_and(|missing| **missing == *name) && !thrown.is_unreadable();
+        Self { broken_class: (thrown.culprit.is_some() && !is_absent).then(|| name.into()), thrown }
+    }
+}
+
+pub struct Resolver<'a> {
+    host: &'a StaticHost,
+    class: &'a Class,
+    file: &'a ClassFile,
+    /// By pool index.
+    classes: Vec<Option<Result<Class, Unresolved>>>,
+    /// What the constants that were resolved set in motion, with neither offsets nor guards.
+    pub targets: Vec<Edge>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(host: &'a StaticHost, class: &'a Class, file: &'a ClassFile) -> Self {
+        Self { host, class, file, classes: vec![None; file.pool().count().into()], targets: Vec::new() }
+    }
+
+    /// Resolves the operand of an instruction in the method called `method`. A catch type counts as `checkcast`'s.
+    pub fn resolve(&mut self, opcode: u8, index: u16, method: &[u8]) -> Result<(), Unresolved> {
+        match opcode {
+            op::LDC | op::LDC_W | op::LDC2_W | op::INVOKEDYNAMIC => self.constant(index),
+            op::GETSTATIC..=op::PUTFIELD => self.field(index, opcode, FieldUse::Instruction { opcode, method }),
+            op::NEW => self.instantiate(index),
+            _ => match Call::of_opcode(opcode) {
+                Some(call) => self.call(index, call, false),
+                None => self.load(index),
+            },
+        }
+    }
+
+    /// Makes sure that the class at `index` is among `self.classes`.
+    fn resolve_class(&mut self, index: u16) -> Result<(), Unresolved> {
+        let name = self.file.class_name(index);
+        let resolve = || link::resolve_class(self.host, self.class, name).map_err(|it| Unresolved::of_class(it, name));
+        self.classes[usize::from(index)].get_or_insert_with(resolve).as_ref().map(drop).map_err(Unresolved::clone)
+    }
+
+    /// The class at `index`, with the list that its edges go into.
+    fn class(&mut self, index: u16) -> Result<(&Class, &mut Vec<Edge>), Unresolved> {
+        self.resolve_class(index)?;
+        let class = self.classes[usize::from(index)].iter().flatten().next().unwrap_or(self.class);
+        Ok((class, &mut self.targets))
+    }
+
+    fn load(&mut self, index: u16) -> Result<(), Unresolved> {
+        let (class, targets) = self.class(index)?;
+        add(targets, EdgeKind::Load, class.element(), 0);
+        Ok(())
+    }
+
+    fn instantiate(&mut self, index: u16) -> Result<(), Unresolved> {
+        let host = self.host;
+        let (class, targets) = self.class(index)?;
+        link::check_instantiable(host, class)?;
+        add(targets, EdgeKind::Instantiate, class, 0);
+        Ok(())
+    }
+
+    fn field(&mut self, index: u16, opcode: u8, usage: FieldUse<'_>) -> Result<(), Unresolved> {
+        let (host, accessor, file) = (self.host, self.class, self.file);
+        let Some(member) = file.pool().member(index) else { return Ok(()) };
+        let (class, targets) = self.class(member.class_index)?;
+        let field = link::resolve_field(host, &reference(accessor, class, member), usage)?;
+        match opcode {
+            op::GETSTATIC => add(targets, EdgeKind::GetStatic, field.class, field.index),
+            op::PUTSTATIC => add(targets, EdgeKind::PutStatic, field.class, field.index),
+            op::GETFIELD if could_hold_answer(member.descriptor) => {
+                add(targets, EdgeKind::GetField, field.class, field.index)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, index: u16, call: Call, is_handle: bool) -> Result<(), Unresolved> {
+        let (host, accessor, file) = (self.host, self.class, self.file);
+        let Some(member) = file.pool().member(index) else { return Ok(()) };
+        let (class, targets) = self.class(member.class_index)?;
+        let mut method = link::resolve_call(host, &reference(accessor, class, member), call)?;
+        if call == Call::Special {
+            method = link::select_special(host, accessor, class, method)?;
+        }
+        let access = method.member.access;
+        let is_fixed = call == Call::Special || access.is_private() || access.is_final();
+        match call {
+            Call::Static if is_handle => {
+                add(targets, EdgeKind::Load, method.class, 0);
+                add(targets, EdgeKind::Refer, method.class, method.index);
+            }
+            Call::Static => add(targets, EdgeKind::CallStatic, method.class, method.index),
+            _ if is_fixed => {
+                add(targets, if is_handle { EdgeKind::Refer } else { EdgeKind::Call }, method.class, method.index)
+            }
+            _ => dispatch(targets, call, class, method),
+        }
+        if method.member.is_signature_polymorphic() && is_library(method.class) {
+            self.types(member.descriptor)?;
+        }
+        Ok(())
+    }
+
+    /// Resolves the classes of a descriptor, and gives the last.
+    fn types(&mut self, text: &[u8]) -> Result<Option<Class>, Unresolved> {
+        let mut last = None;
+        for name in link::types(text).map(descriptor::class_name) {
+            let resolve =
+                |name| link::resolve_class(self.host, self.class, name).map_err(|it| Unresolved::of_class(it, name));
+            last = name.map(resolve).transpose()?;
+            last.iter().for_each(|class| add(&mut self.targets, EdgeKind::Load, class.element(), 0));
+        }
+        Ok(last)
+    }
+
+    /// Resolves a loadable constant or a call site, with all that its bootstrap method is given (JVMS 5.4.3.6).
+    fn constant(&mut self, index: u16) -> Result<(), Unresolved> {
+        let file = self.file;
+        let (mut pending, mut expanded) =
+            (smallvec::SmallVec::<[u16; 8]>::from_elem(index, 1), hashbrown::HashSet::new());
+        while let Some(index) = pending.pop() {
+            match file.pool().get(index) {
+                Some(Constant::Class { .. }) => self.load(index)?,
+                Some(Constant::MethodType { descriptor }) => _ = self.types(file.utf8(descriptor))?,
+                Some(Constant::MethodHandle { kind, reference }) => self.handle(kind, reference)?,
+                Some(
+                    constant @ (Constant::Dynamic { bootstrap, name_and_type }
+                    | Constant::InvokeDynamic { bootstrap, name_and_type }),
+                ) if expanded.insert(index) => {
+                    let Some((handle, arguments)) = file.bootstrap_method(bootstrap) else { continue };
+                    if let Some(Constant::MethodHandle { kind, reference }) = file.pool().get(handle) {
+                        self.handle(kind, reference)?;
+                    }
+                    let made = self.types(file.pool().name_and_type(name_and_type).unwrap_or_default().1)?;
+                    if let Some(made) =
+                        made.filter(|it| it.is_interface() && matches!(constant, Constant::InvokeDynamic { .. }))
+                    {
+                        add(&mut self.targets, EdgeKind::Instantiate, &made, 0);
+                    }
+                    let first = pending.len();
+                    pending.extend(arguments);
+                    pending[first..].reverse();
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// JVMS 5.4.3.5. HotSpot resolves the class, then the type, then the member.
+    fn handle(&mut self, kind: u8, index: u16) -> Result<(), Unresolved> {
+        let file = self.file;
+        let Some(member) = file.pool().member(index) else { return Ok(()) };
+        self.resolve_class(member.class_index)?;
+        self.types(member.descriptor)?;
+        let opcode = match kind {
+            tag::REF_GET_FIELD => op::GETFIELD,
+            tag::REF_GET_STATIC => op::GETSTATIC,
+            tag::REF_PUT_FIELD => op::PUTFIELD,
+            tag::REF_PUT_STATIC => op::PUTSTATIC,
+            _ => {
+                self.call(index, Call::of_handle(kind).unwrap_or(Call::Static), true)?;
+                if kind == tag::REF_NEW_INVOKE_SPECIAL {
+                    let (class, targets) = self.class(member.class_index)?;
+                    add(targets, EdgeKind::Instantiate, class, 0);
+                }
+                return Ok(());
+            }
+        };
+        self.field(index, opcode, FieldUse::Handle)
+    }
+
+    /// Follows a look-up by name, and tells whether the class is there.
+    pub fn look_up(&mut self, lookup: &Lookup) -> Result<bool, Unresolved> {
+        let found = link::find(self.host, self.class.loader(), &lookup.class);
+        let Some(class) = found.map_err(|thrown| Unresolved::of_class(thrown, &lookup.class))? else {
+            return Ok(false);
+        };
+        if is_library(&class) || lookup.kind == LookupKind::Asks {
+            return Ok(true);
+        }
+        let kind = if lookup.kind == LookupKind::Initialises { EdgeKind::Initialise } else { EdgeKind::Load };
+        add(&mut self.targets, kind, &class, 0);
+        // A launcher goes on to make an instance, and to call methods whose names it has as constants too.
+        if let Some(constructor) = class.declared_method(b"<init>", b"()V")
+            && !class.access().is_abstract()
+            && reflection::uses(self.file, b"newInstance")
+        {
+            add(&mut self.targets, EdgeKind::Instantiate, &class, 0);
+            add(&mut self.targets, EdgeKind::Call, &class, constructor.index);
+        }
+        if reflection::uses(self.file, b"invoke") {
+            let names: Vec<&[u8]> = reflection::strings(self.file).collect();
+            for (index, _) in class.methods().iter().enumerate().filter(|(_, method)| names.contains(&method.name)) {
+                add(&mut self.targets, EdgeKind::Refer, &class, index);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// Whether a field of this type could remember the answer of a probe.
+pub fn could_hold_answer(field_type: &[u8]) -> bool {
+    matches!(field_type, b"Z" | b"Ljava/lang/Boolean;" | b"Ljava/lang/Class;" | b"Ljava/lang/reflect/Method;")
+}
+
+fn reference<'a, 'n>(accessor: &'n Class, class: &'a Class, member: MemberRef<'n>) -> Reference<'a, 'n, StaticHost> {
+    let MemberRef { name, descriptor, is_interface, .. } = member;
+    Reference { accessor: Some(accessor), class, name, descriptor, is_interface }
+}
+
+fn add(targets: &mut Vec<Edge>, kind: EdgeKind, class: &Class, member: usize) {
+    if !is_library(class) {
+        targets.push(Edge {
+            kind,
+            class: class.data.number,
+            named: 0,
+            member: member as u16,
+            offset: 0,
+            guards: Errors::NONE,
+        });
+    }
+}
+
+/// Whatever overrides a method of the JDK counts as called, so such a call matters only if selection can fail.
+fn dispatch(targets: &mut Vec<Edge>, call: Call, named: &Class, method: Declared<'_, StaticHost>) {
+    if !is_library(method.class) || method.member.access.is_abstract() || method.class.is_interface() {
+        let (class, named, member) = (method.class.data.number, named.data.number, method.index as u16);
+        targets.push(Edge { kind: EdgeKind::Dispatch(call), class, named, member, offset: 0, guards: Errors::NONE });
+    }
+}

@@ -1,0 +1,146 @@
+//! `--loaders FILE`: a tree of loaders, described in TOML.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::topology::{Entry, LoaderPlan, Parent, Topology, listed_class_path};
+use crate::check::Error;
+use crate::check::host::Delegation;
+use crate::check::settings::SettingsFile;
+use crate::classfile::descriptor;
+use crate::outcome::{Dialect, Name};
+use crate::source::{ClassPath, Element, SourceError, expand_class_path};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    #[serde(rename = "version")]
+    _version: u32,
+    #[serde(rename = "loader")]
+    loaders: Vec<Described>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Described {
+    name: Spanned<String>,
+    parent: Option<Spanned<String>>,
+    delegation: Option<Delegation>,
+    path: Spanned<Vec<Spanned<String>>>,
+    /// From a package, or a package and those under it as `a.b.*`, to the loader that supplies it.
+    #[serde(default)]
+    imports: BTreeMap<String, Spanned<String>>,
+    entries: Option<Vec<String>>,
+}
+
+/// Adds the loaders of a file to a topology that has its application loader.
+pub fn read(path: &Path, topology: &mut Topology, dialect: Dialect) -> Result<(), Error> {
+    let file = SettingsFile::read(path)?;
+    let Contents { loaders, .. } = file.parse()?;
+    let mut positions = Vec::new();
+    for described in &loaders {
+        let class_path = class_path(&file, path.parent().unwrap_or(path), described, dialect)?;
+        let loader = add(&file, topology, described, class_path)?;
+        match &described.entries {
+            Some(patterns) => {
+                let entry = |pattern: &String| Entry::Pattern { loader: Some(loader), pattern: pattern.clone() };
+                topology.entries.extend(patterns.iter().map(entry));
+            }
+            None => topology.entries.push(Entry::Element { loader, element: 0 }),
+        }
+        positions.push(loader);
+    }
+    // Imports may point forwards, and form cycles.
+    for (described, loader) in loaders.iter().zip(positions) {
+        // In this order a pattern comes after those that it is a prefix of, so the most specific one counts.
+        for (pattern, from) in described.imports.iter().rev() {
+            let exporter = position(topology, from.get_ref());
+            let exporter = exporter.ok_or_else(|| file.fault(from.span(), format!("there is no loader `{from}`")))?;
+            let packages = packages(pattern, &topology.loaders[exporter].class_path);
+            topology.loaders[loader].imports.extend(packages.into_iter().map(|package| (package, exporter)));
+        }
+    }
+    Ok(())
+}
+
+fn position(topology: &Topology, name: &str) -> Option<usize> {
+    topology.loaders.iter().position(|loader| *loader.name == *name)
+}
+
+fn add(
+    file: &SettingsFile,
+    topology: &mut Topology,
+    described: &Described,
+    class_path: ClassPath,
+) -> Result<usize, Error> {
+    let (name, class_path) = (described.name.get_ref().as_str(), Arc::new(class_path));
+    let refuse = |problem: &str| Err(file.fault(described.name.span(), problem));
+    let parent = match described.parent.as_ref().map(|parent| (parent.get_ref().as_str(), parent.span())) {
+        None => Parent::Loader(0),
+        Some(("bootstrap", _)) => Parent::Boot,
+        Some(("platform", _)) => Parent::Platform,
+        Some((parent, span)) => Parent::Loader(
+            position(topology, parent)
+                .ok_or_else(|| file.fault(span, format!("no loader `{parent}` comes before this one")))?,
+        ),
+    };
+    let delegation = described.delegation.unwrap_or_default();
+    match position(topology, name) {
+        Some(0) if !topology.loaders[0].class_path.elements().is_empty() => refuse("`app` has a class path already"),
+        Some(0)
+            if delegation != Delegation::ParentFirst || described.parent.is_some() && parent != Parent::Platform =>
+        {
+            refuse("`app` is the JDK's application loader, which is parent-first under `platform`")
+        }
+        Some(0) => {
+            topology.loaders[0].class_path = class_path;
+            Ok(0)
+        }
+        None if !matches!(name, "" | "bootstrap" | "platform") => {
+            topology.loaders.push(LoaderPlan {
+                name: name.into(),
+                parent,
+                delegation,
+                class_path,
+                imports: Vec::new(),
+            });
+            Ok(topology.loaders.len() - 1)
+        }
+        _ => refuse(&format!("the name `{name}` is taken")),
+    }
+}
+
+/// Paths are relative to `folder`, which holds the file.
+fn class_path(file: &SettingsFile, folder: &Path, described: &Described, dialect: Dialect) -> Result<ClassPath, Error> {
+    let mut elements = Vec::new();
+    for path in described.path.get_ref() {
+        let open = || {
+            let expanded = expand_class_path(folder.join(path.get_ref()))?;
+            expanded.iter().map(|path| Element::open(path, Some(dialect), true)).collect::<Result<Vec<_>, _>>()
+        };
+        elements
+            .extend(open().map_err(|error: SourceError| file.fault(path.span(), format!("{error}: {}", error.cause)))?);
+    }
+    listed_class_path(dialect, |builder| {
+        elements.into_iter().for_each(|element| _ = builder.add(element));
+        Ok(())
+    })
+}
+
+/// The packages that `pattern` stands for among those of an exporter.
+fn packages(pattern: &str, exporter: &ClassPath) -> BTreeSet<Name> {
+    let Some(root) = pattern.strip_suffix(".*").map(Name::from_dotted) else {
+        return [Name::from_dotted(pattern)].into();
+    };
+    let is_under = |package: &&[u8]| package.strip_prefix(&*root).is_some_and(|rest| matches!(rest, [] | [b'/', ..]));
+    exporter
+        .classes()
+        .map(|class| descriptor::package(class.name.as_bytes()))
+        .filter(is_under)
+        .map(Name::from)
+        .collect()
+}

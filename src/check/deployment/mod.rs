@@ -1,0 +1,192 @@
+//! A deployment: what people ship, and the loaders that it runs in.
+
+mod container;
+mod loader_file;
+mod topology;
+
+use std::path::PathBuf;
+
+pub use topology::{Booted, Entry, LoaderPlan, Parent, Topology};
+
+use super::analysis;
+use super::finding::Subject;
+use super::host::{BootError, Origin};
+use super::{Error, Finding, Progress, Report};
+use crate::outcome::{Name, Phase};
+use crate::source::modules::LayerFault;
+use crate::source::{Element, Jdk, Launch, Main};
+
+/// Predicts the linkage errors of a deployment, without running any of it.
+///
+/// ```no_run
+/// use classproof::{Checker, Jdk, Launch};
+///
+/// let launch = Launch::parse(["-cp", "app.jar:lib/*", "com.example.Main"])?;
+/// let report = Checker::new(&Jdk::find(None)?).options(launch).run()?;
+/// for finding in &report.findings {
+///     println!("{}: {}", finding.class, finding.cause);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Checker {
+    jdk: Jdk,
+    launch: Launch,
+    applications: Vec<PathBuf>,
+    loader_file: Option<PathBuf>,
+    entries: Vec<String>,
+    lists_notes: bool,
+}
+
+impl Checker {
+    /// A checker that answers as `jdk` would, with nothing to check yet.
+    pub fn new(jdk: &Jdk) -> Self {
+        let (applications, entries) = (Vec::new(), Vec::new());
+        Self {
+            jdk: jdk.clone(),
+            launch: Launch::default(),
+            applications,
+            loader_file: None,
+            entries,
+            lists_notes: false,
+        }
+    }
+
+    /// Takes the class path, the module path, the program and the other options of a `java` command line.
+    pub fn options(self, launch: Launch) -> Self {
+        Self { launch, ..self }
+    }
+
+    /// Adds a WAR or an EAR over the class path, or a jar or folder in front of it.
+    pub fn application(mut self, path: impl Into<PathBuf>) -> Self {
+        self.applications.push(path.into());
+        self
+    }
+
+    /// Adds the loaders that a TOML file describes.
+    pub fn loaders(self, file: impl Into<PathBuf>) -> Self {
+        Self { loader_file: Some(file.into()), ..self }
+    }
+
+    /// Adds an entry point in place of the default ones: `a.Class`, `a.Class.method` or `a.package.*`.
+    pub fn entry(mut self, pattern: impl Into<String>) -> Self {
+        self.entries.push(pattern.into());
+        self
+    }
+
+    /// Whether to list the failures that no entry point leads to, which are otherwise only counted.
+    pub fn list_notes(self, lists_notes: bool) -> Self {
+        Self { lists_notes, ..self }
+    }
+
+    /// Analyses the deployment, on all cores.
+    ///
+    /// # Errors
+    /// If an input cannot be read, or there is no class to check.
+    pub fn run(&self) -> Result<Report, Error> {
+        self.run_with(&|_, _| {}, drop)
+    }
+
+    /// As [`Checker::run`]. `dispose` gets the deployment afterwards, so that a process may end without freeing it.
+    #[doc(hidden)]
+    pub fn run_with(&self, progress: Progress<'_>, dispose: fn(Deployment)) -> Result<Report, Error> {
+        let report = match self.open() {
+            Ok(deployment) => {
+                let report = analysis::report(&deployment, self.lists_notes, progress);
+                dispose(deployment);
+                report?
+            }
+            Err(Error::Boot(BootError::Layer(fault))) => {
+                Report { findings: vec![layer_finding(fault)], ..Report::default() }
+            }
+            Err(error) => return Err(error),
+        };
+        Ok(Report { jdk: self.jdk.release(), ..report })
+    }
+
+    /// Reads the inputs and sets up their loaders.
+    #[doc(hidden)]
+    pub fn open(&self) -> Result<Deployment, Error> {
+        let mut topology = Topology::of(self)?;
+        let booted = topology.boot(&self.jdk, false)?;
+        if let Some(Main::Module { module, class }) = topology.launch.main.clone().filter(|_| self.entries.is_empty()) {
+            let found = booted.host.layer().modules().iter().find(|found| found.name == module);
+            let declared = found.and_then(|found| found.declaration.main_class.clone());
+            let class = class.as_deref().map(Name::from_dotted).or(declared);
+            let class = class
+                .ok_or_else(|| Error::Usage(format!("module {module} has no main class; write -m {module}/CLASS")))?;
+            topology.entries.push(Entry::Main { loader: 0, class, named_by: format!("module {module}") });
+        }
+        let deployment = Deployment { jdk: self.jdk.clone(), topology, booted };
+        super::require_classes(deployment.elements().into_iter().map(|(_, _, element)| element))?;
+        Ok(deployment)
+    }
+}
+
+fn layer_finding(LayerFault { error, message, detail, location }: LayerFault) -> Finding {
+    let subject = Subject { class: "module-info".to_owned(), loader: "app".to_owned(), source: location };
+    let finding = Finding::new(subject, Phase::Load, "boot-layer", "the JVM cannot resolve the modules".to_owned());
+    Finding {
+        error: error.to_owned(),
+        reference: Some(message.clone()),
+        message,
+        explanation: Vec::from_iter(detail),
+        ..finding
+    }
+}
+
+/// A deployment's loaders, with nothing loaded yet.
+pub struct Deployment {
+    pub jdk: Jdk,
+    pub topology: Topology,
+    pub booted: Booted,
+}
+
+/// One class file of a deployment.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    /// The internal name.
+    pub name: &'a str,
+    /// The position of its loader.
+    pub loader: usize,
+    pub origin: Origin,
+    pub element: &'a Element,
+}
+
+impl Deployment {
+    /// Every jar and folder that is not the JDK's, with the position of its loader.
+    pub fn elements(&self) -> Vec<(usize, Origin, &Element)> {
+        let layer = self.booted.host.layer();
+        let in_modules = (0..layer.modules().len()).flat_map(|module| {
+            layer
+                .elements(module)
+                .enumerate()
+                .map(move |(element, content)| (0, Origin::Module { module, element }, content))
+        });
+        let on_class_paths = self.topology.loaders.iter().enumerate().flat_map(|(loader, plan)| {
+            let elements = plan.class_path.elements().iter().enumerate();
+            elements.map(move |(element, content)| (loader, Origin::ClassPath { element }, content))
+        });
+        in_modules.chain(on_class_paths).collect()
+    }
+
+    /// The classes to analyse: of each name, the first on each loader's class path.
+    pub fn units(&self) -> Vec<Unit<'_>> {
+        // The launcher of a Spring Boot jar sees the application's classes too, but under their folder's name.
+        let is_unpacked_elsewhere = |unit: &Unit<'_>| {
+            self.topology.loaders.len() > 1 && (unit.name.starts_with("BOOT-INF/") || unit.name.starts_with("WEB-INF/"))
+        };
+        let mut units = Vec::new();
+        for (loader, origin, element) in self.elements() {
+            let unit = |name| Unit { name, loader, origin, element };
+            if let Origin::ClassPath { element } = origin {
+                let classes = self.topology.loaders[loader].class_path.classes_of(element, |_| true);
+                units.extend(classes.map(|class| unit(class.name)).filter(|unit| !is_unpacked_elsewhere(unit)));
+            } else {
+                units.extend(element.class_names().map(unit));
+            }
+        }
+        units
+    }
+}
