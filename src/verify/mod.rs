@@ -22,7 +22,7 @@ use limits::Budget;
 use loaded::{Classes, Loaded};
 
 use crate::classfile::{ClassFile, Code, Member};
-use crate::outcome::{Dialect, Name, Verifier, VerifyFault};
+use crate::outcome::{Dialect, Name, Rule, Verifier, VerifyDetails, VerifyFault};
 
 /// The first version with stack maps, and the only one that falls back to type inference.
 const STACK_MAP_VERSION: u16 = 50;
@@ -111,24 +111,30 @@ trait MethodVerifier<'a>: Sized {
 
 impl Job<'_> {
     fn run(mut self) -> Vec<Rejection<usize>> {
-        let major = self.file.version.major;
-        if major < STACK_MAP_VERSION {
-            return self.each_method::<infer::Inferrer>();
+        let (file, major) = (self.file, self.file.version.major);
+        let mut code = file.methods.iter().filter_map(|method| Some(file.slice(method.code?.instructions)));
+        let rejections = if major < STACK_MAP_VERSION {
+            self.each_method::<infer::Inferrer>()
+        } else if code.clone().next().is_none() {
+            return Vec::new();
+        } else {
+            let checked = self.each_method::<check::Checker>();
+            if major > STACK_MAP_VERSION || !checked.iter().any(allows_fallback) {
+                return checked;
+            }
+            after_fallback(checked, self.each_method::<infer::Inferrer>(), self.dialect)
+        };
+        if rejections.is_empty() && code.any(infer::has_subroutines) {
+            return self.each_method::<infer::CollectorCheck>();
         }
-        let checked = self.each_method::<check::Checker>();
-        if major == STACK_MAP_VERSION && checked.iter().any(allows_fallback) {
-            let inferred = self.each_method::<infer::Inferrer>();
-            return after_fallback(checked, inferred);
-        }
-        checked
+        rejections
     }
 
     fn each_method<'j, V: MethodVerifier<'j>>(&'j mut self) -> Vec<Rejection<usize>> {
         let file = self.file;
-        let Some(first) = file.methods.iter().position(|method| method.code.is_some()) else { return Vec::new() };
         let mut verifier = match Context::new(file, self.classes, self.dialect, V::KIND).and_then(V::new) {
             Ok(verifier) => verifier,
-            Err(failure) => return vec![failure.into_rejection(file, first, V::KIND)],
+            Err(failure) => return vec![failure.into_rejection(file, 0, V::KIND)],
         };
         let rejected = file.methods.iter().enumerate().filter_map(|(index, method)| {
             verifier.context().budget = Budget::FULL;
@@ -143,7 +149,11 @@ fn allows_fallback(rejection: &Rejection<usize>) -> bool {
 }
 
 /// What is left of the type checker's rejections once type inference has judged the class too.
-fn after_fallback(checked: Vec<Rejection<usize>>, inferred: Vec<Rejection<usize>>) -> Vec<Rejection<usize>> {
+fn after_fallback(
+    checked: Vec<Rejection<usize>>,
+    inferred: Vec<Rejection<usize>>,
+    dialect: Dialect,
+) -> Vec<Rejection<usize>> {
     let method_of = |rejection: &Rejection<usize>| match rejection {
         Rejection::Fault(fault) => fault.method,
         Rejection::Load { method, .. } => *method,
@@ -155,15 +165,21 @@ fn after_fallback(checked: Vec<Rejection<usize>>, inferred: Vec<Rejection<usize>
             thrown => rejections.push(thrown),
         }
     }
-    for mut rejection in checked {
-        if allows_fallback(&rejection)
-            && let Rejection::Fault(fault) = &mut rejection
-        {
-            let own = faults.binary_search_by_key(&fault.method, |inferred| inferred.method);
-            let Some(inferred) = faults.get(own.unwrap_or(0)) else { continue };
-            fault.0.fallback = Some(inferred.clone());
+    // The JVM pairs the message of one bad method with the error class of another, and there are two such classes.
+    let first_class = faults.first().map(|fault| fault.error_class(dialect));
+    let (alike, unlike): (Vec<_>, _) =
+        faults.into_iter().partition(|fault| Some(fault.error_class(dialect)) == first_class);
+    for rejection in checked {
+        match &rejection {
+            Rejection::Fault(fault) if allows_fallback(&rejection) => {
+                rejections.extend([&alike, &unlike].into_iter().filter_map(|faults| {
+                    let own = faults.binary_search_by_key(&fault.method, |inferred| inferred.method);
+                    let fallback = Some(faults.get(own.unwrap_or(0))?.clone());
+                    Some(Rejection::Fault(VerifyFault(Box::new(VerifyDetails { fallback, ..(**fault).clone() }))))
+                }));
+            }
+            _ => rejections.push(rejection),
         }
-        rejections.push(rejection);
     }
     rejections.sort_by_key(method_of);
     rejections

@@ -7,8 +7,9 @@ differences! {
     follows_handlers_around_super_call: [8, 17];
     /// The type checker loads `Throwable` when a handler names it.
     preloads_caught_throwable: [17, 21, 25];
-    /// Whatever follows a count of zero in `StackMapTable` is ignored.
-    ignores_rest_of_empty_stack_map: [25];
+    /// `StackMapTable` is read until its bytes end: too few frames are a "wrong attribute size", and whatever
+    /// follows a count of zero is ignored.
+    reads_stack_map_by_length: [25];
     /// A jump of more than 65,535 bytes has a message of its own.
     bounds_jump_distance: [8, 11, 21, 25];
     /// A switch with a negative number of cases is measured as if it were shorter, rather than refused at once.

@@ -90,7 +90,7 @@ impl VerifyRule {
     /// Whether `StackMapTable` cannot be read at all, which not even version 50 survives.
     pub fn is_unreadable_stack_map(&self) -> bool {
         use VerifyRule::*;
-        matches!(self, StackMapTruncated | StackMapTooLong | StackMapFrameType | StackMapTypeTag | StackMapClassIndex)
+        matches!(self, StackMapTruncated | StackMapLength | StackMapFrameType | StackMapTypeTag | StackMapClassIndex)
     }
 
     /// Whether the type checker reports it as a ClassFormatError that names the method.
@@ -118,6 +118,7 @@ impl Rule for VerifyFault {
         // After a fall-back the error is type inference's, though the message is still the type checker's.
         match &self.fallback.as_ref().unwrap_or(self).broken {
             VerifyRule::TooComplex => ErrorClass::OutOfMemoryError,
+            VerifyRule::SubroutineConfusesCollector => ErrorClass::LinkageError,
             VerifyRule::OldHandlerRange | VerifyRule::OldHandlerTarget => ErrorClass::ClassFormatError,
             rule if rule.is_unreadable_stack_map() || rule.is_bad_table_entry() => ErrorClass::ClassFormatError,
             _ => ErrorClass::VerifyError,
@@ -129,6 +130,8 @@ impl Rule for VerifyFault {
         let wording = self.wording(dialect);
         if self.is_limit() {
             format!("{wording}: '{declaration}'")
+        } else if self.broken == VerifyRule::SubroutineConfusesCollector {
+            format!("{wording} in method {method_name}")
         } else if self.verifier == Verifier::TypeInference {
             let mut message = format!("(class: {class}, method: {method_name} signature: {descriptor}) {wording}");
             message.truncate(message.floor_char_boundary(class.len() + 1023));

@@ -33,7 +33,7 @@ pub enum VerifyRule {
     #[error("StackMapTable format error: access beyond the end of attribute")]
     StackMapTruncated,
     #[error("StackMapTable format error: wrong attribute size")]
-    StackMapTooLong,
+    StackMapLength,
     #[error("StackMapTable format error: reserved frame type")]
     StackMapFrameType,
     #[error("StackMapTable format error: bad verification type")]
@@ -254,6 +254,10 @@ pub enum VerifyRule {
     OldSecondRet,
     #[error("Illegal return from subroutine")]
     OldRetOutsideSubroutine,
+
+    /// Thrown after verification, by the analysis that finds the references in a frame for the garbage collector.
+    #[error("Illegal class file encountered. Try running with -Xverify:all")]
+    SubroutineConfusesCollector,
 
     /// Our own limit on the work and the memory for one method. It stays last, since it is no rule of the JVM's.
     #[error("Method is too complex for classproof to verify")]

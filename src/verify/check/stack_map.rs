@@ -75,8 +75,9 @@ impl StackMap {
         };
         let mut reader = Reader { map: self, context, layout, code, rest };
         let mut earliest = 0;
-        let count = reader.short()?;
+        let (count, is_read_by_length) = (reader.short()?, reader.context.dialect.reads_stack_map_by_length());
         for _ in 0..count {
+            require!(!(is_read_by_length && reader.rest.is_empty()), VerifyRule::StackMapLength);
             let offset = earliest + usize::from(reader.next_frame(&mut frame)?);
             require!(reader.layout.is_instruction(offset), VerifyRule::StackMapOffset);
             reader.layout.mark(offset, layout::HAS_FRAME);
@@ -84,8 +85,8 @@ impl StackMap {
             reader.map.frames.push(frame);
             earliest = offset + 1;
         }
-        let is_rest_ignored = count == 0 && reader.context.dialect.ignores_rest_of_empty_stack_map();
-        require!(reader.rest.is_empty() || is_rest_ignored, VerifyRule::StackMapTooLong);
+        let is_rest_ignored = count == 0 && is_read_by_length;
+        require!(reader.rest.is_empty() || is_rest_ignored, VerifyRule::StackMapLength);
         Ok(())
     }
 }

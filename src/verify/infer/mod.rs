@@ -4,6 +4,7 @@
 //! loads classes, so that order decides which classes are loaded and which error comes first.
 
 mod assign;
+mod collector;
 mod flow;
 mod frames;
 mod instructions;
@@ -11,6 +12,7 @@ mod members;
 mod operands;
 mod subroutines;
 
+pub use collector::{CollectorCheck, has_subroutines};
 use frames::{Frame, Frames};
 
 use super::MethodVerifier;

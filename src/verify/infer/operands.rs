@@ -176,7 +176,7 @@ fn unreadable(code: &[u8], offset: usize) -> Box<Failure> {
     let (_, word) = switch::header(&padded, offset);
     let is_count = |count: Option<i32>| count.is_some_and(|count| u16::try_from(count).is_ok());
     let has_length = match code[offset] {
-        op::TABLESWITCH => is_count(word(2).zip(word(1)).map(|(high, low)| high.wrapping_sub(low))),
+        op::TABLESWITCH => is_count(word(2).zip(word(1)).and_then(|(high, low)| high.checked_sub(low))),
         op::LOOKUPSWITCH => is_count(word(1)),
         op::WIDE => matches!(
             code.get(offset + 1).and_then(|&opcode| op::operands(opcode)),
