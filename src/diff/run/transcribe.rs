@@ -14,6 +14,9 @@ pub(super) const NEVER_ENDS: &str = "does not end";
 
 pub(super) fn transcribe(performance: &Performance) -> Record {
     let mut scribe = Scribe::default();
+    for built_in in ["boot", "platform", "app"] {
+        scribe.loader_labels.unique(built_in.to_owned());
+    }
     for (thread, event) in events(&performance.journal) {
         scribe.note(thread, event);
         // Daemon threads go on for a moment.
@@ -42,6 +45,7 @@ struct Scribe<'a> {
     /// The latest of `threads` to have each number.
     numbered: HashMap<u64, usize>,
     labels: Labels,
+    loader_labels: Labels,
     /// What goes before the name of a class that each loader defines.
     loaders: HashMap<Id, String>,
     loader_lines: Vec<String>,
@@ -76,7 +80,10 @@ impl Labels {
 
 impl<'a> Scribe<'a> {
     fn note(&mut self, number: u64, event: Event<'a>) {
-        if matches!(event, Event::Thread { .. }) || !self.numbered.contains_key(&number) {
+        // The JVM announces the main thread only when it is up, by when a custom system loader has been loaded.
+        let is_new =
+            matches!(event, Event::Thread { name } if name != "main" || self.numbered.get(&number) != Some(&0));
+        if is_new || !self.numbered.contains_key(&number) {
             self.numbered.insert(number, self.threads.len());
             self.threads.push(Thread { name: "main", ..Thread::default() });
         }
@@ -96,9 +103,11 @@ impl<'a> Scribe<'a> {
             Event::Verified { passed } => thread.end_verification(passed),
             Event::Link { id } => thread.lines.push(format!("link    {}", label(id))),
             Event::Init { id } => thread.lines.push(format!("init    {}", label(id))),
-            Event::Error { within, method, class, message } => {
-                let phase = phase(class, message, method, std::mem::take(&mut thread.verification_failed));
-                let place = if within == 0 { String::new() } else { format!("{}, ", label(within)) };
+            Event::Error { within, thrower, class, message } => {
+                let phase = phase(class, message, thrower, std::mem::take(&mut thread.verification_failed));
+                // The JVM throws some errors of selection from a method that it makes up.
+                let place =
+                    if within == 0 || phase == Phase::Invoke { String::new() } else { format!("{}, ", label(within)) };
                 let message = without_addresses(&headline(message));
                 thread.lines.push(format!("error   in {place}phase {phase}: {class}: {message}").trim_end().to_owned());
             }
@@ -126,8 +135,7 @@ impl<'a> Scribe<'a> {
             PLATFORM_LOADER => "platform:".to_owned(),
             _ => {
                 let name = if name.is_empty() { class.rsplit('.').next().unwrap_or(class) } else { name };
-                // Loaders and classes are numbered apart.
-                let label = self.labels.unique(format!(" {}", word(name))).trim_start().to_owned();
+                let label = self.loader_labels.unique(word(name));
                 let parent = match self.loaders.get(&parent).map_or("boot", |prefix| prefix.trim_end_matches(':')) {
                     "" => "app",
                     parent => parent,
@@ -171,8 +179,8 @@ impl Thread<'_> {
     }
 }
 
-/// The phase in which an error arose. `method` is where it was thrown, and a verification may have just failed.
-fn phase(class: &str, message: &str, method: &str, verification_failed: bool) -> Phase {
+/// The phase in which an error arose. `thrower` is the class that it was thrown in, and a verification may have just failed.
+fn phase(class: &str, message: &str, thrower: &str, verification_failed: bool) -> Phase {
     const PREPARATION: [&str; 2] =
         ["loader constraint violation for class", "loader constraint violation in interface"];
     const SELECTION: [&str; 2] = ["Conflicting default methods", "does not implement the requested interface"];
@@ -185,7 +193,7 @@ fn phase(class: &str, message: &str, method: &str, verification_failed: bool) ->
         "AbstractMethodError" => Phase::Invoke,
         _ if says(&SELECTION) => Phase::Invoke,
         "ClassFormatError" | "UnsupportedClassVersionError" | "ClassCircularityError" => Phase::Load,
-        _ if method == "defineClass" || method == "forName" => Phase::Load,
+        _ if thrower == "java.lang.ClassLoader" || thrower == "java.lang.Class" => Phase::Load,
         _ => Phase::Resolve,
     }
 }

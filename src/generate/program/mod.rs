@@ -1,1 +1,20 @@
-//! Programs that exercise initialisation, resolution, selection and loader constraints.
+//! Programs that initialise classes, resolve references and select methods across random hierarchies and loaders.
+//!
+//! A program notes all that happens to it in a log, which each of its steps returns. It has no loops, and its calls
+//! go only from a driver to a script to a leaf, so it executes each instruction a few times at most.
+
+mod action;
+mod emit;
+mod log;
+mod world;
+
+use arbitrary::{Result, Unstructured};
+use world::World;
+
+use super::Case;
+use crate::outcome::Dialect;
+
+/// Many of a program's references are meant to fail, but its steps are not.
+pub fn generate(u: &mut Unstructured<'_>, _: Dialect) -> Result<Case> {
+    World::new(u)?.into_case(u)
+}

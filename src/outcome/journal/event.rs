@@ -39,10 +39,10 @@ pub enum Event<'a> {
     Init {
         id: Id,
     },
-    /// A LinkageError is thrown in the JDK's or the application's `method`, under a call from the class `within`.
+    /// A LinkageError is thrown in the class `thrower`, under a call from the application's class `within`.
     Error {
         within: Id,
-        method: &'a str,
+        thrower: &'a str,
         class: &'a str,
         message: &'a str,
     },
@@ -82,8 +82,8 @@ impl<'a> Event<'a> {
             ["verified", passed] => Self::Verified { passed: passed.parse().ok()? },
             ["link", id] => Self::Link { id: number(id)? },
             ["init", id] => Self::Init { id: number(id)? },
-            ["error", within, method, class, message] => {
-                Self::Error { within: number(within)?, method, class, message }
+            ["error", within, thrower, class, message] => {
+                Self::Error { within: number(within)?, thrower, class, message }
             }
             ["state", id, state] => Self::State { id: number(id)?, state },
             ["static", id, name, value] => Self::Static { id: number(id)?, name, value },
@@ -106,8 +106,8 @@ impl fmt::Display for Event<'_> {
             Self::Verified { passed } => write!(out, "verified\t{passed}"),
             Self::Link { id } => write!(out, "link\t{id}"),
             Self::Init { id } => write!(out, "init\t{id}"),
-            Self::Error { within, method, class, message } => {
-                write!(out, "error\t{within}\t{method}\t{class}\t{message}")
+            Self::Error { within, thrower, class, message } => {
+                write!(out, "error\t{within}\t{thrower}\t{class}\t{message}")
             }
             Self::State { id, state } => write!(out, "state\t{id}\t{state}"),
             Self::Static { id, name, value } => write!(out, "static\t{id}\t{name}\t{value}"),

@@ -39,8 +39,8 @@ pub trait Inspector {
     type Object: Copy;
 
     fn thread_number(&self) -> u64;
-    /// The class and the name of each method on this thread's stack that is not native, innermost first.
-    fn frames(&self) -> Vec<(Self::Object, String)>;
+    /// The class of each frame in a throwable's stack trace, innermost first.
+    fn stack_trace(&self, throwable: Self::Object) -> Vec<Self::Object>;
 
     /// A number that stays with an object and does not keep it alive. It is 0 until it is set.
     fn tag(&self, object: Self::Object) -> Id;
@@ -172,9 +172,9 @@ impl Journal {
             return;
         }
         self.tag(vm, throwable);
-        let frames = vm.frames();
-        let within = frames.iter().map(|&(class, _)| vm.tag(class)).find(|&id| id != 0).unwrap_or(0);
-        let method = frames.first().map(|(_, method)| printable(method)).unwrap_or_default();
+        let frames = vm.stack_trace(throwable);
+        let within = frames.iter().map(|&class| vm.tag(class)).find(|&id| id != 0).unwrap_or(0);
+        let thrower = &frames.first().map(|&class| printable(&vm.name(class))).unwrap_or_default();
         let mut message = vm.text_field(throwable, "detailMessage");
         // An ExceptionInInitializerError has a cause in place of a message. No cause is stored as the throwable itself.
         let cause = vm.field(throwable, "cause").object().filter(|&cause| vm.tag(cause) != vm.tag(throwable));
@@ -182,7 +182,7 @@ impl Journal {
             message = format!("caused by {}", vm.name(vm.class_of(cause)));
         }
         let (class, message) = (&printable(&vm.name(class)), &printable(message.lines().next().unwrap_or_default()));
-        self.write(vm.thread_number(), &[Event::Error { within, method: &method, class, message }]);
+        self.write(vm.thread_number(), &[Event::Error { within, thrower, class, message }]);
     }
 
     /// Writes the state of each class, and then which of them a full collection leaves.

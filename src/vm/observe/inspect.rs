@@ -8,7 +8,7 @@ use crate::classfile::descriptor;
 use crate::link::InitState;
 use crate::outcome::journal::{ClassState, Id, Inspector, Value};
 use crate::outcome::mutf8;
-use crate::vm::{Obj, Type, Vm};
+use crate::vm::{Klass, Location, Obj, Ref, Type, Vm};
 
 /// Numbers for objects, which whoever holds them must purge after each collection.
 pub(super) type Tags = RefCell<HashMap<Obj, Id>>;
@@ -39,10 +39,9 @@ impl Inspector for Inspection<'_> {
         self.vm.thread().id.into()
     }
 
-    fn frames(&self) -> Vec<(Obj, String)> {
-        let methods = self.vm.thread().stack.locations().map(|at| at.method);
-        let methods = methods.filter(|method| !method.access.is_native());
-        methods.map(|method| (method.klass.mirror(), mutf8::decode(method.name()).into_owned())).collect()
+    fn stack_trace(&self, throwable: Obj) -> Vec<Obj> {
+        let frames = throwable.field::<Ref>("backtrace").into_iter().flat_map(Location::all_in);
+        frames.map(|at| at.method.klass.mirror()).collect()
     }
 
     fn tag(&self, object: Obj) -> Id {
@@ -83,7 +82,7 @@ impl Inspector for Inspection<'_> {
     }
 
     fn superclass(&self, class: Obj) -> Option<Obj> {
-        Some(crate::vm::Klass::of(class.mirrored().klass()?.superclass()?).mirror())
+        Some(Klass::of(class.mirrored().klass()?.superclass()?).mirror())
     }
 
     fn loader(&self, class: Obj) -> Option<Obj> {

@@ -24,22 +24,16 @@ pub struct Handle(NonNull<c_void>);
 /// A `jfieldID` or a `jmethodID`.
 type Member = *mut c_void;
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Frame {
-    method: Member,
-    location: i64,
-}
-
 const JVMTI_VERSION_9: i32 = 0x3009_0000;
 const CAN_TAG_OBJECTS: u32 = 1;
+const CAN_ACCESS_LOCAL_VARIABLES: u32 = 1 << 14;
 const CAN_GENERATE_EXCEPTION_EVENTS: u32 = 1 << 17;
+const CAN_GENERATE_BREAKPOINT_EVENTS: u32 = 1 << 19;
 const FIRST_EVENT: i32 = 50;
 const STATUS_PREPARED: i32 = 2;
 const STATUS_INITIALIZED: i32 = 4;
 const STATUS_ERROR: i32 = 8;
 const ACC_STATIC: i32 = 8;
-const DEEPEST_FRAME: usize = 1024;
 
 /// JNI's table, counted from 0. A getter's variants follow it in the order of `PRIMITIVES`.
 mod jni {
@@ -61,17 +55,18 @@ mod jni {
 /// JVMTI's table, counted from 1.
 mod tool {
     pub const SET_EVENT_NOTIFICATION_MODE: usize = 2;
+    pub const GET_LOCAL_OBJECT: usize = 21;
+    pub const SET_BREAKPOINT: usize = 38;
     pub const DEALLOCATE: usize = 47;
     pub const GET_CLASS_SIGNATURE: usize = 48;
     pub const GET_CLASS_STATUS: usize = 49;
+    pub const GET_CLASS_METHODS: usize = 52;
     pub const GET_CLASS_FIELDS: usize = 53;
     pub const GET_CLASS_LOADER: usize = 57;
     pub const GET_FIELD_NAME: usize = 60;
     pub const GET_FIELD_MODIFIERS: usize = 62;
     pub const GET_METHOD_NAME: usize = 64;
-    pub const GET_METHOD_DECLARING_CLASS: usize = 65;
     pub const GET_LOADED_CLASSES: usize = 78;
-    pub const GET_STACK_TRACE: usize = 104;
     pub const GET_TAG: usize = 106;
     pub const SET_TAG: usize = 107;
     pub const FORCE_GARBAGE_COLLECTION: usize = 108;
@@ -105,7 +100,8 @@ pub unsafe fn listen(vm: Table, callbacks: &[(i32, *const c_void)]) -> i32 {
     if call!(vm, jni::GET_ENV, &mut env => &mut Env, JVMTI_VERSION_9 => i32; i32) != 0 {
         return -1;
     }
-    let capabilities = [CAN_TAG_OBJECTS | CAN_GENERATE_EXCEPTION_EVENTS, 0, 0, 0];
+    let events = CAN_GENERATE_EXCEPTION_EVENTS | CAN_GENERATE_BREAKPOINT_EVENTS;
+    let capabilities = [CAN_TAG_OBJECTS | CAN_ACCESS_LOCAL_VARIABLES | events, 0, 0, 0];
     let mut error = tool!(env, ADD_CAPABILITIES, &capabilities => &[u32; 4]);
     let mut table = [ptr::null(); 16];
     for &(event, callback) in callbacks {
@@ -150,6 +146,27 @@ struct Field {
 }
 
 impl Jvm {
+    /// Asks for a breakpoint event at the start of each method of this name in a linked class.
+    pub fn break_at(&self, class: Handle, method_name: &str) {
+        let (mut count, mut ids) = (0, ptr::null_mut());
+        tool!(self.tool, GET_CLASS_METHODS, class => Handle, &mut count => &mut i32, &mut ids => &mut *mut Member);
+        for method in self.take(ids, count as usize) {
+            let mut name = ptr::null_mut();
+            tool!(self.tool, GET_METHOD_NAME, method => Member, &mut name => &mut *mut c_char, 0 => usize, 0 => usize);
+            if self.take_text(name) == method_name {
+                tool!(self.tool, SET_BREAKPOINT, method => Member, 0 => i64);
+            }
+        }
+    }
+
+    /// A local variable of the current thread's innermost frame.
+    pub fn local(&self, slot: i32) -> Option<Handle> {
+        let mut object = None;
+        tool!(self.tool, GET_LOCAL_OBJECT, None => Option<Handle>, 0 => i32, slot => i32,
+            &mut object => &mut Option<Handle>);
+        object
+    }
+
     /// Copies and frees an array that JVMTI allocated.
     fn take<T: Copy>(&self, items: *mut T, count: usize) -> Vec<T> {
         if items.is_null() {
@@ -224,18 +241,12 @@ impl Inspector for Jvm {
         thread_number()
     }
 
-    fn frames(&self) -> Vec<(Handle, String)> {
-        let (mut frames, mut count) = (vec![Frame { method: ptr::null_mut(), location: 0 }; DEEPEST_FRAME], 0);
-        tool!(self.tool, GET_STACK_TRACE, None => Option<Handle>, 0 => i32, DEEPEST_FRAME as i32 => i32,
-            frames.as_mut_ptr() => *mut Frame, &mut count => &mut i32);
-        let interpreted = frames[..count as usize].iter().filter(|frame| frame.location >= 0);
-        let described = interpreted.filter_map(|&Frame { method, .. }| {
-            let (mut class, mut name) = (None, ptr::null_mut());
-            tool!(self.tool, GET_METHOD_DECLARING_CLASS, method => Member, &mut class => &mut Option<Handle>);
-            tool!(self.tool, GET_METHOD_NAME, method => Member, &mut name => &mut *mut c_char, 0 => usize, 0 => usize);
-            Some((class?, self.take_text(name)))
-        });
-        described.collect()
+    /// `Throwable.backtrace` is a list of arrays. In each, one array holds classes, and a later one is the next.
+    fn stack_trace(&self, throwable: Handle) -> Vec<Handle> {
+        let objects = |array| (0..self.length(array)).filter_map(move |index| self.element(array, index).object());
+        let lists = |chunk| objects(chunk).filter(|&part| self.signature(self.class_of(part)) == "[Ljava/lang/Object;");
+        let chunks = successors(self.field(throwable, "backtrace").object(), |&chunk| lists(chunk).nth(1));
+        chunks.filter_map(|chunk| lists(chunk).next()).flat_map(objects).collect()
     }
 
     fn tag(&self, object: Handle) -> Id {

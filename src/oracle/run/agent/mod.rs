@@ -10,13 +10,16 @@ use std::sync::OnceLock;
 
 use jvmti::{Env, Handle, Jvm, Table};
 
-use crate::outcome::journal::{Event, Journal};
+use crate::outcome::journal::{Event, Inspector, Journal};
 
+const VM_INIT: i32 = 50;
 const VM_DEATH: i32 = 51;
 const THREAD_START: i32 = 52;
 const CLASS_LOAD: i32 = 55;
 const CLASS_PREPARE: i32 = 56;
 const EXCEPTION: i32 = 58;
+const EXCEPTION_CATCH: i32 = 59;
+const BREAKPOINT: i32 = 62;
 
 static JOURNAL: OnceLock<Journal> = OnceLock::new();
 
@@ -41,7 +44,12 @@ pub unsafe extern "C" fn Agent_OnLoad(vm: Table, options: *const c_char, _: *mut
         (THREAD_START, on_thread_start as _),
         (CLASS_LOAD, on_load as _),
         (CLASS_PREPARE, on_prepare as _),
+        // The JVM reports no throw that follows one which it handled itself, such as the NoClassDefFoundError after a
+        // loader's ClassNotFoundException. Such an error shows when it is caught, or when it has ended its thread.
         (EXCEPTION, on_exception as _),
+        (EXCEPTION_CATCH, on_exception as _),
+        (VM_INIT, on_init as _),
+        (BREAKPOINT, on_uncaught as _),
     ];
     // SAFETY: each function has the parameters that JVMTI gives its event, or the first few of them.
     unsafe { jvmti::listen(vm, &callbacks) }
@@ -74,4 +82,15 @@ extern "C" fn on_prepare(tool: Env, native: Env, thread: Option<Handle>, class: 
 
 extern "C" fn on_exception(tool: Env, native: Env, thread: Option<Handle>, _: *mut c_void, _: i64, thrown: Handle) {
     observe(Jvm { tool, native }, thread, |journal, jvm| journal.thrown(jvm, thrown));
+}
+
+extern "C" fn on_init(tool: Env, native: Env, main_thread: Handle) {
+    let jvm = Jvm { tool, native };
+    jvm.break_at(jvm.class_of(main_thread), "dispatchUncaughtException");
+}
+
+extern "C" fn on_uncaught(tool: Env, native: Env, thread: Option<Handle>) {
+    observe(Jvm { tool, native }, thread, |journal, jvm| {
+        jvm.local(1).into_iter().for_each(|thrown| journal.thrown(jvm, thrown));
+    });
 }

@@ -1,0 +1,179 @@
+//! The loaders, types and members that a program plays with.
+
+use arbitrary::{Result, Unstructured};
+
+use crate::classfile::Access;
+use crate::generate::{Delegation, Loader};
+
+/// A class that every loader defines and that descriptors mention, so that loading constraints arise.
+pub const SHARED: &str = "s/Shared";
+
+/// A name and a descriptor.
+pub type Signature = (&'static str, &'static str);
+
+/// So few that members often hide and override one another.
+pub const FIELDS: &[Signature] = &[("f", "I"), ("f", "I"), ("g", "Ljava/lang/String;"), ("h", "Ls/Shared;")];
+pub const METHODS: &[Signature] = &[
+    ("m", "()V"),
+    ("m", "()V"),
+    ("m", "()V"),
+    ("m", "(Ls/Shared;)V"),
+    ("n", "()[Ls/Shared;"),
+    ("clone", "()Ljava/lang/Object;"),
+];
+
+/// Around the versions that brought default methods, the rule on final fields, and nests.
+const VERSIONS: [u16; 5] = [52, 53, 55, 61, 61];
+const FIRST_WITH_NESTS: u16 = 55;
+
+pub struct World {
+    /// Without their classes. The first is an ancestor of the rest.
+    pub loaders: Vec<Loader>,
+    /// Supertypes come first.
+    pub types: Vec<Type>,
+    pub style: Style,
+}
+
+/// Odds out of 16, drawn once for each program, so that programs differ in kind and not only in detail.
+pub struct Style {
+    interface: u8,
+    restricted_access: u8,
+    pub wrong_reference: u8,
+    pub busy_initialiser: u8,
+    pub failing_initialiser: u8,
+    pub field_access: u8,
+}
+
+pub struct Type {
+    pub name: String,
+    pub loader: usize,
+    /// Another loader that has the same class file.
+    pub twin_loader: Option<usize>,
+    pub major: u16,
+    pub access: Access,
+    pub superclass: Option<usize>,
+    pub interfaces: Vec<usize>,
+    pub fields: Vec<(Access, Signature)>,
+    pub methods: Vec<(Access, Signature)>,
+    pub nest_host: Option<usize>,
+}
+
+pub fn odds(u: &mut Unstructured<'_>, sixteenths: u8) -> Result<bool> {
+    // When the bytes run out, nothing happens any more.
+    Ok(u.int_in_range(0..=15)? >= 16 - sixteenths)
+}
+
+impl World {
+    pub fn new(u: &mut Unstructured<'_>) -> Result<Self> {
+        let style = Style {
+            interface: *u.choose(&[2, 6, 6, 10])?,
+            restricted_access: *u.choose(&[0, 0, 4, 10])?,
+            wrong_reference: *u.choose(&[0, 1, 1, 4])?,
+            busy_initialiser: *u.choose(&[0, 6, 14])?,
+            failing_initialiser: *u.choose(&[0, 0, 2, 5])?,
+            field_access: *u.choose(&[1, 6, 11])?,
+        };
+        let mut world = Self { loaders: Vec::new(), types: Vec::new(), style };
+        for name in ["app", "web", "plugin"].into_iter().take(*u.choose(&[1, 1, 2, 2, 3])?) {
+            let earlier = world.loaders.len();
+            let parent = if earlier > 0 { Some(u.choose_index(earlier)?) } else { None };
+            let delegation = if earlier > 0 && odds(u, 12)? { Delegation::ChildFirst } else { Delegation::ParentFirst };
+            world.loaders.push(Loader { parent, delegation, ..Loader::new(name, Vec::new()) });
+        }
+        let count = u.int_in_range(2..=7)?;
+        for position in 0..count {
+            let new = world.new_type(u, position * world.loaders.len() / count)?;
+            world.types.push(new);
+        }
+        Ok(world)
+    }
+
+    fn new_type(&self, u: &mut Unstructured<'_>, loader: usize) -> Result<Type> {
+        let package = *u.choose(&["p/", "p/", "q/"])?;
+        let is_interface = odds(u, self.style.interface)?;
+        let kind = match is_interface {
+            true => Access::INTERFACE | Access::ABSTRACT,
+            false if odds(u, 2)? => Access::SUPER | Access::ABSTRACT,
+            false => Access::SUPER,
+        };
+        let visibility = if odds(u, self.style.restricted_access / 3)? { 0 } else { Access::PUBLIC };
+        let mut new = Type {
+            name: format!("{package}{}{}", if is_interface { 'I' } else { 'C' }, self.types.len()),
+            loader,
+            twin_loader: Some(u.choose_index(self.loaders.len())?).filter(|&other| other > loader),
+            major: *u.choose(&VERSIONS)?,
+            access: Access(kind | visibility),
+            superclass: None,
+            interfaces: Vec::new(),
+            fields: Vec::new(),
+            methods: Vec::new(),
+            nest_host: None,
+        };
+        if odds(u, 11)? {
+            new.twin_loader = None;
+        }
+        for position in self.visible_from(loader) {
+            let earlier = &self.types[position];
+            if earlier.access.is_interface() && odds(u, 9)? {
+                new.interfaces.insert(u.int_in_range(0..=new.interfaces.len())?, position);
+            } else if !earlier.access.is_interface() && !is_interface && odds(u, 11)? {
+                new.superclass = Some(position);
+            }
+            let may_host = earlier.nest_host.is_none() && earlier.major.min(new.major) >= FIRST_WITH_NESTS;
+            if may_host && odds(u, self.style.restricted_access / 2)? {
+                new.nest_host = Some(position);
+            }
+        }
+        for _ in 0..u.int_in_range(0..=2)? {
+            add_member(&mut new.fields, self.field_flags(u, is_interface)?, *u.choose(FIELDS)?);
+        }
+        for _ in 0..u.int_in_range(0..=3)? {
+            add_member(&mut new.methods, self.method_flags(u, is_interface)?, *u.choose(METHODS)?);
+        }
+        Ok(new)
+    }
+
+    fn visibility(&self, u: &mut Unstructured<'_>) -> Result<u16> {
+        let is_restricted = odds(u, self.style.restricted_access)?;
+        Ok(if is_restricted { *u.choose(&[0, 0, Access::PROTECTED, Access::PRIVATE])? } else { Access::PUBLIC })
+    }
+
+    fn field_flags(&self, u: &mut Unstructured<'_>, in_interface: bool) -> Result<u16> {
+        const CONSTANT: u16 = Access::STATIC | Access::FINAL;
+        if in_interface {
+            return Ok(Access::PUBLIC | CONSTANT);
+        }
+        Ok(self.visibility(u)?
+            | u.choose(&[Access::STATIC, Access::STATIC, Access::STATIC, CONSTANT, 0, 0, Access::FINAL])?)
+    }
+
+    fn method_flags(&self, u: &mut Unstructured<'_>, in_interface: bool) -> Result<u16> {
+        let visibility = match self.visibility(u)? {
+            Access::PUBLIC => Access::PUBLIC,
+            _ if in_interface => *u.choose(&[Access::PUBLIC, Access::PRIVATE])?,
+            other => other,
+        };
+        let kind = *u.choose(&[0, 0, 0, 0, Access::STATIC, Access::ABSTRACT])?;
+        Ok(if (visibility, kind) == (Access::PRIVATE, Access::ABSTRACT) { visibility } else { visibility | kind })
+    }
+
+    /// The types that a loader or one of its ancestors has.
+    pub fn visible_from(&self, loader: usize) -> Vec<usize> {
+        let ancestry = || std::iter::successors(Some(loader), |&loader| self.loaders[loader].parent);
+        (0..self.types.len())
+            .filter(|&position| ancestry().any(|loader| loader == self.types[position].loader))
+            .collect()
+    }
+
+    /// Whether `above` is `below` or one of its supertypes.
+    pub fn is_subtype(&self, below: usize, above: usize) -> bool {
+        let Type { superclass, interfaces, .. } = &self.types[below];
+        below == above || superclass.iter().chain(interfaces).any(|&next| self.is_subtype(next, above))
+    }
+}
+
+fn add_member(members: &mut Vec<(Access, Signature)>, flags: u16, signature: Signature) {
+    if members.iter().all(|&(_, other)| other != signature) {
+        members.push((Access(flags), signature));
+    }
+}

@@ -1,0 +1,78 @@
+//! Whole programs: the fixtures against their snapshots, `diff run`, `run --trace`, and generated programs.
+
+mod fixture;
+mod stored;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+use std::{env, slice};
+
+use classproof::diff::run::{Comparison, Runner};
+use classproof::source::Jdk;
+use fixture::Fixture;
+use rayon::prelude::*;
+use similar::TextDiff;
+use stored::REGENERATE;
+use walkdir::WalkDir;
+
+const CLASSPROOF: &str = env!("CARGO_BIN_EXE_classproof");
+
+static JDK: LazyLock<Jdk> = LazyLock::new(|| Jdk::find(None).unwrap_or_else(|error| panic!("{error}")));
+static FIXTURES: LazyLock<Vec<Fixture>> = LazyLock::new(|| Fixture::all(&JDK));
+
+/// Nothing here writes a snapshot, so none can come from our own output. `FIXTURE=text` picks fixtures by name.
+fn assert_matches_snapshots(runner: &Runner) {
+    let wanted = env::var("FIXTURE").unwrap_or_default();
+    let fixtures: Vec<_> = FIXTURES.iter().filter(|fixture| fixture.name.contains(&wanted)).collect();
+    assert!(!fixtures.is_empty(), "no fixture's name contains {wanted:?}");
+    let faults = fixtures.par_iter().filter_map(|fixture| {
+        let Some(expected) = stored::read(&fixture.name, JDK.release()) else {
+            return Some(format!("{} has no snapshot for JDK {}; run `{REGENERATE}`", fixture.name, JDK.release()));
+        };
+        let run = fixture.experiment().run(runner).unwrap();
+        (Comparison::of(slice::from_ref(&run.record), slice::from_ref(&expected)).differ > 0).then(|| {
+            let diff = TextDiff::from_lines(expected.to_string(), run.record.to_string());
+            format!("{}{}", diff.unified_diff().header(&fixture.name, &runner.name()), run.errors)
+        })
+    });
+    let faults: Vec<_> = faults.collect();
+    assert!(faults.is_empty(), "{} fixtures differ from their snapshots:\n\n{}", faults.len(), faults.join("\n"));
+}
+
+#[test]
+fn the_jvm_matches_the_snapshots() {
+    assert_matches_snapshots(&Runner::Jvm(JDK.clone()));
+}
+
+#[test]
+fn classproof_matches_the_snapshots() {
+    assert_matches_snapshots(&Runner::Classproof { executable: CLASSPROOF.into(), jdk: JDK.clone() });
+}
+
+#[test]
+fn every_snapshot_has_a_fixture() {
+    let folder = stored::folder();
+    for entry in WalkDir::new(&folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
+        let path = entry.path().strip_prefix(&folder).unwrap().to_str().unwrap();
+        let name = path.split(['@', '.']).next().unwrap();
+        assert!(FIXTURES.iter().any(|fixture| fixture.name == name), "delete snapshots/{path}");
+    }
+}
+
+/// Records what the JDKs whose homes `CLASSPROOF_JDKS` lists do, or else what the usual one does.
+#[test]
+#[ignore = "rewrites the snapshots"]
+fn regenerate() {
+    let homes = env::var_os("CLASSPROOF_JDKS");
+    let jdks = homes.map(|homes| env::split_paths(&homes).map(|home| Jdk::at(&home).unwrap()).collect());
+    let mut records = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for jdk in jdks.unwrap_or_else(|| vec![JDK.clone()]) {
+        assert!(stored::releases().any(|release| release == jdk.release()), "JDK {} has no snapshots", jdk.release());
+        let runner = Runner::Jvm(jdk.clone());
+        let runs = Fixture::all(&jdk).into_par_iter().map(|fixture| (fixture.experiment().run(&runner), fixture.name));
+        for (run, name) in runs.collect::<Vec<_>>() {
+            records.entry(name).or_default().insert(jdk.release(), run.unwrap().record);
+        }
+    }
+    records.into_iter().for_each(|(name, by_release)| stored::write(&name, by_release));
+}
