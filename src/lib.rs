@@ -21,7 +21,7 @@
 //! targets, and may change in any release.
 
 pub use bytes::Bytes;
-pub use check::{Call, Error, Finding, Frame, ListedInstruction, Report, Severity, Site, Verifier};
+pub use check::{Baseline, Call, Checker, Error, Finding, Frame, ListedInstruction, Report, Severity, Site, Verifier};
 pub use outcome::Phase;
 pub use source::{Jdk, JdkError, Launch, LaunchError, Memory, Source, SourceError};
 

@@ -8,8 +8,10 @@ use crate::vm::{Method, Obj, Ref, Throws, Vm};
 
 /// HotSpot's default for `MaxJavaStackTraceDepth`.
 const MAXIMUM_DEPTH: usize = 1024;
-/// Set in the first frame's offset when a hidden frame was on top of it.
-const BELOW_HIDDEN: u64 = 1 << 16;
+/// A frame is one word: the offset above the method's address, whose lowest bit is set in the first frame when a
+/// hidden one was on top of it.
+const OFFSET_SHIFT: u32 = 48;
+const BELOW_HIDDEN: u64 = 1;
 
 /// A place in a method.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,15 +33,16 @@ impl Location {
 
     /// The frames in a `Throwable.backtrace`, innermost first.
     pub fn all_in(backtrace: Obj) -> impl Iterator<Item = Self> {
-        packed(backtrace).chunks_exact(2).map(|frame| {
+        packed(backtrace).iter().map(|frame| {
+            let address = frame & ((1 << OFFSET_SHIFT) - 1) & !BELOW_HIDDEN;
             // SAFETY: `fill_in_backtrace` stored these bits, beside the method's class.
-            Self { method: unsafe { Method::from_bits(frame[0]) }, offset: frame[1] as u16 }
+            Self { method: unsafe { Method::from_bits(address) }, offset: (frame >> OFFSET_SHIFT) as u16 }
         })
     }
 
     /// The instruction that threw, unless it is in a hidden method.
     pub fn of_throw(backtrace: Obj) -> Option<Self> {
-        Self::all_in(backtrace).next().filter(|_| packed(backtrace)[1] & BELOW_HIDDEN == 0)
+        Self::all_in(backtrace).next().filter(|_| packed(backtrace)[0] & BELOW_HIDDEN == 0)
     }
 }
 
@@ -57,7 +60,7 @@ impl Vm {
         let mut flag = if frames.peek().is_some_and(|at| at.method.is_hidden()) { BELOW_HIDDEN } else { 0 };
         let (mut packed, mut held) = (Vec::new(), vec![None]);
         for Location { method, offset } in frames.filter(|at| !at.method.is_hidden()).take(MAXIMUM_DEPTH) {
-            packed.extend([method.to_bits(), u64::from(offset) | std::mem::take(&mut flag)]);
+            packed.push(u64::from(offset) << OFFSET_SHIFT | method.to_bits() | std::mem::take(&mut flag));
             let mirror = Some(method.klass.mirror());
             if method.klass.loader().kind() != LoaderKind::Boot && held.last() != Some(&mirror) {
                 held.push(mirror);
@@ -65,7 +68,7 @@ impl Vm {
         }
         held[0] = Some(self.new_primitives(b'J', &packed)?);
         throwable.set_field("backtrace", Some(self.new_references("java/lang/Object", &held)?));
-        throwable.set_field("depth", (packed.len() / 2) as i32);
+        throwable.set_field("depth", packed.len() as i32);
         Ok(())
     }
 }

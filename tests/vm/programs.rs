@@ -1,0 +1,91 @@
+//! The interpreter, the collector, threads and the natives of `java.lang`.
+
+use super::{agrees, ours};
+
+#[track_caller]
+fn succeeds(own_options: &[&str], arguments: &[&str]) {
+    let run = agrees(own_options, arguments);
+    assert!(run.status == Some(0) && !run.output.is_empty(), "{run:?}");
+}
+
+#[test]
+fn instructions() {
+    succeeds(&[], &["Instructions"]);
+}
+
+#[test]
+fn instructions_that_javac_does_not_emit() {
+    succeeds(&[], &["Subroutines"]);
+}
+
+#[test]
+fn exception_messages() {
+    succeeds(&[], &["Messages"]);
+}
+
+#[test]
+fn reflection() {
+    succeeds(&[], &["Reflection"]);
+}
+
+#[test]
+fn handles() {
+    succeeds(&[], &["Handles"]);
+}
+
+#[test]
+fn stack_traces() {
+    succeeds(&[], &["Stacks"]);
+}
+
+#[test]
+fn threads_under_several_schedules() {
+    for schedule in [&[][..], &["--seed", "1"], &["--seed", "2"]] {
+        succeeds(schedule, &["Monitors"]);
+    }
+}
+
+#[test]
+fn references() {
+    succeeds(&[], &["-Xint", "References"]);
+}
+
+#[test]
+fn a_full_stack_or_heap_is_an_error_that_can_be_caught() {
+    succeeds(&[], &["-Xmx32m", "-Xss256k", "-XX:+UseSerialGC", "Exhaustion"]);
+}
+
+/// With `CLASSPROOF_STRESS=all`, the programs that take a minute or so in this mode run too.
+#[test]
+fn collecting_at_every_allocation_changes_nothing() {
+    let slow = ["Messages", "Reflection", "Handles", "Stacks", "Monitors"];
+    let is_thorough = std::env::var_os("CLASSPROOF_STRESS").is_some_and(|scope| scope == "all");
+    for program in ["Instructions", "Subroutines", "References"].iter().chain(slow.iter().filter(|_| is_thorough)) {
+        succeeds(&["--collect-always"], &["-Xint", program]);
+    }
+}
+
+#[test]
+fn dropped_loaders_give_their_memory_back() {
+    let [few, many] = ["4000", "12000"].map(|count| {
+        let run = ours(&["Churn", count]);
+        run.output.trim().parse::<u64>().unwrap_or_else(|_| panic!("{run:?}"))
+    });
+    assert!(many < few + few / 8, "the peak grew from {few} to {many} kilobytes");
+}
+
+#[test]
+fn a_seed_replays_its_schedule() {
+    let orders = || ["1", "2", "3", "4", "5", "6"].map(|seed| ours(&["--seed", seed, "Race"]).output);
+    let first = orders();
+    assert_eq!(first, orders());
+    assert!(first.iter().any(|order| *order != first[0]), "every seed gave {}", first[0]);
+}
+
+#[test]
+fn a_deadlock_is_reported_at_once() {
+    let run = ours(&["Embrace"]);
+    assert_eq!(run.status, Some(1));
+    assert!(run.errors.contains(r#""main" waits for "other" to release a java.util.concurrent.locks."#), "{run:?}");
+    assert!(run.errors.contains(r#""other" waits for "main" to release a java.lang.Class"#), "{run:?}");
+}
