@@ -44,6 +44,9 @@ impl Roots<'_, '_, '_> {
             &Entry::Element { loader, element } => {
                 self.units_where(|unit| unit.loader == loader && unit.origin == Origin::ClassPath { element })
             }
+            &Entry::SpringComponents { loader } => {
+                self.units_where(|unit| unit.loader == loader && unit.origin == Origin::ClassPath { element: 0 } && is_spring_component(unit))
+            }
             Entry::ModulePath => self.units_where(|unit| matches!(unit.origin, Origin::Module { .. })),
             Entry::Pattern { loader, pattern } => self.add_pattern(*loader, pattern)?,
             Entry::Component { loader, class, named_by } => Vec::from_iter(self.named(*loader, class, named_by)),
@@ -197,6 +200,19 @@ impl Roots<'_, '_, '_> {
             }
         }
     }
+}
+
+/// Whether a class mentions an annotation that makes it a bean, and none that makes it one only on a condition.
+fn is_spring_component(unit: &Unit<'_>) -> bool {
+    const STEREOTYPES: [&str; 4] = [
+        "Lorg/springframework/stereotype/",
+        "Lorg/springframework/context/annotation/Configuration;",
+        "Lorg/springframework/web/bind/annotation/RestController",
+        "Lorg/springframework/boot/autoconfigure/SpringBootApplication;",
+    ];
+    let bytes = unit.element.source().class(unit.name.as_bytes()).ok().flatten().unwrap_or_default();
+    let mentions = |text: &str| memchr::memmem::find(&bytes, text.as_bytes()).is_some();
+    STEREOTYPES.into_iter().any(mentions) && !mentions("/condition/ConditionalOn")
 }
 
 /// Makes an instance of a unit with its constructor that takes nothing.

@@ -141,13 +141,16 @@ impl<'r, 'a> Writer<'r, 'a> {
         let mut worst: Vec<(Severity, Option<Step>, &BadReference)> = Vec::new();
         let mut method_start = 0;
         for (position, reference) in summary.references.iter().enumerate() {
-            if reference.is_reflective || self.program.broken_unit(reference).is_some() {
+            if self.program.broken_unit(reference).is_some() {
                 continue;
             }
             if worst.last().is_some_and(|(.., last)| last.method != reference.method) {
                 method_start = worst.len();
             }
             let (severity, at, _) = self.mark(Target::Reference(unit, position));
+            if reference.is_reflective && severity == Severity::Note {
+                continue;
+            }
             match worst[method_start..].iter_mut().find(|(.., other)| other.thrown.fault == reference.thrown.fault) {
                 Some(entry) if severity < entry.0 => *entry = (severity, at, reference),
                 Some(_) => {}
@@ -167,7 +170,10 @@ impl<'r, 'a> Writer<'r, 'a> {
             finding.site = Some(code::site(&file, reference.method, Some(reference.offset)));
             finding.reference = finding.reference.or_else(|| code::constant_text(&file, reference.pool_index));
         }
-        if reference.opcode == Some(op::INVOKEDYNAMIC) && dialect.wraps_errors_of_call_sites() {
+        if reference.is_reflective && reference.thrown.culprit.is_none() {
+            "java.lang.ClassNotFoundException".clone_into(&mut finding.error);
+            finding.message = finding.message.replace('/', ".");
+        } else if reference.opcode == Some(op::INVOKEDYNAMIC) && dialect.wraps_errors_of_call_sites() {
             finding.message = format!("{}: {}", reference.thrown.error_class(dialect).name(), finding.message);
             "java.lang.BootstrapMethodError".clone_into(&mut finding.error);
         }

@@ -71,6 +71,8 @@ pub(super) fn report(deployment: &Deployment, lists_notes: bool, progress: Progr
     let refused = services::enter(&program, &mut reach)?;
     findings.extend(refused.into_iter().map(|provider| provider.into_finding(&reach)));
 
+    reach.assume_sole_implementations();
+
     let writer = Writer::new(&program, &reach, lists_notes);
     let units = (0..program.units.len()).into_par_iter().with_min_len(256);
     let mut collected = units.map(|unit| writer.unit(unit)).reduce(Collected::default, Collected::merge);
@@ -174,6 +176,21 @@ impl<'a> Program<'a> {
             .chain(interfaces)
             .filter(|_| !class.is_interface())
             .filter_map(|it| self.unit_of(it))
+    }
+
+    /// For the number of each supertype that is not the JDK's, the unit of its concrete class if it has just one.
+    fn sole_implementations(&self) -> HashMap<u32, Option<usize>> {
+        let mut sole = HashMap::new();
+        for (unit, summary) in self.outcomes.iter().enumerate().filter_map(|(unit, it)| Some((unit, it.summary()?))) {
+            let class = &summary.class;
+            if !class.access().is_abstract() && !class.is_interface() {
+                let supertypes = class.ancestry().skip(1).chain(class.all_interfaces());
+                for supertype in supertypes.filter(|it| it.access().is_abstract() && !summary::is_library(it)) {
+                    sole.entry(supertype.data.number).and_modify(|only| *only = None).or_insert(Some(unit));
+                }
+            }
+        }
+        sole
     }
 
     fn summaries_where(&self, is_chosen: impl Fn(&Summary) -> bool + Sync) -> Vec<usize> {

@@ -163,6 +163,26 @@ impl<'p, 'a> Reach<'p, 'a> {
         }
     }
 
+    /// A call on a type that nothing visibly instantiates gets its receiver by reflection, if it happens at all. Where
+    /// only one class could be that receiver, this takes it as reached, though never as unguarded.
+    pub fn assume_sole_implementations(&mut self) {
+        let program = self.program;
+        let sole = program.sole_implementations();
+        loop {
+            let wanting = self.families.iter().filter(|(_, family)| family.instances.is_empty());
+            let assumed = wanting.filter_map(|(named, family)| {
+                Some((sole.get(named).copied()??, program.unit_numbered(*named), family.dispatches.first()?.at))
+            });
+            let mut assumed: Vec<_> = assumed.collect();
+            if assumed.is_empty() {
+                return;
+            }
+            assumed.sort_unstable_by_key(|&(unit, named, _)| (unit, named));
+            assumed.into_iter().for_each(|(unit, _, at)| self.enter(Node::Instantiated(unit), Errors::REACHED, at));
+            self.settle();
+        }
+    }
+
     fn load(&mut self, unit: usize, open: Errors, at: Option<Step>) {
         if (open - self.units[unit].loaded).is_empty() {
             return;
@@ -280,11 +300,14 @@ impl<'p, 'a> Reach<'p, 'a> {
     }
 
     fn dispatch(&mut self, edge: Edge, receiver: usize, open: Errors, at: Option<Step>) {
-        if let EdgeKind::Dispatch(call) = edge.kind
-            && !open.is_empty()
-        {
-            let method = self.program.class(edge.class).method_at(edge.member.into());
-            self.select(call, self.program.class(edge.named), method, receiver, [open; 2], at);
+        let (EdgeKind::Dispatch(call), program) = (edge.kind, self.program) else { return };
+        // What overrides a method of the JDK was entered along with its instance, which makes the better call path.
+        let is_entered = program.unit_numbered(edge.class).is_none();
+        let can_fail = || program.outcomes[receiver].summary().is_some_and(|it| !it.selections.is_empty());
+        if !open.is_empty() && (!is_entered || can_fail()) {
+            let method = program.class(edge.class).method_at(edge.member.into());
+            let open = [if is_entered { Errors::NONE } else { open }, open];
+            self.select(call, program.class(edge.named), method, receiver, open, at);
         }
     }
 

@@ -6,12 +6,13 @@ use super::errors::Errors;
 use super::guards::{self, Guard};
 use super::resolver::{Resolver, Unresolved};
 use super::summary::{BadReference, BadSelection, Edge, Summary};
-use super::{probes, reflection};
-use crate::check::host::{Class, StaticHost};
+use super::{flow, probes, reflection};
+use crate::check::host::{Class, StaticHost, Thrown};
 use crate::classfile::instruction::{Instruction, instructions};
 use crate::classfile::op::{self, Operands};
 use crate::classfile::{Access, ClassFile, Constant, counted_rows};
 use crate::link::{self, Call};
+use crate::outcome::Derivation;
 
 /// The summary of a class. `gates` gives the guards that probes add to a method, or `None` to leave the method out.
 pub fn summarise(
@@ -145,10 +146,21 @@ impl Scanner<'_> {
         let first = self.resolver.targets.len();
         match self.resolver.look_up(&lookup) {
             Ok(true) => return self.follow(place, first..self.resolver.targets.len()),
-            Err(failure) if lookup.kind != reflection::LookupKind::Asks => self.fail(place, failure, true),
+            _ if lookup.kind == reflection::LookupKind::Asks => {}
+            Err(failure) => self.fail(place, failure, true),
+            Ok(false) if !self.has_handler(place.method, lookup.call) => {
+                let absent = Thrown::new(Derivation::ClassNotFound { name: lookup.class });
+                // It may be meant for another loader, or be caught by a caller, so it is never more than a warning.
+                self.fail(Place { guards: Errors::ALL, ..place }, absent.into(), true);
+            }
             _ => {}
         }
         self.may_probe = true;
+    }
+
+    fn has_handler(&self, method: usize, offset: usize) -> bool {
+        let mut handlers = self.file.methods[method].code.iter().flat_map(|code| self.file.handlers(code));
+        handlers.any(|handler| handler.catch_type != 0 && flow::covers(&handler, offset))
     }
 
     fn follow(&mut self, Place { offset, guards, .. }: Place, targets: Range<usize>) {

@@ -169,7 +169,8 @@ impl<'a> Unpacker<'a> {
         let mut elements = vec![jar.classes(&folder("Spring-Boot-Classes", "classes"))?];
         elements.extend(self.jars(jar, &paths)?);
         let loader = self.add_loader("spring-boot", 0, Delegation::ParentFirst, elements);
-        self.topology.entries.push(Entry::Main { loader, class: Name::from_dotted(start), named_by: jar.location() });
+        self.topology.entries.push(Entry::SpringComponents { loader });
+self.topology.entries.push(Entry::Main { loader, class: Name::from_dotted(start), named_by: jar.location() });
         Ok(())
     }
 }

@@ -40,6 +40,8 @@ pub enum Entry {
     Component { loader: usize, class: Name, named_by: String },
     /// Every class of one element of a class path.
     Element { loader: usize, element: usize },
+    /// The classes of a loader's first element that Spring would find by their annotations.
+    SpringComponents { loader: usize },
     /// Every class of the module path.
     ModulePath,
     /// What a user wrote: a class, a method or `package.*`, in one loader or in any.

@@ -7,10 +7,10 @@ use crate::check::host::{Loader, StaticHost};
 use crate::classfile::descriptor;
 use crate::link::Host;
 use crate::outcome::Name;
-use crate::source::class_file_path;
+use crate::source::{Skipped, class_file_path};
 
-/// What has left the JDK, by prefix, and where it is now. The first row that fits counts.
-const LEFT_THE_JDK: &[(&str, &str)] = &[
+/// Classes that are often missing, by prefix, and what to do. The first row that fits counts.
+const WELL_KNOWN: &[(&str, &str)] = &[
     ("javax/xml/bind/", "JAXB left the JDK in 11; add jakarta.xml.bind:jakarta.xml.bind-api:2.3 and a runtime"),
     ("javax/activation/", "JAF left the JDK in 11; add com.sun.activation:jakarta.activation:1.2"),
     ("javax/xml/ws/", "JAX-WS left the JDK in 11; add com.sun.xml.ws:jaxws-rt:2.3"),
@@ -30,8 +30,12 @@ const LEFT_THE_JDK: &[(&str, &str)] = &[
     ("jdk/nashorn/", "Nashorn left the JDK in 15; move to org.openjdk.nashorn:nashorn-core"),
     ("sun/misc/BASE64", "these classes left the JDK in 9; use java.util.Base64"),
     ("sun/", "this is internal to some JDKs, and this one lacks it; update the library that uses it"),
+    ("jakarta/servlet/", CONTAINER_HINT),
+    ("javax/servlet/", CONTAINER_HINT),
     ("java/", "this JDK lacks it; compile with `--release` set to the oldest JDK that you deploy on"),
 ];
+
+const CONTAINER_HINT: &str = "a servlet container supplies these; give its jars with -cp, and see that both use javax or both jakarta";
 
 /// Folders in which a plain loader does not look for classes.
 const CONTAINER_FOLDERS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
@@ -39,6 +43,7 @@ const CONTAINER_FOLDERS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
 /// What a set of loaders holds, as far as it explains what they lack.
 #[derive(Default)]
 pub struct Inventory {
+    packages: HashSet<Box<[u8]>>,
     /// Every package, and every prefix of one.
     namespaces: HashSet<Box<[u8]>>,
     /// For the path that a class should have, the location and the path that it has instead.
@@ -54,7 +59,7 @@ impl Inventory {
             for path in element.paths().filter(|path| path.ends_with(".class")) {
                 let package = descriptor::package(path.as_bytes());
                 if last.replace(package) != Some(package) {
-                    inventory.add_namespace(package);
+                    inventory.add_package(package);
                 }
                 if let Some(proper) = proper_path(path) {
                     inventory
@@ -65,11 +70,12 @@ impl Inventory {
             }
         }
         let packages = host.layer().modules().iter().flat_map(|module| &module.packages);
-        packages.for_each(|package| inventory.add_namespace(package));
+        packages.for_each(|package| inventory.add_package(package));
         inventory
     }
 
-    fn add_namespace(&mut self, mut package: &[u8]) {
+    fn add_package(&mut self, mut package: &[u8]) {
+        self.packages.get_or_insert_with(package, |package| package.into());
         while !package.is_empty() && self.namespaces.insert(package.into()) {
             package = descriptor::package(package);
         }
@@ -117,16 +123,32 @@ impl Inventory {
         }
         let diagnosis = Diagnosis::of(match self.absent_namespace(&class) {
             Some(namespace) => format!("no jar supplies {}.*", Name::from(namespace).dotted()),
-            None => format!("class {dotted} is missing"),
+            None if !package.is_empty() && !self.packages.contains(package) => format!("no jar supplies package {}", Name::from(package).dotted()),
+None => format!("class {dotted} is missing"),
         });
-        match LEFT_THE_JDK.iter().find(|(prefix, _)| class.starts_with(prefix.as_bytes())) {
+        match WELL_KNOWN.iter().find(|(prefix, _)| class.starts_with(prefix.as_bytes())) {
             Some((_, hint)) => diagnosis.hint(*hint),
-            None if self.namespaces.contains(package) => {
+            None if self.packages.contains(package) => {
                 diagnosis.hint("its package is there, so the jar that has it may be of another version than expected")
             }
-            None => diagnosis,
+            None => match named_in_vain(loaders, package) {
+                Some(Skipped { named_by, error }) => diagnosis.hint(format!("the manifest of {named_by} names {}: {}", error.location, error.cause)),
+                None => diagnosis,
+            },
         }
     }
+}
+
+/// A jar that a manifest names in vain, and whose name has a word in common with `package`.
+fn named_in_vain<'l>(loaders: &'l [Loader], package: &[u8]) -> Option<&'l Skipped> {
+    let package = String::from_utf8_lossy(package);
+    let words = || package.split('/').skip(usize::from(package.contains('/')));
+    let likeness = |skipped: &Skipped| {
+        let name = skipped.error.location.rsplit('/').next().unwrap_or_default();
+        name.split(['-', '.', '_']).filter(|part| words().any(|word| word == *part)).count()
+    };
+    let skipped = loaders.iter().flat_map(|loader| loader.data.class_path().skipped());
+    skipped.filter(|skipped| likeness(skipped) > 0).max_by_key(|skipped| likeness(skipped))
 }
 
 /// The path of a class without the folder that hides it from a plain loader, if it is in one.

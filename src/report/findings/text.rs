@@ -12,6 +12,8 @@ use crate::classfile::descriptor;
 
 /// How many findings of one cause get a call path or, for a missing class, a listing. The rest would be alike.
 const SHOWN_IN_FULL: usize = 2;
+/// How many findings of one cause are shown if they throw nothing, such as the duplicates of a whole jar.
+const MOST_HAZARDS: usize = 5;
 const MOST_SLOTS: usize = 24;
 
 const BOLD: Style = Style::new().bold();
@@ -33,7 +35,7 @@ pub fn write(out: &mut dyn Write, report: &Report, has_colour: bool) -> io::Resu
         (finding.severity, &finding.cause, finding.call_path.is_empty(), finding.call_path.len())
     });
     let mut groups: Vec<_> = findings.chunk_by(|a, b| (a.severity, &a.cause) == (b.severity, &b.cause)).collect();
-    groups.sort_by_key(|group| (group[0].severity, Reverse(group.len())));
+    groups.sort_by_key(|group| (group[0].severity, group[0].error.is_empty(), Reverse(group.len())));
     groups.iter().try_for_each(|group| page.group(group))?;
     for entry in &report.stale_baseline {
         writeln!(page.out, "{}: {}", page.paint(BOLD, "stale baseline entry"), printable(entry))?;
@@ -64,8 +66,12 @@ impl Page<'_> {
         // What holds for the whole group is said once.
         let is_common = |fact: &&String| group.len() > 1 && group.iter().all(|it| it.explanation.contains(fact));
         let common: Vec<&String> = group[0].explanation.iter().filter(is_common).collect();
-        for (position, finding) in group.iter().enumerate() {
+        let shown = if group[0].error.is_empty() { MOST_HAZARDS } else { group.len() };
+        for (position, finding) in group.iter().take(shown).enumerate() {
             self.finding(finding, &common, position < SHOWN_IN_FULL)?;
+        }
+        if group.len() > shown {
+            writeln!(self.out, "  and {} more, which `--format json` lists", group.len() - shown)?;
         }
         for fact in common {
             writeln!(self.out, "  {}", printable(fact))?;
