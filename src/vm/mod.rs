@@ -7,6 +7,7 @@ mod launcher;
 mod natives;
 pub mod observe;
 mod runtime;
+mod statistics;
 mod threads;
 
 use std::cell::{Cell, RefCell};
@@ -89,6 +90,7 @@ pub struct Vm {
     scheduler: threads::Scheduler,
     monitors: threads::Monitors,
     natives: natives::State,
+    statistics: statistics::Statistics,
 }
 
 /// HotSpot's default on 64-bit Linux.
@@ -132,6 +134,7 @@ impl Vm {
             scheduler: threads::Scheduler::new(options.seed),
             monitors: threads::Monitors::default(),
             natives: natives::State::default(),
+            statistics: statistics::Statistics::new(),
             launch,
         })
     }

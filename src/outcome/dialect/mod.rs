@@ -22,6 +22,7 @@ macro_rules! differences {
 mod format;
 mod library;
 mod link;
+mod platform;
 mod runtime;
 mod verify;
 
@@ -81,13 +82,14 @@ impl Dialect {
     }
 
     /// All known differences, by area.
-    pub fn differences() -> [(&'static str, &'static [Difference]); 5] {
+    pub fn differences() -> [(&'static str, &'static [Difference]); 6] {
         [
             ("Class files", format::DIFFERENCES),
             ("Verification", verify::DIFFERENCES),
             ("Loading and linking", link::DIFFERENCES),
             ("The class library", library::DIFFERENCES),
             ("Running programs", runtime::DIFFERENCES),
+            ("The operating system", platform::DIFFERENCES),
         ]
     }
 }

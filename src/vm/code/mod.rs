@@ -6,7 +6,7 @@
 //! which works out the few places that it is asked about.
 
 mod instructions;
-mod liveness;
+pub(super) mod liveness;
 mod op;
 mod operands;
 mod translate;

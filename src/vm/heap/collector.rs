@@ -136,6 +136,7 @@ impl Vm {
 
     /// Frees what is unreachable, and with `clears_soft` what is only softly reachable too.
     pub fn collect(&self, clears_soft: bool) {
+        let (start, used) = (std::time::Instant::now(), self.heap.used());
         let marks = self.heap.new_marks();
         let mut marker = Marker { vm: self, marks, pending: Vec::new(), references: Vec::new(), clears_soft };
         self.for_each_root(|_, object| marker.mark(object));
@@ -151,6 +152,7 @@ impl Vm {
         self.unload_classes(|object| !marks.contains(object));
         let outside = self.classes.borrow().iter().map(|owned| owned.klass().footprint()).sum();
         self.heap.sweep(&marks, outside, self.collects_always.get());
+        self.statistics.note_collection(start, used);
     }
 
     fn unload_classes(&self, is_dead: impl Fn(Obj) -> bool) {
@@ -159,6 +161,7 @@ impl Vm {
         let dead: Vec<_> =
             classes.extract_if(.., |owned| owned.klass().mirror_if_made().is_some_and(&is_dead)).collect();
         drop(classes);
+        self.statistics.note_unloading(dead.iter().map(|owned| owned.klass()));
         if let Some(observer) = &self.observer {
             dead.iter().for_each(|owned| observer.unloading(self, owned.klass()));
             observer.collected(&is_dead);

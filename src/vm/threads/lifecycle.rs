@@ -54,6 +54,7 @@ impl Vm {
         self.thread_fields(object).into_iter().for_each(|fields| fields.set_field("priority", NORMAL_PRIORITY));
         let arguments = [group.into(), self.new_string(name)?.into()];
         self.run_constructor(object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &arguments)?;
+        self.note_thread_start();
         self.set_status(object, Status::Runnable);
         Ok(())
     }
@@ -71,6 +72,7 @@ impl Vm {
             self.throw("java/lang/OutOfMemoryError", &format!("unable to create native thread: {error}"))
         })?;
         object.set_field("eetop", i64::from(thread.id));
+        self.note_thread_start();
         self.set_status(object, Status::Runnable);
         Ok(())
     }

@@ -3,31 +3,52 @@
 
 use std::ffi::CStr;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::event::PollFlags;
 use rustix::fs::{AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
 use rustix::pipe::{PIPE_BUF, PipeFlags};
 
 use super::errors::errno;
-use super::raw::Fd;
+use super::raw::{Fd, checked};
 use crate::vm::Vm;
-
-/// Those of `events` that hold now, with any error or hang-up.
-pub fn pending(fd: Fd, events: PollFlags) -> PollFlags {
-    let mut polled = [PollFd::new(&fd, events)];
-    rustix::event::poll(&mut polled, Some(&Timespec::default())).map_or(PollFlags::empty(), |_| polled[0].revents())
-}
 
 /// Waits for `events`, and gives none if the deadline passed or another thread woke this one first.
 pub fn poll(vm: &Vm, fd: Fd, events: PollFlags, deadline: Option<Instant>) -> PollFlags {
-    let found = pending(fd, events);
-    if !found.is_empty() || deadline.is_some_and(|deadline| deadline <= Instant::now()) {
-        return found;
+    let mut polled = [libc::pollfd { fd: fd.0, events: events.bits() as i16, revents: 0 }];
+    poll_all(vm, &mut polled, deadline)
+        .map_or(PollFlags::empty(), |_| PollFlags::from_bits_retain(polled[0].revents as u16))
+}
+
+/// The end of a time-out in milliseconds, of which a negative one has none.
+pub fn deadline(milliseconds: i64) -> Option<Instant> {
+    Instant::now().checked_add(Duration::from_millis(milliseconds.try_into().ok()?))
+}
+
+/// Waits a moment before another try at something that has no descriptor to wait for.
+pub fn pause(vm: &Vm) {
+    vm.await_descriptors(&[], deadline(10));
+}
+
+/// As `poll(2)`, but it also ends when another thread wakes this one.
+pub fn poll_all(vm: &Vm, polled: &mut [libc::pollfd], deadline: Option<Instant>) -> Result<i32, Errno> {
+    // SAFETY: the pointer and the length are those of the slice.
+    let look = |polled: &mut [libc::pollfd]| checked(unsafe { libc::poll(polled.as_mut_ptr(), polled.len() as _, 0) });
+    let count = look(polled)?;
+    if count > 0 || is_over(deadline) {
+        return Ok(count);
     }
-    vm.await_descriptors(&[libc::pollfd { fd: fd.0, events: events.bits() as i16, revents: 0 }], deadline);
-    pending(fd, events)
+    vm.await_descriptors(polled, deadline);
+    look(polled)
+}
+
+pub fn is_over(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| deadline <= Instant::now())
+}
+
+pub fn set_blocking(fd: Fd, is_blocking: bool) -> Result<(), Errno> {
+    rustix::io::ioctl_fionbio(fd, !is_blocking)
 }
 
 pub fn is_blocking(fd: Fd) -> bool {
@@ -36,7 +57,7 @@ pub fn is_blocking(fd: Fd) -> bool {
 
 /// Returns when a call that needs `events` will not block, or fails as an interrupted call does.
 pub fn ready(vm: &Vm, fd: Fd, events: PollFlags) -> Result<(), Errno> {
-    let would_block = pending(fd, events).is_empty() && is_blocking(fd);
+    let would_block = poll(vm, fd, events, deadline(0)).is_empty() && is_blocking(fd);
     if would_block && poll(vm, fd, events, None).is_empty() { Err(Errno::INTR) } else { Ok(()) }
 }
 

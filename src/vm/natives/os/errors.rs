@@ -36,3 +36,8 @@ impl<T> OrThrow<T> for Result<T, Errno> {
 pub fn errno(error: std::io::Error) -> Errno {
     Errno::from_io_error(&error).unwrap_or(Errno::INVAL)
 }
+
+/// Zero, or the error's number.
+pub fn status(outcome: Result<(), Errno>) -> i32 {
+    outcome.map_or_else(Errno::raw_os_error, |()| 0)
+}

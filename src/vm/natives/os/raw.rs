@@ -2,6 +2,8 @@
 //!
 //! Like the accessors of objects, these functions are safe only because their arguments come from the class library.
 
+use std::ffi::CStr;
+use std::mem::ManuallyDrop;
 use std::os::fd::{AsFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd};
 
 use rustix::fs::{Mode, OFlags};
@@ -31,18 +33,24 @@ impl Fd {
 
     pub fn close(self) -> Result<(), Errno> {
         // SAFETY: the Java object that owned the descriptor has given it up.
-        if unsafe { libc::close(self.0) } == 0 { Ok(()) } else { Err(last_error()) }
+        checked(unsafe { libc::close(self.0) }).map(drop)
+    }
+
+    /// Takes the descriptor over from the Java object that has given it up.
+    pub fn into_owned(self) -> Result<OwnedFd, Errno> {
+        rustix::io::fcntl_getfd(self)?;
+        // SAFETY: it is open, and has no other owner.
+        Ok(unsafe { OwnedFd::from_raw_fd(self.0) })
+    }
+
+    pub fn duplicate(self) -> Result<OwnedFd, Errno> {
+        rustix::io::fcntl_dupfd_cloexec(self, 0)
     }
 
     /// Makes this number refer to the file of `other`.
     pub fn replace_with(self, other: impl AsFd) -> Result<(), Errno> {
         let flags = if self.is_standard() { DupFlags::empty() } else { DupFlags::CLOEXEC };
-        if self.0 < 0 {
-            return Err(Errno::BADF);
-        }
-        // SAFETY: the descriptor is open, and is not closed here.
-        let mut target = std::mem::ManuallyDrop::new(unsafe { OwnedFd::from_raw_fd(self.0) });
-        rustix::io::dup3(other, &mut target, flags)
+        rustix::io::dup3(other, &mut ManuallyDrop::new(self.into_owned()?), flags)
     }
 
     /// Closes the file but keeps the number taken.
@@ -74,11 +82,6 @@ impl Parameter for Fd {
     }
 }
 
-/// Why the last call of the C library failed.
-pub fn last_error() -> Errno {
-    Errno::from_raw_os_error(nix::errno::Errno::last_raw())
-}
-
 /// The `length` values at `address`.
 pub fn memory<'a, T>(address: i64, length: i32) -> &'a mut [T] {
     if length <= 0 || address == 0 {
@@ -94,4 +97,22 @@ pub fn region<'a>(vm: &Vm, array: Obj, offset: i32, length: i32) -> Throws<&'a m
     range
         .and_then(|(offset, length)| array.elements_mut().get_mut(offset..offset + length))
         .ok_or_else(|| vm.throw_bare("java/lang/IndexOutOfBoundsException"))
+}
+
+/// As a native's parameter, the address of a C string.
+#[derive(Clone, Copy)]
+pub struct CText(pub &'static CStr);
+
+impl Parameter for CText {
+    const KIND: u8 = b'J';
+
+    fn convert(_: &Vm, value: Value) -> Throws<Self> {
+        // SAFETY: the class library passes a buffer that it has ended with a zero, and keeps it for the call.
+        Ok(Self(unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(value.long() as usize)) }))
+    }
+}
+
+/// For a call of the C library that gives -1 when it fails.
+pub fn checked(result: i32) -> Result<i32, Errno> {
+    if result == -1 { Err(Errno::from_raw_os_error(nix::errno::Errno::last_raw())) } else { Ok(result) }
 }

@@ -1,17 +1,18 @@
 //! `java.io.FileDescriptor`.
 
 use rustix::fs::OFlags;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::vm::natives::os::errors::OrThrow;
 use crate::vm::natives::os::raw::Fd;
-use crate::vm::natives::{Class, native, nothing};
+use crate::vm::natives::{Class, native};
 use crate::vm::{Obj, Throws, Vm};
 
 pub const CLASSES: &[Class] = &[
     (
         "java/io/FileDescriptor",
         &[
-            native("initIDs", nothing),
+            native("initIDs", raise_limit),
             // Only Windows has handles.
             native("getHandle", |_: &Vm| -1i64),
             native("getAppend", appends),
@@ -22,6 +23,15 @@ pub const CLASSES: &[Class] = &[
     ),
     ("java/io/FileCleanable", &[native("cleanupClose0", close_number)]),
 ];
+
+/// A program may open as many files as the hard limit allows, as on HotSpot.
+fn raise_limit(vm: &Vm) {
+    if vm.ends_process {
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        // The soft limit stays in force otherwise.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+    }
+}
 
 fn appends(_: &Vm, number: i32) -> bool {
     rustix::fs::fcntl_getfl(Fd(number)).is_ok_and(|flags| flags.contains(OFlags::APPEND))

@@ -3,4 +3,5 @@
 pub mod console;
 pub mod descriptor;
 pub mod file_system;
+pub mod serialization;
 pub mod streams;

@@ -1,11 +1,10 @@
 //! `Inflater` and `Deflater`. Each of their buffers is part of an array, or an address and a length.
 
-use std::cell::{Cell, RefCell};
-
-use hashbrown::HashMap;
 use libz_sys::{Z_BUF_ERROR, Z_DATA_ERROR, Z_MEM_ERROR, Z_NEED_DICT, Z_OK, Z_STREAM_END};
 
 use super::zlib::{Progress, Step, Stream};
+use crate::vm::natives::binding::Binding;
+use crate::vm::natives::os::handles;
 use crate::vm::natives::os::raw::{memory, region};
 use crate::vm::natives::{Class, native, nothing};
 use crate::vm::{Obj, Thrown, Throws, Vm};
@@ -47,34 +46,24 @@ pub const CLASSES: &[Class] = &[
     ("java/util/zip/Deflater", SHARED),
 ];
 
-const SHARED: &[crate::vm::natives::binding::Binding] = &[
+const SHARED: &[Binding] = &[
     native("setDictionary", |vm: &Vm, id, array, at, length| set_dictionary(vm, id, region(vm, array, at, length)?)),
     native("setDictionaryBuffer", |vm: &Vm, id, address, length| set_dictionary(vm, id, memory(address, length))),
     native("getAdler", |vm: &Vm, id| with(vm, id, |stream| stream.adler() as i32)),
     native("reset", |vm: &Vm, id| with(vm, id, Stream::reset)),
-    native("end", |vm: &Vm, id: i64| drop(vm.native_state::<Streams>().open.borrow_mut().remove(&id))),
+    native("end", handles::remove::<Stream>),
 ];
-
-#[derive(Default)]
-struct Streams {
-    open: RefCell<HashMap<i64, Stream>>,
-    last_id: Cell<i64>,
-}
 
 fn create(vm: &Vm, settings: Option<(i32, i32)>, is_raw: bool) -> Throws<i64> {
     let stream = Stream::new(settings, is_raw).map_err(|status| match status {
         Z_MEM_ERROR => vm.throw_bare("java/lang/OutOfMemoryError"),
         _ => vm.throw_bare("java/lang/IllegalArgumentException"),
     })?;
-    let streams = vm.native_state::<Streams>();
-    streams.last_id.update(|id| id + 1);
-    streams.open.borrow_mut().insert(streams.last_id.get(), stream);
-    Ok(streams.last_id.get())
+    Ok(handles::insert(vm, stream))
 }
 
 fn with<T>(vm: &Vm, id: i64, action: impl FnOnce(&mut Stream) -> T) -> Throws<T> {
-    let outcome = vm.native_state::<Streams>().open.borrow_mut().get_mut(&id).map(action);
-    outcome.ok_or_else(|| vm.null_pointer())
+    handles::with(vm, id, action)
 }
 
 fn failure(vm: &Vm, id: i64, class: &str) -> Thrown {
