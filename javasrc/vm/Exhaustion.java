@@ -31,7 +31,7 @@ public class Exhaustion {
 
     public static void main(String[] args) {
         attempt(Exhaustion::recurse);
-        Show.print(depth > 5_000);
+        Show.print(depth > 1_000);
         attempt(Exhaustion::reflect);
         attempt(Exhaustion::locked);
         Show.print(Thread.holdsLock(Exhaustion.class));

@@ -8,6 +8,7 @@ use crate::classfile::instruction::Instruction;
 use crate::classfile::op::{self, Operands};
 use crate::vm::Method;
 
+#[inline]
 pub fn falls_through(opcode: u8) -> bool {
     !matches!(opcode, op::GOTO..=op::RETURN | op::ATHROW | op::GOTO_W | op::JSR_W)
 }

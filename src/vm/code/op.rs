@@ -70,7 +70,7 @@ pub enum Kind {
 
     /// Calls have their arguments from `b` on, which become the callee's first registers. `x` is the method.
     InvokeStatic, InvokeDirect, InvokeVirtual,
-    /// `x` points at the resolved method and the interface that the reference names.
+    /// `x` points at the kind of call, the interface that the receiver must have, and the resolved method.
     InvokeInterface,
     /// `x` points at an adapter, whose appendix follows the `c` slots of arguments.
     InvokeDynamic, InvokeHandle,

@@ -41,7 +41,7 @@ pub struct Emitter {
     /// The last operation, while its result is on top of the stack and nothing else has read it.
     producer: Option<usize>,
     /// The stack registers with references that the current instruction has popped.
-    popped: SmallVec<[u16; 8]>,
+    popped: Vec<u16>,
     /// The operation whose references are wanted.
     pub probe: Option<usize>,
     pub probed: Vec<u16>,
@@ -50,7 +50,7 @@ pub struct Emitter {
 impl Emitter {
     pub fn new(stack_base: usize, probe: Option<usize>, size_hint: usize) -> Self {
         let (ops, offsets) = (Vec::with_capacity(size_hint), Vec::with_capacity(size_hint));
-        Self { ops, offsets, stack_base, registers: stack_base, probe, ..Self::default() }
+        Self { ops, offsets, stack: Vec::with_capacity(16), stack_base, registers: stack_base, probe, ..Self::default() }
     }
 
     /// The register of the slot at `depth`. Translation fails afterwards if any was too high.
@@ -63,6 +63,7 @@ impl Emitter {
         self.own(self.stack.len())
     }
 
+    #[inline]
     pub fn begin_instruction(&mut self, offset: u16) {
         self.offset = offset;
         self.popped.clear();
@@ -82,19 +83,19 @@ impl Emitter {
     #[inline]
     pub fn emit(&mut self, op: Op) {
         if self.probe == Some(self.ops.len()) {
-            self.record_references();
+            self.probed = [self.references_from(0), self.popped.clone()].concat();
         }
         self.ops.push(op);
         self.offsets.push(self.offset);
         self.producer = None;
     }
 
+    /// The slots from `depth` up that have a reference in their own register.
     #[cold]
-    fn record_references(&mut self) {
-        let slots = self.stack.iter().enumerate().map(|(depth, operand)| (self.own(depth), operand));
-        let held =
-            slots.filter(|&(own, operand)| operand.holds == Holds::Reference && operand.place == Place::Register(own));
-        self.probed = held.map(|(own, _)| own).chain(self.popped.iter().copied()).collect();
+    fn references_from(&self, depth: usize) -> Vec<u16> {
+        let slots = self.stack.iter().enumerate().skip(depth).map(|(depth, operand)| (self.own(depth), operand));
+        let held = slots.filter(|&(own, operand)| operand.holds == Holds::Reference && operand.place == Place::Register(own));
+        held.map(|(own, _)| own).collect()
     }
 
     /// Emits an operation whose result, of the type that `letter` starts a descriptor of, goes on the stack.
@@ -125,33 +126,38 @@ impl Emitter {
         }
     }
 
-    /// The depth of the value on top.
-    fn top(&self) -> usize {
-        let padding = self.stack.last().is_some_and(|operand| operand.holds == Holds::Padding);
-        self.stack.len().saturating_sub(1 + usize::from(padding))
+    /// The value on top, and its depth. Only unverified code can find none.
+    #[inline]
+    fn top(&self) -> (Operand, usize) {
+        match self.stack[..] {
+            [.., value, Operand { holds: Holds::Padding, .. }] => (value, self.stack.len() - 2),
+            [.., value] => (value, self.stack.len() - 1),
+            [] => (Operand { holds: Holds::Number, place: Place::Constant(0) }, 0),
+        }
     }
 
+    #[inline]
     pub fn peek(&self) -> Operand {
-        self.stack.get(self.top()).copied().unwrap_or(Operand { holds: Holds::Number, place: Place::Constant(0) })
+        self.top().0
     }
 
     /// Pops one value of either width.
     #[inline]
     pub fn pop(&mut self) -> Operand {
-        let operand = self.peek();
-        self.discard(self.stack.len() - self.top());
+        let (operand, depth) = self.top();
+        self.truncate(depth);
         operand
     }
 
     #[inline]
     pub fn discard(&mut self, slots: usize) {
-        let depth = self.stack.len().saturating_sub(slots);
+        self.truncate(self.stack.len().saturating_sub(slots));
+    }
+
+    #[inline]
+    fn truncate(&mut self, depth: usize) {
         if self.probe.is_some() {
-            for (depth, operand) in self.stack.iter().enumerate().skip(depth) {
-                if operand.holds == Holds::Reference && operand.place == Place::Register(self.own(depth)) {
-                    self.popped.push(self.own(depth));
-                }
-            }
+            self.popped.extend(self.references_from(depth));
         }
         self.stack.truncate(depth);
         self.producer = None;
@@ -160,11 +166,11 @@ impl Emitter {
     /// A register that holds the value on top.
     #[inline]
     pub fn top_register(&mut self) -> u16 {
-        match self.peek().place {
-            Place::Register(register) => register,
-            Place::Constant(_) => {
-                self.settle(self.top());
-                self.own(self.top())
+        match self.top() {
+            (Operand { place: Place::Register(register), .. }, _) => register,
+            (_, depth) => {
+                self.settle(depth);
+                self.own(depth)
             }
         }
     }
@@ -189,6 +195,7 @@ impl Emitter {
         self.next_register()
     }
 
+    #[inline]
     fn copy(&mut self, a: u16, from: Place) {
         match from {
             Place::Register(b) if a == b => {}

@@ -52,7 +52,8 @@ pub struct Translator<'a> {
 /// Where blocks start, how many locals are really used, and whether there are subroutines.
 fn survey(method: Method, code: &classfile::Code) -> (Vec<u16>, usize, bool) {
     let file = &method.klass.file;
-    let mut starts: Vec<_> = file.handlers(code).map(|handler| handler.target).chain([0]).collect();
+    let mut starts = Vec::with_capacity(code.instructions.length as usize / 4 + 1);
+    starts.extend(file.handlers(code).map(|handler| handler.target).chain([0]));
     let (mut locals, mut has_subroutines) = (method.argument_slots, false);
     for instruction in instructions(file.slice(code.instructions)) {
         match op::operands(instruction.opcode) {
@@ -82,15 +83,15 @@ pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>
     let mut translator = Translator {
         method,
         file,
-        out: Emitter::new(stack_base, probe, code.instructions.length as usize / 3 + 2),
+        out: Emitter::new(stack_base, probe, code.instructions.length as usize / 2 + 2),
         reference_base: (stack_base - locals) as u16,
         code,
         blocks: starts.iter().map(|_| Block::default()).collect(),
+        pending: Vec::with_capacity(starts.len()),
+        branches: Vec::with_capacity(starts.len() - 1),
         starts,
-        pending: Vec::new(),
         returns: Returns::new(),
         subroutines: BTreeMap::new(),
-        branches: Vec::new(),
         switches: Vec::new(),
     };
     if stack_base > usize::from(u16::MAX) {
@@ -256,7 +257,10 @@ impl Translator<'_> {
             cases.iter_mut().for_each(|case| case.distance = distance(*index, case.distance as u16));
             ops[*index].x = cases.as_ptr().expose_provenance() as u64;
         }
-        let blocks = self.starts.iter().zip(&self.blocks).filter_map(|(&start, block)| Some((start, block.first_op?)));
+        // Only handlers and subroutines look blocks up.
+        let is_needed = self.code.handlers.length != 0 || self.reference_base != 0;
+        let blocks = self.starts.iter().zip(&self.blocks).take_while(|_| is_needed);
+        let blocks = blocks.filter_map(|(&start, block)| Some((start, block.first_op?)));
         let code = Code {
             ops: ops.into_iter().map(Cell::new).collect(),
             blocks: blocks.collect(),

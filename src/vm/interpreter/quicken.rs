@@ -67,14 +67,17 @@ impl Vm {
         let (cell, klass) = (&code.ops[index], method.klass);
         let op = cell.get();
         let site = Site { method, index, cell, op, opcode: op.x as u8, operand: (op.x >> 16) as u16 };
+        if let Some(&(kind, x)) = klass.rewrites.borrow().get(&site.key()) {
+            return Ok(site.rewrite(op.with(kind, x)));
+        }
         let with_class = |kind, class: Klass| op.with(kind, class.to_bits());
         let quick = match site.opcode {
             op::GETSTATIC..=op::PUTFIELD => return self.quicken_field(&site, a),
             op::INVOKEVIRTUAL..=op::INVOKEINTERFACE => return self.quicken_call(&site),
-            op::INVOKEDYNAMIC => op.with(
-                Kind::InvokeDynamic,
-                klass.attach(self.link_call_site(method, code.offset_of(index), site.operand)?),
-            ),
+            op::INVOKEDYNAMIC => {
+                let adapter = self.link_call_site(method, code.offset_of(index), site.operand)?;
+                return Ok(site.rewrite(op.with(Kind::InvokeDynamic, klass.attach(adapter))));
+            }
             op::NEW => {
                 let class = self.class_at(klass, site.operand)?;
                 link::check_instantiable(self, &class)?;
@@ -93,7 +96,7 @@ impl Vm {
             op::INSTANCEOF => with_class(Kind::InstanceOf, self.class_at(klass, site.operand)?),
             _ => op.with(Kind::Const, self.constant_at(klass, site.operand)?.0.0),
         };
-        Ok(site.rewrite(quick))
+        Ok(site.rewrite_all(quick))
     }
 
     fn quicken_field(&self, site: &Site<'_>, value: Value) -> Throws<Next> {
@@ -105,7 +108,7 @@ impl Vm {
         let (offset, letter) = (holder.offsets[field.index], member.descriptor[0]);
         let [get_field, put_field, get_static, put_static] = field_kinds(letter);
         let kind = match site.opcode {
-            op::GETFIELD => return Ok(site.rewrite(site.op.with(get_field, offset.into()))),
+            op::GETFIELD => return Ok(site.rewrite_all(site.op.with(get_field, offset.into()))),
             op::PUTFIELD => return Ok(site.rewrite(site.op.with(put_field, offset.into()))),
             op::GETSTATIC => get_static,
             _ => put_static,
@@ -132,18 +135,24 @@ impl Vm {
         let resolved = link::resolve_call(self, &reference(&klass, &named, member), call)?;
         let method = Method::from(resolved);
         if method.is_signature_polymorphic() {
-            return Ok(site.rewrite(self.polymorphic_call(site, method, member.descriptor)?));
+            return Ok(site.rewrite_all(self.polymorphic_call(site, method, member.descriptor)?));
         }
-        Ok(site.rewrite(match call {
+        Ok(site.rewrite_all(match call {
             Call::Static => {
                 self.initialise(method.klass)?;
                 let quick = op.with(Kind::InvokeStatic, method.to_bits());
                 return Ok(self.rewrite_once_initialised(site, quick, method.klass));
             }
-            Call::Special => direct_call(op, link::select_special(self, &klass, &named, resolved)?.into()),
+            Call::Special => match Method::from(link::select_special(self, &klass, &named, resolved)?) {
+                // The verifier takes any object for an interface, so the receiver is checked at each call.
+                selected if klass.is_interface() && member.name != b"<init>" => {
+                    op.with(Kind::InvokeInterface, klass.attach((call, klass, selected)))
+                }
+                selected => direct_call(op, selected),
+            },
             Call::Virtual if method.is_final() && !method.access.is_abstract() => direct_call(op, method),
             Call::Virtual => op.with(Kind::InvokeVirtual, method.to_bits()),
-            Call::Interface => op.with(Kind::InvokeInterface, klass.attach((method, named))),
+            Call::Interface => op.with(Kind::InvokeInterface, klass.attach((call, named, method))),
         }))
     }
 
@@ -161,6 +170,10 @@ impl Vm {
     }
 
     fn rewrite_once_initialised(&self, site: &Site<'_>, quick: Op, needs: Klass) -> Next {
+        // Whether a final field may be written depends on the method.
+        if needs.is_initialised.get() && site.opcode != op::PUTSTATIC {
+            return site.rewrite_all(quick);
+        }
         // Only the initialising thread ever runs the initialiser itself.
         if !needs.is_initialised.get() && (site.method.klass != needs || site.method.name() != b"<clinit>") {
             let (method, index, original) = (site.method, site.index, site.op);
@@ -183,6 +196,17 @@ impl Vm {
 }
 
 impl Site<'_> {
+    /// The same for each instruction of the class with this opcode and operand.
+    fn key(&self) -> u32 {
+        self.op.x as u32
+    }
+
+    /// Rewrites this operation, and the like of it in the whole class as each is reached.
+    fn rewrite_all(&self, quick: Op) -> Next {
+        self.method.klass.rewrites.borrow_mut().insert(self.key(), (quick.kind, quick.x));
+        self.rewrite(quick)
+    }
+
     /// A recursive call or another thread may have linked the site meanwhile, and the first outcome stands.
     fn rewrite(&self, quick: Op) -> Next {
         if self.cell.get().kind == Kind::Resolve {

@@ -433,8 +433,8 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                     call_selected!((*pc).x, Call::Virtual, Method::from_bits((*pc).x), Method::from_bits((*pc).x).klass)
                 }
                 Kind::InvokeInterface => {
-                    let target = global!((Method, Klass));
-                    call_selected!((*pc).x, Call::Interface, (*target).0, (*target).1)
+                    let target = global!((Call, Klass, Method));
+                    call_selected!((*pc).x, (*target).0, (*target).2, (*target).1)
                 }
                 Kind::InvokeDynamic => call_adapter!(),
                 Kind::InvokeHandle => {

@@ -5,7 +5,8 @@
 
 use std::cell::Cell;
 
-use crate::link::{self, Call};
+use crate::link::{self, Call, Host};
+use crate::outcome::Resolution;
 use crate::vm::{Klass, Method, Throws, Vm};
 
 const ENTRIES: usize = 4096;
@@ -81,6 +82,11 @@ impl Vm {
         let known = receiver.selections.borrow().get(&(call, named, resolved)).copied();
         let selected = match known {
             Some(method) => method,
+            None if call == Call::Special && self.is_subtype(receiver, named) => resolved,
+            None if call == Call::Special => {
+                let fault = Resolution::ReceiverOutsideInterface { receiver: receiver.info(), interface: named.info() };
+                return Err(self.fail(fault.into()));
+            }
             None => link::select(self, call, &named, resolved.declared(), &receiver)?.into(),
         };
         receiver.selections.borrow_mut().entry((call, named, resolved)).or_insert(selected);

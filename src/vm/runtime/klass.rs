@@ -16,6 +16,7 @@ use super::throw::Remembered;
 use crate::classfile::{ClassFile, Span};
 use crate::link::{Call, ClassRef, LoaderKind};
 use crate::outcome::mutf8;
+use crate::vm::code::Kind;
 use crate::vm::heap::{ARRAY_DATA, FIELDS_START};
 use crate::vm::{Method, Obj, Ref, Vm};
 
@@ -71,6 +72,8 @@ pub struct KlassData {
     /// The objects that its code or its pool point at.
     pub held: RefCell<Vec<Obj>>,
     pub(super) resolved: RefCell<HashMap<u16, Resolved>>,
+    /// What its instructions are rewritten to, by operand and opcode.
+    pub(in crate::vm) rewrites: RefCell<HashMap<u32, (Kind, u64)>>,
     pub(super) failures: RefCell<HashMap<u64, Remembered>>,
     /// What `select` gave for instances of this class, by call, named class and resolved method.
     pub(super) selections: RefCell<HashMap<(Call, Klass, Method), Method>>,
@@ -125,6 +128,7 @@ impl OwnedKlass {
             file,
             held: RefCell::default(),
             resolved: RefCell::default(),
+            rewrites: RefCell::default(),
             failures: RefCell::default(),
             selections: RefCell::default(),
             initialisation_failure: Cell::new(None),
