@@ -18,6 +18,8 @@ impl Vm {
         self.call_static(SYSTEM, "initPhase1", "()V", &[])?;
         // These are thrown when there is no room to load them.
         self.initialise_all(&["java/lang/OutOfMemoryError", "java/lang/StackOverflowError"])?;
+        // Reflection runs on method handles once this says that they work.
+        self.initialise_all(&["java/lang/invoke/MethodHandleNatives"])?;
         // The module system, which prints its own errors.
         if self.call_static(SYSTEM, "initPhase2", "(ZZ)I", &[false.into(), false.into()])?.int() != 0 {
             self.halt(1);
