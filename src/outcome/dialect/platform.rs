@@ -2,5 +2,5 @@
 
 differences! {
     /// The exception for a process that could not be started says `Exec failed, error: 2`, not `error=2`.
-    failed_processes_name_the_step: [25];
+    failed_processes_name_the_step: [21, 25];
 }

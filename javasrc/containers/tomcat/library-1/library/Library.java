@@ -1,0 +1,9 @@
+package library;
+
+public final class Library {
+    private Library() {}
+
+    public static int version() {
+        return 1;
+    }
+}
