@@ -1,7 +1,7 @@
 //! Making plain Rust functions callable as native methods.
 
 use crate::classfile::descriptor;
-use crate::vm::{Klass, Method, Obj, Ref, Throws, Type, Value, Vm};
+use crate::vm::{Klass, Obj, Ref, Throws, Type, Value, Vm};
 
 pub type NativeFn = fn(&Vm, Arguments) -> Throws<Value>;
 
@@ -46,11 +46,10 @@ fn kind(field_type: &[u8]) -> u8 {
 }
 
 impl Binding {
-    pub fn serves(&self, method: Method) -> bool {
-        let (name, descriptor) = (method.name(), method.descriptor());
+    pub fn serves(&self, name: &[u8], descriptor: &[u8], is_static: bool) -> bool {
         let is_named = self.name.as_bytes().strip_prefix(name).is_some_and(|rest| descriptor.starts_with(rest));
         is_named && self.result == kind(descriptor::return_type(descriptor)) && {
-            let receiver = (!method.access.is_static()).then_some(b'L');
+            let receiver = (!is_static).then_some(b'L');
             let kinds = receiver.into_iter().chain(descriptor::parameters(descriptor).map(kind));
             kinds.take(self.parameters.len()).eq(self.parameters.iter().copied())
         }

@@ -35,7 +35,8 @@ impl Vm {
         let is_jdk = method.klass.loader().kind() != LoaderKind::Custom && method.klass.module().name().is_some();
         let classes = lang::TABLES.iter().chain(os::TABLES).copied().flatten().filter(|_| is_jdk);
         let own = classes.filter(|(class, _)| class.as_bytes() == &**method.klass.name());
-        let found = own.flat_map(|(_, natives)| *natives).find(|native| native.serves(method));
+        let (name, descriptor, is_static) = (method.name(), method.descriptor(), method.access.is_static());
+        let found = own.flat_map(|(_, natives)| *natives).find(|native| native.serves(name, descriptor, is_static));
         found.map(|native| native.call).ok_or_else(|| {
             let signature = method.declared().info().signature();
             let note = if is_jdk { " (classproof does not implement this native method)" } else { "" };
