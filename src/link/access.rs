@@ -26,7 +26,7 @@ pub fn class_denial<H: Host>(host: &H, accessor: &ClassRef<H>, class: &ClassRef<
     denial.filter(|_| !is_magic_accessor(host, accessor))
 }
 
-fn is_magic_accessor<H: Host>(host: &H, class: &ClassRef<H>) -> bool {
+pub(super) fn is_magic_accessor<H: Host>(host: &H, class: &ClassRef<H>) -> bool {
     host.dialect().has_magic_accessors()
         && class
             .ancestry()

@@ -94,17 +94,39 @@ impl<H: Host> Constraints<H> {
     }
 }
 
+/// The types in a descriptor on whose class loaders can disagree, each with that class's name.
+pub(super) fn constrainable(descriptor: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+    // Only the JDK's own loaders can define a class in `java.*`, so all loaders agree on those.
+    super::resolve::types(descriptor).filter_map(|field_type| {
+        Some((field_type, descriptor::element_class(field_type).filter(|name| !name.starts_with(b"java/"))?))
+    })
+}
+
 /// Binds the loaders of two classes to agree on each class in a field or method descriptor that they share.
 pub(super) fn impose<H: Host>(host: &H, one: &Class<H>, other: &Class<H>, shared: &[u8]) -> Option<Clash> {
+    first_clash(host, one, other, shared, |table, name| table.impose(&one.loader, &other.loader, name))
+}
+
+/// What [`impose`] would give, without binding anyone.
+pub(super) fn foresee<H: Host>(host: &H, one: &Class<H>, other: &Class<H>, shared: &[u8]) -> Option<Clash> {
+    first_clash(host, one, other, shared, |table, name| {
+        let bindings = table.binding(&one.loader, name).zip(table.binding(&other.loader, name));
+        bindings.is_none_or(|(first, second)| first == second)
+    })
+}
+
+fn first_clash<H: Host>(
+    host: &H,
+    one: &Class<H>,
+    other: &Class<H>,
+    shared: &[u8],
+    agree: impl Fn(&mut Table<H>, &[u8]) -> bool,
+) -> Option<Clash> {
     if Arc::ptr_eq(&one.loader, &other.loader) {
         return None;
     }
     let mut table = host.constraints()?.0.lock();
-    // Only the JDK's own loaders can define a class in `java.*`, so all loaders agree on those.
-    let mut types = super::resolve::types(shared).filter_map(|field_type| {
-        Some((field_type, descriptor::element_class(field_type).filter(|name| !name.starts_with(b"java/"))?))
-    });
-    let (field_type, _) = types.find(|(_, name)| !table.impose(&one.loader, &other.loader, name))?;
+    let (field_type, _) = constrainable(shared).find(|(_, name)| !agree(&mut table, name))?;
     Some(Clash { name: descriptor::class_name(field_type)?.into(), one: one.info(), other: other.info() })
 }
 

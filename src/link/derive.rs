@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use hashbrown::HashSet;
 
-use super::access::{Nest, class_denial, may_override};
+use super::access::{Nest, class_denial, is_magic_accessor, may_override};
 use super::class::State;
 use super::{Class, ClassRef, Host, LoaderKind, LoaderRef, Members, constraints, load};
 use crate::classfile::{self, ClassFile, ParseOptions, Span, descriptor};
@@ -42,7 +42,7 @@ pub fn define<H: Host>(
     let class = derive(host, loader, definition, None)?;
     let recorded = constraints::record(host, loader, &class)?;
     if recorded != class {
-        let fault = Derivation::DuplicateDefinition { existing: recorded.info(), loader: loader.label().clone() };
+        let fault = Derivation::DuplicateDefinition { class: class.info(), loader: loader.label().clone() };
         return Err(host.fail(fault.into()));
     }
     Ok(class)
@@ -95,7 +95,10 @@ fn derive<H: Host>(
         nest_host_name: file.pool().class_name(file.nest_host).filter(|_| !is_hidden).map(Name::from),
         nest_members: if is_hidden { Box::default() } else { names(file.nest_members) },
         is_hidden,
-        is_trusted: matches!(loader.kind(), LoaderKind::Boot | LoaderKind::Reflection),
+        is_trusted: matches!(loader.kind(), LoaderKind::Boot | LoaderKind::Reflection)
+            || superclass
+                .as_ref()
+                .is_some_and(|superclass| superclass.is_trusted && is_magic_accessor(host, superclass)),
         has_default_methods: superclass.iter().chain(&interfaces).any(|supertype| supertype.has_default_methods)
             || (file.access.is_interface() && methods.flags().any(|flags| !flags.is_abstract() && !flags.is_static())),
         finals_above: superclass.as_ref().and_then(|superclass| {
@@ -166,12 +169,16 @@ fn load_supertype<H: Host>(
         return Ok(supertype);
     }
     let key = (loader.id(), class.clone());
-    // HotSpot sees that the supertype is itself waiting for one before it asks the loader again.
-    let circular = host.in_progress(|classes| {
-        let is_waiting = **class == *wanted || classes.0.contains(&(loader.id(), Name::from(wanted)));
-        if is_waiting { Some(wanted.into()) } else { classes.0.replace(key.clone()).map(|(_, name)| name) }
+    let circular = host.in_progress(|InProgress(waiting)| {
+        // HotSpot sees that the supertype is itself waiting for one before it asks the loader again.
+        let wanted = (loader.id(), Name::from(wanted));
+        let circular = [&key, &wanted].into_iter().find(|&class| waiting.contains(class) || key == wanted).cloned();
+        if circular.is_none() {
+            waiting.insert(key.clone());
+        }
+        circular
     });
-    if let Some(name) = circular {
+    if let Some((_, name)) = circular {
         return Err(host.fail(Derivation::Circularity { name }.into()));
     }
     let supertype = load(host, loader, wanted);
@@ -235,7 +242,8 @@ fn final_override<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> 
     let overridden = candidates.flat_map(|(index, _)| {
         holders().filter_map(move |holder| Some(holder.method_at(holder.methods.position_of(&class.methods, index)?)))
     });
-    let mut finals = overridden.filter(|method| method.member.access.is_final() && method.member.is_virtual());
-    let method = finals.find(|&method| may_override(host, class, method))?;
-    Some(Derivation::OverridesFinalMethod { class: class.info(), method: method.info() })
+    let finals = overridden.filter(|method| method.member.access.is_final() && method.member.is_virtual());
+    let mut finals = finals.filter(|&method| may_override(host, class, method)).map(|method| method.info());
+    let fault = |method, others| Derivation::OverridesFinalMethod { class: class.info(), method, others };
+    Some(fault(finals.next()?, finals.map(|method| fault(method, Vec::new())).collect()))
 }

@@ -1,12 +1,10 @@
 //! Linking a class (JVMS 5.4): verification, and the constraints that preparation imposes.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::select::{overrides, select_for_table};
-use super::{ClassRef, Host, constraints, load};
+use super::{ClassRef, Host, load, prepare};
 use crate::classfile::Access;
-use crate::outcome::{Derivation, Fault};
+use crate::outcome::Fault;
 use crate::verify::{self, Hierarchy, Rejection};
 
 /// Links a class after its superclass and its superinterfaces. A failed link can be tried again.
@@ -24,7 +22,7 @@ pub fn link<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
         if !next.is_trusted && !next.is_linked() {
             host.verify(next)?;
         }
-        if let Some(fault) = host.constraints().and_then(|_| preparation_fault(host, next)) {
+        if let Some(fault) = host.constraints().and_then(|_| prepare::fault(host, next)) {
             return Err(host.fail(fault.into()));
         }
         if !next.state.is_linked.swap(true, Ordering::AcqRel) {
@@ -92,46 +90,4 @@ impl<H: Host> Hierarchy for Surroundings<'_, H> {
     fn declared_method(&self, class: &ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Option<Access> {
         Some(class.declared_method(name, descriptor)?.member.access)
     }
-}
-
-/// A method that overrides or implements one of another loader must mean the same by its descriptor (JVMS 5.4.2).
-fn preparation_fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
-    // Supertypes of the boot loader's classes are its own.
-    if class.is_interface() || Arc::ptr_eq(&class.loader, host.boot_loader()) {
-        return None;
-    }
-    override_fault(host, class).or_else(|| implementation_fault(host, class))
-}
-
-fn override_fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
-    let own = (0..class.methods.len()).map(|index| class.method_at(index));
-    own.filter(|method| method.member.is_virtual() && method.member.descriptor.contains(&b';')).find_map(|method| {
-        let mut inherited = class
-            .ancestry()
-            .skip(1)
-            .filter_map(|holder| Some(holder.method_at(holder.methods.position_of(&class.methods, method.index)?)));
-        let overridden = inherited.find(|&other| overrides(method, other)).or_else(|| {
-            // A superclass stands for the interface methods that it inherits.
-            select_for_table(class.superclass()?, method.member).filter(|other| other.class.is_interface())
-        })?;
-        let clash = constraints::impose(host, class, overridden.class, method.member.descriptor)?;
-        Some(Derivation::OverrideBreaksConstraint { class: class.info(), method: method.info(), clash })
-    })
-}
-
-fn implementation_fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
-    let declared = class
-        .all_interfaces()
-        .iter()
-        .flat_map(|interface| (0..interface.methods.len()).map(|index| interface.method_at(index)));
-    declared.filter(|method| method.member.is_virtual() && method.member.descriptor.contains(&b';')).find_map(
-        |method| {
-            let selected = select_for_table(class, method.member)?;
-            if !selected.member.access.is_public() || selected.member.access.is_abstract() {
-                return None;
-            }
-            let clash = constraints::impose(host, method.class, selected.class, method.member.descriptor)?;
-            Some(Derivation::ImplementationBreaksConstraint { class: class.info(), method: method.info(), clash })
-        },
-    )
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::class::State;
 use super::{Class, ClassRef, Host, LoaderRef, Members, constraints};
 use crate::classfile::{Access, Version, descriptor};
-use crate::outcome::{Derivation, Name};
+use crate::outcome::{Derivation, Name, mutf8};
 
 /// Loads a class or an array class with `loader` as the initiating loader.
 pub fn load<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Result<ClassRef<H>, H::Error> {
@@ -26,13 +26,19 @@ fn find_plain<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Result<O
     if let Some(class) = loader.loaded(name) {
         return Ok(Some(class));
     }
-    let Some(class) = host.load_class(loader, name)?.filter(|class| **class.name() == *name) else { return Ok(None) };
+    // A loader is asked by a Java string, in which the overlong forms that old class files allow are gone.
+    let shortest = (!name.is_ascii()).then(|| mutf8::encode_units(mutf8::units(name)));
+    let Some(class) =
+        host.load_class(loader, shortest.as_deref().unwrap_or(name))?.filter(|class| **class.name() == *name)
+    else {
+        return Ok(None);
+    };
     if Arc::ptr_eq(class.loader(), loader) {
         return Ok(Some(class));
     }
     let recorded = constraints::record(host, loader, &class)?;
     if recorded != class {
-        let fault = Derivation::DuplicateDefinition { existing: recorded.info(), loader: loader.label().clone() };
+        let fault = Derivation::DuplicateDefinition { class: class.info(), loader: loader.label().clone() };
         return Err(host.fail(fault.into()));
     }
     Ok(Some(class))

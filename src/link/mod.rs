@@ -13,6 +13,7 @@ mod load;
 mod loader;
 mod members;
 mod module;
+mod prepare;
 mod resolve;
 mod select;
 

@@ -61,17 +61,6 @@ impl<'a, H: Host> Inherited<'a, H> {
     }
 }
 
-/// The method of `class` that stands for an interface's `method`, whether or not it can be called.
-pub(super) fn select_for_table<'a, H: Host>(class: &'a ClassRef<H>, method: Member<'_>) -> Option<Declared<'a, H>> {
-    let mut declared = class.ancestry().filter_map(|class| class.declared_method(method.name, method.descriptor));
-    declared.find(|found| found.member.is_virtual()).or_else(|| {
-        match Inherited::by(class, method.name, method.descriptor) {
-            Inherited::Conflict(_) => None,
-            inherited => inherited.any(),
-        }
-    })
-}
-
 /// The method that `invokevirtual` or `invokeinterface` runs for `resolved` on an instance of `receiver`.
 /// `named` is the class that the reference names.
 pub fn select<'a, H: Host>(

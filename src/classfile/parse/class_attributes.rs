@@ -42,8 +42,8 @@ impl Walk<'_> {
     fn class_attribute(&mut self, header: Header, seen: &mut Seen) -> Result {
         match header.kind {
             Some(SourceFile) => {
-                self.once(seen, SourceFile)?;
                 require!(self, header.length == 2, SourceFileLength);
+                self.once(seen, SourceFile)?;
                 self.index_of(tag::UTF8, BadSourceFile).map(drop)
             }
             Some(EnclosingMethod) => {

@@ -104,7 +104,8 @@ impl Walk<'_> {
 
     fn suits_interface_method(&self, flags: u16) -> bool {
         if self.major() < 52 {
-            let forbidden = self.since(49, PRIVATE | PROTECTED | SYNCHRONIZED | Access::STRICT);
+            let hidden = if self.dialect.has_lax_method_visibility() { 0 } else { PRIVATE | PROTECTED };
+            let forbidden = self.since(49, hidden | SYNCHRONIZED | Access::STRICT);
             return fits(flags, PUBLIC | ABSTRACT, STATIC | FINAL | NATIVE | forbidden);
         }
         let needs_code = if Access(flags).is_abstract() { PRIVATE | STATIC | self.strictfp() } else { 0 };
@@ -120,6 +121,7 @@ impl Walk<'_> {
         } else {
             0
         };
-        at_most_one(flags, VISIBILITY) && fits(flags, 0, forbidden)
+        let is_spared = is_constructor && self.dialect.has_lax_method_visibility();
+        (is_spared || at_most_one(flags, VISIBILITY)) && fits(flags, 0, forbidden)
     }
 }

@@ -90,15 +90,13 @@ impl Walk<'_> {
         if name == b"<clinit>" && self.major() >= 51 && !self.dialect.has_lax_initializers() {
             require!(self, text == b"()V", IllegalMethodDescriptor, name, text);
         }
-        if text.ends_with(b")V") {
-            return Ok(());
-        }
-        // Releases differ in whether a flaw in the return type is found before it is found not to be void.
-        let flaw = if self.dialect.checks_initializer_in_name_and_type() {
-            self.syntax().parameters(text).err()
+        // Older releases find a flaw in the parameters first, and newer ones look at nothing but the last character.
+        let returns_void = if self.dialect.checks_initializer_in_name_and_type() {
+            self.syntax().parameters(text).ok().is_none_or(|(result, _)| text[result..] == *b"V")
         } else {
-            self.syntax().method_descriptor(text).err()
+            text.ends_with(b"V")
         };
-        Err(self.descriptor_fault(flaw.flatten(), IllegalMethodDescriptor, name, descriptor))
+        require!(self, returns_void, IllegalMethodDescriptor, name, text);
+        Ok(())
     }
 }

@@ -17,7 +17,12 @@ impl Draft<'_, '_> {
         let holder = self.pick(sample.holders)?;
         self.modernise(if holder == Holder::Component { AttributeKind::Record } else { sample.kind }.since())?;
         let site = self.site(holder)?;
-        let position = self.find_or_add(site, sample)?;
+        let mut position = self.find_or_add(site, sample)?;
+        // Damage to a second copy shows whether the JVM objects to the copy or to the damage first.
+        if self.u.ratio(1, 12)? {
+            self.repeat(site, position)?;
+            position = self.table(site)?.len() - 1;
+        }
         match self.u.int_in_range(0..=11)? {
             0 => self.repeat(site, position)?,
             1 => self.misplace(site, position)?,

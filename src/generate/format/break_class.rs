@@ -93,7 +93,8 @@ fn tangled_inner_classes(draft: &mut Draft<'_, '_>) -> Result<()> {
     let name = pool.utf8("A");
     let classes = [pool.class("A"), pool.class("B"), pool.class("C"), pool.push(Constant::Class { name }), 0];
     for _ in 0..draft.u.int_in_range(1..=5)? {
-        let (inner, outer) = (draft.pick(&classes[..4])?, draft.pick(&classes)?);
+        let inner = draft.pick(&classes[..4])?;
+        let outer = if draft.u.ratio(1, 24)? { draft.stray_index()? } else { draft.pick(&classes)? };
         let flags = draft.pick(&[0, 0, 0, Access::STATIC, Access::VOLATILE])?;
         let row = vec![Value::Index(inner), Value::Index(outer), Value::Index(0), Value::Number(flags)];
         for _ in 0..draft.pick(&[1, 1, 1, 2])? {

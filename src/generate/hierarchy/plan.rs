@@ -166,7 +166,13 @@ impl Plan {
             let is_final = |&(access, other): &(Access, _)| other == signature && access.is_final();
             let is_forbidden = self.superclasses(new).any(|class| class.methods.iter().any(is_final));
             if !is_forbidden && new.methods.iter().all(|&(_, other)| other != signature) {
-                new.methods.push((new.method_flags(u)?, signature));
+                // HotSpot can crash below a class whose private or static method hides an inherited one.
+                let access = new.method_flags(u)?;
+                let is_inherited = signature.0 == "toString"
+                    || self.superclasses(new).any(|class| class.methods.iter().any(|&(_, other)| other == signature));
+                if !(is_inherited && (access.is_private() || access.is_static())) {
+                    new.methods.push((access, signature));
+                }
             }
         }
         Ok(())

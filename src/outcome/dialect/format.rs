@@ -23,6 +23,8 @@ differences! {
     checks_initializer_in_name_and_type: [8, 11, 17];
     /// A `<clinit>` that is not static or takes arguments is an ordinary method, and an interface may have `<init>`.
     has_lax_initializers: [8];
+    /// A constructor, and before version 52 an interface's method, may have several visibilities at once.
+    has_lax_method_visibility: [8];
     /// `Signature`, `SourceDebugExtension` and annotations other than type annotations may be repeated.
     allows_repeated_metadata: [8];
     /// `EnclosingMethod` is four bytes long, whatever length it declares.

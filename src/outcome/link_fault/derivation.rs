@@ -19,8 +19,9 @@ pub enum Derivation {
     ProhibitedPackage {
         package: Name,
     },
+    /// `loader` already has a class of this one's name.
     DuplicateDefinition {
-        existing: ClassInfo,
+        class: ClassInfo,
         loader: Arc<str>,
     },
     SuperclassIsInterface {
@@ -62,6 +63,7 @@ pub enum Derivation {
     OverridesFinalMethod {
         class: ClassInfo,
         method: MemberInfo,
+        others: Vec<Derivation>,
     },
     /// A constraint obliges `loader` to give `existing` for this name.
     LoadBreaksConstraint {
@@ -74,12 +76,14 @@ pub enum Derivation {
         class: ClassInfo,
         method: MemberInfo,
         clash: Clash,
+        others: Vec<Derivation>,
     },
     /// `clash.one` is the interface that declares `method`, and `clash.other` implements it.
     ImplementationBreaksConstraint {
         class: ClassInfo,
         method: MemberInfo,
         clash: Clash,
+        others: Vec<Derivation>,
     },
 }
 
@@ -159,14 +163,24 @@ impl Rule for Derivation {
 }
 
 impl Derivation {
+    /// The faults of other methods that the JVM may report in this one's place, as it keeps methods in no fixed order.
+    pub fn alternatives(&self) -> &[Self] {
+        match self {
+            Self::OverridesFinalMethod { others, .. }
+            | Self::OverrideBreaksConstraint { others, .. }
+            | Self::ImplementationBreaksConstraint { others, .. } => others,
+            _ => &[],
+        }
+    }
+
     fn full_message(&self, dialect: Dialect) -> String {
         match self {
             Self::ClassNotFound { name } | Self::Circularity { name } => name.to_string(),
             Self::ProhibitedPackage { package } => format!("Prohibited package name: {}", package.dotted()),
-            Self::DuplicateDefinition { existing, loader } => format!(
-                "loader {loader} attempted duplicate {} definition for {existing}. ({})",
-                existing.kind(),
-                existing.whereabouts_with_parent()
+            Self::DuplicateDefinition { class, loader } => format!(
+                "loader {loader} attempted duplicate {} definition for {class}. ({})",
+                class.kind(),
+                class.whereabouts_with_parent()
             ),
             Self::SuperclassIsInterface { class, superclass } => {
                 format!("class {class} has interface {superclass} as super class")
@@ -214,7 +228,7 @@ impl Derivation {
                     class.whereabouts_with(interface)
                 ),
             },
-            Self::OverridesFinalMethod { class, method } => {
+            Self::OverridesFinalMethod { class, method, .. } => {
                 format!("class {class} overrides final method {}", method.with_descriptor())
             }
             Self::LoadBreaksConstraint { loader, class, existing } => format!(
@@ -225,7 +239,7 @@ impl Derivation {
                 existing.loader,
                 existing.whereabouts_with_parent()
             ),
-            Self::OverrideBreaksConstraint { class, method, clash: clash @ Clash { one, other, .. } } => format!(
+            Self::OverrideBreaksConstraint { class, method, clash: clash @ Clash { one, other, .. }, .. } => format!(
                 "loader constraint violation for class {class}: when selecting overriding method '{}' the class \
                  loader {} of the selected method's type {one}, and the class loader {} for its super type {other} {} {}",
                 method.signature(),
@@ -234,26 +248,28 @@ impl Derivation {
                 Clash::in_signature(clash.name.dotted()),
                 clash.whereabouts()
             ),
-            Self::ImplementationBreaksConstraint { class, method, clash: clash @ Clash { one, other, .. } } => format!(
-                "loader constraint violation in interface itable initialization for class {class}: when selecting \
+            Self::ImplementationBreaksConstraint { class, method, clash: clash @ Clash { one, other, .. }, .. } => {
+                format!(
+                    "loader constraint violation in interface itable initialization for class {class}: when selecting \
                  method '{}' the class loader {} for super interface {one}, and the class loader {} of the selected \
                  method's {}, {other} {} {}",
-                method.signature(),
-                one.loader,
-                other.loader,
-                other.kind(),
-                Clash::in_signature(clash.name.dotted()),
-                clash.whereabouts()
-            ),
+                    method.signature(),
+                    one.loader,
+                    other.loader,
+                    other.kind(),
+                    Clash::in_signature(clash.name.dotted()),
+                    clash.whereabouts()
+                )
+            }
         }
     }
 
     fn terse_message(&self) -> Option<String> {
         Some(match self {
-            Self::DuplicateDefinition { existing, loader } => format!(
+            Self::DuplicateDefinition { class, loader } => format!(
                 "loader (instance of  {}): attempted  duplicate class definition for name: \"{}\"",
                 loader_class(loader),
-                existing.name
+                class.name
             ),
             Self::SuperinterfaceIsClass { .. } => "Implementing class".to_owned(),
             Self::InaccessibleSuperclass { class, superclass, .. } => {
@@ -262,7 +278,7 @@ impl Derivation {
             Self::InaccessibleSuperinterface { class, interface, .. } => {
                 format!("class {class} cannot access its superinterface {interface}")
             }
-            Self::OverridesFinalMethod { class, method } => {
+            Self::OverridesFinalMethod { class, method, .. } => {
                 format!("class {class} overrides final method {}.{}", method.name, method.descriptor)
             }
             Self::LoadBreaksConstraint { loader, class, .. } => format!(
@@ -280,7 +296,7 @@ impl Derivation {
                 loader_class(&clash.other.loader),
                 Clash::in_signature(&clash.name)
             ),
-            Self::ImplementationBreaksConstraint { class, method, clash } => format!(
+            Self::ImplementationBreaksConstraint { class, method, clash, .. } => format!(
                 "loader constraint violation in interface itable initialization: when resolving method \"{}.{}{}\" \
                  the class loader (instance of {}) of the current class, {}, and the class loader (instance of {}) \
                  for interface {} {}",
