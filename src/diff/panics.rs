@@ -29,3 +29,14 @@ pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Loss> {
     let report = REPORT.replace(outer);
     result.map_err(|_| Loss::Panicked(report.unwrap_or_default()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_reported_with_its_place() {
+        let report = catch(|| catch(|| 1).map(|_| panic!("planted"))).unwrap_err().to_string();
+        assert!(report.contains("src/diff/panics.rs:") && report.ends_with(": planted"), "{report}");
+    }
+}
