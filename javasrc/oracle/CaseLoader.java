@@ -9,7 +9,7 @@ import java.util.Map;
 /** A loader that classproof described. It notes each class that the JVM asks it for. */
 final class CaseLoader extends NamedLoader {
     /** The extension loader on JDK 8. */
-    private static final ClassLoader PLATFORM = getSystemClassLoader().getParent();
+    static final ClassLoader PLATFORM = getSystemClassLoader().getParent();
 
     /** The platform loader's answers, with null for a class that it lacks. They never change. */
     private static final Map<String, Class<?>> PLATFORM_CLASSES = new HashMap<>();
@@ -28,9 +28,9 @@ final class CaseLoader extends NamedLoader {
     private final ClassLoader parent;
     private final boolean hasUrls;
 
-    /** A null {@code parent} stands for the platform loader. */
+    /** A null {@code parent} stands for the boot loader. */
     CaseLoader(Scene scene, int index, String name, URL[] urls, ClassLoader parent) {
-        super(name, urls, parent == null ? PLATFORM : parent);
+        super(name, urls, parent);
         this.scene = scene;
         this.index = index;
         this.parent = parent;
@@ -111,7 +111,7 @@ final class CaseLoader extends NamedLoader {
         if (parent instanceof CaseLoader) {
             return ((CaseLoader) parent).search(name);
         }
-        return parent == null ? platformClass(name) : ask(parent, name);
+        return parent == PLATFORM ? platformClass(name) : ask(parent, name);
     }
 
     private static Class<?> platformClass(String name) {
@@ -123,7 +123,7 @@ final class CaseLoader extends NamedLoader {
 
     private static Class<?> ask(ClassLoader loader, String name) {
         try {
-            return loader.loadClass(name);
+            return loader == null ? Class.forName(name, false, null) : loader.loadClass(name);
         } catch (ClassNotFoundException absent) {
             return null;
         }

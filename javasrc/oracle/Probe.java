@@ -20,6 +20,8 @@ final class Probe {
     boolean refusesClass;
     boolean refusesInterface;
     boolean mayWriteFinal;
+    boolean ofInterface;
+    boolean isForeign;
     String name;
     String descriptor;
     /** The binary names of the supertypes whose class files declare the method, each between semicolons. */
@@ -30,6 +32,8 @@ final class Probe {
         if (sort == TYPES) {
             descriptor = wire.readText();
         } else if (sort == SELECTION) {
+            ofInterface = wire.readFlag();
+            isForeign = wire.readFlag();
             name = wire.readText();
             descriptor = wire.readText();
             declarers = wire.readName();

@@ -161,8 +161,17 @@ final class Resolver {
 
     /** Looks for the method that a call on an instance of {@code receiver} would run. */
     private void select(Class<?> receiver, Probe probe) throws Throwable {
-        Object method = linker.resolve(Linker.INVOKE_VIRTUAL, receiver, probe.name, probe.descriptor, null);
+        Object method;
+        try {
+            method = linker.resolve(Linker.INVOKE_VIRTUAL, receiver, probe.name, probe.descriptor, null);
+        } catch (IncompatibleClassChangeError isStatic) {
+            throw new Verdict(UNKNOWN, isStatic);
+        }
         int modifiers = linker.modifiers(method);
+        if (Modifier.isPrivate(modifiers) || probe.isForeign && !Modifier.isAbstract(modifiers)) {
+            throw new Verdict(UNKNOWN, new LinkageError("resolution finds a method that may not override it"));
+        }
+        infer(probe.ofInterface && !Modifier.isPublic(modifiers), new IllegalAccessError());
         infer(Modifier.isAbstract(modifiers), new AbstractMethodError());
         if ((modifiers & SYNTHETIC_BRIDGE) == SYNTHETIC_BRIDGE) {
             // Where no one default method applies, the JVM makes up a method that throws.

@@ -23,8 +23,9 @@ final class Scene {
     void readLoader(Wire wire, Library library) throws IOException {
         String name = wire.readText();
         URL[] urls = Library.readUrls(wire);
-        int parent = wire.readInt();
-        CaseLoader loader = new CaseLoader(this, loaders.size(), name, urls, parent < 0 ? null : loader(parent));
+        int code = wire.readInt();
+        ClassLoader parent = code == 0 ? null : code == 1 ? CaseLoader.PLATFORM : loader(code - 2);
+        CaseLoader loader = new CaseLoader(this, loaders.size(), name, urls, parent);
         loader.childFirst = wire.readFlag();
         loader.library = wire.readFlag() ? library : null;
         readNames(wire, loader.containerPackages);

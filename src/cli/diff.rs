@@ -8,8 +8,8 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use super::options::{Global, jdk_at};
-use super::{Failure, diff_run, verify};
-use crate::diff::{Contest, Report, Subject, Tally, compare_case, compare_classes};
+use super::{Failure, check, diff_run, verify};
+use crate::diff::{Contest, Report, Subject, Tally, compare_case, compare_classes, compare_deployment};
 use crate::generate::Case;
 use crate::report::comparison::write_report;
 use crate::report::findings::progress_bar;
@@ -51,6 +51,17 @@ enum Command {
         limits: Limits,
         #[command(flatten)]
         inputs: verify::Inputs,
+    },
+    /// Resolve every reference of a deployment; nothing is run
+    #[command(
+        override_usage = "classproof diff check [OPTIONS] <-cp PATH | -jar APP | -p MODULES | APP.war | --loaders FILE>",
+        after_help = "It takes the inputs of `classproof check`.\n\nExample:\n  classproof diff check -cp 'app.jar:lib/*'"
+    )]
+    Check {
+        #[command(flatten)]
+        limits: Limits,
+        #[command(flatten)]
+        inputs: check::Inputs,
     },
     Run(diff_run::Args),
     /// Take the steps of a case in the text form, such as a finding of `fuzz`; only a `run` step runs code
@@ -112,6 +123,11 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
     let report = match args.command {
         Command::Run(run) => return diff_run::execute(global, run, versus, args.format),
         Command::Verify { limits, inputs } => verify(&limits.contest(global, versus)?, &inputs, limits.jobs())?,
+        Command::Check { limits, inputs } => {
+            let contest = limits.contest(global, versus)?;
+            let checker = inputs.checker(&contest.jdk)?;
+            verify::with_progress(|progress| compare_deployment(&contest, &checker, limits.jobs(), progress))?
+        }
         Command::Case { limits, path } => {
             let case = read_case(&path)?;
             compare_case(&mut limits.contest(global, versus)?.pair()?, &case)?

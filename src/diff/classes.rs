@@ -31,21 +31,22 @@ pub fn compare_classes(
     mut progress: impl FnMut(u64),
 ) -> Result<Report, OracleError> {
     let groups: Vec<_> = subjects.chunks(CLASSES_PER_LOADER).collect();
-    let mut report = Report { engines: pair.names(), classes: subjects.len() as u64, ..Report::default() };
+    let mut report = Report { engines: pair.names(), ..Report::default() };
     lanes::run(
         (0..jobs.min(groups.len())).map(|_| pair.fresh()).collect(),
         |pair, number| Some(compare_group(pair, groups.get(number)?)),
         |part| {
-            progress(part.tally.total());
+            progress(part.classes);
             report.absorb(part);
             Ok(())
         },
     )?;
+    report.sort();
     Ok(report)
 }
 
 fn compare_group(pair: &mut Pair, mut subjects: &[Subject]) -> Result<Report, OracleError> {
-    let mut report = Report::default();
+    let mut report = Report { classes: subjects.len() as u64, ..Report::default() };
     // A comparison ends at a class that kills an engine; the rest go to a new one.
     while !subjects.is_empty() {
         let steps =

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::oracle::{Extent, Loss, Observation, Request, Thrown, Transcript};
+use crate::outcome::FormatFault;
 
 /// The gravest respect in which two engines differ at a step; the gravest sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
@@ -38,6 +39,14 @@ pub enum Reason {
     JvmStack,
     #[strum(to_string = "the JVM ran out of memory")]
     JvmMemory,
+    #[strum(to_string = "the JVM read past the end of the file")]
+    JvmOverread,
+    #[strum(to_string = "the JVM cannot be asked for a member of a class that does not link")]
+    TargetUnlinked,
+    #[strum(to_string = "only a call would show which method the JVM selects")]
+    HiddenSelection,
+    #[strum(to_string = "the JVM is not shown the seals and signers of a nested jar")]
+    NestedJar,
     #[strum(to_string = "a method is past our limit on the work of verifying")]
     OurLimit,
     #[strum(to_string = "a fresh JVM answered otherwise")]
@@ -198,6 +207,10 @@ fn verdict(subject: &Conduct, reference: &Conduct) -> Verdict {
     let Some(aspect) = thrown.into_iter().chain(loads).min() else { return Verdict::Agree };
     if subject.may_pass && reference.thrown.is_empty() {
         return Verdict::Incomparable(Reason::MethodOrder);
+    }
+    let rule = subject.thrown.first().and_then(|thrown| thrown.rule);
+    if aspect == Aspect::Message && rule == Some(FormatFault::RULE_WITH_ARBITRARY_MESSAGE) {
+        return Verdict::Incomparable(Reason::JvmOverread);
     }
     let exhausted = [subject, reference].into_iter().find_map(|conduct| exhaustion(conduct.thrown.first()?));
     exhausted.map_or(Verdict::Differ(aspect), Verdict::Incomparable)

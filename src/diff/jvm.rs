@@ -2,7 +2,8 @@
 
 use super::Engine;
 use crate::generate::{Action, Case, Delegation};
-use crate::oracle::{LoaderSpec, Oracle, OracleError, Script, Setup, Transcript};
+use crate::oracle::{LoaderSpec, Oracle, OracleError, Parent, Script, Setup, Transcript};
+use crate::source::Jdk;
 
 pub struct Jvm {
     oracle: Oracle,
@@ -13,11 +14,15 @@ impl Jvm {
     pub fn new(setup: Setup) -> Self {
         Self { oracle: Oracle::new(setup) }
     }
+
+    pub(super) fn name_of(jdk: &Jdk) -> String {
+        format!("JDK {}", jdk.release())
+    }
 }
 
 impl Engine for Jvm {
     fn name(&self) -> String {
-        format!("JDK {}", self.oracle.setup().jdk().release())
+        Self::name_of(self.oracle.setup().jdk())
     }
 
     fn judge(&mut self, cases: &[Case]) -> Result<Vec<Transcript>, OracleError> {
@@ -34,7 +39,7 @@ fn script(case: &Case) -> Script {
     for (index, loader) in case.loaders.iter().enumerate() {
         script.add_loader(&LoaderSpec {
             name: &loader.name,
-            parent: loader.parent,
+            parent: loader.parent.map_or(Parent::Platform, Parent::Loader),
             child_first: loader.delegation == Delegation::ChildFirst,
             reads_library: index == 0,
             imports: loader.imports.iter().map(|import| (&*import.package, import.from)).collect(),

@@ -7,6 +7,7 @@ pub mod campaign;
 mod cause;
 mod classes;
 mod compare;
+mod deployment;
 mod engine;
 mod jvm;
 mod lanes;
@@ -19,6 +20,7 @@ mod shrink;
 
 pub use classes::{Subject, compare_case, compare_classes};
 pub use compare::{Aspect, Comparison, Conduct, Reason, StepComparison, Verdict, headline};
+pub use deployment::compare_deployment;
 pub use engine::{Engine, Pair};
 pub use jvm::Jvm;
 pub use own::Own;

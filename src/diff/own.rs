@@ -23,6 +23,8 @@ pub struct Own {
 }
 
 impl Own {
+    pub(super) const NAME: &str = "classproof";
+
     /// Our loader in the dialect of `jdk`, on that JDK's class library.
     pub fn new(jdk: &Jdk, launch: &Launch) -> Result<Self, BootError> {
         let host = StaticHost::new(jdk, launch, Arc::default())?.with_constraints();
@@ -146,7 +148,7 @@ pub(super) fn alternatives(host: &StaticHost, phase: Phase, thrown: &host::Throw
 
 impl Engine for Own {
     fn name(&self) -> String {
-        "classproof".to_owned()
+        Self::NAME.to_owned()
     }
 
     fn judge(&mut self, cases: &[Case]) -> Result<Vec<Transcript>, OracleError> {

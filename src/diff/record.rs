@@ -144,17 +144,32 @@ pub struct Report {
 impl Report {
     /// Takes over the comparisons of a part.
     pub(super) fn absorb(&mut self, part: Self) {
+        self.classes += part.classes;
+        self.references = self.references.map(|references| references + part.references.unwrap_or(0));
         self.tally.merge(&part.tally);
         self.discrepancies.extend(part.discrepancies);
         self.incomparables.extend(part.incomparables);
     }
 
     pub(super) fn add(&mut self, step: &StepComparison, describe: impl FnOnce() -> Mismatch) {
-        self.tally.count(step.verdict, step.is_accepted());
         match step.verdict {
-            Verdict::Agree => {}
-            Verdict::Differ(_) => self.discrepancies.push(describe()),
-            Verdict::Incomparable(_) => self.incomparables.push(describe()),
+            Verdict::Agree => self.tally.count(Verdict::Agree, step.is_accepted()),
+            _ => self.add_mismatch(describe()),
+        }
+    }
+
+    pub(super) fn add_mismatch(&mut self, mismatch: Mismatch) {
+        self.tally.count(mismatch.verdict, false);
+        let differs = matches!(mismatch.verdict, Verdict::Differ(_));
+        if differs { &mut self.discrepancies } else { &mut self.incomparables }.push(mismatch);
+    }
+
+    /// Puts the gravest first, and then goes by name.
+    pub(super) fn sort(&mut self) {
+        for list in [&mut self.discrepancies, &mut self.incomparables] {
+            list.sort_by(|one, other| {
+                (one.verdict, &one.class, &one.loader).cmp(&(other.verdict, &other.class, &other.loader))
+            });
         }
     }
 }

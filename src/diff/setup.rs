@@ -19,6 +19,8 @@ pub enum SetupError {
     Oracle(#[from] OracleError),
     #[error(transparent)]
     Boot(#[from] BootError),
+    #[error(transparent)]
+    Check(#[from] crate::check::Error),
 }
 
 /// Who is compared with whom, and how.
@@ -35,6 +37,11 @@ pub struct Contest {
 }
 
 impl Contest {
+    /// The subject's name, then the reference's.
+    pub(super) fn names(&self) -> [String; 2] {
+        [self.versus.as_ref().map_or_else(|| Own::NAME.to_owned(), Jvm::name_of), Jvm::name_of(&self.jdk)]
+    }
+
     /// Engines for self-contained cases.
     pub fn pair(&self) -> Result<Pair, SetupError> {
         self.pair_over(&Launch::default(), &Arc::default())

@@ -25,7 +25,7 @@ use options::joined;
 pub use options::loading_options;
 pub use probe::{MemberProbe, Probe, Resolution};
 pub use program::Program;
-pub use script::{LoaderSpec, Script};
+pub use script::{LoaderSpec, Parent, Script};
 use worker::Worker;
 
 use crate::source::{Jdk, JdkError};

@@ -19,6 +19,10 @@ pub enum Probe {
     Selection {
         name: Name,
         descriptor: Name,
+        /// Whether an interface declares it, so that only a public method will do.
+        of_interface: bool,
+        /// Whether it is private to another package, so that a method of its name may not override it.
+        is_foreign: bool,
         /// The class and those of its supertypes whose class files declare such a method.
         declarers: Vec<Name>,
     },
@@ -44,6 +48,7 @@ pub enum Resolution {
     Thrown(Thrown),
     /// Only a running instruction makes this check, so the error follows from what the JVM resolved and has no message.
     Inferred(Thrown),
-    /// The JVM cannot be asked about a member of a class that does not link, with this error.
+    /// The JVM cannot be asked, with this as the obstacle: the member's class does not link, or another method is in the
+    /// way of the one that it would select.
     Unknown(Thrown),
 }

@@ -18,12 +18,20 @@ enum Tag {
     Resolve,
 }
 
+#[derive(Clone, Copy, Default)]
+pub enum Parent {
+    Boot,
+    #[default]
+    Platform,
+    /// An earlier loader of the scene.
+    Loader(usize),
+}
+
 /// A loader for the JVM to make. Loaders are numbered from 0 in each scene.
 #[derive(Default)]
 pub struct LoaderSpec<'a> {
     pub name: &'a str,
-    /// An earlier loader, or `None` for the platform loader.
-    pub parent: Option<usize>,
+    pub parent: Parent,
     pub child_first: bool,
     /// The prefixes of the names that a child-first loader still leaves to its parent, and the exceptions to them.
     /// A loader that has any also leaves the JDK's classes to the JDK, as in a servlet container.
@@ -63,7 +71,11 @@ impl Script {
         self.bytes.push(Tag::AddLoader as u8);
         self.text(&mutf8::encode(loader.name));
         self.paths(loader.paths);
-        self.int(loader.parent.unwrap_or(usize::MAX));
+        self.int(match loader.parent {
+            Parent::Boot => 0,
+            Parent::Platform => 1,
+            Parent::Loader(index) => 2 + index,
+        });
         self.bytes.extend([loader.child_first, loader.reads_library].map(u8::from));
         for packages in loader.container_packages {
             self.int(packages.len());
@@ -119,8 +131,8 @@ impl Script {
             }
             Probe::Member(member) => self.member(4, member),
             Probe::Handle(member) => self.member(5, member),
-            Probe::Selection { name, descriptor, declarers } => {
-                self.bytes.push(6);
+            Probe::Selection { name, descriptor, of_interface, is_foreign, declarers } => {
+                self.bytes.extend([6, u8::from(*of_interface), u8::from(*is_foreign)]);
                 self.text(name);
                 self.text(descriptor);
                 let list = declarers.iter().flat_map(|declarer| [declarer, &b";"[..]]);

@@ -40,7 +40,12 @@ impl Engine for Faulty {
 
 fn play(out: &Path, warm_up: bool) -> Summary {
     let own = Own::new(common::jdk(), &Launch::default()).unwrap();
-    let mix = Mix { families: vec![Family::Hierarchy], mutator: Some("final-supertype".into()), seeds: None, only_seeds: false };
+    let mix = Mix {
+        families: vec![Family::Hierarchy],
+        mutator: Some("final-supertype".into()),
+        seeds: None,
+        only_seeds: false,
+    };
     let campaign = Campaign {
         deck: &Deck::new(1, common::dialect(), mix, own.clone()).unwrap(),
         pair: &Pair::new(Faulty { own, warm_up }, Jvm::new(Setup::new(common::jdk()).unwrap())),

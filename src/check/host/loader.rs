@@ -14,7 +14,7 @@ use crate::outcome::{Derivation, Name};
 use crate::source::ClassPath;
 
 /// The packages that a web loader leaves to its container, as Tomcat's does.
-const CONTAINER_PACKAGES: &[&str] = &[
+pub const CONTAINER_PACKAGES: &[&str] = &[
     "jakarta/annotation/",
     "jakarta/el/",
     "jakarta/security/auth/message/",
@@ -33,7 +33,7 @@ const CONTAINER_PACKAGES: &[&str] = &[
     "org/apache/tomcat/",
 ];
 /// The exceptions to [`CONTAINER_PACKAGES`].
-const APPLICATION_PACKAGES: &[&str] =
+pub const APPLICATION_PACKAGES: &[&str] =
     &["jakarta/servlet/jsp/jstl/", "javax/servlet/jsp/jstl/", "org/apache/tomcat/jdbc/"];
 
 /// The order in which a loader tries its parent and its own class path.

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 pub use layer::Layer;
 pub use library::BootError;
 use library::Library;
-pub use loader::{Delegation, LoaderData, LoaderSpec, Requests};
+pub use loader::{APPLICATION_PACKAGES, CONTAINER_PACKAGES, Delegation, LoaderData, LoaderSpec, Requests};
 pub use thrown::{BadMethod, Culprit, Failure, Thrown};
 
 use crate::classfile::{self, ClassFile, ParseOptions};

@@ -11,7 +11,7 @@ pub use columns::side_by_side;
 use indicatif::HumanCount;
 
 use super::findings::printable;
-use crate::diff::{Aspect, Mismatch, Outcome, Report, Tally, Verdict, headline};
+use crate::diff::{Aspect, Mismatch, Outcome, Reason, Report, Tally, Verdict, headline};
 
 const BOLD: Style = Style::new().bold();
 const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -20,7 +20,9 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// Writes each step that does not agree, then the counts.
 pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    for mismatch in report.discrepancies.iter().chain(&report.incomparables) {
+    let by_reason = report.incomparables.chunk_by(|one, other| one.verdict == other.verdict);
+    let examples = by_reason.flat_map(|group| group.iter().take(examples_for(group[0].verdict)));
+    for mismatch in report.discrepancies.iter().chain(examples) {
         write_mismatch(out, &report.engines, mismatch)?;
         writeln!(out)?;
     }
@@ -29,6 +31,11 @@ pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         compared = format!("{compared} and {}", counted(references, "reference", "references"));
     }
     write_tally(out, &report.engines, &compared, &report.tally)
+}
+
+/// A class that a JVM did not survive is always named; the other incomparable steps are common, and JSON lists them.
+fn examples_for(verdict: Verdict) -> usize {
+    if let Verdict::Incomparable(Reason::JvmDied | Reason::JvmHung) = verdict { usize::MAX } else { 1 }
 }
 
 /// Writes what both engines did, side by side.

@@ -1,0 +1,71 @@
+//! Setting a JVM up with the loaders of a deployment.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use tempfile::NamedTempFile;
+
+use crate::check::host::{APPLICATION_PACKAGES, CONTAINER_PACKAGES, Delegation};
+use crate::check::{Parent, Topology};
+use crate::diff::setup::for_a_jvm;
+use crate::diff::{Contest, SetupError};
+use crate::oracle::{self, LoaderSpec, OracleError, Script, Setup};
+use crate::outcome::Name;
+use crate::source::{Jdk, class_file_path};
+
+/// A JVM whose own application loader is the deployment's first loader.
+pub struct Stage {
+    pub setup: Setup,
+    /// Holds the application's single class files, which a class path cannot name.
+    _jar: Option<NamedTempFile>,
+}
+
+impl Stage {
+    pub fn new(contest: &Contest, jdk: &Jdk, topology: &Topology) -> Result<Self, SetupError> {
+        let (classes, mut paths) = for_a_jvm(&topology.loaders[0].class_path);
+        let jar = (!classes.is_empty()).then(|| jar_of(&classes)).transpose();
+        let jar = jar.map_err(|source| OracleError::Io { action: "write a temporary jar", source })?;
+        paths.splice(0..0, jar.iter().map(|jar| jar.path().to_owned()));
+        let mut setup = contest.setup(jdk, &topology.launch)?;
+        setup.set_class_path(&paths);
+        setup.prelude = Arc::new(scene(topology));
+        Ok(Self { setup, _jar: jar })
+    }
+}
+
+fn scene(topology: &Topology) -> Script {
+    let mut script = Script::new_scene();
+    script.add_application_loader();
+    for plan in &topology.loaders[1..] {
+        let (classes, paths) = for_a_jvm(&plan.class_path);
+        let is_web = plan.delegation == Delegation::Web;
+        script.add_loader(&LoaderSpec {
+            name: &plan.name,
+            parent: match plan.parent {
+                Parent::Boot => oracle::Parent::Boot,
+                Parent::Platform => oracle::Parent::Platform,
+                Parent::Loader(position) => oracle::Parent::Loader(position),
+            },
+            child_first: plan.delegation != Delegation::ParentFirst,
+            container_packages: if is_web { [CONTAINER_PACKAGES, APPLICATION_PACKAGES] } else { [&[], &[]] },
+            paths: &paths,
+            reads_library: false,
+            imports: plan.imports.iter().map(|(package, from)| (&**package, *from)).collect(),
+            classes: classes.iter().map(|(name, bytes)| (&**name, &**bytes)).collect(),
+        });
+    }
+    script
+}
+
+fn jar_of(classes: &[(Name, Bytes)]) -> io::Result<NamedTempFile> {
+    let mut archive = rawzip::ZipArchiveWriter::new(NamedTempFile::new()?);
+    for (name, bytes) in classes {
+        let (mut entry, config) = archive.new_file(&class_file_path(name)).start().map_err(io::Error::other)?;
+        let mut content = config.wrap(&mut entry);
+        content.write_all(bytes)?;
+        let (_, descriptor) = content.finish().map_err(io::Error::other)?;
+        entry.finish(descriptor).map_err(io::Error::other)?;
+    }
+    archive.finish().map_err(io::Error::other)
+}
