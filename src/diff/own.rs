@@ -134,15 +134,18 @@ fn unlinked_supertypes(class: &host::Class) -> Vec<host::Class> {
 
 /// All that a JVM may throw for `thrown`, each once. A limit of ours stands as an `OutOfMemoryError`.
 pub(super) fn alternatives(host: &StaticHost, phase: Phase, thrown: &host::Thrown) -> Vec<Thrown> {
+    let describe = |rule: &dyn Rule, is_limit: bool| {
+        let error = if is_limit { ErrorClass::OutOfMemoryError } else { rule.error_class(host.dialect()) };
+        Thrown { phase, error: error.name().to_owned(), message: rule.message(host.dialect()), rule: Some(rule.rule()) }
+    };
     let mut all = Vec::new();
     for thrown in thrown.alternatives() {
-        let error = if thrown.is_limit() { ErrorClass::OutOfMemoryError } else { thrown.error_class(host.dialect()) };
-        let message = thrown.message(host.dialect());
-        let thrown = Thrown { phase, error: error.name().to_owned(), message, rule: Some(thrown.rule()) };
-        if !all.contains(&thrown) {
-            all.push(thrown);
-        }
+        all.push(describe(thrown, thrown.is_limit()));
+        let others = thrown.derivation().into_iter().flat_map(Derivation::alternatives);
+        all.extend(others.map(|other| describe(other, false)));
     }
+    let mut seen = HashSet::default();
+    all.retain(|thrown| seen.insert(thrown.clone()));
     all
 }
 

@@ -4,7 +4,7 @@ use super::Resolution;
 use crate::outcome::{Name, Phase};
 
 /// A throwable that ended a step.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Thrown {
     pub phase: Phase,
     /// A binary name, such as `java.lang.VerifyError`.

@@ -6,8 +6,14 @@ use super::{SOURCES, agrees, ours};
 
 #[test]
 fn options_reach_the_program() {
-    agrees(&[], &["-Dgreeting=good day", "-ea", "--add-opens", "java.base/java.lang=ALL-UNNAMED", "Launched", "-cp", "", "@a"]);
-    agrees(&[], &["-ea", "-da:Launched", "-Xss2m", "-Xshare:auto", "-XX:+UseSerialGC", "-cp", ".", "Launched", "plain"]);
+    agrees(
+        &[],
+        &["-Dgreeting=good day", "-ea", "--add-opens", "java.base/java.lang=ALL-UNNAMED", "Launched", "-cp", "", "@a"],
+    );
+    agrees(
+        &[],
+        &["-ea", "-da:Launched", "-Xss2m", "-Xshare:auto", "-XX:+UseSerialGC", "-cp", ".", "Launched", "plain"],
+    );
     agrees(&[], &["-Xshare:off", "-Xbootclasspath/a:.", "-cp", "nowhere", "Launched", "plain"]);
 }
 

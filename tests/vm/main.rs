@@ -20,10 +20,14 @@ static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
     let files = fs::read_dir(SOURCES).unwrap().map(|entry| entry.unwrap().path());
     let (sources, texts): (Vec<_>, Vec<_>) = files.partition(|path| path.extension().is_some_and(|end| end == "java"));
     let mut javac = Command::new(common::jdk().javac().unwrap());
-    javac.args(["-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-Xlint:all", "-Werror", "-d"]).arg(&classes).args(sources);
+    javac
+        .args(["-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-Xlint:all", "-Werror", "-d"])
+        .arg(&classes)
+        .args(sources);
     assert!(javac.status().unwrap().success(), "javac failed");
     for path in texts {
-        let bytes = text::assemble(&fs::read_to_string(&path).unwrap()).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+        let bytes =
+            text::assemble(&fs::read_to_string(&path).unwrap()).unwrap_or_else(|error| panic!("{path:?}: {error}"));
         fs::write(classes.join(format!("{}.class", name_of(&bytes).unwrap())), bytes).unwrap();
     }
     classes
@@ -54,8 +58,13 @@ fn agrees(own_options: &[&str], arguments: &[&str]) -> Run {
         java.env_remove(variable);
     }
     let (expected, actual) = (launch(java, arguments), ours(&[own_options, arguments].concat()));
-    let [theirs, own] = [&expected, &actual].map(|run| format!("{}{}status {:?}\n", run.output, run.errors, run.status));
+    let [theirs, own] =
+        [&expected, &actual].map(|run| format!("{}{}status {:?}\n", run.output, run.errors, run.status));
     let difference = similar::TextDiff::from_lines(&theirs, &own);
-    assert!(expected == actual, "{arguments:?}\n{}", difference.unified_diff().context_radius(1).header("java", "classproof"));
+    assert!(
+        expected == actual,
+        "{arguments:?}\n{}",
+        difference.unified_diff().context_radius(1).header("java", "classproof")
+    );
     expected
 }

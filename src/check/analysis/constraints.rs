@@ -106,7 +106,9 @@ impl Replay<'_, '_, '_> {
             Ok(class) => class,
             Err(thrown) => {
                 // The class that loaders disagree on is not at fault itself, if one of its users has been blamed.
-                if let Some(name) = contested(&thrown).filter(|it| phase == Phase::Link || !self.participants.contains_key(it)) {
+                if let Some(name) =
+                    contested(&thrown).filter(|it| phase == Phase::Link || !self.participants.contains_key(it))
+                {
                     let finding = self.explainer.finding(program.subject(unit), phase, &thrown);
                     let finding = self.with_participants(finding, name);
                     self.writer.add(into, unit, severity(open, &thrown), state.loaded_at, || finding);

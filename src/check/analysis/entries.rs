@@ -44,9 +44,9 @@ impl Roots<'_, '_, '_> {
             &Entry::Element { loader, element } => {
                 self.units_where(|unit| unit.loader == loader && unit.origin == Origin::ClassPath { element })
             }
-            &Entry::SpringComponents { loader } => {
-                self.units_where(|unit| unit.loader == loader && unit.origin == Origin::ClassPath { element: 0 } && is_spring_component(unit))
-            }
+            &Entry::SpringComponents { loader } => self.units_where(|unit| {
+                unit.loader == loader && unit.origin == Origin::ClassPath { element: 0 } && is_spring_component(unit)
+            }),
             Entry::ModulePath => self.units_where(|unit| matches!(unit.origin, Origin::Module { .. })),
             Entry::Pattern { loader, pattern } => self.add_pattern(*loader, pattern)?,
             Entry::Component { loader, class, named_by } => Vec::from_iter(self.named(*loader, class, named_by)),

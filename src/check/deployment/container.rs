@@ -170,7 +170,7 @@ impl<'a> Unpacker<'a> {
         elements.extend(self.jars(jar, &paths)?);
         let loader = self.add_loader("spring-boot", 0, Delegation::ParentFirst, elements);
         self.topology.entries.push(Entry::SpringComponents { loader });
-self.topology.entries.push(Entry::Main { loader, class: Name::from_dotted(start), named_by: jar.location() });
+        self.topology.entries.push(Entry::Main { loader, class: Name::from_dotted(start), named_by: jar.location() });
         Ok(())
     }
 }

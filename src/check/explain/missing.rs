@@ -35,7 +35,8 @@ const WELL_KNOWN: &[(&str, &str)] = &[
     ("java/", "this JDK lacks it; compile with `--release` set to the oldest JDK that you deploy on"),
 ];
 
-const CONTAINER_HINT: &str = "a servlet container supplies these; give its jars with -cp, and see that both use javax or both jakarta";
+const CONTAINER_HINT: &str =
+    "a servlet container supplies these; give its jars with -cp, and see that both use javax or both jakarta";
 
 /// Folders in which a plain loader does not look for classes.
 const CONTAINER_FOLDERS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
@@ -123,8 +124,10 @@ impl Inventory {
         }
         let diagnosis = Diagnosis::of(match self.absent_namespace(&class) {
             Some(namespace) => format!("no jar supplies {}.*", Name::from(namespace).dotted()),
-            None if !package.is_empty() && !self.packages.contains(package) => format!("no jar supplies package {}", Name::from(package).dotted()),
-None => format!("class {dotted} is missing"),
+            None if !package.is_empty() && !self.packages.contains(package) => {
+                format!("no jar supplies package {}", Name::from(package).dotted())
+            }
+            None => format!("class {dotted} is missing"),
         });
         match WELL_KNOWN.iter().find(|(prefix, _)| class.starts_with(prefix.as_bytes())) {
             Some((_, hint)) => diagnosis.hint(*hint),
@@ -132,7 +135,9 @@ None => format!("class {dotted} is missing"),
                 diagnosis.hint("its package is there, so the jar that has it may be of another version than expected")
             }
             None => match named_in_vain(loaders, package) {
-                Some(Skipped { named_by, error }) => diagnosis.hint(format!("the manifest of {named_by} names {}: {}", error.location, error.cause)),
+                Some(Skipped { named_by, error }) => {
+                    diagnosis.hint(format!("the manifest of {named_by} names {}: {}", error.location, error.cause))
+                }
                 None => diagnosis,
             },
         }

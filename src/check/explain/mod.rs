@@ -70,7 +70,8 @@ impl<'a> Explainer<'a> {
         let message = thrown.message(dialect).lines().next().unwrap_or_default().to_owned();
         let Diagnosis { cause, mut facts, hint } = self.diagnose(thrown, &message);
         if let Some(culprit) = thrown.culprit.as_deref().filter(|culprit| culprit.class.dotted() != subject.class)
-            && !matches!(thrown.derivation(), Some(Derivation::LoadBreaksConstraint { .. })) {
+            && !matches!(thrown.derivation(), Some(Derivation::LoadBreaksConstraint { .. }))
+        {
             let verb = if culprit.phase() == Phase::Load { "loaded" } else { "linked" };
             facts.insert(
                 0,
