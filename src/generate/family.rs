@@ -14,6 +14,8 @@ pub enum Family {
     Hierarchy,
     /// Methods, for both verifiers
     Code,
+    /// Programs that initialise, resolve and select; the only cases that are run
+    Program,
 }
 
 impl Family {
@@ -23,6 +25,7 @@ impl Family {
             Self::Code => super::code::generate(u, dialect),
             Self::Format => super::format::generate(u, dialect),
             Self::Hierarchy => super::hierarchy::generate(u, dialect),
+            Self::Program => super::program::generate(u, dialect),
         }
     }
 
@@ -31,6 +34,7 @@ impl Family {
             Self::Code => super::code::mutators(),
             Self::Format => super::format::mutators(),
             Self::Hierarchy => super::hierarchy::mutators(),
+            Self::Program => Vec::new(),
         }
     }
 }

@@ -132,7 +132,8 @@ fn compare(subject: &str, references: &[&str]) -> Comparison {
 fn a_line_that_varies_excuses_only_itself() {
     let references = ["output;a;took 1;b", "output;a;took 2;b"];
     assert_eq!(compare("output;a;took 3;b", &references).incomparable[&Excuse::NotRepeated], 1);
-    for wrong in ["output;a;took 3;c", "output;took 3;b", "output;a;took 3;extra;b", "output;a;b", "output;b;took 3;a"] {
+    for wrong in ["output;a;took 3;c", "output;took 3;b", "output;a;took 3;extra;b", "output;a;b", "output;b;took 3;a"]
+    {
         assert_ne!(compare(wrong, &references).differ, 0, "{wrong}");
     }
 }

@@ -1,7 +1,12 @@
 //! Whole programs: the fixtures against their snapshots, `diff run`, `run --trace`, and generated programs.
 
+#[path = "../common/mod.rs"]
+mod common;
+mod diff_run;
 mod fixture;
+mod programs;
 mod stored;
+mod trace;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -9,6 +14,7 @@ use std::{env, slice};
 
 use classproof::diff::run::{Comparison, Runner};
 use classproof::source::Jdk;
+use common::jdk;
 use fixture::Fixture;
 use rayon::prelude::*;
 use similar::TextDiff;
@@ -17,8 +23,11 @@ use walkdir::WalkDir;
 
 const CLASSPROOF: &str = env!("CARGO_BIN_EXE_classproof");
 
-static JDK: LazyLock<Jdk> = LazyLock::new(|| Jdk::find(None).unwrap_or_else(|error| panic!("{error}")));
-static FIXTURES: LazyLock<Vec<Fixture>> = LazyLock::new(|| Fixture::all(&JDK));
+static FIXTURES: LazyLock<Vec<Fixture>> = LazyLock::new(|| Fixture::all(jdk()));
+
+fn fixture_named(name: &str) -> &'static Fixture {
+    FIXTURES.iter().find(|fixture| fixture.name == name).unwrap()
+}
 
 /// Nothing here writes a snapshot, so none can come from our own output. `FIXTURE=text` picks fixtures by name.
 fn assert_matches_snapshots(runner: &Runner) {
@@ -26,8 +35,8 @@ fn assert_matches_snapshots(runner: &Runner) {
     let fixtures: Vec<_> = FIXTURES.iter().filter(|fixture| fixture.name.contains(&wanted)).collect();
     assert!(!fixtures.is_empty(), "no fixture's name contains {wanted:?}");
     let faults = fixtures.par_iter().filter_map(|fixture| {
-        let Some(expected) = stored::read(&fixture.name, JDK.release()) else {
-            return Some(format!("{} has no snapshot for JDK {}; run `{REGENERATE}`", fixture.name, JDK.release()));
+        let Some(expected) = stored::read(&fixture.name, jdk().release()) else {
+            return Some(format!("{} has no snapshot for JDK {}; run `{REGENERATE}`", fixture.name, jdk().release()));
         };
         let run = fixture.experiment().run(runner).unwrap();
         (Comparison::of(slice::from_ref(&run.record), slice::from_ref(&expected)).differ > 0).then(|| {
@@ -41,12 +50,12 @@ fn assert_matches_snapshots(runner: &Runner) {
 
 #[test]
 fn the_jvm_matches_the_snapshots() {
-    assert_matches_snapshots(&Runner::Jvm(JDK.clone()));
+    assert_matches_snapshots(&Runner::Jvm(jdk().clone()));
 }
 
 #[test]
 fn classproof_matches_the_snapshots() {
-    assert_matches_snapshots(&Runner::Classproof { executable: CLASSPROOF.into(), jdk: JDK.clone() });
+    assert_matches_snapshots(&Runner::Classproof { executable: CLASSPROOF.into(), jdk: jdk().clone() });
 }
 
 #[test]
@@ -66,7 +75,7 @@ fn regenerate() {
     let homes = env::var_os("CLASSPROOF_JDKS");
     let jdks = homes.map(|homes| env::split_paths(&homes).map(|home| Jdk::at(&home).unwrap()).collect());
     let mut records = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for jdk in jdks.unwrap_or_else(|| vec![JDK.clone()]) {
+    for jdk in jdks.unwrap_or_else(|| vec![jdk().clone()]) {
         assert!(stored::releases().any(|release| release == jdk.release()), "JDK {} has no snapshots", jdk.release());
         let runner = Runner::Jvm(jdk.clone());
         let runs = Fixture::all(&jdk).into_par_iter().map(|fixture| (fixture.experiment().run(&runner), fixture.name));

@@ -26,15 +26,32 @@ const EXPECTED: [&str; 10] = [
 
 #[test]
 fn generated_programs_agree_with_the_jvm() {
-    let config = Config { cases: 1500, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases: 1500,
+        max_shrink_iters: 500,
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let unseen = RefCell::new(EXPECTED.to_vec());
     let outcome = TestRunner::new(config).run(&prop::collection::vec(any::<u8>(), 2048), |bytes| {
         let case = program::generate(&mut Unstructured::new(&bytes), common::dialect()).unwrap();
         let comparison = common::compare(&case);
-        prop_assert_eq!(comparison.verdict(), Verdict::Agree, "{}\n{}", common::explain(&case, &comparison), case.to_text());
+        prop_assert_eq!(
+            comparison.verdict(),
+            Verdict::Agree,
+            "{}\n{}",
+            common::explain(&case, &comparison),
+            case.to_text()
+        );
         for step in &comparison.steps {
             let log = step.reference.returned.as_deref();
-            prop_assert!(log.is_some_and(|log| !log.contains("VerifyError")), "{:?}\n{}", step.reference, case.to_text());
+            prop_assert!(
+                log.is_some_and(|log| !log.contains("VerifyError")),
+                "{:?}\n{}",
+                step.reference,
+                case.to_text()
+            );
             unseen.borrow_mut().retain(|part| !log.unwrap_or_default().contains(part));
         }
         Ok(())

@@ -8,7 +8,13 @@ use crate::{common, fixture_named};
 
 fn run(fixture: &str, options: &[&str]) -> Output {
     let fixture = fixture_named(fixture);
-    common::classproof().current_dir(&fixture.built).arg("run").args(options).args(fixture.arguments()).output().unwrap()
+    common::classproof()
+        .current_dir(&fixture.built)
+        .arg("run")
+        .args(options)
+        .args(fixture.arguments())
+        .output()
+        .unwrap()
 }
 
 fn trace(fixture: &str) -> String {
@@ -19,7 +25,9 @@ fn trace(fixture: &str) -> String {
 #[track_caller]
 fn assert_explains(fixture: &str, parts: &[&str]) -> String {
     let trace = trace(fixture);
-    parts.iter().fold(&*trace, |rest, part| rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in\n{trace}")).1);
+    parts
+        .iter()
+        .fold(&*trace, |rest, part| rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in\n{trace}")).1);
     trace
 }
 
@@ -57,12 +65,16 @@ fn a_later_error_names_the_first_failure() {
 #[test]
 fn a_deadlock_shows_its_cycle() {
     let wait = "thread \"left\" is initialising Left and waits for \"right\" to finish initialising Right";
-    assert_explains("threads/cycle-deadlocks", &["! initialisation deadlock: Left -> Right -> Left", wait, "in new Right"]);
+    assert_explains(
+        "threads/cycle-deadlocks",
+        &["! initialisation deadlock: Left -> Right -> Left", wait, "in new Right"],
+    );
 }
 
 #[test]
 fn a_broken_constraint_shows_both_classes() {
-    let parts = ["! java.lang.LinkageError", "invokestatic Main.publish", "Event is 2 different", "by app", "by plugin"];
+    let parts =
+        ["! java.lang.LinkageError", "invokestatic Main.publish", "Event is 2 different", "by app", "by plugin"];
     assert_explains("identity/constraint-at-the-call", &parts);
     assert_explains("identity/cast-across-loaders", &["! java.lang.ClassCastException", "Token is 2 different"]);
 }

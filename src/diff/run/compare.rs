@@ -71,7 +71,13 @@ impl Comparison {
         let mut titles: Vec<_> = records.iter().flat_map(|record| &record.sections).map(|s| s.title.as_str()).collect();
         titles.retain(|&title| seen.insert(title));
         titles.sort_by_key(|title| !title.starts_with(THREAD));
-        let mut variation = Variation::default();
+        let mut variation = Variation { absent: all_lines(reference), ..Variation::default() };
+        let present = all_lines(subject);
+        variation.absent.retain(|line| !present.contains(line));
+        variation.required = variation.absent.clone();
+        for lines in repeats.iter().map(all_lines) {
+            variation.required.retain(|line| lines.contains(line));
+        }
         for (repeat, &title) in repeats.iter().flat_map(|repeat| titles.iter().map(move |title| (repeat, title))) {
             variation.add(title, reference.lines(title), repeat.lines(title));
         }
@@ -103,8 +109,7 @@ impl Comparison {
     /// A class that one verifier loaded before it failed, another may load later or never.
     fn drop_arbitrary_loads(&mut self, records: &mut [Record]) {
         let loaded_in_vain = |record: &Record| -> HashSet<String> {
-            let threads = record.sections.iter().filter(|section| section.title.starts_with(THREAD));
-            let lines = threads.flat_map(|section| &section.lines).filter(|line| line.ends_with(IN_VAIN));
+            let lines = record.events().filter(|line| line.ends_with(IN_VAIN));
             lines.filter_map(|line| class_of(THREAD, line)).map(str::to_owned).collect()
         };
         let sets: Vec<_> = records.iter().map(loaded_in_vain).collect();
@@ -162,7 +167,10 @@ impl Comparison {
             let (theirs, ours) = (&reference[old.clone()], &subject[new.clone()]);
             let size = theirs.len().max(ours.len());
             let has_room = variation.has_room(title, &old, ours.len());
-            let missing = theirs.iter().find(|line| !varies(line));
+            let absent: Vec<_> = theirs.iter().filter(|line| variation.absent.contains(line.as_str())).collect();
+            let unreplaced = absent.get(ours.len()).copied().filter(|_| !variation.elastic.contains(title));
+            let missing = theirs.iter().find(|line| !varies(line) || variation.required.contains(line.as_str()));
+            let missing = missing.or(unreplaced);
             let Some(culprit) = missing.or_else(|| ours.iter().find(|line| !has_room && !varies(line))) else {
                 self.excuse(Excuse::NotRepeated, size);
                 continue;
@@ -187,6 +195,9 @@ struct Variation<'a> {
     places: HashSet<(&'a str, usize)>,
     /// The sections whose length varies.
     elastic: HashSet<&'a str>,
+    /// The lines of the first run that the subject has nowhere, and those of them that every run has somewhere.
+    absent: HashSet<&'a str>,
+    required: HashSet<&'a str>,
 }
 
 impl<'a> Variation<'a> {
@@ -206,6 +217,10 @@ impl<'a> Variation<'a> {
     fn has_room(&self, title: &str, lines: &Range<usize>, count: usize) -> bool {
         self.touches(title, lines.clone()) && (count <= lines.len() || self.elastic.contains(title))
     }
+}
+
+fn all_lines(record: &Record) -> HashSet<&str> {
+    record.sections.iter().flat_map(|section| &section.lines).map(String::as_str).collect()
 }
 
 struct Change {

@@ -155,7 +155,7 @@ impl Experiment {
 /// Whether the launcher got as far as the program, which may consist of the JDK's classes alone.
 fn has_started(record: &Record) -> bool {
     let ending = record.lines(record::ENDING);
-    record.threads() > 0
+    record.events().any(|line| line.starts_with("load "))
         || !record.lines(record::OUTPUT).is_empty()
         || ending != ["exit status 1"] && ending != ["exit status 2"]
 }

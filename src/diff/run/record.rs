@@ -40,9 +40,9 @@ impl Record {
         self.sections.iter().find(|section| section.title == title).map_or(&[], |section| &section.lines)
     }
 
-    /// How many threads did something to one of the application's classes.
-    pub fn threads(&self) -> usize {
-        self.sections.iter().filter(|section| section.title.starts_with(THREAD)).count()
+    /// The lines of all threads.
+    pub(super) fn events(&self) -> impl Iterator<Item = &String> {
+        self.sections.iter().filter(|section| section.title.starts_with(THREAD)).flat_map(|section| &section.lines)
     }
 }
 

@@ -116,7 +116,8 @@ impl World {
             let earlier = &self.types[position];
             if earlier.access.is_interface() && odds(u, 9)? {
                 new.interfaces.insert(u.int_in_range(0..=new.interfaces.len())?, position);
-            } else if !earlier.access.is_interface() && !is_interface && odds(u, 11)? {
+            } else if !earlier.access.is_interface() && !is_interface && self.may_be_extended(position) && odds(u, 11)?
+            {
                 new.superclass = Some(position);
             }
             let may_host = earlier.nest_host.is_none() && earlier.major.min(new.major) >= FIRST_WITH_NESTS;
@@ -131,6 +132,12 @@ impl World {
             add_member(&mut new.methods, self.method_flags(u, is_interface)?, *u.choose(METHODS)?);
         }
         Ok(new)
+    }
+
+    /// A subclass whose loader had the twin of an indirect superclass would not verify.
+    fn may_be_extended(&self, class: usize) -> bool {
+        let mut above = std::iter::successors(self.types[class].superclass, |&above| self.types[above].superclass);
+        above.all(|above| self.types[above].twin_loader.is_none())
     }
 
     fn visibility(&self, u: &mut Unstructured<'_>) -> Result<u16> {
