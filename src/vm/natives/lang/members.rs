@@ -165,7 +165,7 @@ fn is_record(klass: Klass) -> bool {
 /// The name, the descriptor and the attributes of each component (JVMS 4.7.30), which the parser has checked.
 fn components(klass: Klass, body: &[u8]) -> Vec<(u16, u16, Span)> {
     let offset_of = |rest: &[u8]| (rest.as_ptr().addr() - klass.file.bytes.as_ptr().addr()) as u32;
-    let mut rest = &body[2..];
+    let mut rest = body.get(2..).unwrap_or_default();
     let mut next = || {
         let [name, descriptor, count] = rows(rest.split_off(..6)?).next()?;
         let start = offset_of(rest);
