@@ -3,7 +3,6 @@
 use std::iter::successors;
 
 use super::Hierarchy;
-use crate::classfile::Access;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ClassId(u32);
@@ -13,10 +12,12 @@ impl ClassId {
     pub const CURRENT: Self = Self(0);
 }
 
-/// Where a member is looked for, besides the superclasses.
+/// What is looked for in a class and its superclasses.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Search {
     Method,
+    /// In the class alone.
+    OwnMethod,
     Field,
     /// As resolution does (JVMS 5.4.3.2).
     FieldOrInterfaceConstant,
@@ -132,10 +133,11 @@ impl<H: Hierarchy> Classes for Loaded<'_, H> {
 
     fn is_protected_elsewhere(&self, class: ClassId, search: Search, name: &[u8], descriptor: &[u8]) -> bool {
         let declared = |holder| match search {
-            Search::Method => self.hierarchy.declared_method(holder, name, descriptor),
+            Search::Method | Search::OwnMethod => self.hierarchy.declared_method(holder, name, descriptor),
             _ => self.hierarchy.declared_field(holder, name, descriptor),
         };
-        let found: Option<(_, Access)> = self.ancestry(class).find_map(|holder| Some((holder, declared(holder)?)));
+        let depth = if search == Search::OwnMethod { 1 } else { usize::MAX };
+let found = self.ancestry(class).take(depth).find_map(|holder| Some((holder, declared(holder)?)));
         let Some((holder, access)) = found else { return false };
         let is_hidden_by_constant = || {
             let mut below = self.ancestry(class).take_while(|&class| class != holder);

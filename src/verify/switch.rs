@@ -6,10 +6,13 @@ use crate::classfile::{Version, op};
 /// The first version whose switches may be padded with anything.
 const FREE_PADDING_VERSION: u16 = 51;
 
-/// The words after the padding of the switch at `offset`: the default, then the bounds or the count.
-pub fn header(code: &[u8], offset: usize) -> (usize, impl Fn(usize) -> Option<i32>) {
-    let start = (offset + 4) & !3;
-    (start - offset, move |word| Some(i32::from_be_bytes(*code.get(start + 4 * word..)?.first_chunk()?)))
+/// Where a word of the switch at `offset` lies. After the padding come the default, then the bounds or the count.
+pub fn word_offset(offset: usize, word: usize) -> usize {
+    (offset + 4) / 4 * 4 + 4 * word
+}
+
+pub fn word(code: &[u8], offset: usize, word: usize) -> Option<i32> {
+    Some(i32::from_be_bytes(*code.get(word_offset(offset, word)..)?.first_chunk()?))
 }
 
 pub fn has_legal_padding(switch: Instruction<'_>, version: Version) -> bool {

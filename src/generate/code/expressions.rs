@@ -180,7 +180,7 @@ impl Builder<'_, '_> {
         self.with_class(op::NEW, class, 0, object);
         self.op(op::DUP, 0, Some(object));
         let position = if self.one_in(3)? { Some(self.declare()?) } else { None };
-        self.construct(class, class == world::BASE)?;
+        self.construct(class, [world::BASE, world::PARENT].contains(&class))?;
         match position {
             Some(position) => {
                 self.locals[position] = Value::Reference(class);

@@ -12,8 +12,16 @@ differences! {
     reads_stack_map_by_length: [25];
     /// A jump of more than 65,535 bytes has a message of its own.
     bounds_jump_distance: [8, 11, 21, 25];
-    /// A switch with a negative number of cases is measured as if it were shorter, rather than refused at once.
-    measures_negative_switches: [8, 11];
+    /// The type checker lets an array stand for any interface.
+    lets_arrays_pass_for_any_interface: [8];
+    /// The type checker refuses a static field of an array class, as it does any other field of one.
+    refuses_static_fields_of_arrays: [8];
+    /// The `dup` family can move a `top` that a stack map puts on the stack.
+    shuffles_top: [8];
+    /// Type inference looks for a protected constructor only in the class that is named.
+    infers_no_inherited_constructors: [8];
+    /// A method with subroutines is a LinkageError if it ends with a `jsr` or a conditional branch, even a dead one.
+    refuses_final_branch_with_subroutines: [8];
     /// The opcodes 235 to 238 are the JVM's own, so the type checker names them when it refuses them.
     has_shared_archive_opcodes: [11, 17, 21, 25];
     /// The type checker refuses an `anewarray` that would make 256 dimensions.

@@ -64,10 +64,6 @@ pub enum VerifyRule {
     FallsOffEnd,
     #[error("Nonzero padding byte in lookupswitch or tableswitch")]
     SwitchPadding,
-    #[error("low must be less than or equal to high in tableswitch")]
-    SwitchBounds,
-    #[error("number of keys in lookupswitch less than 0")]
-    SwitchCount,
     #[error("Bad lookupswitch instruction")]
     SwitchOrder,
     #[error("Bad return type")]

@@ -3,16 +3,17 @@
 use super::Checker;
 use crate::outcome::VerifyRule;
 use crate::verify::failure::Outcome;
-use crate::verify::names::{Expected, Names};
+use crate::verify::names::Expected;
+use crate::verify::context::Context;
 use crate::verify::types::Type;
 
 #[inline]
-pub fn is_assignable(names: &mut Names<'_>, value: Type, target: Type) -> Outcome<bool> {
-    if value == target || target == Type::TOP { Ok(true) } else { is_subtype(names, value, target) }
+pub fn is_assignable(context: &mut Context<'_>, value: Type, target: Type) -> Outcome<bool> {
+    if value == target || target == Type::TOP { Ok(true) } else { is_subtype(context, value, target) }
 }
 
 /// Any class passes for an interface without being loaded, since calls check it at run time.
-fn is_subtype(names: &mut Names<'_>, mut value: Type, mut target: Type) -> Outcome<bool> {
+fn is_subtype(context: &mut Context<'_>, mut value: Type, mut target: Type) -> Outcome<bool> {
     if value == Type::NULL {
         return Ok(target.is_reference());
     }
@@ -25,9 +26,10 @@ fn is_subtype(names: &mut Names<'_>, mut value: Type, mut target: Type) -> Outco
     if target == Type::OBJECT {
         return Ok(true);
     }
+    let names = &mut context.names;
     let target_class = names.class(target)?;
     if names.classes.is_interface(target_class) {
-        return Ok(!value.is_array() || target.is_array_interface());
+        return Ok(!value.is_array() || target.is_array_interface() || context.dialect.lets_arrays_pass_for_any_interface());
     }
     if value.is_array() {
         return Ok(false);
@@ -39,11 +41,10 @@ fn is_subtype(names: &mut Names<'_>, mut value: Type, mut target: Type) -> Outco
 impl Checker<'_> {
     #[inline]
     pub(super) fn require_assignable(&mut self, value: Type, target: Type, rule: VerifyRule) -> Outcome {
-        let names = &mut self.context.names;
-        if is_assignable(names, value, target)? {
+        if is_assignable(&mut self.context, value, target)? {
             Ok(())
         } else {
-            Err(names.mismatch(rule, Expected::Exactly(target), value, None))
+            Err(self.context.names.mismatch(rule, Expected::Exactly(target), value, None))
         }
     }
 

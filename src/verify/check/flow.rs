@@ -4,7 +4,6 @@ use super::Checker;
 use super::assign::is_assignable;
 use super::stack_map::Frame;
 use crate::classfile::instruction::Instruction;
-use crate::classfile::op;
 use crate::outcome::{FrameSlot, VerifyRule};
 use crate::verify::failure::{Failure, Outcome, require};
 use crate::verify::names::Expected;
@@ -44,12 +43,6 @@ impl Checker<'_> {
     pub(super) fn switch(&mut self, switch: Instruction<'_>) -> Outcome {
         require!(switch::has_legal_padding(switch, self.context.file.version), VerifyRule::SwitchPadding);
         self.pop(Type::INT)?;
-        let (_, word) = switch::header(self.layout.code, switch.offset);
-        if switch.opcode == op::TABLESWITCH {
-            require!(word(1) <= word(2), VerifyRule::SwitchBounds);
-        } else {
-            require!(word(1) >= Some(0), VerifyRule::SwitchCount);
-        }
         require!(switch::has_sorted_keys(switch), VerifyRule::SwitchOrder);
         self.jump(switch.offset, switch.target())?;
         switch.cases().try_for_each(|(_, target)| self.jump(switch.offset, target))
@@ -76,7 +69,7 @@ impl Checker<'_> {
         let stack = if thrown.is_some() { thrown.as_slice() } else { &self.stack[..self.depth] };
         let (target_locals, target_stack) = (self.stack_map.locals(frame), self.stack_map.stack(frame));
         self.context.budget.spend(8 + target_locals.len() + target_stack.len())?;
-        let names = &mut self.context.names;
+        let context = &mut self.context;
         let mut failure: Box<Failure> = 'misfit: {
             if stack.len() != target_stack.len() {
                 break 'misfit rule(frame.offset).into();
@@ -88,9 +81,9 @@ impl Checker<'_> {
             for (values, targets, slot) in parts {
                 for (index, &target) in targets.iter().enumerate() {
                     let value = values.get(index).copied().unwrap_or(Type::TOP);
-                    if !is_assignable(names, value, target)? {
+                    if !is_assignable(context, value, target)? {
                         let slot = Some(slot(index as u16));
-                        break 'misfit names.mismatch(rule(frame.offset), Expected::Exactly(target), value, slot);
+                        break 'misfit context.names.mismatch(rule(frame.offset), Expected::Exactly(target), value, slot);
                     }
                 }
             }
@@ -99,9 +92,9 @@ impl Checker<'_> {
             }
             rule(frame.offset).into()
         };
-        failure.frame = Some(names.describe_frame(0, &self.locals, stack, self.this_uninitialized));
+        failure.frame = Some(context.names.describe_frame(0, &self.locals, stack, self.this_uninitialized));
         failure.target_frame =
-            Some(names.describe_frame(frame.offset.into(), target_locals, target_stack, frame.this_uninitialized));
+            Some(context.names.describe_frame(frame.offset.into(), target_locals, target_stack, frame.this_uninitialized));
         Err(failure)
     }
 }

@@ -60,7 +60,7 @@ impl Checker<'_> {
     fn finish_pop(&mut self, top: Type, expected: Type) -> Outcome<Type> {
         if expected.is_wide() && top == expected.second_half() {
             self.pop_slot()
-        } else if is_assignable(&mut self.context.names, top, expected)? {
+        } else if is_assignable(&mut self.context, top, expected)? {
             Ok(top)
         } else {
             Err(self.bad_operand(VerifyRule::OperandType, Expected::Exactly(expected), top))
@@ -91,7 +91,7 @@ impl Checker<'_> {
             let top = self.pop_slot()?;
             if size == 1 {
                 taken[first] = self.narrow(top)?;
-            } else if top == Type::TOP {
+            } else if self.is_immovable(top) {
                 let rule = VerifyRule::ShuffledOperand(op::mnemonic(opcode).unwrap_or_default());
                 return Err(self.bad_operand(rule, Expected::Any("a value"), top));
             } else {
@@ -103,10 +103,15 @@ impl Checker<'_> {
         shuffle.result.iter().try_for_each(|&place| self.push_slot(taken[first + place]))
     }
 
+    #[inline]
+    fn is_immovable(&self, value: Type) -> bool {
+        value == Type::TOP && !self.context.dialect.shuffles_top()
+    }
+
     /// Checks that the slot just popped can be the lowest of a group.
     #[inline]
     fn narrow(&self, value: Type) -> Outcome<Type> {
-        if value == Type::TOP || value.is_second_half() {
+        if self.is_immovable(value) || value.is_second_half() {
             return Err(self.bad_operand(VerifyRule::OperandType, Expected::NARROW, value));
         }
         Ok(value)

@@ -58,27 +58,23 @@ impl<'a> Layout<'a> {
     #[inline(never)]
     fn unusual_length(&self, offset: usize) -> Option<usize> {
         match self.code[offset] {
-            op::WIDE => Some(Instruction::at(self.code, offset)?.bytes.len()),
-            opcode @ (op::TABLESWITCH | op::LOOKUPSWITCH) => self.switch_length(opcode, offset),
+            op::WIDE | op::TABLESWITCH => Some(Instruction::at(self.code, offset)?.bytes.len()),
+            op::LOOKUPSWITCH => self.lookupswitch_length(offset),
             opcode @ FIRST_SHARED_ARCHIVE_OPCODE.. if !self.dialect.has_shared_archive_opcodes() => {
                 (opcode == FIRST_SHARED_ARCHIVE_OPCODE).then_some(1)
             }
             opcode => match RESERVED_LENGTHS.get(usize::from(opcode - FIRST_RESERVED))? {
-                0 => self.switch_length(op::LOOKUPSWITCH, offset),
+                0 => self.lookupswitch_length(offset),
                 &length => Some(length.into()),
             },
         }
     }
 
-    fn switch_length(&self, opcode: u8, offset: usize) -> Option<usize> {
-        let (start, word) = switch::header(self.code, offset);
-        let word = |position| word(position).map(i64::from);
-        let (header_words, case_words, fewest) =
-            if opcode == op::TABLESWITCH { (3, word(2)? - word(1)? + 1, 1) } else { (2, 2 * word(1)?, 0) };
-        let is_whole = offset + start + 4 * header_words < self.code.len();
-        let length = usize::try_from((start + 4 * header_words) as i64 + 4 * case_words).ok()?;
-        (is_whole && length > 0 && (case_words >= fewest || self.dialect.measures_negative_switches()))
-            .then_some(length)
+    /// One without cases must not end the code.
+    fn lookupswitch_length(&self, offset: usize) -> Option<usize> {
+        let header = switch::word_offset(offset, 2) - offset;
+        let cases = usize::try_from(switch::word(self.code, offset, 1)?).ok()?;
+        (offset + header < self.code.len()).then_some(header + 8 * cases)
     }
 
     #[inline]

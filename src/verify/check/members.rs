@@ -14,13 +14,15 @@ impl Checker<'_> {
     pub(super) fn access_field(&mut self, opcode: u8, index: u16) -> Outcome {
         let field = self.context.reference(opcode, index).ok_or_else(|| self.bad_pool_operand(index))?;
         let value = self.context.signature(field.descriptor)?.result;
-        match opcode {
-            op::GETSTATIC => return self.push(value),
-            op::PUTSTATIC => return self.pop(value).map(drop),
-            _ => {}
+        let file = self.context.file;
+        let of_array = || VerifyRule::FieldOfArray { index, class: file.name().into() };
+        if opcode <= op::PUTSTATIC {
+            let is_checked = self.context.dialect.refuses_static_fields_of_arrays();
+            require!(!is_checked || !file.class_name(field.class).starts_with(b"["), of_array());
+            return if opcode == op::GETSTATIC { self.push(value) } else { self.pop(value).map(drop) };
         }
         let holder = self.context.class(field.class)?;
-        require!(holder.is_class(), VerifyRule::FieldOfArray { index, class: self.context.file.name().into() });
+        require!(holder.is_class(), of_array());
         if opcode == op::GETFIELD {
             let receiver = self.pop(holder)?;
             self.require_room(value.slots())?;
@@ -109,8 +111,8 @@ impl Checker<'_> {
         if holder == this || holder == self.context.superclass || is_direct_interface() {
             return Ok(());
         }
+        require!(is_assignable(&mut self.context, this, holder)?, VerifyRule::SpecialCallUnrelated);
         let names = &mut self.context.names;
-        require!(is_assignable(names, this, holder)?, VerifyRule::SpecialCallUnrelated);
         let is_interface = if !self.context.dialect.invokespecial_sees_through_methodref() {
             method.is_interface_method
         } else if holder == Type::OBJECT {

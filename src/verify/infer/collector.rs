@@ -48,6 +48,10 @@ impl<'a> MethodVerifier<'a> for CollectorCheck<'a> {
         if !has_subroutines(bytes) {
             return Ok(());
         }
+        if self.0.dialect.refuses_final_branch_with_subroutines() {
+            let is_branch = |last: Instruction<'_>| matches!(last.opcode, op::IFEQ..=op::IF_ACMPNE | op::IFNULL | op::IFNONNULL);
+            require!(!instructions(bytes).last().is_some_and(|last| is_jsr(last) || is_branch(last)), REFUSED);
+        }
         let handlers: Vec<_> = file.handlers(code).collect();
         let mut address_locals: Vec<_> =
             instructions(bytes).filter(|ret| ret.opcode == op::RET).map(|ret| ret.local()).collect();

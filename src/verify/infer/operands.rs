@@ -82,8 +82,14 @@ impl<'a> Inferrer<'a> {
         require!(call.opcode != op::INVOKEDYNAMIC, VerifyRule::OldDynamicCall);
         let method = self.member(call)?;
         let holder = self.context.class(method.class)?;
+        let mut search = Search::Method;
         match self.context.file.utf8(method.name) {
-            b"<init>" => require!(call.opcode == op::INVOKESPECIAL, VerifyRule::OldConstructorOpcode),
+            b"<init>" => {
+                require!(call.opcode == op::INVOKESPECIAL, VerifyRule::OldConstructorOpcode);
+                if self.context.dialect.infers_no_inherited_constructors() {
+                    search = Search::OwnMethod;
+                }
+            }
             [b'<', ..] => return Err(VerifyRule::OldInternalMethodCall.into()),
             _ if call.opcode == op::INVOKESPECIAL && holder != self.context.this => {
                 require!(self.context.as_superclass(holder)?.is_some(), VerifyRule::OldSpecialCallUnrelated);
@@ -98,7 +104,7 @@ impl<'a> Inferrer<'a> {
                 require!(call.byte(4) == 0, VerifyRule::OldInterfaceCallPadding);
                 Ok(false)
             }
-            _ => self.context.is_protected(holder, method, Search::Method),
+            _ => self.context.is_protected(holder, method, search),
         }
     }
 
@@ -173,7 +179,7 @@ impl<'a> Inferrer<'a> {
 fn unreadable(code: &[u8], offset: usize) -> Box<Failure> {
     // The JVM reads a word of which only the first bytes are in the code. Its others are whatever lies beyond.
     let padded = [code, &[0; 3]].concat();
-    let (_, word) = switch::header(&padded, offset);
+    let word = |word| switch::word(&padded, offset, word);
     let is_count = |count: Option<i32>| count.is_some_and(|count| u16::try_from(count).is_ok());
     let has_length = match code[offset] {
         op::TABLESWITCH => is_count(word(2).zip(word(1)).and_then(|(high, low)| high.checked_sub(low))),

@@ -26,6 +26,14 @@ pub(super) const PROBES: &[(&str, Mutation)] = &[
     ("probe-protected-member", protected_member),
     ("probe-merge", merge),
     ("probe-frames", frames),
+    ("probe-constructor-with-result", |site| {
+        let constructor = site.class.pool.interface_method(world::OBJECT, "<init>", "()I");
+        let class = site.class.pool.class(world::OBJECT);
+        site.emit(op::NEW, Operand::Constant(class));
+        site.emit(op::INVOKESPECIAL, Operand::Constant(constructor));
+        site.ops(&[op::ACONST_NULL, op::ATHROW]);
+        Ok(())
+    }),
     ("probe-subroutines", |site| tangle(site, SUBROUTINE_STEPS)),
     ("probe-construction", |site| tangle(site, CONSTRUCTION_STEPS)),
     ("probe-handler-around-super", handler_around_super),
@@ -199,6 +207,8 @@ enum Step {
     Throw,
     /// Calls a new subroutine, or an earlier one, which stores its return address.
     Call,
+    /// Calls any step, which leaves the return address on the stack.
+    CallStep,
     Ret,
     StoreInt,
     StoreLong,
@@ -218,6 +228,7 @@ const SUBROUTINE_STEPS: &[Step] = {
         Call,
         Call,
         Call,
+        CallStep,
         Ret,
         Ret,
         Branch,
@@ -285,6 +296,7 @@ fn tangle(site: &mut Site<'_, '_>, choices: &[Step]) -> Result<()> {
                 site.emit(op::JSR, Operand::Branch(Label(1001 + subroutine)));
             }
             Step::Ret => site.emit(op::RET, address),
+            Step::CallStep => site.emit(op::JSR, Operand::Branch(Label(2 * target))),
             step @ (Step::StoreInt | Step::StoreLong | Step::StoreReference) => {
                 let value = match step {
                     Step::StoreInt => world::INT,
@@ -295,6 +307,7 @@ fn tangle(site: &mut Site<'_, '_>, choices: &[Step]) -> Result<()> {
                 site.emit(op::ISTORE + value.family_place(), local);
             }
             Step::Load => {
+                let local = if site.u.ratio(1, 6)? { address } else { local };
                 let (load, pop) =
                     *site.u.choose(&[(op::ALOAD, op::POP), (op::ILOAD, op::POP), (op::LLOAD, op::POP2)])?;
                 site.emit(load, local);

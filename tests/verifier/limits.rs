@@ -1,0 +1,68 @@
+//! Huge methods: those that a compiler could produce are verified, and hostile ones are refused by name.
+
+use classproof::diff::Own;
+use classproof::oracle::Thrown;
+
+use crate::{class, common};
+
+fn method(version: u16, locals: u16, code: &str) -> String {
+    class(version, &format!("static f ()V stack 1 locals {locals} {{ {code} }}"))
+}
+
+/// What our loader alone throws, since the JVM would take minutes or gigabytes.
+fn own_error(fixture: &str) -> Option<Thrown> {
+    let own = Own::new(common::jdk(), &Default::default()).unwrap();
+    let mut transcript = own.transcribe(&common::case(fixture));
+    assert_eq!(transcript.loss, None);
+    transcript.steps.remove(0).thrown.pop()
+}
+
+#[track_caller]
+fn assert_too_complex(fixture: &str) {
+    let thrown = own_error(fixture).expect("the method is refused");
+    assert_eq!((thrown.rule, thrown.error.as_str()), (Some("verify/too-complex"), "java.lang.OutOfMemoryError"));
+    assert!(thrown.message.contains("void A.f()"), "{}", thrown.message);
+}
+
+fn nested_subroutines(depth: u16) -> String {
+    let nest = (0..depth).map(|level| format!("s{level}: astore {level}, jsr s{}, ret {level}\n", level + 1));
+    let code = format!("jsr s0, return\n{}s{depth}: astore {depth}, ret {depth}", nest.collect::<String>());
+    method(49, depth + 1, &code)
+}
+
+#[test]
+fn a_full_method_with_a_thousand_variables_is_verified() {
+    let store = |count: usize| format!("{0}const_0, {0}store {1}\n", ["i", "f"][count / 1000 % 2], count % 1000);
+    let stores = (0..13_000).map(store);
+    let code = stores.collect::<String>() + "return";
+    common::agree(&method(49, 1000, &code)).accepts();
+    common::agree(&method(52, 1000, &code)).accepts();
+}
+
+#[test]
+fn a_full_stack_is_verified() {
+    let code = "iconst_0\n".repeat(65_000) + "return";
+    for version in [49, 52] {
+        common::agree(&class(version, &format!("static f ()V stack 65000 locals 0 {{ {code} }}"))).accepts();
+    }
+}
+
+#[test]
+fn a_full_method_with_every_variable_is_too_much_only_for_inference() {
+    let code = format!("iconst_0, istore 65534\n{}return", "iconst_0, istore_0, fconst_0, fstore_0\n".repeat(16_000));
+    common::agree(&method(52, u16::MAX, &code)).accepts();
+    assert_too_complex(&method(49, u16::MAX, &code));
+}
+
+#[test]
+fn subroutines_nest_a_hundred_deep_but_not_thousands() {
+    common::agree(&nested_subroutines(100)).accepts();
+    assert_too_complex(&nested_subroutines(5_000));
+}
+
+#[test]
+fn frames_that_alternate_over_every_variable_are_refused() {
+    let frames = "frame chop 1, nop, frame append top, nop\n".repeat(30_000);
+    let code = format!("nop, frame locals {}, nop\n{frames}return", "top ".repeat(65_000));
+    assert_too_complex(&method(52, u16::MAX, &code));
+}
