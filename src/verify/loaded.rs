@@ -137,7 +137,7 @@ impl<H: Hierarchy> Classes for Loaded<'_, H> {
             _ => self.hierarchy.declared_field(holder, name, descriptor),
         };
         let depth = if search == Search::OwnMethod { 1 } else { usize::MAX };
-let found = self.ancestry(class).take(depth).find_map(|holder| Some((holder, declared(holder)?)));
+        let found = self.ancestry(class).take(depth).find_map(|holder| Some((holder, declared(holder)?)));
         let Some((holder, access)) = found else { return false };
         let is_hidden_by_constant = || {
             let mut below = self.ancestry(class).take_while(|&class| class != holder);

@@ -118,7 +118,8 @@ fn protected_members_need_a_receiver_of_the_current_class() {
             attempt("p/Base", code).rejects("VerifyError").saying("Bad access to protected");
         }
         attempt("A", "new p/Base, invokespecial p/Base <init> ()V").saying("Bad access to protected");
-        run(version, "iconst_0, newarray int, invokevirtual java/lang/Object clone ()Ljava/lang/Object;, return").accepts();
+        run(version, "iconst_0, newarray int, invokevirtual java/lang/Object clone ()Ljava/lang/Object;, return")
+            .accepts();
     }
 }
 

@@ -51,7 +51,8 @@ fn a_class_without_code_still_asks_its_loader_for_object() {
 
 #[test]
 fn a_common_superclass_need_not_be_the_one_that_the_loader_knows_by_its_name() {
-    let merged = "iconst_0, ifeq a, getstatic A f LLeft;, goto b, a: getstatic A f LRight;, b: putstatic A f LBase;, return";
+    let merged =
+        "iconst_0, ifeq a, getstatic A f LLeft;, goto b, a: getstatic A f LRight;, b: putstatic A f LBase;, return";
     let case = |own_base| {
         format!(
             "== loader parent\n== class\nversion 52, class public Base
@@ -91,7 +92,8 @@ fn verified_subroutines_can_still_confuse_the_collector() {
         // The third call is never reached, but is returned to.
         "jsr s, jsr spin, jsr s, spin: goto spin, s: astore_0, ret 0",
         // The inner subroutine mixes up a variable that it never uses.
-        "jsr inner, jsr outer, return, outer: astore_0, jsr inner, ret 0, inner: astore_1, ret 1",
+        "jsr outer, return, outer: astore_0, iconst_0, ifeq other, jsr inner, ret 0
+         other: iconst_0, istore_0, jsr inner, return, inner: astore_1, ret 1",
     ] {
         run(49, code).rejects("LinkageError").by_rule("verify/subroutine-confuses-collector");
     }
@@ -101,7 +103,10 @@ fn verified_subroutines_can_still_confuse_the_collector() {
 fn a_constructor_cannot_return_after_catching_from_super() {
     let constructor = |handler| {
         let call = "a: aload_0, invokespecial java/lang/Object <init> ()V, b: return";
-        agree(&class(49, &format!("<init> ()V stack 1 locals 1 {{ {call}, h: {handler}, catch any from a to b using h }}")))
+        agree(&class(
+            49,
+            &format!("<init> ()V stack 1 locals 1 {{ {call}, h: {handler}, catch any from a to b using h }}"),
+        ))
     };
     constructor("athrow").accepts();
     constructor("areturn").by_rule("verify/old-return-after-failed-super");
@@ -130,7 +135,9 @@ fn version_50_falls_back_unless_its_stack_map_is_unreadable() {
 #[test]
 fn a_failed_fallback_has_the_old_error_and_the_new_message() {
     run(50, "goto a, a: pop").rejects("VerifyError").saying("Expecting a stackmap frame");
-    run(50, "a: nop, b: return, catch any from a to b using a").rejects("ClassFormatError").saying("Expecting a stackmap");
+    run(50, "a: nop, b: return, catch any from a to b using a")
+        .rejects("ClassFormatError")
+        .saying("Expecting a stackmap");
     let unrelated = class(50, "static f (LX;)LY; stack 1 locals 1 { goto a, a: aload_0, areturn }");
     agree(&with_helpers(&unrelated, &["class Y"])).rejects("NoClassDefFoundError");
 }

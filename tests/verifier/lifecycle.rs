@@ -39,7 +39,8 @@ fn supertypes_are_verified_first_and_on_every_attempt() {
 /// The classes of the case that the verifier asks for, once the JVM has been seen to ask for the same.
 fn loads(code: &str) -> BTreeSet<String> {
     let method = format!("static f (LDerived;)V stack 2 locals 1 {{ {code} }}");
-    let fixture = with_helpers(&class(52, &method), &[BASE, DERIVED, FACE, "class public Oops extends java/lang/Error"]);
+    let fixture =
+        with_helpers(&class(52, &method), &[BASE, DERIVED, FACE, "class public Oops extends java/lang/Error"]);
     agree(&fixture).accepts();
     let transcript = Own::new(common::jdk(), &Default::default()).unwrap().transcribe(&common::case(&fixture));
     let requests = transcript.steps.into_iter().flat_map(|step| step.requests).map(|request| request.class.to_string());
@@ -53,7 +54,10 @@ fn only_catch_types_and_assignments_load_classes() {
     assert_eq!(loads("new Base, pop, aload_0, checkcast Base, putstatic Face f Ljava/lang/Object;, return"), none);
     assert_eq!(loads("aload_0, putstatic A f LBase;, return"), set(&["Base", "Derived"]));
     assert_eq!(loads("aload_0, putstatic A f LFace;, return"), set(&["Face"]));
-    assert_eq!(loads("a: nop, b: return, h: frame same stack Oops, return, catch Oops from a to b using h"), set(&["Oops"]));
+    assert_eq!(
+        loads("a: nop, b: return, h: frame same stack Oops, return, catch Oops from a to b using h"),
+        set(&["Oops"])
+    );
 }
 
 #[test]

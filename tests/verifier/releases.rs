@@ -72,8 +72,21 @@ fn infers_no_inherited_constructors() {
 }
 
 #[test]
+fn refuses_final_jsr() {
+    accepted_if(!dialect().refuses_final_jsr(), run(49, "a: return, jsr a"));
+}
+
+#[test]
 fn refuses_final_branch_with_subroutines() {
-    accepted_if(!dialect().refuses_final_branch_with_subroutines(), run(49, "a: return, jsr a"));
+    accepted_if(!dialect().refuses_final_branch_with_subroutines(), run(49, "a: jsr b, b: return, ifeq a"));
+}
+
+#[test]
+fn checks_descriptors_when_verifying() {
+    let is_late = dialect().checks_descriptors_when_verifying();
+    worded_if(is_late, "Invalid method signature", agree(&class(52, "static f (La[b;)V stack 0 locals 1 { return }")));
+    worded_if(is_late, "Invalid method signature", run(52, "invokestatic A m ()La[b;, return"));
+    worded_if(is_late, "Invalid signature for field", run(52, "getstatic A f La[b;, return"));
 }
 
 #[test]

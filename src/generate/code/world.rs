@@ -51,8 +51,8 @@ const CLASSES: [(&str, &[&str]); 11] = [
 
 const INTERFACES: [(&str, &[&str]); 4] = [(FACE, &[ROOT]), (ROOT, &[]), (CLONEABLE, &[]), (SERIALIZABLE, &[])];
 
-/// The first eight are in the order of `newarray`'s operand.
-pub const ARRAYS: [&str; 20] = [
+/// The first eight are in the order of `newarray`'s operand. Every component is a known type too.
+pub const ARRAYS: [&str; 21] = [
     "[Z",
     "[C",
     "[F",
@@ -62,6 +62,7 @@ pub const ARRAYS: [&str; 20] = [
     "[I",
     "[J",
     "[[I",
+    "[[Z",
     "[[[Z",
     "[Ljava/lang/Object;",
     "[[Ljava/lang/Object;",

@@ -20,8 +20,12 @@ differences! {
     shuffles_top: [8];
     /// Type inference looks for a protected constructor only in the class that is named.
     infers_no_inherited_constructors: [8];
-    /// A method with subroutines is a LinkageError if it ends with a `jsr` or a conditional branch, even a dead one.
+    /// A method that ends with a `jsr`, even a dead one, is a LinkageError.
+    refuses_final_jsr: [8, 11, 17];
+    /// So is a method with subroutines that ends with a dead conditional branch.
     refuses_final_branch_with_subroutines: [8];
+    /// A `[` inside a class name in a descriptor passes the parser, and is refused by the type checker.
+    checks_descriptors_when_verifying: [8];
     /// The opcodes 235 to 238 are the JVM's own, so the type checker names them when it refuses them.
     has_shared_archive_opcodes: [11, 17, 21, 25];
     /// The type checker refuses an `anewarray` that would make 256 dimensions.

@@ -104,7 +104,7 @@ impl VerifyRule {
                 | VariableStart(_)
                 | VariableLength(_)
                 | StackMapUninitialized
-                | StackMapFrameSize
+                | StackMapFrameSize | OwnDescriptor | MethodDescriptor { .. } | FieldDescriptor { .. }
         )
     }
 }

@@ -100,6 +100,12 @@ pub enum VerifyRule {
     PoolKind { index: u16, class: Name },
     #[error("Expecting reference to class in class {} at constant pool index {index}", class.dotted())]
     FieldOfArray { index: u16, class: Name },
+    #[error("Invalid method signature")]
+    OwnDescriptor,
+    #[error("Invalid method signature in class {} referenced from constant pool index {index}", class.dotted())]
+    MethodDescriptor { index: u16, class: Name },
+    #[error("Invalid signature for field in class {} referenced from constant pool index {index}", class.dotted())]
+    FieldDescriptor { index: u16, class: Name },
     #[error("Illegal new instruction")]
     NewOfArray,
     #[error("Illegal newarray instruction")]

@@ -2,9 +2,9 @@
 
 use super::Checker;
 use crate::outcome::VerifyRule;
+use crate::verify::context::Context;
 use crate::verify::failure::Outcome;
 use crate::verify::names::Expected;
-use crate::verify::context::Context;
 use crate::verify::types::Type;
 
 #[inline]
@@ -29,7 +29,9 @@ fn is_subtype(context: &mut Context<'_>, mut value: Type, mut target: Type) -> O
     let names = &mut context.names;
     let target_class = names.class(target)?;
     if names.classes.is_interface(target_class) {
-        return Ok(!value.is_array() || target.is_array_interface() || context.dialect.lets_arrays_pass_for_any_interface());
+        return Ok(!value.is_array()
+            || target.is_array_interface()
+            || context.dialect.lets_arrays_pass_for_any_interface());
     }
     if value.is_array() {
         return Ok(false);

@@ -83,7 +83,12 @@ impl Checker<'_> {
                     let value = values.get(index).copied().unwrap_or(Type::TOP);
                     if !is_assignable(context, value, target)? {
                         let slot = Some(slot(index as u16));
-                        break 'misfit context.names.mismatch(rule(frame.offset), Expected::Exactly(target), value, slot);
+                        break 'misfit context.names.mismatch(
+                            rule(frame.offset),
+                            Expected::Exactly(target),
+                            value,
+                            slot,
+                        );
                     }
                 }
             }
@@ -93,8 +98,12 @@ impl Checker<'_> {
             rule(frame.offset).into()
         };
         failure.frame = Some(context.names.describe_frame(0, &self.locals, stack, self.this_uninitialized));
-        failure.target_frame =
-            Some(context.names.describe_frame(frame.offset.into(), target_locals, target_stack, frame.this_uninitialized));
+        failure.target_frame = Some(context.names.describe_frame(
+            frame.offset.into(),
+            target_locals,
+            target_stack,
+            frame.this_uninitialized,
+        ));
         Err(failure)
     }
 }

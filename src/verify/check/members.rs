@@ -13,8 +13,9 @@ use crate::verify::types::Type;
 impl Checker<'_> {
     pub(super) fn access_field(&mut self, opcode: u8, index: u16) -> Outcome {
         let field = self.context.reference(opcode, index).ok_or_else(|| self.bad_pool_operand(index))?;
-        let value = self.context.signature(field.descriptor)?.result;
         let file = self.context.file;
+        require!(self.is_legal(field.descriptor), VerifyRule::FieldDescriptor { index, class: file.name().into() });
+        let value = self.context.signature(field.descriptor)?.result;
         let of_array = || VerifyRule::FieldOfArray { index, class: file.name().into() };
         if opcode <= op::PUTSTATIC {
             let is_checked = self.context.dialect.refuses_static_fields_of_arrays();
@@ -57,6 +58,8 @@ impl Checker<'_> {
     pub(super) fn invoke(&mut self, call: Instruction<'_>) -> Outcome {
         let (opcode, index) = (call.opcode, call.short(1));
         let method = self.context.reference(opcode, index).ok_or_else(|| self.bad_pool_operand(index))?;
+        let file = self.context.file;
+        require!(self.is_legal(method.descriptor), VerifyRule::MethodDescriptor { index, class: file.name().into() });
         let signature = self.context.signature(method.descriptor)?;
         if opcode == op::INVOKEINTERFACE {
             require!(
@@ -67,7 +70,7 @@ impl Checker<'_> {
         } else if opcode == op::INVOKEDYNAMIC {
             require!(call.short(3) == 0, VerifyRule::DynamicCallPadding);
         }
-        let name = self.context.file.utf8(method.name);
+        let name = file.utf8(method.name);
         if name.starts_with(b"<") {
             require!(opcode == op::INVOKESPECIAL && name == b"<init>", VerifyRule::InternalMethodCall);
             self.pop_arguments(signature)?;
@@ -95,6 +98,14 @@ impl Checker<'_> {
             _ => {}
         }
         if signature.result == Type::VOID { Ok(()) } else { self.push(signature.result) }
+    }
+
+    /// Whether a descriptor has none of the class names that only the oldest parser lets through.
+    #[inline]
+    pub(super) fn is_legal(&self, descriptor: u16) -> bool {
+        let has_bracket_in_name = |part: &[u8]| part.iter().skip_while(|&&byte| byte != b'L').any(|&byte| byte == b'[');
+        !self.context.dialect.checks_descriptors_when_verifying()
+            || !self.context.file.utf8(descriptor).split(|&byte| byte == b';').any(has_bracket_in_name)
     }
 
     #[inline]

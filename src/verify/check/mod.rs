@@ -88,6 +88,7 @@ impl<'a> MethodVerifier<'a> for Checker<'a> {
         if self.stack.len() < self.max_stack {
             self.stack.resize(self.max_stack, Type::TOP);
         }
+        require!(self.is_legal(method.descriptor), VerifyRule::OwnDescriptor);
         self.locals.clear();
         self.result = self.context.initial_locals(method, &mut self.locals)?;
         self.this_uninitialized = self.locals.first() == Some(&Type::UNINITIALIZED_THIS);

@@ -48,10 +48,12 @@ impl<'a> MethodVerifier<'a> for CollectorCheck<'a> {
         if !has_subroutines(bytes) {
             return Ok(());
         }
-        if self.0.dialect.refuses_final_branch_with_subroutines() {
-            let is_branch = |last: Instruction<'_>| matches!(last.opcode, op::IFEQ..=op::IF_ACMPNE | op::IFNULL | op::IFNONNULL);
-            require!(!instructions(bytes).last().is_some_and(|last| is_jsr(last) || is_branch(last)), REFUSED);
-        }
+        let is_bad_ending = |last: Instruction<'_>| match EFFECTS[usize::from(last.opcode)] {
+            Effect::Jsr => self.0.dialect.refuses_final_jsr(),
+            Effect::IfInts(_) | Effect::IfNull | Effect::IfSame => self.0.dialect.refuses_final_branch_with_subroutines(),
+            _ => false,
+        };
+        require!(!instructions(bytes).last().is_some_and(is_bad_ending), REFUSED);
         let handlers: Vec<_> = file.handlers(code).collect();
         let mut address_locals: Vec<_> =
             instructions(bytes).filter(|ret| ret.opcode == op::RET).map(|ret| ret.local()).collect();

@@ -22,6 +22,7 @@ pub(super) fn mutators() -> Vec<Mutator> {
             })
         }),
         on_subject("other-method-header", other_method_header),
+        on_subject("odd-name-in-descriptors", odd_name_in_descriptors),
         on_subject("subject-as-interface", |_, class| {
             make_interface(class);
             Ok(())
@@ -58,6 +59,20 @@ fn other_method_header(u: &mut Unstructured<'_>, class: &mut Class) -> Result<()
             let descriptor = other_method_descriptor(u, pool.view().utf8(method.descriptor).unwrap_or_default())?;
             method.descriptor = pool.utf8(descriptor);
         }
+    }
+    Ok(())
+}
+
+/// Renames a class, in descriptors and array types alone, to something that only some parsers let through.
+fn odd_name_in_descriptors(u: &mut Unstructured<'_>, class: &mut Class) -> Result<()> {
+    let old = format!("L{};", world::any_class(u)?);
+    let new = *u.choose(&["L;", "L;", "La[b;", "L[I;", "La//b;", "La/;", "L/a;", "La)b;"])?;
+    let renamed = class.pool.iter().filter_map(|(index, constant)| match constant {
+        Constant::Utf8(text) => Some((index, str::from_utf8(text).ok().filter(|text| text.contains(&old))?.replace(&old, new))),
+        _ => None,
+    });
+    for (index, text) in renamed.collect::<Vec<_>>() {
+        class.pool.set(index, Constant::Utf8(text.as_bytes()));
     }
     Ok(())
 }
