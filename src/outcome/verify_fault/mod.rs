@@ -104,7 +104,10 @@ impl VerifyRule {
                 | VariableStart(_)
                 | VariableLength(_)
                 | StackMapUninitialized
-                | StackMapFrameSize | OwnDescriptor | MethodDescriptor { .. } | FieldDescriptor { .. }
+                | StackMapFrameSize
+                | OwnDescriptor
+                | MethodDescriptor { .. }
+                | FieldDescriptor { .. }
         )
     }
 }

@@ -50,7 +50,9 @@ impl<'a> MethodVerifier<'a> for CollectorCheck<'a> {
         }
         let is_bad_ending = |last: Instruction<'_>| match EFFECTS[usize::from(last.opcode)] {
             Effect::Jsr => self.0.dialect.refuses_final_jsr(),
-            Effect::IfInts(_) | Effect::IfNull | Effect::IfSame => self.0.dialect.refuses_final_branch_with_subroutines(),
+            Effect::IfInts(_) | Effect::IfNull | Effect::IfSame => {
+                self.0.dialect.refuses_final_branch_with_subroutines()
+            }
             _ => false,
         };
         require!(!instructions(bytes).last().is_some_and(is_bad_ending), REFUSED);

@@ -50,7 +50,15 @@ pub struct Emitter {
 impl Emitter {
     pub fn new(stack_base: usize, probe: Option<usize>, size_hint: usize) -> Self {
         let (ops, offsets) = (Vec::with_capacity(size_hint), Vec::with_capacity(size_hint));
-        Self { ops, offsets, stack: Vec::with_capacity(16), stack_base, registers: stack_base, probe, ..Self::default() }
+        Self {
+            ops,
+            offsets,
+            stack: Vec::with_capacity(16),
+            stack_base,
+            registers: stack_base,
+            probe,
+            ..Self::default()
+        }
     }
 
     /// The register of the slot at `depth`. Translation fails afterwards if any was too high.
@@ -94,7 +102,8 @@ impl Emitter {
     #[cold]
     fn references_from(&self, depth: usize) -> Vec<u16> {
         let slots = self.stack.iter().enumerate().skip(depth).map(|(depth, operand)| (self.own(depth), operand));
-        let held = slots.filter(|&(own, operand)| operand.holds == Holds::Reference && operand.place == Place::Register(own));
+        let held =
+            slots.filter(|&(own, operand)| operand.holds == Holds::Reference && operand.place == Place::Register(own));
         held.map(|(own, _)| own).collect()
     }
 

@@ -68,7 +68,9 @@ fn odd_name_in_descriptors(u: &mut Unstructured<'_>, class: &mut Class) -> Resul
     let old = format!("L{};", world::any_class(u)?);
     let new = *u.choose(&["L;", "L;", "La[b;", "L[I;", "La//b;", "La/;", "L/a;", "La)b;"])?;
     let renamed = class.pool.iter().filter_map(|(index, constant)| match constant {
-        Constant::Utf8(text) => Some((index, str::from_utf8(text).ok().filter(|text| text.contains(&old))?.replace(&old, new))),
+        Constant::Utf8(text) => {
+            Some((index, str::from_utf8(text).ok().filter(|text| text.contains(&old))?.replace(&old, new)))
+        }
         _ => None,
     });
     for (index, text) in renamed.collect::<Vec<_>>() {
