@@ -31,6 +31,8 @@ impl<H: Host> Copy for Occupant<'_, H> {}
 
 /// Two types whose loaders must agree on the classes in a method's descriptor.
 struct Pairing<'a, H: Host> {
+    /// HotSpot takes pairings by rank, and those of one rank in no fixed order.
+    rank: usize,
     method: Member<'a>,
     one: &'a ClassRef<H>,
     other: &'a ClassRef<H>,
@@ -42,19 +44,11 @@ pub(super) fn fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation
     if class.is_interface() || Arc::ptr_eq(&class.loader, host.boot_loader()) {
         return None;
     }
-    let (mut overrides, mut implementations) = (Vec::new(), Vec::new());
-    for method in shared_methods(class) {
-        let table = Table::of(class, method);
-        let binds = |occupant: &Occupant<'_, H>| !occupant.is_stub || host.dialect().constrains_throwing_stubs();
-        if let Some(own) = table.own.filter(binds) {
-            overrides.extend(table.overridden.iter().map(|&other| Pairing { method, one: own.holder, other }));
-        }
-        let is_callable = |selected: &Occupant<'_, H>| selected.access.is_public() && !selected.access.is_abstract();
-        if let Some(selected) = table.selected.filter(is_callable).filter(binds) {
-            let interfaces = class.all_interfaces().iter().filter(|interface| has_slot(interface, method));
-            implementations.extend(interfaces.map(|one| Pairing { method, one, other: selected.holder }));
-        }
+    let tables: Vec<_> = shared_methods(class).into_iter().map(|method| Table::of(class, method)).collect();
+    if tables.iter().all(|table| table.selected.is_none()) {
+        return None;
     }
+    let (overrides, implementations) = (overrides(host, &tables), implementations(host, class, &tables));
     let overriding = first_broken(host, &overrides, |Pairing { method, one, .. }, clash, others| {
         Derivation::OverrideBreaksConstraint { class: class.info(), method: one.member_info(*method), clash, others }
     });
@@ -66,6 +60,60 @@ pub(super) fn fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation
     })
 }
 
+fn is_bound<H: Host>(host: &H, occupant: &Occupant<'_, H>) -> bool {
+    !occupant.is_stub || host.dialect().constrains_throwing_stubs()
+}
+
+/// Each method of the class with each that it displaces, the oldest slots first.
+fn overrides<'a, H: Host>(host: &H, tables: &[Table<'a, H>]) -> Vec<Pairing<'a, H>> {
+    let mut pairings = Vec::new();
+    for &Table { method, own, ref overridden, .. } in tables {
+        if let Some(own) = own.filter(|own| is_bound(host, own)) {
+            pairings.extend(overridden.iter().map(|&(rank, other)| Pairing { rank, method, one: own.holder, other }));
+        }
+    }
+    pairings.sort_by_key(|pairing| pairing.rank);
+    pairings
+}
+
+/// Each method of each superinterface with the method that a call of it would run.
+fn implementations<'a, H: Host>(host: &H, class: &'a ClassRef<H>, tables: &[Table<'a, H>]) -> Vec<Pairing<'a, H>> {
+    let sees_private = host.dialect().interface_tables_see_private_methods();
+    let is_callable = |selected: &Occupant<'_, H>| selected.access.is_public() && !selected.access.is_abstract();
+    let callable = tables.iter().filter(|table| !(sees_private && table.is_behind_private)).filter_map(|table| {
+        Some((
+            table.method,
+            table.selected.filter(|selected| is_callable(selected) && is_bound(host, selected))?.holder,
+        ))
+    });
+    let callable: Vec<_> = callable.collect();
+    let mut pairings = Vec::new();
+    for (rank, one) in interfaces_in_table_order(class).into_iter().enumerate() {
+        let slots = callable
+            .iter()
+            .filter(|&&(method, _)| has_slot(one, method) || (sees_private && declares_private(one, method)));
+        pairings.extend(slots.map(|&(method, other)| Pairing { rank, method, one, other }));
+    }
+    pairings
+}
+
+/// Those of the superclass, then those of each direct superinterface, then the direct ones.
+fn interfaces_in_table_order<H: Host>(class: &ClassRef<H>) -> Vec<&ClassRef<H>> {
+    let (mut order, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![(class, false)]);
+    while let Some((next, is_due)) = pending.pop() {
+        if !seen.insert((Arc::as_ptr(next), is_due)) {
+            continue;
+        }
+        if is_due {
+            order.push(next);
+        } else {
+            pending.extend(next.interfaces.iter().rev().map(|direct| (direct, true)));
+            pending.extend(next.supertypes().rev().map(|supertype| (supertype, false)));
+        }
+    }
+    order
+}
+
 fn first_broken<'a, H: Host>(
     host: &H,
     pairings: &[Pairing<'a, H>],
@@ -75,7 +123,7 @@ fn first_broken<'a, H: Host>(
     let (first, clash) = pairings.find_map(|pairing| {
         Some((pairing, constraints::impose(host, pairing.one, pairing.other, pairing.method.descriptor)?))
     })?;
-    let others = pairings.filter_map(|pairing| {
+    let others = pairings.take_while(|pairing| pairing.rank == first.rank).filter_map(|pairing| {
         let clash = constraints::foresee(host, pairing.one, pairing.other, pairing.method.descriptor)?;
         Some(describe(pairing, clash, Vec::new()))
     });
@@ -95,7 +143,7 @@ fn shared_methods<H: Host>(class: &ClassRef<H>) -> Vec<Member<'_>> {
         pending.extend(supertype.supertypes().rev().map(|above| (above, is_shared)));
         if is_shared {
             methods.extend(supertype.methods.iter().filter(|method| {
-                method.is_virtual()
+                (method.is_virtual() || (supertype.is_interface() && !method.access.is_static()))
                     && constraints::constrainable(method.descriptor).next().is_some()
                     && seen_methods.insert((method.name, method.descriptor))
             }));
@@ -107,6 +155,11 @@ fn shared_methods<H: Host>(class: &ClassRef<H>) -> Vec<Member<'_>> {
 fn declared<'a, H: Host>(class: &'a ClassRef<H>, method: Member<'_>) -> Option<Occupant<'a, H>> {
     let found = class.declared_method(method.name, method.descriptor).filter(|found| found.member.is_virtual())?;
     Some(Occupant { holder: class, access: found.member.access, is_stub: false })
+}
+
+fn declares_private<H: Host>(class: &ClassRef<H>, method: Member<'_>) -> bool {
+    let found = class.declared_method(method.name, method.descriptor);
+    found.is_some_and(|found| found.member.access.is_private() && !found.member.access.is_static())
 }
 
 /// The default method or the stub that a type gets for a method that it only inherits from interfaces.
@@ -129,32 +182,44 @@ fn has_slot<H: Host>(interface: &ClassRef<H>, method: Member<'_>) -> bool {
 
 /// The slots of a class's table for one name and descriptor.
 struct Table<'a, H: Host> {
-    /// The occupants that each slot has had, from the topmost class down. A package-private method that a subclass
-    /// cannot override keeps a slot of its own.
-    slots: Vec<Vec<Occupant<'a, H>>>,
+    method: Member<'a>,
+    /// Each with the depth of the class that made it, and the occupants that it has had since. A package-private
+    /// method that a subclass cannot override keeps a slot of its own.
+    slots: Vec<(usize, Vec<Occupant<'a, H>>)>,
     /// What the class itself declares or is supplied with.
     own: Option<Occupant<'a, H>>,
-    /// The holders of the occupants that `own` displaced.
-    overridden: Vec<&'a ClassRef<H>>,
+    /// The depth of each slot that `own` took over, and the holder of the method that it displaced.
+    overridden: Vec<(usize, &'a ClassRef<H>)>,
     /// What a call through an interface finds.
     selected: Option<Occupant<'a, H>>,
+    /// Whether a search that did not skip private methods would find one of those first.
+    is_behind_private: bool,
 }
 
 impl<'a, H: Host> Table<'a, H> {
-    fn of(class: &'a ClassRef<H>, method: Member<'_>) -> Self {
-        let mut table = Self { slots: Vec::new(), own: None, overridden: Vec::new(), selected: None };
+    fn of(class: &'a ClassRef<H>, method: Member<'a>) -> Self {
+        let mut table = Self {
+            method,
+            slots: Vec::new(),
+            own: None,
+            overridden: Vec::new(),
+            selected: None,
+            is_behind_private: false,
+        };
         let (mut nearest_declared, mut was_supplied) = (None, false);
-        for class in class.ancestry().collect::<Vec<_>>().into_iter().rev() {
+        for (depth, class) in class.ancestry().collect::<Vec<_>>().into_iter().rev().enumerate() {
             let own = declared(class, method);
             nearest_declared = own.or(nearest_declared);
             let introduced = nearest_declared.is_none().then(|| introduction(class, method)).flatten();
             let is_vacant = nearest_declared.is_none() && (was_supplied || introduced.is_some());
             table.own = if is_vacant { supplied(class, method) } else { own };
             was_supplied |= is_vacant && table.own.is_some();
+            table.is_behind_private |= declares_private(class, method);
+            table.is_behind_private &= table.own.is_none_or(|own| own.holder != class);
             table.overridden.clear();
             match table.own {
-                Some(own) => table.occupy(class, own),
-                None if table.slots.is_empty() => table.slots.extend(introduced.map(|occupant| vec![occupant])),
+                Some(own) => table.occupy(depth, class, own),
+                None if table.slots.is_empty() => table.slots.extend(introduced.map(|first| (depth, vec![first]))),
                 None => {}
             }
         }
@@ -162,22 +227,24 @@ impl<'a, H: Host> Table<'a, H> {
         table
     }
 
-    fn occupy(&mut self, class: &ClassRef<H>, new: Occupant<'a, H>) {
-        let is_visible = |old: &&Occupant<'a, H>| {
+    fn occupy(&mut self, depth: usize, class: &ClassRef<H>, new: Occupant<'a, H>) {
+        let is_visible = |old: &Occupant<'a, H>| {
             !old.access.is_package_private() || new.holder.is_interface() || class.shares_package_with(old.holder)
         };
-        // From version 51, a method also overrides what any method that it could override has been overridden by.
+        // From version 51, a method that cannot override the occupant may still override one that it displaced.
         let reach = if class.version.major >= 51 { usize::MAX } else { 1 };
         let mut needs_slot = true;
-        for slot in &mut self.slots {
-            if let Some(&old) = slot.iter().rev().take(reach).find(is_visible) {
-                self.overridden.push(old.holder);
+        for (made_at, slot) in &mut self.slots {
+            if let Some(age) = slot.iter().rev().take(reach).position(is_visible) {
+                // HotSpot then binds the class that did the displacing.
+                let position = slot.len() - 1 - age;
+                self.overridden.push((*made_at, slot.get(position + 1).unwrap_or(&slot[position]).holder));
+                needs_slot &= slot[position].access.is_package_private();
                 slot.push(new);
-                needs_slot &= old.access.is_package_private();
             }
         }
         if needs_slot || new.access.is_package_private() {
-            self.slots.push(vec![new]);
+            self.slots.push((depth, vec![new]));
         }
     }
 }

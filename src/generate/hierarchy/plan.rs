@@ -36,6 +36,8 @@ pub struct Plan {
     pub loaders: Vec<Loader>,
     /// Supertypes come first.
     pub types: Vec<Type>,
+    /// The methods to choose from. With only one, long chains of overriding are common.
+    signatures: &'static [(&'static str, &'static str)],
 }
 
 pub struct Type {
@@ -59,7 +61,8 @@ pub enum Supertype {
 
 impl Plan {
     pub fn new(u: &mut Unstructured<'_>, dialect: Dialect) -> Result<Self> {
-        let mut plan = Self { loaders: Vec::new(), types: Vec::new() };
+        let signatures = *u.choose(&[METHODS, METHODS, &METHODS[..1]])?;
+        let mut plan = Self { loaders: Vec::new(), types: Vec::new(), signatures };
         for name in ["app", "web", "plugin", "tool"].into_iter().take(*u.choose(&[1, 1, 2, 2, 3, 4])?) {
             let earlier = plan.loaders.len();
             let parent = if earlier > 0 && u.ratio(3, 4)? { Some(u.choose_index(earlier)?) } else { None };
@@ -161,16 +164,17 @@ impl Plan {
     }
 
     fn choose_methods(&self, u: &mut Unstructured<'_>, new: &mut Type) -> Result<()> {
-        for _ in 0..u.int_in_range(0..=3)? {
-            let signature = *u.choose(METHODS)?;
+        for _ in 0..u.int_in_range(0..=self.signatures.len().min(3))? {
+            let signature = *u.choose(self.signatures)?;
             let is_final = |&(access, other): &(Access, _)| other == signature && access.is_final();
             let is_forbidden = self.superclasses(new).any(|class| class.methods.iter().any(is_final));
             if !is_forbidden && new.methods.iter().all(|&(_, other)| other != signature) {
-                // HotSpot can crash below a class whose private or static method hides an inherited one.
+                // HotSpot can crash below a class that hides an inherited method, or narrows one of `Object`.
                 let access = new.method_flags(u)?;
-                let is_inherited = signature.0 == "toString"
-                    || self.superclasses(new).any(|class| class.methods.iter().any(|&(_, other)| other == signature));
-                if !(is_inherited && (access.is_private() || access.is_static())) {
+                let is_objects = signature.0 == "toString";
+                let declares = |class: &Type| class.methods.iter().any(|&(_, other)| other == signature);
+                let hides = (access.is_private() || access.is_static()) && self.types.iter().any(declares);
+                if !hides && (!is_objects || access.is_public() && !access.is_static()) {
                     new.methods.push((access, signature));
                 }
             }

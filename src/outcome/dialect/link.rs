@@ -13,6 +13,8 @@ differences! {
     has_magic_accessors: [8, 11, 17, 21];
     /// An interface method that a class inherits with no implementation binds the class's loader to the interface's.
     constrains_throwing_stubs: [8];
+    /// When loaders are bound for an interface's methods, private ones count, in the interface and in the class.
+    interface_tables_see_private_methods: [8];
     /// The message for a class that a sealed type does not permit says which condition failed.
     explains_sealing_failures: [25];
     /// A class whose nest host is missing or disowns it fails private access with that error. Later releases make it its own host.
