@@ -93,7 +93,7 @@ fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::E
         Ok(claimed) => claimed,
         Err(error) => {
             let Some(cause) = host.summarise(&error).filter(|_| !throws) else { return Err(error) };
-            let (class, name) = (class.name.dotted(), name.dotted());
+            let class = class.name.dotted();
             return Ok(Some(Nest::Disowned(format!(
                 "Nest host resolution of {class} with host {name} failed: {cause}"
             ))));

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::access::{class_denial, is_relaxed, may_access_member, nest_failures};
-use super::select::Inherited;
+use super::select::{Inherited, is_stub, resolved_info};
 use super::{ClassRef, Declared, Host, LoaderKind, Member, constraints, load};
 use crate::classfile::{Access, descriptor, op};
 use crate::outcome::{Denial, MemberInfo, Resolution};
@@ -113,6 +113,17 @@ pub fn resolve_field<'a, H: Host>(
     reference: &Reference<'a, '_, H>,
     usage: FieldUse<'_>,
 ) -> Result<Declared<'a, H>, H::Error> {
+    resolve_field_for_use(host, reference, usage, |_| Ok(()))
+}
+
+/// As [`resolve_field`], for a host that runs code. HotSpot initialises the class of a static field before it imposes
+/// the constraint on the field's type.
+pub fn resolve_field_for_use<'a, H: Host>(
+    host: &H,
+    reference: &Reference<'a, '_, H>,
+    usage: FieldUse<'_>,
+    initialise: impl FnOnce(&ClassRef<H>) -> Result<(), H::Error>,
+) -> Result<Declared<'a, H>, H::Error> {
     let fail = |fault: Resolution| Err(host.fail(fault.into()));
     let Some(field) = look_up_field(reference) else {
         return fail(Resolution::NoSuchField { field: reference.info(Access::default()) });
@@ -143,6 +154,9 @@ pub fn resolve_field<'a, H: Host>(
                 });
             }
         }
+    }
+    if access.is_static() {
+        initialise(field.class)?;
     }
     match constraints::impose(host, accessor, field.class, reference.descriptor) {
         Some(clash) => fail(Resolution::FieldBreaksConstraint { field: field.info(), clash }),
@@ -198,7 +212,8 @@ pub fn resolve_call<'a, H: Host>(
                 nest_failures,
             });
         }
-        if let Some(clash) = constraints::impose(host, accessor, method.class, method.member.descriptor) {
+        let holder = if host.constraints().is_some() && is_stub(class, method) { class } else { method.class };
+        if let Some(clash) = constraints::impose(host, accessor, holder, method.member.descriptor) {
             return fail(Resolution::MethodBreaksConstraint { method: named(), clash });
         }
     }
@@ -216,7 +231,7 @@ pub fn resolve_call<'a, H: Host>(
         return fail(Resolution::IndirectSuperinterface { method: named(), caller: caller.info() });
     }
     match (call, access.is_static()) {
-        (Call::Static, false) => fail(Resolution::ExpectedStaticMethod { method: method.info() }),
+        (Call::Static, false) => fail(Resolution::ExpectedStaticMethod { method: resolved_info(class, method) }),
         (Call::Static, true) => Ok(method),
         (_, true) => {
             let shown = if call == Call::Special && !class.is_interface() { method.info() } else { named() };
@@ -237,7 +252,19 @@ fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Decla
         let access = method.member.access;
         (holder == class || !class.is_interface() || (access.is_public() && !access.is_static())).then_some(method)
     });
-    in_classes.or_else(|| Inherited::by(class, name, descriptor).any())
+    if in_classes.is_some_and(|method| method.class == class || method.member.is_virtual()) {
+        return in_classes;
+    }
+    let supplied = Inherited::supplied(class, name, descriptor);
+    supplied.stub().or(in_classes).or_else(|| match supplied {
+        Inherited::Default(method) => Some(method),
+        // HotSpot takes the first, and not the most specific.
+        _ => {
+            let mut declared =
+                class.all_interfaces().iter().filter_map(|holder| holder.declared_method(name, descriptor));
+            declared.find(|method| method.member.is_virtual())
+        }
+    })
 }
 
 /// The method of this name that takes any descriptor (JVMS 2.9.3).

@@ -2,7 +2,8 @@
 
 use super::resolve::Call;
 use super::{ClassRef, Declared, Host, Member, constraints};
-use crate::outcome::Resolution;
+use crate::classfile::Access;
+use crate::outcome::{MemberInfo, Resolution};
 
 /// Whether `method` can override `other`, its namesake in a superclass (JVMS 5.4.5).
 pub(super) fn overrides<H: Host>(method: Declared<'_, H>, other: Declared<'_, H>) -> bool {
@@ -51,13 +52,62 @@ impl<'a, H: Host> Inherited<'a, H> {
         }
     }
 
-    /// The method that resolution settles on; any will do where selection is bound to fail.
-    pub fn any(self) -> Option<Declared<'a, H>> {
+    /// What HotSpot gives each of `class`'s superclasses and then `class` itself, in place of a method that they
+    /// only inherit from interfaces: the default method, or a stub of their own that throws. It does so only for types
+    /// that have default methods, and a private namesake keeps it from passing one on to a subclass.
+    fn supplied_along(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Vec<Self> {
+        let is_virtual_in = |holder: &ClassRef<H>| {
+            holder.declared_method(name, descriptor).is_some_and(|method| method.member.is_virtual())
+        };
+        let (mut is_implemented, mut is_passed_on, mut is_blocked) = (false, false, false);
+        let ancestry: Vec<_> = class.ancestry().collect();
+        let each = ancestry.into_iter().rev().map(|holder| {
+            let own = holder.declared_method(name, descriptor).map(|method| method.member);
+            let own = own.filter(|own| holder == class || !class.is_interface() || own.access.is_public());
+            is_implemented |= own.is_some_and(|own| own.is_virtual());
+            is_blocked = own.map_or(is_blocked, |own| !own.access.is_static());
+            let mut interfaces =
+                holder.interfaces.iter().flat_map(|direct| direct.all_interfaces().iter().chain([direct]));
+            let is_due = holder.has_default_methods
+                && !is_implemented
+                && (is_passed_on && !is_blocked || interfaces.any(is_virtual_in));
+            let supplied = if is_due { Self::by(holder, name, descriptor) } else { Self::Nothing };
+            is_passed_on |= !matches!(supplied, Self::Nothing) || own.is_some_and(|own| own.access.is_static());
+            is_blocked &= supplied.stub().is_none();
+            supplied
+        });
+        each.collect()
+    }
+
+    /// What HotSpot gives `class` itself.
+    pub fn supplied(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Self {
+        let along = class.has_default_methods.then(|| Self::supplied_along(class, name, descriptor));
+        along.and_then(|mut along| along.pop()).unwrap_or(Self::Nothing)
+    }
+
+    /// One of the methods that a stub stands for, if this takes a stub.
+    pub fn stub(&self) -> Option<Declared<'a, H>> {
         match self {
-            Self::Nothing => None,
-            Self::Default(method) | Self::Abstract(method) => Some(method),
+            Self::Nothing | Self::Default(_) => None,
+            Self::Abstract(method) => Some(*method),
             Self::Conflict(methods) => methods.first().copied(),
         }
+    }
+}
+
+/// Whether a reference to `named` finds a stub in it, for which `resolved` only stands. Messages and loading
+/// constraints then take `named` for the method's class.
+pub fn is_stub<H: Host>(named: &ClassRef<H>, resolved: Declared<'_, H>) -> bool {
+    resolved.class != named
+        && resolved.class.is_interface()
+        && Inherited::supplied(named, resolved.member.name, resolved.member.descriptor).stub().is_some()
+}
+
+/// A resolved method as messages describe it.
+pub(super) fn resolved_info<H: Host>(named: &ClassRef<H>, resolved: Declared<'_, H>) -> MemberInfo {
+    match is_stub(named, resolved) {
+        true => named.member_info(Member { access: Access(Access::PUBLIC), ..resolved.member }),
+        false => resolved.info(),
     }
 }
 
@@ -80,7 +130,11 @@ pub fn select<'a, H: Host>(
     }
     let unimplemented = |selected: Option<Declared<'_, H>>| {
         let selected = selected.filter(|selected| !selected.is(resolved)).map(|selected| selected.info());
-        fail(Resolution::Unimplemented { receiver: receiver.info(), resolved: resolved.info(), selected })
+        fail(Resolution::Unimplemented {
+            receiver: receiver.info(),
+            resolved: resolved_info(named, resolved),
+            selected,
+        })
     };
     let Member { name, descriptor, .. } = resolved.member;
     let mut declared = receiver.ancestry().filter_map(|class| class.declared_method(name, descriptor));
@@ -94,11 +148,14 @@ pub fn select<'a, H: Host>(
         };
     }
     let hides_cause = through_interface && host.dialect().interface_calls_hide_default_conflicts();
-    match Inherited::by(receiver, name, descriptor) {
-        Inherited::Default(method) => Ok(method),
-        Inherited::Conflict(methods) if !hides_cause => fail(conflict(&methods)),
-        Inherited::Abstract(method) if !hides_cause && receiver.has_default_methods => {
-            fail(Resolution::NoDefaultMethod { method: receiver.member_info(method.member) })
+    // A virtual call finds what a superclass was given too.
+    let along = Inherited::supplied_along(receiver, name, descriptor).into_iter().rev().zip(receiver.ancestry());
+    let mut along = along.take(if through_interface { 1 } else { usize::MAX });
+    match along.find(|(supplied, _)| !matches!(supplied, Inherited::Nothing)) {
+        Some((Inherited::Default(method), _)) => Ok(method),
+        Some((Inherited::Conflict(methods), _)) if !hides_cause => fail(conflict(&methods)),
+        Some((Inherited::Abstract(method), holder)) if !hides_cause => {
+            fail(Resolution::NoDefaultMethod { method: holder.member_info(method.member) })
         }
         _ => unimplemented(None),
     }
@@ -123,18 +180,20 @@ pub fn select_special<'a, H: Host>(
     let is_super_call = !caller.is_interface() && caller != named && caller.is_subclass_of(named);
     let start = caller.superclass().filter(|_| is_super_call).unwrap_or(named);
     let mut declared = start.ancestry().filter_map(|class| class.declared_method(name, descriptor));
-    let in_class = if is_super_call {
-        declared.find(|method| !method.member.access.is_static())
-    } else {
-        Some(resolved).filter(|method| method.class == named || !method.class.is_interface())
+    let in_class = match is_super_call {
+        true => declared.find(|method| !method.member.access.is_static()),
+        false => Some(resolved),
     };
-    let selected = match in_class.ok_or_else(|| Inherited::by(start, name, descriptor)) {
-        Ok(method) | Err(Inherited::Default(method)) => method,
-        Err(Inherited::Conflict(methods)) => return fail(conflict(&methods)),
-        Err(Inherited::Abstract(method)) if start.has_default_methods => {
+    let selected = match (in_class, Inherited::supplied(start, name, descriptor)) {
+        (Some(method), _) if method.class == start => method,
+        (_, Inherited::Conflict(methods)) => return fail(conflict(&methods)),
+        (_, Inherited::Abstract(method)) => {
             return fail(Resolution::NoDefaultMethod { method: start.member_info(method.member) });
         }
-        Err(_) => resolved,
+        (Some(method), _) | (None, Inherited::Default(method)) => method,
+        (None, Inherited::Nothing) => {
+            return fail(Resolution::AbstractSpecialCall { method: resolved_info(named, resolved) });
+        }
     };
     if !selected.is(resolved)
         && let Some(clash) = constraints::impose(host, caller, selected.class, descriptor)

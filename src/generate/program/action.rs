@@ -208,13 +208,10 @@ impl<'a> Writer<'a> {
         let seen_as = self.owner.filter(is_below).unwrap_or(holder);
         let is_concrete = |position: usize| !self.world.types[position].access.is_abstract();
         let class = self.choose_type(u, |class| is_concrete(class) && self.world.is_subtype(class, seen_as))?;
-        if odds(u, self.world.style.wrong_reference / 2)? {
-            self.op(op::ACONST_NULL);
-        } else {
-            self.create(self.name(class));
-            if !self.is_interface(seen_as) {
-                self.with_class(op::CHECKCAST, self.name(seen_as));
-            }
+        self.create(self.name(class));
+        // Without the cast the verifier loads the interface, and may fail to. A driver has only one method to fail in.
+        if !self.is_interface(seen_as) || self.owner.is_some() {
+            self.with_class(op::CHECKCAST, self.name(seen_as));
         }
         Ok(())
     }

@@ -103,7 +103,8 @@ impl Vm {
         let klass = site.method.klass;
         let (named, member) = self.member_at(&klass, site.operand)?;
         let usage = FieldUse::Instruction { opcode: site.opcode, method: site.method.name() };
-        let field = link::resolve_field(self, &reference(&klass, &named, member), usage)?;
+        let initialise = |holder: &_| self.initialise(Klass::of(holder));
+        let field = link::resolve_field_for_use(self, &reference(&klass, &named, member), usage, initialise)?;
         let holder = Klass::of(field.class);
         let (offset, letter) = (holder.offsets[field.index], member.descriptor[0]);
         let [get_field, put_field, get_static, put_static] = field_kinds(letter);
@@ -113,7 +114,6 @@ impl Vm {
             op::GETSTATIC => get_static,
             _ => put_static,
         };
-        self.initialise(holder)?;
         if let Some(observer) =
             self.observer.as_ref().filter(|observer| !holder.is_initialised.get() && observer.watches_statics(holder))
         {

@@ -117,13 +117,14 @@ impl Vm {
     fn method_handle(&self, klass: Klass, kind: u8, index: u16) -> Throws<Value> {
         let (named, member) = self.member_at(&klass, index)?;
         let MemberRef { name, descriptor, is_interface, .. } = member;
-        let member_type = self.type_object(klass, descriptor)?;
         let reference = Reference { accessor: Some(&klass.class), class: &named, name, descriptor, is_interface };
         link::link(self, &named)?;
         match Call::of_handle(kind) {
             Some(call) => drop(link::resolve_call(self, &reference, call)?),
             None => drop(link::resolve_field(self, &Reference { accessor: None, ..reference }, FieldUse::Handle)?),
         }
+        // The types in the descriptor are loaded only once the member is found.
+        let member_type = self.type_object(klass, descriptor)?;
         let (caller, name) = (klass.mirror().into(), self.intern_text(name)?.into());
         self.upcall(
             "linkMethodHandleConstant",

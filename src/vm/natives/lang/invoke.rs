@@ -63,6 +63,7 @@ pub(super) fn describe_method(vm: &Vm, member: Obj, method: Method, named: Klass
         holder if method.access.is_static() => (6, holder),
         holder if is_special || method.is_final() || method.name() == b"<init>" => (7, holder),
         holder if !holder.is_interface() => (5, holder),
+        _ if named.is_interface() && link::is_stub(&named, method.declared()) => (9, named),
         holder if named.is_interface() => (9, holder),
         _ => (5, named),
     };
