@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::access::{class_denial, is_relaxed, may_access_member, nest_failures};
-use super::select::{Inherited, is_stub, resolved_info};
+use super::select::{Inherited, is_stub, resolved_info, select_special};
 use super::{ClassRef, Declared, Host, LoaderKind, Member, constraints, load};
 use crate::classfile::{Access, descriptor, op};
 use crate::outcome::{Denial, MemberInfo, Resolution};
@@ -64,6 +64,8 @@ pub enum FieldUse<'a> {
     Instruction { opcode: u8, method: &'a [u8] },
     /// By a method handle, whose further checks are the class library's.
     Handle,
+    /// By the class library's `Lookup`, which checks access too, in its own words.
+    Lookup,
 }
 
 /// Resolves a class or an array class for `accessor` (JVMS 5.4.3.1).
@@ -130,7 +132,7 @@ pub fn resolve_field_for_use<'a, H: Host>(
     };
     let Some(accessor) = reference.accessor else { return Ok(field) };
     let access = field.member.access;
-    if !may_access_member(host, accessor, reference.class, field.class, access)? {
+    if !matches!(usage, FieldUse::Lookup) && !may_access_member(host, accessor, reference.class, field.class, access)? {
         let nest_failures = nest_failures(accessor, field);
         return fail(Resolution::InaccessibleField { accessor: accessor.info(), field: field.info(), nest_failures });
     }
@@ -234,11 +236,35 @@ pub fn resolve_call<'a, H: Host>(
         (Call::Static, false) => fail(Resolution::ExpectedStaticMethod { method: resolved_info(class, method) }),
         (Call::Static, true) => Ok(method),
         (_, true) => {
-            let shown = if call == Call::Special && !class.is_interface() { method.info() } else { named() };
+            let shown = if class.is_interface() { named() } else { method.info() };
             fail(Resolution::ExpectedInstanceMethod { method: shown, is_virtual: call == Call::Virtual })
         }
         (Call::Interface, _) if access.is_private() && !host.dialect().invokes_private_interface_methods() => {
             fail(Resolution::PrivateInterfaceCall { method: named() })
+        }
+        _ => Ok(method),
+    }
+}
+
+/// Resolves the method of a method handle. HotSpot goes on to select it as far as it can without a receiver.
+pub fn resolve_handle_call<'a, H: Host>(
+    host: &H,
+    reference: &Reference<'a, 'a, H>,
+    call: Call,
+) -> Result<Declared<'a, H>, H::Error> {
+    let (class, method) = (reference.class, resolve_call(host, reference, call)?);
+    match (call, reference.accessor) {
+        (Call::Special, Some(caller)) => select_special(host, caller, class, method),
+        (Call::Interface, _) if method.class != class && !is_stub(class, method) => {
+            let of_object =
+                class.superclass().and_then(|object| object.declared_method(reference.name, reference.descriptor));
+            match of_object.filter(|other| !other.member.access.is_public()) {
+                Some(_) => {
+                    Err(host
+                        .fail(Resolution::SelectedMethodNotPublic { method: class.member_info(method.member) }.into()))
+                }
+                None => Ok(method),
+            }
         }
         _ => Ok(method),
     }
@@ -252,7 +278,7 @@ fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Decla
         let access = method.member.access;
         (holder == class || !class.is_interface() || (access.is_public() && !access.is_static())).then_some(method)
     });
-    if in_classes.is_some_and(|method| method.class == class || method.member.is_virtual()) {
+    if in_classes.is_some_and(|method| method.class == class || !method.member.access.is_private()) {
         return in_classes;
     }
     let supplied = Inherited::supplied(class, name, descriptor);

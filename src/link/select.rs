@@ -1,9 +1,9 @@
 //! Method selection (JVMS 5.4.5, 5.4.6).
 
 use super::resolve::Call;
-use super::{ClassRef, Declared, Host, Member, constraints};
+use super::{ClassRef, Declared, Host, Member, constraints, load};
 use crate::classfile::Access;
-use crate::outcome::{MemberInfo, Resolution};
+use crate::outcome::{MemberInfo, Name, Resolution, Rule};
 
 /// Whether `method` can override `other`, its namesake in a superclass (JVMS 5.4.5).
 pub(super) fn overrides<H: Host>(method: Declared<'_, H>, other: Declared<'_, H>) -> bool {
@@ -59,19 +59,22 @@ impl<'a, H: Host> Inherited<'a, H> {
         let is_virtual_in = |holder: &ClassRef<H>| {
             holder.declared_method(name, descriptor).is_some_and(|method| method.member.is_virtual())
         };
-        let (mut is_implemented, mut is_passed_on, mut is_blocked) = (false, false, false);
+        let (mut is_implemented, mut is_passed_on, mut is_blocked, mut is_static) = (false, false, false, false);
         let ancestry: Vec<_> = class.ancestry().collect();
         let each = ancestry.into_iter().rev().map(|holder| {
             let own = holder.declared_method(name, descriptor).map(|method| method.member);
             let own = own.filter(|own| holder == class || !class.is_interface() || own.access.is_public());
             is_implemented |= own.is_some_and(|own| own.is_virtual());
             is_blocked = own.map_or(is_blocked, |own| !own.access.is_static());
+            is_static = own.map_or(is_static, |own| own.access.is_static());
             let mut interfaces =
                 holder.interfaces.iter().flat_map(|direct| direct.all_interfaces().iter().chain([direct]));
             let is_due = holder.has_default_methods
                 && !is_implemented
                 && (is_passed_on && !is_blocked || interfaces.any(is_virtual_in));
             let supplied = if is_due { Self::by(holder, name, descriptor) } else { Self::Nothing };
+            // A stub would hide the static method.
+            let supplied = if is_static && supplied.stub().is_some() { Self::Nothing } else { supplied };
             is_passed_on |= !matches!(supplied, Self::Nothing) || own.is_some_and(|own| own.access.is_static());
             is_blocked &= supplied.stub().is_none();
             supplied
@@ -120,6 +123,29 @@ pub fn select<'a, H: Host>(
     resolved: Declared<'a, H>,
     receiver: &'a ClassRef<H>,
 ) -> Result<Declared<'a, H>, H::Error> {
+    select_worded(host, call, named, resolved, receiver, true)
+}
+
+/// As [`select`], for a reference that has been used with success before. HotSpot then goes by its tables, and words
+/// its errors otherwise.
+pub fn select_again<'a, H: Host>(
+    host: &H,
+    call: Call,
+    named: &ClassRef<H>,
+    resolved: Declared<'a, H>,
+    receiver: &'a ClassRef<H>,
+) -> Result<Declared<'a, H>, H::Error> {
+    select_worded(host, call, named, resolved, receiver, false)
+}
+
+fn select_worded<'a, H: Host>(
+    host: &H,
+    call: Call,
+    named: &ClassRef<H>,
+    resolved: Declared<'a, H>,
+    receiver: &'a ClassRef<H>,
+    is_first_use: bool,
+) -> Result<Declared<'a, H>, H::Error> {
     let fail = |fault: Resolution| Err(host.fail(fault.into()));
     let through_interface = call == Call::Interface;
     if through_interface && !receiver.is_subtype_of(named) {
@@ -129,7 +155,11 @@ pub fn select<'a, H: Host>(
         return Ok(resolved);
     }
     let unimplemented = |selected: Option<Declared<'_, H>>| {
-        let selected = selected.filter(|selected| !selected.is(resolved)).map(|selected| selected.info());
+        if !is_first_use && !through_interface {
+            return fail(Resolution::MissingImplementation { method: selected.unwrap_or(resolved).info() });
+        }
+        let selected =
+            selected.filter(|selected| is_first_use && !selected.is(resolved)).map(|selected| selected.info());
         fail(Resolution::Unimplemented {
             receiver: receiver.info(),
             resolved: resolved_info(named, resolved),
@@ -140,6 +170,9 @@ pub fn select<'a, H: Host>(
     let mut declared = receiver.ancestry().filter_map(|class| class.declared_method(name, descriptor));
     if let Some(selected) = declared.find(|&method| method.is(resolved) || overrides(method, resolved)) {
         return match selected.member.access {
+            access if through_interface && !access.is_public() && !is_first_use => {
+                fail(Resolution::TableEntryNotPublic)
+            }
             access if through_interface && !access.is_public() => {
                 fail(Resolution::SelectedMethodNotPublic { method: receiver.member_info(selected.member) })
             }
@@ -153,16 +186,22 @@ pub fn select<'a, H: Host>(
     let mut along = along.take(if through_interface { 1 } else { usize::MAX });
     match along.find(|(supplied, _)| !matches!(supplied, Inherited::Nothing)) {
         Some((Inherited::Default(method), _)) => Ok(method),
-        Some((Inherited::Conflict(methods), _)) if !hides_cause => fail(conflict(&methods)),
-        Some((Inherited::Abstract(method), holder)) if !hides_cause => {
-            fail(Resolution::NoDefaultMethod { method: holder.member_info(method.member) })
-        }
+        Some((stub, holder)) if !hides_cause => Err(run_stub(host, holder, &stub)),
         _ => unimplemented(None),
     }
 }
 
-fn conflict<H: Host>(methods: &[Declared<'_, H>]) -> Resolution {
-    Resolution::ConflictingDefaults { methods: methods.iter().map(Declared::info).collect() }
+/// What the stub of `holder` throws. Like any code, it first has its class's loader find the error's class.
+fn run_stub<H: Host>(host: &H, holder: &ClassRef<H>, stub: &Inherited<'_, H>) -> H::Error {
+    let fault = match stub {
+        Inherited::Abstract(method) => Resolution::NoDefaultMethod { method: holder.member_info(method.member) },
+        Inherited::Conflict(methods) => {
+            Resolution::ConflictingDefaults { methods: methods.iter().map(Declared::info).collect() }
+        }
+        Inherited::Nothing | Inherited::Default(_) => unreachable!("only a stub is run"),
+    };
+    let error_class = Name::from_dotted(fault.error_class(host.dialect()).name());
+    load(host, &holder.loader, &error_class).err().unwrap_or_else(|| host.fail(fault.into()))
 }
 
 /// The method that `invokespecial` in `caller` runs for `resolved` (JVMS 6.5).
@@ -186,10 +225,7 @@ pub fn select_special<'a, H: Host>(
     };
     let selected = match (in_class, Inherited::supplied(start, name, descriptor)) {
         (Some(method), _) if method.class == start => method,
-        (_, Inherited::Conflict(methods)) => return fail(conflict(&methods)),
-        (_, Inherited::Abstract(method)) => {
-            return fail(Resolution::NoDefaultMethod { method: start.member_info(method.member) });
-        }
+        (_, stub @ (Inherited::Conflict(_) | Inherited::Abstract(_))) => return Err(run_stub(host, start, &stub)),
         (Some(method), _) | (None, Inherited::Default(method)) => method,
         (None, Inherited::Nothing) => {
             return fail(Resolution::AbstractSpecialCall { method: resolved_info(named, resolved) });

@@ -107,6 +107,12 @@ pub enum Resolution {
         selected: Option<MemberInfo>,
     },
     /// A class that has default methods inherits only abstract ones for this call.
+    /// The abstract method that a call finds, when the same reference has found another before.
+    MissingImplementation {
+        method: MemberInfo,
+    },
+    /// As `SelectedMethodNotPublic`, when the same reference has found another method before.
+    TableEntryNotPublic,
     NoDefaultMethod {
         method: MemberInfo,
     },
@@ -133,9 +139,11 @@ impl Rule for Resolution {
             Self::NoSuchField { .. } => ErrorClass::NoSuchFieldError,
             Self::NoSuchMethod { .. } | Self::InheritedConstructor { .. } => ErrorClass::NoSuchMethodError,
             Self::FieldBreaksConstraint { .. } | Self::MethodBreaksConstraint { .. } => ErrorClass::LinkageError,
-            Self::AbstractSpecialCall { .. } | Self::Unimplemented { .. } | Self::NoDefaultMethod { .. } => {
-                ErrorClass::AbstractMethodError
-            }
+            Self::TableEntryNotPublic => ErrorClass::IllegalAccessError,
+            Self::AbstractSpecialCall { .. }
+            | Self::Unimplemented { .. }
+            | Self::MissingImplementation { .. }
+            | Self::NoDefaultMethod { .. } => ErrorClass::AbstractMethodError,
             Self::FieldStaticMismatch { .. }
             | Self::ExpectedClass { .. }
             | Self::ExpectedInterface { .. }
@@ -293,6 +301,13 @@ impl Resolution {
                     resolved.class
                 )
             }
+            Self::MissingImplementation { method } => format!(
+                "Missing implementation of resolved method 'abstract {}' of {} {}.",
+                method.unqualified_signature(),
+                method.class.kind(),
+                method.class
+            ),
+            Self::TableEntryNotPublic => String::new(),
             Self::NoDefaultMethod { method } => {
                 format!("Method {}.{}{} is abstract", method.class.name, method.name, method.descriptor)
             }

@@ -73,7 +73,7 @@ impl Vm {
         let with_class = |kind, class: Klass| op.with(kind, class.to_bits());
         let quick = match site.opcode {
             op::GETSTATIC..=op::PUTFIELD => return self.quicken_field(&site, a),
-            op::INVOKEVIRTUAL..=op::INVOKEINTERFACE => return self.quicken_call(&site),
+            op::INVOKEVIRTUAL..=op::INVOKEINTERFACE => return self.quicken_call(&site, b),
             op::INVOKEDYNAMIC => {
                 let adapter = self.link_call_site(method, code.offset_of(index), site.operand)?;
                 return Ok(site.rewrite(op.with(Kind::InvokeDynamic, klass.attach(adapter))));
@@ -128,7 +128,7 @@ impl Vm {
         Ok(self.rewrite_once_initialised(site, site.op.with(kind, address), holder))
     }
 
-    fn quicken_call(&self, site: &Site<'_>) -> Throws<Next> {
+    fn quicken_call(&self, site: &Site<'_>, receiver: Value) -> Throws<Next> {
         let (klass, op) = (site.method.klass, site.op);
         let call = Call::of_opcode(site.opcode).unwrap_or(Call::Static);
         let (named, member) = self.member_at(&klass, site.operand)?;
@@ -136,6 +136,11 @@ impl Vm {
         let method = Method::from(resolved);
         if method.is_signature_polymorphic() {
             return Ok(site.rewrite_all(self.polymorphic_call(site, method, member.descriptor)?));
+        }
+        if let (Call::Virtual | Call::Interface, Some(receiver)) = (call, receiver.object())
+            && (!method.is_final() || call == Call::Interface)
+        {
+            self.select_first(call, named, method, receiver.klass())?;
         }
         Ok(site.rewrite_all(match call {
             Call::Static => {

@@ -4,8 +4,8 @@
 //! types, method handles and call sites, and runs bootstrap methods.
 
 use super::number;
-use crate::classfile::{ClassFile, Constant, MemberRef};
-use crate::link::{self, Call, FieldUse, Reference};
+use crate::classfile::{ClassFile, Constant, MemberRef, descriptor};
+use crate::link::{self, Call, ClassRef, FieldUse, Reference};
 use crate::vm::{Klass, Method, Obj, Ref, Thrown, Throws, Value, Vm};
 
 const UPCALLS: &str = "java/lang/invoke/MethodHandleNatives";
@@ -89,9 +89,16 @@ impl Vm {
 
     /// The `MethodType` for a method descriptor, or the `Class` for a field descriptor.
     fn type_object(&self, klass: Klass, text: &[u8]) -> Throws<Obj> {
-        let types = link::resolve_descriptor(self, &klass, text)?.into_iter().map(|resolved| match resolved {
-            Ok(class) => Ok(Some(Klass::of(&class).mirror())),
-            Err(letter) => self.primitive_mirror(letter).map(Some),
+        // HotSpot asks no other loader as long as the types are public ones of `java.lang` and `java.lang.invoke`.
+        let mut is_universal = true;
+        let types = link::types(text).map(|field_type| {
+            let Some(name) = descriptor::class_name(field_type) else {
+                return self.primitive_mirror(field_type[0]).map(Some);
+            };
+            let universal = if is_universal { self.universal_class(name)? } else { None };
+            is_universal = universal.is_some();
+            let class = universal.map_or_else(|| link::resolve_class(self, &klass, name), Ok)?;
+            Ok(Some(Klass::of(&class).mirror()))
         });
         let mut mirrors = types.collect::<Throws<Vec<_>>>()?;
         let mut result = mirrors.pop().flatten();
@@ -100,6 +107,15 @@ impl Vm {
             result = self.upcall("findMethodHandleType", &[result.into(), parameters.into()])?.object();
         }
         result.ok_or_else(|| self.null_pointer())
+    }
+
+    fn universal_class(&self, name: &[u8]) -> Throws<Option<ClassRef<Self>>> {
+        let element = name.rsplit(|&byte| byte == b'[').next().unwrap_or(name);
+        let element = if name.starts_with(b"[") { descriptor::class_name(element) } else { Some(name) };
+        if element.is_some_and(|element| !matches!(descriptor::package(element), b"java/lang" | b"java/lang/invoke")) {
+            return Ok(None);
+        }
+        Ok(link::find(self, &self.boot_loader, name)?.filter(|class| class.access().is_public()))
     }
 
     /// Calls a method of `MethodHandleNatives`, none of which is overloaded.
@@ -120,8 +136,8 @@ impl Vm {
         let reference = Reference { accessor: Some(&klass.class), class: &named, name, descriptor, is_interface };
         link::link(self, &named)?;
         match Call::of_handle(kind) {
-            Some(call) => drop(link::resolve_call(self, &reference, call)?),
-            None => drop(link::resolve_field(self, &Reference { accessor: None, ..reference }, FieldUse::Handle)?),
+            Some(call) => drop(link::resolve_handle_call(self, &reference, call)?),
+            None => drop(link::resolve_field(self, &reference, FieldUse::Lookup)?),
         }
         // The types in the descriptor are loaded only once the member is found.
         let member_type = self.type_object(klass, descriptor)?;

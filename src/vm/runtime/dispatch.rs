@@ -87,11 +87,27 @@ impl Vm {
                 let fault = Resolution::ReceiverOutsideInterface { receiver: receiver.info(), interface: named.info() };
                 return Err(self.fail(fault.into()));
             }
-            None => link::select(self, call, &named, resolved.declared(), &receiver)?.into(),
+            None => link::select_again(self, call, &named, resolved.declared(), &receiver)?.into(),
         };
         receiver.selections.borrow_mut().entry((call, named, resolved)).or_insert(selected);
         self.dispatch.insert(receiver, key, selected.to_bits());
         Ok(selected)
+    }
+
+    /// Selects for the first use of a reference, which stays unresolved if this fails.
+    pub(in crate::vm) fn select_first(
+        &self,
+        call: Call,
+        named: Klass,
+        resolved: Method,
+        receiver: Klass,
+    ) -> Throws<()> {
+        let key = (call, if call == Call::Virtual { resolved.klass } else { named }, resolved);
+        if !receiver.selections.borrow().contains_key(&key) {
+            let selected = link::select(self, call, &named, resolved.declared(), &receiver)?;
+            receiver.selections.borrow_mut().insert(key, selected.into());
+        }
+        Ok(())
     }
 
     /// The method to run on `receiver` for a call that names the class which declares `method`.

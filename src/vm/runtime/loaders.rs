@@ -189,7 +189,8 @@ impl Host for Vm {
         let is_not_found = matches!(&fault, Fault::Link(LinkFault::Derivation(fault)) if matches!(**fault, Derivation::ClassNotFound { .. }));
         let cause = self.thread().not_found.take().filter(|_| is_not_found);
         let class = fault.error_class(self.dialect).name().replace('.', "/");
-        self.throw_caused(&class, Some(&fault.message(self.dialect)), cause)
+        let message = fault.message(self.dialect);
+        self.throw_caused(&class, Some(&*message).filter(|message| !message.is_empty()), cause)
     }
 
     fn summarise(&self, error: &Thrown) -> Option<String> {

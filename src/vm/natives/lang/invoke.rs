@@ -173,20 +173,13 @@ fn resolve(vm: &Vm, member: Obj, caller: Ref, lookup_mode: i32, is_speculative: 
     }
 }
 
-fn resolve_method(vm: &Vm, member: Obj, reference: &Reference<'_, '_, Vm>, call: Call) -> Throws<()> {
-    let mut method = link::resolve_call(vm, reference, call)?;
-    if let Some(caller) = reference.accessor.filter(|_| call == Call::Special) {
-        method = link::select_special(vm, caller, reference.class, method)?;
-    }
+fn resolve_method<'a>(vm: &Vm, member: Obj, reference: &Reference<'a, 'a, Vm>, call: Call) -> Throws<()> {
+    let method = link::resolve_handle_call(vm, reference, call)?;
     describe_method(vm, member, method.into(), Klass::of(reference.class), call == Call::Special)
 }
 
-/// `Lookup` checks access to fields itself, in its own words.
 fn resolve_field(vm: &Vm, member: Obj, reference: &Reference<'_, '_, Vm>, is_setter: bool) -> Throws<()> {
-    let field = link::resolve_field(vm, &Reference { accessor: None, ..*reference }, FieldUse::Handle)?;
-    if field.member.access.is_public() {
-        link::resolve_field(vm, reference, FieldUse::Handle)?;
-    }
+    let field = link::resolve_field(vm, reference, FieldUse::Lookup)?;
     describe_field(member, Klass::of(field.class), field.index, is_setter);
     Ok(())
 }
