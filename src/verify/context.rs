@@ -146,6 +146,10 @@ impl<'a> Context<'a> {
         let (first, rest) = descriptor::split_type(text);
         let dimensions = first.iter().take_while(|&&byte| byte == b'[').count();
         let element = match &first[dimensions..] {
+            // The oldest parser lets `[L[I;` through, and the type checker then takes it for `[[I`.
+            &[b'L', b'[', letter, _] if self.names.verifier == Verifier::TypeChecking => {
+                Type::primitive(letter).array(1)
+            }
             [b'L', name @ .., _] => self.names.intern(name)?,
             letter => self.element(Type::primitive(letter.first().copied().unwrap_or(0))),
         };

@@ -16,8 +16,6 @@ impl ClassId {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Search {
     Method,
-    /// In the class alone.
-    OwnMethod,
     Field,
     /// As resolution does (JVMS 5.4.3.2).
     FieldOrInterfaceConstant,
@@ -133,11 +131,10 @@ impl<H: Hierarchy> Classes for Loaded<'_, H> {
 
     fn is_protected_elsewhere(&self, class: ClassId, search: Search, name: &[u8], descriptor: &[u8]) -> bool {
         let declared = |holder| match search {
-            Search::Method | Search::OwnMethod => self.hierarchy.declared_method(holder, name, descriptor),
+            Search::Method => self.hierarchy.declared_method(holder, name, descriptor),
             _ => self.hierarchy.declared_field(holder, name, descriptor),
         };
-        let depth = if search == Search::OwnMethod { 1 } else { usize::MAX };
-        let found = self.ancestry(class).take(depth).find_map(|holder| Some((holder, declared(holder)?)));
+        let found = self.ancestry(class).find_map(|holder| Some((holder, declared(holder)?)));
         let Some((holder, access)) = found else { return false };
         let is_hidden_by_constant = || {
             let mut below = self.ancestry(class).take_while(|&class| class != holder);

@@ -11,7 +11,7 @@ use crate::outcome::{FrameSlot, FrameState, Name, TypeMismatch, VerificationType
 
 pub struct Names<'a> {
     pub classes: &'a mut dyn Classes,
-    verifier: Verifier,
+    pub verifier: Verifier,
     entries: Vec<Entry<'a>>,
     /// The entries that have a name and are not well known.
     table: HashTable<u32>,
@@ -128,6 +128,11 @@ impl<'a> Names<'a> {
         }
         let entry = &mut self.entries[class_type.number()];
         *entry.names_superclass.get_or_insert_with(|| self.classes.has_superclass_named(entry.name))
+    }
+
+    /// Whether a class type comes from the descriptor `L;`, which the oldest parser lets through.
+    pub fn is_empty(&self, class_type: Type) -> bool {
+        self.entries[class_type.number()].name.is_empty()
     }
 
     /// The name of a class, or the descriptor of an array.

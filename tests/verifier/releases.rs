@@ -58,17 +58,23 @@ fn refuses_static_fields_of_arrays() {
 }
 
 #[test]
+fn lets_int_arrays_pass_for_narrower_ones() {
+    let code = "iconst_0, newarray int, putstatic A f [C, return";
+    accepted_if(dialect().lets_int_arrays_pass_for_narrower_ones(), run(52, code));
+}
+
+#[test]
 fn shuffles_top() {
     accepted_if(dialect().shuffles_top(), run(52, "iconst_0, frame same stack top, dup, return"));
 }
 
 #[test]
-fn infers_no_inherited_constructors() {
+fn spares_old_classes_protected_constructors() {
     let subject = "version 49, class A extends p/Parent, method static f ()V stack 1 locals 0 {
         new p/Parent, invokespecial p/Parent <init> ()V, return }";
     let base = "class public p/Base, method protected <init> ()V stack 1 locals 1 { aconst_null, athrow }";
     let case = with_helpers(subject, &["class public p/Parent extends p/Base", base]);
-    accepted_if(dialect().infers_no_inherited_constructors(), agree(&case));
+    accepted_if(dialect().spares_old_classes_protected_constructors(), agree(&case));
 }
 
 #[test]
@@ -87,6 +93,8 @@ fn checks_descriptors_when_verifying() {
     worded_if(is_late, "Invalid method signature", agree(&class(52, "static f (La[b;)V stack 0 locals 1 { return }")));
     worded_if(is_late, "Invalid method signature", run(52, "invokestatic A m ()La[b;, return"));
     worded_if(is_late, "Invalid signature for field", run(52, "getstatic A f La[b;, return"));
+    worded_if(is_late, "Bad type", run(52, "getstatic A f L;, athrow"));
+    accepted_if(is_late, run(52, "aconst_null, checkcast [L[I;, putstatic A f [[I, return"));
 }
 
 #[test]

@@ -18,8 +18,10 @@ differences! {
     refuses_static_fields_of_arrays: [8];
     /// The `dup` family can move a `top` that a stack map puts on the stack.
     shuffles_top: [8];
-    /// Type inference looks for a protected constructor only in the class that is named.
-    infers_no_inherited_constructors: [8];
+    /// The type checker lets an `int[]` stand for an array of `boolean`, `byte`, `char` or `short`.
+    lets_int_arrays_pass_for_narrower_ones: [8];
+    /// A class older than version 50 may call a protected constructor of a superclass in another package on a `new`.
+    spares_old_classes_protected_constructors: [8];
     /// A method that ends with a `jsr`, even a dead one, is a LinkageError.
     refuses_final_jsr: [8, 11, 17];
     /// So is a method with subroutines that ends with a dead conditional branch.

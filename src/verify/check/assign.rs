@@ -21,19 +21,23 @@ fn is_subtype(context: &mut Context<'_>, mut value: Type, mut target: Type) -> O
         (value, target) = (value.component(), target.component());
     }
     if !value.is_reference() || !target.is_class() {
-        return Ok(false);
+        let is_narrowed = value == Type::INT && target.widened() == Type::INT;
+        return Ok(is_narrowed && context.dialect.lets_int_arrays_pass_for_narrower_ones());
     }
     if target == Type::OBJECT {
         return Ok(true);
     }
     let names = &mut context.names;
+    if names.is_empty(target) {
+        return Ok(false);
+    }
     let target_class = names.class(target)?;
     if names.classes.is_interface(target_class) {
         return Ok(!value.is_array()
             || target.is_array_interface()
             || context.dialect.lets_arrays_pass_for_any_interface());
     }
-    if value.is_array() {
+    if value.is_array() || names.is_empty(value) {
         return Ok(false);
     }
     let value_class = names.class(value)?;

@@ -9,8 +9,8 @@ use crate::verify::context::Reference;
 use crate::verify::effect::{EFFECTS, Effect, primitive_array_element};
 use crate::verify::failure::{Failure, Outcome, require};
 use crate::verify::loaded::Search;
-use crate::verify::switch;
 use crate::verify::types::Type;
+use crate::verify::{STACK_MAP_VERSION, switch};
 
 /// In [`Inferrer::node_at`], an offset inside an instruction.
 const NO_NODE: u16 = u16::MAX;
@@ -82,12 +82,12 @@ impl<'a> Inferrer<'a> {
         require!(call.opcode != op::INVOKEDYNAMIC, VerifyRule::OldDynamicCall);
         let method = self.member(call)?;
         let holder = self.context.class(method.class)?;
-        let mut search = Search::Method;
         match self.context.file.utf8(method.name) {
             b"<init>" => {
                 require!(call.opcode == op::INVOKESPECIAL, VerifyRule::OldConstructorOpcode);
-                if self.context.dialect.infers_no_inherited_constructors() {
-                    search = Search::OwnMethod;
+                let is_old = self.context.file.version.major < STACK_MAP_VERSION;
+                if is_old && self.context.dialect.spares_old_classes_protected_constructors() {
+                    return Ok(false);
                 }
             }
             [b'<', ..] => return Err(VerifyRule::OldInternalMethodCall.into()),
@@ -104,7 +104,7 @@ impl<'a> Inferrer<'a> {
                 require!(call.byte(4) == 0, VerifyRule::OldInterfaceCallPadding);
                 Ok(false)
             }
-            _ => self.context.is_protected(holder, method, search),
+            _ => self.context.is_protected(holder, method, Search::Method),
         }
     }
 

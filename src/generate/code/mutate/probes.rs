@@ -25,6 +25,13 @@ pub(super) const PROBES: &[(&str, Mutation)] = &[
     }),
     ("probe-protected-member", protected_member),
     ("probe-merge", merge),
+    ("probe-assignment", |site| {
+        let (value, target) = (any_reference(site.u)?, any_reference(site.u)?);
+        site.access_static(op::GETSTATIC, Value::Reference(value));
+        site.access_static(op::PUTSTATIC, Value::Reference(target));
+        site.ops(&[op::ACONST_NULL, op::ATHROW]);
+        Ok(())
+    }),
     ("probe-frames", frames),
     ("probe-constructor-with-result", |site| {
         let constructor = site.class.pool.interface_method(world::OBJECT, "<init>", "()I");
