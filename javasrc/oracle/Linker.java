@@ -16,8 +16,7 @@ final class Linker {
     static final int PUT_FIELD = 3;
     static final int PUT_STATIC = 4;
     static final int INVOKE_VIRTUAL = 5;
-    static final int INVOKE_STATIC = 6;
-    static final int INVOKE_SPECIAL = 7;
+    static final int INVOKE_INTERFACE = 9;
 
     // The flags of a MemberName.
     private static final int IS_METHOD = 1 << 16;

@@ -144,8 +144,21 @@ final class Resolver {
                 // An instruction would look the member up without linking its class, which cannot be asked for.
                 throw new Verdict(UNKNOWN, unlinkable);
             }
+            if (isSelectedInObject(probe, failure)) {
+                return null;
+            }
             throw failure;
         }
+    }
+
+    /**
+     * After resolving an interface method, the JVM here also selects one as if the interface were the receiver's class.
+     * That finds the protected methods of Object first, which no real receiver would leave as they are.
+     */
+    private static boolean isSelectedInObject(Probe probe, LinkageError failure) {
+        return probe.kind == Linker.INVOKE_INTERFACE && failure instanceof IllegalAccessError
+                && (probe.name.equals("clone") || probe.name.equals("finalize"))
+                && !String.valueOf(failure.getMessage()).contains("tried to access");
     }
 
     private static boolean isSignaturePolymorphic(Class<?> holder, String name) {

@@ -5,6 +5,7 @@ mod case_text;
 #[path = "../common/mod.rs"]
 mod common;
 mod comparison;
+mod diff_check;
 mod diff_verify;
 mod fuzz;
 mod oracle;

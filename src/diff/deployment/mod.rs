@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use clashes::Clashes;
 use questions::{Question, Topic};
-use stage::Stage;
+use stage::{Stage, Witness};
 
 use super::own::alternatives;
 use super::{Aspect, Conduct, Contest, Mismatch, Outcome, Reason, Report, SetupError, StepComparison, Verdict, lanes};
@@ -16,7 +16,7 @@ use crate::check::host::{Class, StaticHost};
 use crate::check::{self, Checker, Deployment, Summary, Unit};
 use crate::classfile::ClassFile;
 use crate::link::{self, Host};
-use crate::oracle::{Observation, Oracle, OracleError, Resolution, Script, Thrown, Transcript};
+use crate::oracle::{Observation, OracleError, Resolution, Script, Thrown, Transcript};
 use crate::outcome::{ErrorClass, Phase, mutf8};
 
 /// How many classes go to a JVM at once.
@@ -44,11 +44,10 @@ pub fn compare_deployment(
     let jobs = if clashes.is_empty() { jobs.min(units.len().div_ceil(CLASSES_PER_JVM)) } else { 1 };
     let batches = interleave(&units, jobs);
 
-    let start = |stage: &Stage| Oracle::new(stage.setup.clone());
     let trial = Trial { deployment: &deployment, clashes: &clashes };
     let mut report = Report { engines: contest.names(), references: Some(0), ..Report::default() };
     lanes::run(
-        (0..jobs).map(|_| (versus.as_ref().map(start), start(&reference))).collect(),
+        (0..jobs).map(|_| (versus.as_ref().map(Stage::witness), reference.witness())).collect(),
         |(versus, reference), number| Some(trial.batch(batches.get(number)?, versus.as_mut(), reference)),
         |part| {
             report.absorb(part);
@@ -87,7 +86,12 @@ impl Trial<'_> {
         &self.deployment.booted.host
     }
 
-    fn batch(&self, units: &[Unit<'_>], versus: Option<&mut Oracle>, jvm: &mut Oracle) -> Result<Report, OracleError> {
+    fn batch(
+        &self,
+        units: &[Unit<'_>],
+        versus: Option<&mut Witness>,
+        jvm: &mut Witness,
+    ) -> Result<Report, OracleError> {
         let predictions: Vec<_> = units.iter().map(|unit| self.predict(unit)).collect();
         let script = |(unit, prediction): (&Unit<'_>, &Prediction)| {
             let mut script = Script::default();

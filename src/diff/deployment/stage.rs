@@ -1,6 +1,7 @@
 //! Setting a JVM up with the loaders of a deployment.
 
 use std::io::{self, Write};
+use std::slice;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -10,13 +11,13 @@ use crate::check::host::{APPLICATION_PACKAGES, CONTAINER_PACKAGES, Delegation};
 use crate::check::{Parent, Topology};
 use crate::diff::setup::for_a_jvm;
 use crate::diff::{Contest, SetupError};
-use crate::oracle::{self, LoaderSpec, OracleError, Script, Setup};
+use crate::oracle::{self, LoaderSpec, Oracle, OracleError, Resolution, Script, Setup, Transcript};
 use crate::outcome::Name;
 use crate::source::{Jdk, class_file_path};
 
 /// A JVM whose own application loader is the deployment's first loader.
 pub struct Stage {
-    pub setup: Setup,
+    setup: Setup,
     /// Holds the application's single class files, which a class path cannot name.
     _jar: Option<NamedTempFile>,
 }
@@ -31,6 +32,39 @@ impl Stage {
         setup.set_class_path(&paths);
         setup.prelude = Arc::new(scene(topology));
         Ok(Self { setup, _jar: jar })
+    }
+
+    pub fn witness(&self) -> Witness {
+        let mut lax = self.setup.clone();
+        lax.options.push("-Xverify:none".into());
+        Witness { strict: Oracle::new(self.setup.clone()), lax: Oracle::new(lax) }
+    }
+}
+
+/// A JVM on a stage.
+pub struct Witness {
+    strict: Oracle,
+    /// Asking for a member links its class, which an instruction does only later. So a JVM that verifies nothing
+    /// answers for the members of classes that fail verification.
+    lax: Oracle,
+}
+
+impl Witness {
+    pub fn follow(&mut self, scripts: &[Script]) -> Result<Vec<Transcript>, OracleError> {
+        let mut transcripts = self.strict.follow(scripts)?;
+        for (script, transcript) in scripts.iter().zip(&mut transcripts) {
+            let is_unknown = |answer: &Resolution| matches!(answer, Resolution::Unknown(_));
+            let Some(step) = transcript.steps.first_mut().filter(|step| step.resolutions.iter().any(is_unknown)) else {
+                continue;
+            };
+            let second = self.lax.follow(slice::from_ref(script))?.remove(0).steps.pop().unwrap_or_default();
+            for (answer, second) in step.resolutions.iter_mut().zip(second.resolutions) {
+                if is_unknown(answer) {
+                    *answer = second;
+                }
+            }
+        }
+        Ok(transcripts)
     }
 }
 
