@@ -24,7 +24,9 @@ final class Resolver {
 
     private final Linker linker;
     private final Constructor<Lookup> newLookup = Linker.opened(Lookup.class.getDeclaredConstructor(Class.class));
-    private final Method checkAccess = Linker.opened(Lookup.class.getDeclaredMethod("checkSymbolicClass", Class.class));
+    private final Method checkClass = Linker.opened(Lookup.class.getDeclaredMethod("checkSymbolicClass", Class.class));
+    private final Method checkMember = Linker.opened(Lookup.class.getDeclaredMethod(
+            "checkAccess", byte.class, Class.class, Class.forName("java.lang.invoke.MemberName")));
     private final Method linkHandle;
     private final MethodHandle poolOf;
     private final MethodHandle classAt;
@@ -115,6 +117,12 @@ final class Resolver {
         Object member = member(caller, named, probe);
         if (probe.kind > Linker.PUT_STATIC) {
             return;
+        }
+        try {
+            // The JVM leaves a field's access to the class library here. Asking as a reader leaves finality out.
+            Linker.call(checkMember, newLookup.newInstance(caller), (byte) Linker.GET_STATIC, named, member);
+        } catch (IllegalAccessException inaccessible) {
+            throw new Verdict(INFERRED, new IllegalAccessError());
         }
         int modifiers = linker.modifiers(member);
         if (Modifier.isStatic(modifiers) != (probe.kind == Linker.GET_STATIC || probe.kind == Linker.PUT_STATIC)) {
@@ -220,7 +228,7 @@ final class Resolver {
             while (element.isArray()) {
                 element = element.getComponentType();
             }
-            Linker.call(checkAccess, newLookup.newInstance(caller), element);
+            Linker.call(checkClass, newLookup.newInstance(caller), element);
             return type;
         } catch (ClassNotFoundException absent) {
             throw new NoClassDefFoundError(name);

@@ -16,7 +16,7 @@ use super::answer::{READY, read_int, read_observation};
 use super::{Loss, OracleError, Script, Setup, Transcript, isolated_command};
 
 /// None of these changes a verdict. A release ignores those that it does not know.
-const JVM_OPTIONS: [&str; 12] = [
+const JVM_OPTIONS: [&str; 11] = [
     "-XX:+IgnoreUnrecognizedVMOptions",
     "--add-opens=java.base/java.lang.invoke=ALL-UNNAMED",
     // A manifest must not make JDK 8 fetch a URL, as it cannot make later releases.
@@ -26,7 +26,6 @@ const JVM_OPTIONS: [&str; 12] = [
     "-XX:MetaspaceSize=96m",
     "-XX:MinMetaspaceFreeRatio=70",
     "-XX:MaxMetaspaceFreeRatio=100",
-    "-XX:-StackTraceInThrowable",
     "-XX:-UsePerfData",
     "-XX:-CreateCoredumpOnCrash",
     "-Xss16m",

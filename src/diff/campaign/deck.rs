@@ -16,6 +16,8 @@ use crate::outcome::Dialect;
 /// The random bytes for one generator or mutator.
 const ENTROPY: usize = 8192;
 
+/// The share of cases that are programs, where there are others too. A program takes as long as ten of those.
+const PROGRAMS: f32 = 0.02;
 /// The share of generated cases that are left valid.
 const UNCHANGED: f32 = 0.3;
 /// The share of mutants that get a second change, which tests the order of the checks.
@@ -45,8 +47,9 @@ pub struct Mix {
 pub struct Deck {
     seed: u64,
     dialect: Dialect,
-    /// Empty if all cases are mutants of real classes.
+    /// The families whose cases may be mutated. Programs never are, since only our own code is run.
     generators: Vec<Family>,
+    program_share: f32,
     mutators: Vec<(Family, Mutator)>,
     seeds: Option<Seeds>,
     /// Our loader, on which pilots run.
@@ -72,8 +75,16 @@ impl Deck {
         if mutators.is_empty() && !others.is_empty() {
             return Err(CampaignError::NoMutator(others.iter().map(|(_, other)| other.name).collect()));
         }
-        let generators = if only_seeds && seeds.is_some() { Vec::new() } else { families };
-        Ok(Self { seed, dialect, generators, mutators, seeds, scout, weights: Default::default() })
+        let mut generators = if only_seeds && seeds.is_some() { Vec::new() } else { families };
+        let has_programs = generators.contains(&Family::Program) && dialect.can_be_run() && mutator.is_none();
+        generators.retain(|&family| family != Family::Program);
+        let program_share = match (has_programs, mutators.is_empty()) {
+            (true, true) => 1.0,
+            (true, false) => PROGRAMS,
+            (false, false) => 0.0,
+            (false, true) => return Err(CampaignError::NoPrograms),
+        };
+        Ok(Self { seed, dialect, generators, program_share, mutators, seeds, scout, weights: Default::default() })
     }
 
     pub fn seed(&self) -> u64 {
@@ -114,6 +125,9 @@ impl Deck {
     fn draw(&self, number: u64, weights: &Weights) -> Result<Card, Loss> {
         let rng = &mut Rng::with_seed(Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ number).u64(..));
         panics::catch(|| {
+            if rng.f32() < self.program_share {
+                return self.base(rng, Some(Family::Program));
+            }
             let is_mutant = self.generators.is_empty() || rng.f32() >= UNCHANGED;
             let mutant = (0..ATTEMPTS).take_while(|_| is_mutant).find_map(|_| self.mutant(rng, weights));
             mutant.unwrap_or_else(|| {

@@ -33,6 +33,8 @@ pub enum CampaignError {
     Save { folder: PathBuf, source: io::Error },
     #[error("cannot merge: {0}")]
     Merge(String),
+    #[error("programs are only generated, never mutated, and need JDK 17 or later")]
+    NoPrograms,
     #[error("no mutator has such a name; there are {}", .0.join(", "))]
     NoMutator(Vec<&'static str>),
 }
