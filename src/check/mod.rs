@@ -30,12 +30,10 @@ pub enum Error {
     #[error(transparent)]
     Boot(#[from] host::BootError),
     /// A loader file or a baseline is not as its format requires.
-    #[error("{}, line {line}: {}", file.escape_debug(), problem.escape_debug())]
+    #[error("{place}: {}", problem.replace(char::is_control, " "))]
     Malformed {
-        /// The file's path.
-        file: String,
-        /// Counted from 1.
-        line: usize,
+        /// The file and the line.
+        place: String,
         /// What is wrong there.
         problem: String,
     },
@@ -43,7 +41,7 @@ pub enum Error {
     #[error("{0}")]
     Usage(String),
     /// There is nothing to judge.
-    #[error("there are no classes in {}{advice}", inputs.escape_debug())]
+    #[error("there are no classes in {}{advice}", inputs.replace(char::is_control, " "))]
     NoClasses {
         /// The locations of the first few inputs.
         inputs: String,

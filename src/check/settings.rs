@@ -38,9 +38,14 @@ impl SettingsFile {
         toml::from_str(&self.text).map_err(|error| self.fault(error.span().unwrap_or_default(), error.message()))
     }
 
+    /// The file and the line of `span`.
+    pub fn place(&self, span: Range<usize>) -> String {
+        let line = 1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        format!("{}, line {line}", self.location)
+    }
+
     /// The error for what is at `span`.
     pub fn fault(&self, span: Range<usize>, problem: impl Into<String>) -> Error {
-        let line = 1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-        Error::Malformed { file: self.location.clone(), line, problem: problem.into() }
+        Error::Malformed { place: self.place(span), problem: problem.into() }
     }
 }

@@ -4,7 +4,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use bytes::Bytes;
-use walkdir::WalkDir;
+use hashbrown::HashSet;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Source, limits, read_file};
 
@@ -42,7 +43,13 @@ impl Source for Folder {
 
     fn list(&self) -> io::Result<Vec<String>> {
         let mut paths = Vec::new();
-        for entry in WalkDir::new(&self.root).follow_links(true) {
+        let mut linked = HashSet::new();
+        // Links to one folder from many places could multiply without end, so only the first is followed.
+        let is_new = |entry: &DirEntry| {
+            let is_link = entry.path_is_symlink() && entry.file_type().is_dir();
+            !is_link || entry.path().canonicalize().is_ok_and(|target| linked.insert(target))
+        };
+        for entry in WalkDir::new(&self.root).follow_links(true).into_iter().filter_entry(is_new) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
                     let relative = entry.path().strip_prefix(&self.root).unwrap_or(entry.path());

@@ -59,7 +59,7 @@ pub trait Source: Send + Sync {
 
 /// An input that could not be read.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot read {}", location.escape_debug())]
+#[error("cannot read {}", location.replace(char::is_control, " "))]
 pub struct SourceError {
     pub location: String,
     #[source]

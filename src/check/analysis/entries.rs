@@ -48,7 +48,9 @@ impl Roots<'_, '_, '_> {
                 unit.loader == loader && unit.origin == Origin::ClassPath { element: 0 } && is_spring_component(unit)
             }),
             Entry::ModulePath => self.units_where(|unit| matches!(unit.origin, Origin::Module { .. })),
-            Entry::Pattern { loader, pattern } => self.add_pattern(*loader, pattern)?,
+            Entry::Pattern { loader, pattern, named_by } => self.add_pattern(*loader, pattern).ok_or_else(|| {
+                Error::Usage(format!("{named_by}: `{}` matches no class or method", pattern.escape_debug()))
+            })?,
             Entry::Component { loader, class, named_by } => Vec::from_iter(self.named(*loader, class, named_by)),
             Entry::Main { loader, class, named_by } => {
                 if let Some(unit) = self.named(*loader, class, named_by)
@@ -88,8 +90,8 @@ impl Roots<'_, '_, '_> {
         }
     }
 
-    /// Enters the methods that a pattern names, or gives the units that it names whole.
-    fn add_pattern(&mut self, loader: Option<usize>, pattern: &str) -> Result<Vec<usize>, Error> {
+    /// Enters the methods that a pattern names, or gives the units that it names whole; `None` if it matches nothing.
+    fn add_pattern(&mut self, loader: Option<usize>, pattern: &str) -> Option<Vec<usize>> {
         let path = pattern.replace("::", "/").replace(['.', '#'], "/");
         let is_in_scope = |unit: &Unit<'_>| loader.is_none_or(|loader| unit.loader == loader);
         let mut whole = match path.strip_suffix('*') {
@@ -98,7 +100,7 @@ impl Roots<'_, '_, '_> {
         };
         if !whole.is_empty() {
             whole.retain(|&unit| path.ends_with('*') || !self.launch(unit));
-            return Ok(whole);
+            return Some(whole);
         }
         let (class, method) = path.rsplit_once('/').unwrap_or_default();
         let mut is_found = false;
@@ -106,11 +108,7 @@ impl Roots<'_, '_, '_> {
             is_found |= self.enter_methods(unit, |member| member.name == method.as_bytes());
             is_found |= self.program.outcomes[unit].class().is_none();
         }
-        if is_found {
-            Ok(whole)
-        } else {
-            Err(Error::Usage(format!("the entry point {} matches no class or method", pattern.escape_debug())))
-        }
+        is_found.then_some(whole)
     }
 
     /// Starts a unit as the launcher does, and tells whether it has a main method.

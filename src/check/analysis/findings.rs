@@ -170,7 +170,7 @@ impl<'r, 'a> Writer<'r, 'a> {
             finding.site = Some(code::site(&file, reference.method, Some(reference.offset)));
             finding.reference = finding.reference.or_else(|| code::constant_text(&file, reference.pool_index));
         }
-        if reference.is_reflective && reference.thrown.culprit.is_none() {
+        if reference.is_reflective && reference.broken_class.is_none() && reference.thrown.culprit.is_none() {
             "java.lang.ClassNotFoundException".clone_into(&mut finding.error);
             finding.message = finding.message.replace('/', ".");
         } else if reference.opcode == Some(op::INVOKEDYNAMIC) && dialect.wraps_errors_of_call_sites() {

@@ -20,7 +20,7 @@ pub struct Lookup {
 pub enum LookupKind {
     Loads,
     Initialises,
-    /// Some method of the program's that answers with a boolean or a class, such as `isPresent`.
+    /// It answers without throwing: `getResource` for the class file, or a helper such as `isPresent`.
     Asks,
 }
 
@@ -34,7 +34,11 @@ pub fn string_of<'a>(file: &'a ClassFile, instruction: Instruction<'_>) -> Optio
 /// The look-up that `instruction` supplies the name for.
 pub fn lookup(file: &ClassFile, code: &[u8], instruction: Instruction<'_>) -> Option<Lookup> {
     let text = string_of(file, instruction)?;
-    let is_name_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'$' | b'_' | 0x80..);
+    let resource = text.strip_suffix(b".class").map(|path| path.strip_prefix(b"/").unwrap_or(path));
+    let separator = if resource.is_some() { b'/' } else { b'.' };
+    let text = resource.unwrap_or(text);
+    let is_name_part =
+        |&byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'_' | 0x80..) || byte == separator;
     if text.is_empty() || !text.iter().all(is_name_part) {
         return None;
     }
@@ -50,6 +54,12 @@ pub fn lookup(file: &ClassFile, code: &[u8], instruction: Instruction<'_>) -> Op
     let simple_name = text.rsplit(|&byte| byte == b'.').next()?;
     let looks_like_class = simple_name.len() < text.len() && simple_name.first()?.is_ascii_uppercase();
     let kind = match (callee.class, callee.name, descriptor::return_type(callee.descriptor)) {
+        (_, b"getResource" | b"getResourceAsStream" | b"getSystemResource", _)
+            if resource.is_some() && text.contains(&b'/') =>
+        {
+            LookupKind::Asks
+        }
+        _ if resource.is_some() => return None,
         (b"java/lang/Class", b"forName", _) => {
             let spares = code.get(instruction.end()) == Some(&op::ICONST_0)
                 || callee.descriptor.starts_with(b"(Ljava/lang/Module;");

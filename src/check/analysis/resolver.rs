@@ -7,7 +7,7 @@ use crate::check::explain::element_name;
 use crate::check::host::{Class, StaticHost, Thrown};
 use crate::classfile::{ClassFile, Constant, MemberRef, descriptor, op, tag};
 use crate::link::{self, Call, Declared, FieldUse, Reference};
-use crate::outcome::Name;
+use crate::outcome::{Derivation, Name};
 
 /// Why a constant cannot be resolved.
 #[derive(Clone)]
@@ -26,8 +26,9 @@ impl From<Thrown> for Unresolved {
 impl Unresolved {
     fn of_class(thrown: Thrown, name: &[u8]) -> Self {
         let name = element_name(name);
+        let is_circular = matches!(thrown.derivation(), Some(Derivation::Circularity { .. }));
         let is_absent = thrown.missing_class().is_some_and(|missing| **missing == *name) && !thrown.is_unreadable();
-        Self { broken_class: (thrown.culprit.is_some() && !is_absent).then(|| name.into()), thrown }
+        Self { broken_class: (!is_absent && (thrown.culprit.is_some() || is_circular)).then(|| name.into()), thrown }
     }
 }
 

@@ -34,7 +34,7 @@ struct Described {
     /// From a package, or a package and those under it as `a.b.*`, to the loader that supplies it.
     #[serde(default)]
     imports: BTreeMap<String, Spanned<String>>,
-    entries: Option<Vec<String>>,
+    entries: Option<Vec<Spanned<String>>>,
 }
 
 /// Adds the loaders of a file to a topology that has its application loader.
@@ -47,7 +47,11 @@ pub fn read(path: &Path, topology: &mut Topology, dialect: Dialect) -> Result<()
         let loader = add(&file, topology, described, class_path)?;
         match &described.entries {
             Some(patterns) => {
-                let entry = |pattern: &String| Entry::Pattern { loader: Some(loader), pattern: pattern.clone() };
+                let entry = |pattern: &Spanned<String>| Entry::Pattern {
+                    loader: Some(loader),
+                    pattern: pattern.get_ref().clone(),
+                    named_by: file.place(pattern.span()),
+                };
                 topology.entries.extend(patterns.iter().map(entry));
             }
             None => topology.entries.push(Entry::Element { loader, element: 0 }),

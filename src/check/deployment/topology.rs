@@ -45,7 +45,7 @@ pub enum Entry {
     /// Every class of the module path.
     ModulePath,
     /// What a user wrote: a class, a method or `package.*`, in one loader or in any.
-    Pattern { loader: Option<usize>, pattern: String },
+    Pattern { loader: Option<usize>, pattern: String, named_by: String },
 }
 
 pub struct Topology {
@@ -109,7 +109,11 @@ impl Topology {
             loader_file::read(file, &mut topology, dialect)?;
         }
         if !checker.entries.is_empty() {
-            let entry = |pattern: &String| Entry::Pattern { loader: None, pattern: pattern.clone() };
+            let entry = |pattern: &String| Entry::Pattern {
+                loader: None,
+                pattern: pattern.clone(),
+                named_by: "--entry".to_owned(),
+            };
             topology.entries = checker.entries.iter().map(entry).collect();
         }
         Ok(topology)

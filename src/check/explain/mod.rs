@@ -240,7 +240,8 @@ impl<'a> Explainer<'a> {
 
     /// Every element that holds the class file at `path`, with its loader.
     pub fn copies(&self, path: &str) -> impl Iterator<Item = (&'a Loader, &'a Element)> {
-        self.loaders.iter().flat_map(move |loader| {
+        let builtin = [self.host.boot_loader(), self.host.platform_loader()];
+        builtin.into_iter().chain(self.loaders).flat_map(move |loader| {
             let class_path = loader.data.class_path();
             class_path.holders(path).map(move |position| (loader, &class_path.elements()[position]))
         })

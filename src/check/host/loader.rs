@@ -7,6 +7,7 @@ use bytes::Bytes;
 use hashbrown::HashMap;
 use parking_lot::{Mutex, RwLock};
 
+use super::failures::Failures;
 use super::{Class, Culprit, Failure, Loader, Origin, StaticHost, Thrown};
 use crate::classfile::descriptor;
 use crate::link::{self, Definition, LoaderKind};
@@ -66,8 +67,7 @@ pub struct LoaderSpec {
 pub struct LoaderData {
     spec: LoaderSpec,
     imports: RwLock<HashMap<Name, Weak<link::Loader<StaticHost>>>>,
-    /// Without these, each of a broken class's many users would read it and its supertypes again.
-    failures: RwLock<HashMap<Name, Thrown>>,
+    failures: RwLock<Failures>,
 }
 
 impl LoaderData {
@@ -158,14 +158,11 @@ impl StaticHost {
             return Err(thrown.clone());
         }
         let defined = read().map(|read| self.define(loader, name, read, link::define_or_find)).transpose();
-        if let Err(thrown) = &defined
-            && !loader.data.is_observed()
-            // Its message depends on where the cycle was entered.
-            && !matches!(thrown.derivation(), Some(Derivation::Circularity { .. }))
-        {
-            loader.data.failures.write().insert(name.into(), thrown.clone());
+        if loader.data.is_observed() {
+            defined
+        } else {
+            defined.map_err(|it| loader.data.failures.write().add(name, it))
         }
-        defined
     }
 
     /// Defines a class of a loader's own class path, even if the loader has one of that name already.

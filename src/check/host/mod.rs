@@ -1,5 +1,6 @@
 //! The linker's host that runs nothing: loaders are described, and classes are only loaded and linked.
 
+mod failures;
 mod layer;
 mod library;
 mod loader;

@@ -1,0 +1,201 @@
+//! Jars of every shape, read by us and by the JVM's own `URLClassLoader`.
+
+use classproof::classfile::{self, ParseOptions};
+use classproof::source::ClassPathBuilder;
+
+use crate::common;
+use crate::project::{Project, class};
+use crate::zip::{Entry, MANIFEST, zip};
+
+/// Prints, for each jar, the name of the field that its `p.A` and its `B` have, or `-` if they do not load.
+const READER: &str = r#"
+public class Reader {
+    public static void main(String[] jars) throws Exception {
+        for (String jar : jars) {
+            java.net.URL[] urls = { new java.io.File(jar).toURI().toURL() };
+            ClassLoader loader = new java.net.URLClassLoader(urls, null);
+            System.out.println(jar + " " + field(loader, "p.A") + " " + field(loader, "B"));
+        }
+    }
+
+    static String field(ClassLoader loader, String name) {
+        try {
+            return loader.loadClass(name).getFields()[0].getName();
+        } catch (ClassNotFoundException | LinkageError refused) {
+            return "-";
+        }
+    }
+}"#;
+
+/// The two classes under `prefix`, marked by a field called `mark`.
+fn classes(prefix: &str, mark: &str) -> Vec<Entry> {
+    let marked = |name| class(&format!("version 52, class public {name}, field public {mark} I"));
+    ["p/A", "B"].map(|name| Entry::deflated(&format!("{prefix}{name}.class"), marked(name))).into()
+}
+
+fn with_manifest(manifest: &str, entries: &[Vec<Entry>]) -> Vec<u8> {
+    zip(&[vec![Entry::deflated(MANIFEST, manifest)], entries.concat()].concat())
+}
+
+/// A jar whose first class is changed.
+fn tampered(change: impl Fn(&mut Entry)) -> Vec<u8> {
+    let mut entries = classes("", "base");
+    change(&mut entries[0]);
+    zip(&entries)
+}
+
+fn ours(project: &Project, jar: &str) -> String {
+    let mut builder = ClassPathBuilder::new(common::dialect());
+    // The JVM passes over a jar that it refuses.
+    let _ = builder.add_dependency(&project.path(jar));
+    let class_path = builder.build();
+    let field = |name: &str| {
+        let options = ParseOptions { dialect: common::dialect(), expected_name: Some(name.as_bytes()), trusted: false };
+        let file = classfile::parse(class_path.find(name.as_bytes())?.1.ok()?, options).ok()?;
+        Some(String::from_utf8_lossy(file.utf8(file.fields[0].name)).into_owned())
+    };
+    format!("{jar} {}", ["p/A", "B"].map(|name| field(name).unwrap_or("-".into())).join(" "))
+}
+
+/// Asserts that we read the jars as the JVM does, and gives what both made of them.
+fn agree(project: &Project, jars: &[(&str, Vec<u8>)]) -> String {
+    let names: Vec<String> = jars.iter().map(|(name, _)| format!("{name}.jar")).collect();
+    names.iter().zip(jars).for_each(|(name, (_, bytes))| _ = project.write(name, bytes));
+    let theirs = project.compile("reader", "", &[READER]).java(&format!("-cp reader Reader {}", names.join(" ")));
+    let ours: Vec<String> = names.iter().map(|name| ours(project, name)).collect();
+    assert_eq!(ours, theirs.stdout.lines().collect::<Vec<_>>(), "{}", theirs.stderr);
+    theirs.stdout
+}
+
+/// Covers `refuses_malformed_entry_names`.
+#[test]
+fn zip_files_of_every_shape() {
+    let project = Project::new();
+    let base = classes("", "base");
+    let with = |other: Entry| zip(&[vec![other], base.clone()].concat());
+    let commented = |comment: &[u8]| {
+        let plain = zip(&base);
+        [&plain[..plain.len() - 2], &(comment.len() as u16).to_le_bytes(), comment].concat()
+    };
+    let fillers = (0..0x1_0000).map(|number| Entry::stored(&number.to_string(), ""));
+    project
+        .assemble("classes", "version 52, class public p/A, field public streamed I")
+        .tool("jar", "cf by-tool.jar -C classes .");
+    let read = agree(
+        &project,
+        &[
+            ("stored", zip(&[Entry::stored("B.class", class("version 52, class public B, field public stored I"))])),
+            ("streamed", project.read("by-tool.jar")),
+            ("zip64", zip(&fillers.chain(base.clone()).collect::<Vec<_>>())),
+            ("script", [b"#!/bin/sh\nexec java -jar \"$0\"\n", &*zip(&base)].concat()),
+            ("padded", [&*zip(&base), &[0; 100]].concat()),
+            ("comment", commented(b"a comment")),
+            ("end-record-in-comment", commented(&[&b"PK\x05\x06"[..], &[1; 30]].concat())),
+            ("duplicates", zip(&[classes("", "first"), classes("", "last")].concat())),
+            ("checksum", tampered(|entry| entry.checksum ^= 1)),
+            ("declared-short", tampered(|entry| entry.size -= 3)),
+            ("declared-long", tampered(|entry| entry.size += 3)),
+            ("declared-empty", tampered(|entry| entry.size = 0)),
+            ("damaged-data", tampered(|entry| entry.data[0] = 0xFF)),
+            (
+                "junk-past-size",
+                tampered(|entry| {
+                    *entry = Entry {
+                        size: entry.size,
+                        ..Entry::deflated(
+                            "p/A.class",
+                            [class("version 52, class public p/A, field public base I"), vec![7; 999]].concat(),
+                        )
+                    }
+                }),
+            ),
+            ("encrypted", with(Entry { flags: 1, ..Entry::stored("secret", "x") })),
+            ("bzip2", with(Entry { method: 12, ..Entry::stored("other", "x") })),
+            ("latin-1-name", with(Entry { name: b"caf\xE9".into(), ..Entry::stored("", "x") })),
+        ],
+    );
+    for expected in
+        ["streamed.jar streamed", "zip64.jar base", "script.jar base", "duplicates.jar last", "past-size.jar base"]
+    {
+        assert!(read.contains(expected), "{read}");
+    }
+}
+
+/// Covers `reads_multi_release_jars` and `reads_version_8_of_jars`.
+#[test]
+fn manifests_and_versions() {
+    let versioned = |manifest: &str, versions: &[&str]| {
+        let copies =
+            versions.iter().map(|version| classes(&format!("META-INF/versions/{version}/"), &format!("v{version}")));
+        with_manifest(manifest, &copies.chain([classes("", "base")]).collect::<Vec<_>>())
+    };
+    let flagged = |versions| versioned("Multi-Release: true\n", versions);
+    let saying = |manifest: &str| versioned(manifest, &["9"]);
+    let lower_case = Entry::stored(&MANIFEST.to_lowercase(), "Multi-Release: true\n");
+    let read = agree(
+        &Project::new(),
+        &[
+            ("releases", flagged(&["11", "9", "21", "99"])),
+            ("7", flagged(&["7"])),
+            ("8", flagged(&["8"])),
+            ("leading-zero", flagged(&["09"])),
+            ("unflagged", saying("Manifest-Version: 1.0\n")),
+            ("any-case", saying("multi-release: TRUE\r\n")),
+            ("lower-case-path", zip(&[vec![lower_case], classes("META-INF/versions/9/", "v9")].concat())),
+            ("old-mac-lines", saying("A: b\rMulti-Release: true\r")),
+            ("no-final-newline", saying("Multi-Release: true")),
+            ("trailing-space", saying("Multi-Release: true \n")),
+            ("continued", saying("Multi-Release: tr\n ue\n")),
+            ("in-a-section", saying("A: b\n\nName: x\nMulti-Release: true\n")),
+            ("byte-order-mark", saying("\u{FEFF}A: b\n")),
+            ("no-space", saying("A:b\n")),
+            ("bad-with-class-path", saying("A:b\nClass-Path: x\n")),
+            ("bad-section", saying("Multi-Release: true\n\nbad\n")),
+            ("bad-main-section", saying("Multi-Release: true\nbad\n")),
+            ("nameless-section", saying("A: b\n\nB: c\n")),
+            ("longest-line", saying(&format!("A: {}\n", "x".repeat(508)))),
+            ("too-long-line", saying(&format!("A: {}\n", "x".repeat(509)))),
+        ],
+    );
+    assert_eq!(read.contains("any-case.jar v9"), common::dialect().reads_multi_release_jars(), "{read}");
+}
+
+/// Covers `follows_jar_index`.
+#[test]
+fn class_paths_in_manifests() {
+    let project = Project::new();
+    project.write("other.jar", zip(&classes("", "other"))).write("a b/spaced.jar", zip(&classes("", "spaced")));
+    project.assemble("folder", "version 52, class public p/A, field public folder I");
+    project.write("back.jar", with_manifest("Class-Path: cycle.jar back.jar other.jar\n", &[]));
+    let naming = |urls: &str| with_manifest(&format!("Class-Path: {urls}\n"), &[]);
+    let index = Entry::stored("META-INF/INDEX.LIST", "JarIndex-Version: 1.0\n\nindexed.jar\nq\n\n");
+    let read = agree(
+        &project,
+        &[
+            ("plain", naming("absent.jar other.jar a%20b/spaced.jar")),
+            ("encoded", naming("a%20b/spaced.jar")),
+            ("wrapped", naming("oth\n er.jar")),
+            ("scheme", naming("file:other.jar")),
+            ("absolute", naming(&format!("file://{}", project.path("other.jar").display()))),
+            ("dots", naming("absent/../other.jar")),
+            ("unknown-scheme", naming("jrt:other.jar")),
+            ("wildcard", naming("a%20b/*")),
+            ("folder", naming("folder/")),
+            ("folder-without-slash", naming("folder")),
+            ("cycle", naming("back.jar")),
+            ("depth-first", naming("back.jar a%20b/spaced.jar")),
+            ("indexed", with_manifest("Class-Path: other.jar\n", &[vec![index]])),
+        ],
+    );
+    assert!(read.contains("cycle.jar other") && read.contains("encoded.jar spaced"), "{read}");
+}
+
+#[test]
+fn a_jmod_shows_its_classes() {
+    let project = Project::new();
+    let entries =
+        [Entry::deflated("classes/p/A.class", class("version 52, class p/A")), Entry::stored("lib/B.class", "")];
+    project.write("m.jmod", [b"JM\x01\x00", &*zip(&entries)].concat());
+    let report = project.report("verify m.jmod");
+    assert_eq!((&report["classes"], &report["findings"]), (&1.into(), &serde_json::json!([])));
+}

@@ -1,0 +1,13 @@
+//! Where classes come from, and `classproof verify` on top of that.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod arguments;
+mod bad_input;
+mod jars;
+mod jdk;
+mod limits;
+mod project;
+mod reports;
+mod zip;
