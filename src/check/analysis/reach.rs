@@ -81,8 +81,8 @@ pub struct Reach<'p, 'a> {
     program: &'p Program<'a>,
     pub units: Vec<UnitState>,
     methods: Vec<Errors>,
-    /// By the number of the class or interface.
-    families: HashMap<u32, Family>,
+    /// By the number of the class or interface. Only those that some call names have one.
+    families: Vec<Option<Box<Family>>>,
     pending: VecDeque<(Node, Errors, Option<Step>)>,
     steps: Vec<Step>,
     pub marks: HashMap<Target, Mark>,
@@ -101,7 +101,12 @@ impl<'p, 'a> Reach<'p, 'a> {
             UnitState { first_method, ..UnitState::default() }
         });
         let units = units.collect();
-        let (families, pending, steps, marks, load_order, newly_initialised) = Default::default();
+        let mut families: Vec<Option<Box<Family>>> = program.classes.iter().map(|_| None).collect();
+        let edges = program.outcomes.iter().filter_map(Outcome::summary).flat_map(|summary| &summary.edges);
+        for edge in edges.filter(|edge| matches!(edge.kind, EdgeKind::Dispatch(_))) {
+            families[edge.named as usize].get_or_insert_default();
+        }
+        let (pending, steps, marks, load_order, newly_initialised) = Default::default();
         Self {
             program,
             units,
@@ -169,16 +174,17 @@ impl<'p, 'a> Reach<'p, 'a> {
         let program = self.program;
         let sole = program.sole_implementations();
         loop {
-            let wanting = self.families.iter().filter(|(_, family)| family.instances.is_empty());
+            let families = (0..).zip(&self.families).filter_map(|(named, family)| Some((named, family.as_deref()?)));
+            let wanting = families.filter(|(_, family)| family.instances.is_empty());
             let assumed = wanting.filter_map(|(named, family)| {
-                Some((sole.get(named).copied()??, program.unit_numbered(*named), family.dispatches.first()?.at))
+                Some((family.dispatches.first()?.at, sole.get(&named).copied()??, program.unit_numbered(named)))
             });
             let mut assumed: Vec<_> = assumed.collect();
             if assumed.is_empty() {
                 return;
             }
-            assumed.sort_unstable_by_key(|&(unit, named, _)| (unit, named));
-            assumed.into_iter().for_each(|(unit, _, at)| self.enter(Node::Instantiated(unit), Errors::REACHED, at));
+            assumed.sort_unstable_by_key(|&(_, unit, named)| (unit, named));
+            assumed.into_iter().for_each(|(at, unit, _)| self.enter(Node::Instantiated(unit), Errors::REACHED, at));
             self.settle();
         }
     }
@@ -227,10 +233,12 @@ impl<'p, 'a> Reach<'p, 'a> {
         let program = self.program;
         let Some(summary) = program.outcomes[unit].summary() else { return };
         for supertype in summary.class.ancestry().chain(summary.class.all_interfaces()) {
-            let family = self.families.entry(supertype.data.number).or_default();
-            family.instances.extend(gained.meets(Errors::REACHED).then_some(unit));
-            let dispatches: Vec<_> = family.dispatches.iter().map(|it| (it.edge, it.open & gained, it.at)).collect();
-            dispatches.into_iter().for_each(|(edge, open, at)| self.dispatch(edge, unit, open, at));
+            if let Some(family) = &mut self.families[supertype.data.number as usize] {
+                family.instances.extend(gained.meets(Errors::REACHED).then_some(unit));
+                let dispatches: Vec<_> =
+                    family.dispatches.iter().map(|it| (it.edge, it.open & gained, it.at)).collect();
+                dispatches.into_iter().for_each(|(edge, open, at)| self.dispatch(edge, unit, open, at));
+            }
             if is_library(supertype) {
                 self.call_all(supertype, unit, gained, at);
             }
@@ -284,7 +292,8 @@ impl<'p, 'a> Reach<'p, 'a> {
     }
 
     fn add_dispatch(&mut self, edge: Edge, open: Errors, at: Option<Step>) {
-        let Family { instances, dispatches, positions } = self.families.entry(edge.named).or_default();
+        let Family { instances, dispatches, positions } =
+            &mut **self.families[edge.named as usize].get_or_insert_default();
         let position = *positions.entry((edge.class, edge.member)).or_insert_with(|| {
             dispatches.push(Dispatch { edge, open: Errors::NONE, at });
             dispatches.len() - 1

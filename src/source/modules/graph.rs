@@ -133,7 +133,7 @@ impl<'a> Observable<'a> {
         let adds = |group: &str| launch.add_modules.iter().any(|name| name == group);
         let is_root = |module: &FoundModule| match module.content {
             Some(_) => adds("ALL-MODULE-PATH"),
-            None if module.declaration.is_resolved_on_request_only => false,
+            None if module.declaration.is_resolved_on_request_only => adds("ALL-SYSTEM"),
             None => {
                 let has_api = module.declaration.exports.iter().any(|grant| grant.to.is_empty());
                 adds("ALL-SYSTEM") || has_api && (main.is_none() || adds("ALL-DEFAULT"))
