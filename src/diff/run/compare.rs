@@ -52,11 +52,13 @@ pub struct Comparison {
 impl Comparison {
     /// Compares the runs of two engines. There is at least one of each.
     ///
-    /// The first of `references` is what counts, less what the others show to vary. Of `subjects`, which differ in
-    /// their threads' schedules, the nearest counts.
+    /// One of `references` is what counts, less what the others show to vary: the first, unless only another agrees.
+    /// Of `subjects`, which differ in their threads' schedules, the nearest counts.
     pub fn of(subjects: &[Record], references: &[Record]) -> Self {
-        let each = subjects.iter().map(|subject| Self::of_one(subject, references));
-        each.min_by_key(|comparison| comparison.differ > 0).unwrap_or_default()
+        let orders = (0..references.len()).map(|first| [&references[first..], &references[..first]].concat());
+        let mut each = orders.flat_map(|order| subjects.iter().map(move |subject| Self::of_one(subject, &order)));
+        let first = each.next().unwrap_or_default();
+        if first.differ == 0 { first } else { each.find(|other| other.differ == 0).unwrap_or(first) }
     }
 
     fn of_one(subject: &Record, references: &[Record]) -> Self {

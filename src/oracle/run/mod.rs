@@ -17,7 +17,8 @@ use crate::outcome::journal::{Event, Id};
 const AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
 
 /// Settings that change what a correct program may not rely on: identity hashes, the order in which methods are
-/// verified, and the size of the heap. The JVM would otherwise repeat those, though no other JVM has to.
+/// verified, and the size of the heap. The JVM would otherwise repeat those, though no other JVM has to. With each, the
+/// agent also changes the order in which reflection lists methods.
 pub const VARIATIONS: [&[&str]; 5] = [
     &["-XX:hashCode=0", "-XX:MaxRAMPercentage=30"],
     &["-XX:hashCode=3", "-Xshare:off"],
@@ -40,7 +41,7 @@ pub fn observing_options(journal: &Path, attempt: usize) -> io::Result<Vec<OsStr
     let unlocking = ["-XX:+UnlockExperimentalVMOptions"];
     let mut options: Vec<_> = fixed.iter().chain(&unlocking).chain(varied).map(OsString::from).collect();
     options.push(joined(&[&"-Xlog:class+init=info,class+load=debug:file=\"", &journal, &"\":tid:filecount=0"]));
-    options.push(joined(&[&"-agentpath:", &agent, &"=", &journal]));
+    options.push(joined(&[&"-agentpath:", &agent, &if attempt > 0 { "=varied:" } else { "=" }, &journal]));
     Ok(options)
 }
 

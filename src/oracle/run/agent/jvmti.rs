@@ -14,46 +14,61 @@ pub type Table = *const *const *const c_void;
 /// A `JNIEnv` or a `jvmtiEnv`. Only the JVM makes one, as an argument of a callback.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Env(Table);
+pub struct Env(pub(super) Table);
 
 /// A local reference. Only the JVM makes one, and it lasts until the callback returns.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Handle(NonNull<c_void>);
+pub struct Handle(pub(super) NonNull<c_void>);
 
 /// A `jfieldID` or a `jmethodID`.
-type Member = *mut c_void;
+pub type Member = *mut c_void;
 
 const JVMTI_VERSION_9: i32 = 0x3009_0000;
 const CAN_TAG_OBJECTS: u32 = 1;
 const CAN_ACCESS_LOCAL_VARIABLES: u32 = 1 << 14;
+const CAN_MAINTAIN_ORIGINAL_METHOD_ORDER: u32 = 1 << 15;
 const CAN_GENERATE_EXCEPTION_EVENTS: u32 = 1 << 17;
 const CAN_GENERATE_BREAKPOINT_EVENTS: u32 = 1 << 19;
 const FIRST_EVENT: i32 = 50;
 const STATUS_PREPARED: i32 = 2;
 const STATUS_INITIALIZED: i32 = 4;
 const STATUS_ERROR: i32 = 8;
-const ACC_STATIC: i32 = 8;
+pub const ACC_STATIC: i32 = 8;
 
 /// JNI's table, counted from 0. A getter's variants follow it in the order of `PRIMITIVES`.
-mod jni {
+pub mod jni {
     pub const GET_ENV: usize = 6;
+    pub const FIND_CLASS: usize = 6;
+    pub const TO_REFLECTED_METHOD: usize = 9;
     pub const GET_SUPERCLASS: usize = 10;
+    pub const EXCEPTION_CLEAR: usize = 17;
     pub const PUSH_LOCAL_FRAME: usize = 19;
     pub const POP_LOCAL_FRAME: usize = 20;
+    pub const ALLOC_OBJECT: usize = 27;
     pub const GET_OBJECT_CLASS: usize = 31;
+    pub const GET_FIELD_ID: usize = 94;
     pub const GET_OBJECT_FIELD: usize = 95;
+    pub const SET_OBJECT_FIELD: usize = 104;
+    pub const SET_INT_FIELD: usize = 109;
+    pub const GET_STATIC_METHOD_ID: usize = 113;
+    pub const CALL_STATIC_OBJECT_METHOD_A: usize = 116;
     pub const GET_STATIC_OBJECT_FIELD: usize = 145;
     pub const GET_STRING_LENGTH: usize = 164;
+    pub const NEW_STRING_UTF: usize = 167;
     pub const GET_ARRAY_LENGTH: usize = 171;
+    pub const NEW_OBJECT_ARRAY: usize = 172;
     pub const GET_OBJECT_ARRAY_ELEMENT: usize = 173;
+    pub const SET_OBJECT_ARRAY_ELEMENT: usize = 174;
     pub const GET_BOOLEAN_ARRAY_REGION: usize = 199;
+    pub const REGISTER_NATIVES: usize = 215;
     pub const GET_STRING_REGION: usize = 220;
+    pub const EXCEPTION_CHECK: usize = 228;
     pub const PRIMITIVES: &[u8] = b"ZBCSIJFD";
 }
 
 /// JVMTI's table, counted from 1.
-mod tool {
+pub mod tool {
     pub const SET_EVENT_NOTIFICATION_MODE: usize = 2;
     pub const GET_LOCAL_OBJECT: usize = 21;
     pub const SET_BREAKPOINT: usize = 38;
@@ -66,6 +81,7 @@ mod tool {
     pub const GET_FIELD_NAME: usize = 60;
     pub const GET_FIELD_MODIFIERS: usize = 62;
     pub const GET_METHOD_NAME: usize = 64;
+    pub const GET_METHOD_MODIFIERS: usize = 66;
     pub const GET_LOADED_CLASSES: usize = 78;
     pub const GET_TAG: usize = 106;
     pub const SET_TAG: usize = 107;
@@ -101,7 +117,8 @@ pub unsafe fn listen(vm: Table, callbacks: &[(i32, *const c_void)]) -> i32 {
         return -1;
     }
     let events = CAN_GENERATE_EXCEPTION_EVENTS | CAN_GENERATE_BREAKPOINT_EVENTS;
-    let capabilities = [CAN_TAG_OBJECTS | CAN_ACCESS_LOCAL_VARIABLES | events, 0, 0, 0];
+    let capabilities =
+        [CAN_TAG_OBJECTS | CAN_ACCESS_LOCAL_VARIABLES | CAN_MAINTAIN_ORIGINAL_METHOD_ORDER | events, 0, 0, 0];
     let mut error = tool!(env, ADD_CAPABILITIES, &capabilities => &[u32; 4]);
     let mut table = [ptr::null(); 16];
     for &(event, callback) in callbacks {
@@ -148,15 +165,20 @@ struct Field {
 impl Jvm {
     /// Asks for a breakpoint event at the start of each method of this name in a linked class.
     pub fn break_at(&self, class: Handle, method_name: &str) {
+        for (method, _) in self.methods(class).filter(|(_, name)| name == method_name) {
+            tool!(self.tool, SET_BREAKPOINT, method => Member, 0 => i64);
+        }
+    }
+
+    /// The methods of a linked class with their names, in the order of its class file.
+    pub(super) fn methods(&self, class: Handle) -> impl Iterator<Item = (Member, String)> {
         let (mut count, mut ids) = (0, ptr::null_mut());
         tool!(self.tool, GET_CLASS_METHODS, class => Handle, &mut count => &mut i32, &mut ids => &mut *mut Member);
-        for method in self.take(ids, count as usize) {
+        self.take(ids, count as usize).into_iter().map(|method| {
             let mut name = ptr::null_mut();
             tool!(self.tool, GET_METHOD_NAME, method => Member, &mut name => &mut *mut c_char, 0 => usize, 0 => usize);
-            if self.take_text(name) == method_name {
-                tool!(self.tool, SET_BREAKPOINT, method => Member, 0 => i64);
-            }
-        }
+            (method, self.take_text(name))
+        })
     }
 
     /// A local variable of the current thread's innermost frame.

@@ -1,12 +1,15 @@
 //! The JVMTI agent that writes the journal inside the real JVM. It runs no Java code and changes no class.
 
+#[macro_use]
 mod jvmti;
+mod member_order;
 
 use std::cell::Cell;
 use std::ffi::{CStr, OsStr, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use jvmti::{Env, Handle, Jvm, Table};
 
@@ -22,20 +25,24 @@ const EXCEPTION_CATCH: i32 = 59;
 const BREAKPOINT: i32 = 62;
 
 static JOURNAL: OnceLock<Journal> = OnceLock::new();
+static IS_VARIED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     /// The JVM starts some threads before it sends any event.
     static IS_NAMED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// The JVM calls this before it loads any class. `options` is the journal's path.
+/// The JVM calls this before it loads any class. `options` is the journal's path, after `varied:` in a repeated run.
 ///
 /// # Safety
 /// `vm` is a `JavaVM`, and `options` is a C string.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn Agent_OnLoad(vm: Table, options: *const c_char, _: *mut c_void) -> i32 {
     // SAFETY: as the caller promises.
-    let path = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(options) }.to_bytes()));
+    let options = unsafe { CStr::from_ptr(options) }.to_bytes();
+    let varied = options.strip_prefix(b"varied:");
+    IS_VARIED.store(varied.is_some(), Ordering::Relaxed);
+    let path = Path::new(OsStr::from_bytes(varied.unwrap_or(options)));
     let Ok(journal) = Journal::open(path) else { return -1 };
     JOURNAL.get_or_init(|| journal).write(jvmti::thread_number(), &[Event::Thread { name: "main" }]);
     IS_NAMED.set(true);
@@ -87,6 +94,9 @@ extern "C" fn on_exception(tool: Env, native: Env, thread: Option<Handle>, _: *m
 extern "C" fn on_init(tool: Env, native: Env, main_thread: Handle) {
     let jvm = Jvm { tool, native };
     jvm.break_at(jvm.class_of(main_thread), "dispatchUncaughtException");
+    if IS_VARIED.load(Ordering::Relaxed) {
+        jvm.list_members_in_file_order();
+    }
 }
 
 extern "C" fn on_uncaught(tool: Env, native: Env, thread: Option<Handle>) {
