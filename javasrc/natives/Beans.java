@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.locks.ReentrantLock;
 import javax.management.ObjectName;
+import javax.management.RuntimeMBeanException;
 
 /** The platform's management beans, as far as two virtual machines can agree. */
 public class Beans {
@@ -26,6 +27,17 @@ public class Beans {
         Show.value("option", () -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).getVMOption("None"));
         var server = ManagementFactory.getPlatformMBeanServer();
         Show.value("server", () -> server.getAttribute(new ObjectName("java.lang:type=OperatingSystem"), "Name"));
+        for (ObjectName name : server.queryNames(null, null)) {
+            for (var attribute : server.getMBeanInfo(name).getAttributes()) {
+                try {
+                    server.getAttribute(name, attribute.getName());
+                } catch (RuntimeMBeanException refusal) {
+                    if (!(refusal.getCause() instanceof UnsupportedOperationException)) {
+                        throw refusal;
+                    }
+                }
+            }
+        }
         deadlock();
     }
 

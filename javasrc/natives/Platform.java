@@ -1,8 +1,11 @@
+import java.awt.Color;
+import java.awt.image.BufferedImage;
 import java.io.File;
 import java.nio.charset.Charset;
 import java.util.Locale;
 import java.util.TimeZone;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The properties, the environment, the locale and the time zone. */
 public class Platform {
@@ -17,7 +20,9 @@ public class Platform {
         Show.value("zone", () -> TimeZone.getDefault().getID());
         Show.value("inherited channel", System::inheritedChannel);
         Show.value("name beyond ASCII", () -> new File("gr\u00fc\u00df \ud83d\ude00").createNewFile());
-        Show.value("listed", () -> new File(".").list()[0].chars().toArray());
+        Show.value("made by another", () -> new ProcessBuilder("sh", "-c", "touch $GREETING").start().waitFor());
+        Show.value("listed", () -> Stream.of(new File(".").list()).sorted().map(name -> name.chars().toArray()).toArray());
+        Show.value("colour", () -> new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB).getRGB(0, 0) + " " + Color.RED);
         Show.value("user", () -> new com.sun.security.auth.module.UnixSystem().getUsername());
     }
 }

@@ -128,8 +128,11 @@ fn null_pointer_messages() {
 fn input_blocks_one_thread_and_a_signal_runs_hooks() {
     compare(&CLASSES, &["Waiting"], &[], |child, output| {
         let text = read_until(output, "not blocked");
+        // The dump of threads is each machine's own, but neither stops for it.
+        kill_process(Pid::from_child(child), Signal::QUIT).unwrap();
+        assert!(read_until(output, "at Waiting.main").contains("\"main\""));
         child.stdin.take().unwrap().write_all(b"x").unwrap();
-        let text = text + &read_until(output, "read");
+        let text = text + read_until(output, "read: ").lines().last().unwrap();
         kill_process(Pid::from_child(child), Signal::TERM).unwrap();
         text
     });

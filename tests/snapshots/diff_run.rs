@@ -63,6 +63,12 @@ fn clocks_and_hashes_are_incomparable_and_the_rest_still_counts() {
 }
 
 #[test]
+fn the_order_of_reflected_methods_is_the_jvms_to_choose() {
+    let report = json_of("ListsMethods", 0);
+    assert_ne!(report["reasons"]["not-repeated"], Value::Null, "{report}");
+}
+
+#[test]
 fn a_difference_names_its_class_even_beside_a_clock() {
     let output = diff_run(programs(), &[], "TellsEnginesApart").output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
@@ -158,6 +164,17 @@ fn statics_that_went_with_their_class_are_incomparable_but_unloading_is_not() {
     let reference = ["at exit;l:A is initialised;l:A.x = 1/unloaded;l:A"];
     assert_eq!(compare("unloaded;l:A", &reference).incomparable[&Excuse::UnloadedEarly], 2);
     assert_ne!(compare("at exit;l:A is initialised;l:A.x = 1", &reference).differ, 0);
+}
+
+#[test]
+fn a_static_may_name_the_machine_but_output_may_not() {
+    let reference = ["at exit;A.banner = \"1.0 by Acme, 17\""];
+    assert_eq!(
+        compare("at exit;A.banner = \"1.0 by classproof, 17\"", &reference).incomparable[&Excuse::NamesTheMachine],
+        1
+    );
+    assert_ne!(compare("at exit;A.banner = \"1.0 by classproof, 18\"", &reference).differ, 0);
+    assert_ne!(compare("output;by classproof", &["output;by Acme"]).differ, 0);
 }
 
 #[test]

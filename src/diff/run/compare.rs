@@ -26,6 +26,8 @@ pub enum Excuse {
     FailedVerification,
     #[strum(to_string = "a collection happened to unload the class before exit")]
     UnloadedEarly,
+    #[strum(to_string = "a static field holds the name or the vendor of the virtual machine")]
+    NamesTheMachine,
     #[strum(to_string = "both runs were stopped at the time limit")]
     CutOff,
 }
@@ -66,6 +68,7 @@ impl Comparison {
         let mut records: Vec<_> = std::iter::once(subject).chain(references).cloned().collect();
         comparison.drop_arbitrary_loads(&mut records);
         comparison.drop_lost_states(&mut records);
+        comparison.drop_names_of_the_machine(&mut records);
         comparison.drop_unequal_tails(&mut records);
         let [subject, reference, repeats @ ..] = &records[..] else { return comparison };
 
@@ -134,6 +137,22 @@ impl Comparison {
         self.drop_lines(records, Excuse::UnloadedEarly, |title, line| {
             title == AT_EXIT && class_of(title, line).is_some_and(|class| lost.contains(class))
         });
+    }
+
+    /// Servers keep a banner made from `java.vm.name` or `java.vm.vendor`. The rest of it must still be the same.
+    fn drop_names_of_the_machine(&mut self, records: &mut [Record]) {
+        const OUR_NAME: &str = env!("CARGO_PKG_NAME");
+        let [subject, reference, ..] = &*records else { return };
+        let (ours, theirs) = (subject.lines(AT_EXIT), reference.lines(AT_EXIT));
+        let pairs = ours.iter().filter_map(|line| {
+            let (before, _) = line.split_once(OUR_NAME).filter(|(before, _)| before.contains(" = \""))?;
+            let (_, after) = line.rsplit_once(OUR_NAME)?;
+            let other =
+                theirs.iter().find(|other| other.strip_prefix(before).is_some_and(|rest| rest.ends_with(after)))?;
+            (other != line).then(|| [line.clone(), other.clone()])
+        });
+        let banners: HashSet<_> = pairs.flatten().collect();
+        self.drop_lines(records, Excuse::NamesTheMachine, |title, line| title == AT_EXIT && banners.contains(line));
     }
 
     /// Engines that were all stopped may have come unequally far.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::PollFlags;
 use rustix::fs::{AtFlags, FileType, Mode, OFlags};
-use rustix::io::Errno;
+use rustix::io::{Errno, retry_on_intr};
 use rustix::pipe::{PIPE_BUF, PipeFlags};
 
 use super::errors::errno;
@@ -33,8 +33,10 @@ pub fn pause(vm: &Vm) {
 
 /// As `poll(2)`, but it also ends when another thread wakes this one.
 pub fn poll_all(vm: &Vm, polled: &mut [libc::pollfd], deadline: Option<Instant>) -> Result<i32, Errno> {
-    // SAFETY: the pointer and the length are those of the slice.
-    let look = |polled: &mut [libc::pollfd]| checked(unsafe { libc::poll(polled.as_mut_ptr(), polled.len() as _, 0) });
+    let look = |polled: &mut [libc::pollfd]| {
+        // SAFETY: the pointer and the length are those of the slice.
+        retry_on_intr(|| checked(unsafe { libc::poll(polled.as_mut_ptr(), polled.len() as _, 0) }))
+    };
     let count = look(polled)?;
     if count > 0 || is_over(deadline) {
         return Ok(count);

@@ -1,5 +1,6 @@
 //! Natives that stand for the JDK's C libraries: files, sockets, processes, compression and the platform's settings.
 
+mod awt;
 mod blocking;
 mod channels;
 mod errors;
@@ -21,6 +22,7 @@ mod zip;
 use super::Class;
 
 pub const TABLES: &[&[Class]] = &[
+    awt::CLASSES,
     channels::files::CLASSES,
     channels::locks::CLASSES,
     channels::mapping::CLASSES,

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStringExt;
 use nix::unistd::{User, getuid};
 
 use super::locale::{self, Locale};
-use super::text::{self, Charsets};
+use super::text;
 use crate::vm::natives::{Class, native};
 use crate::vm::{Obj, Ref, Throws, Value, Vm};
 
@@ -25,7 +25,6 @@ fn platform_properties(vm: &Vm) -> Throws<Obj> {
             array.elements_mut::<Ref>()[index as usize] = Some(string);
         }
     }
-    vm.native_state::<Charsets>().0.set(true);
     Ok(array)
 }
 

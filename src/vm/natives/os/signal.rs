@@ -4,6 +4,7 @@
 //! it for a way out of a deadlock.
 
 use std::cell::{Cell, OnceCell};
+use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicI32, Ordering};
@@ -94,6 +95,7 @@ fn start_dispatcher(vm: &Vm) -> Option<()> {
     let (reader, writer) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK).ok()?;
     let thread = vm.spawn(None, DISPATCHER_STACK, move |vm| dispatch_for_ever(vm, &reader, group)).ok()?;
     PIPE.store(Fd::from(writer).0, Ordering::Relaxed);
+    install(Signal::SIGQUIT, SigHandler::Handler(note)).ok()?;
     dispatcher.thread.set(thread).ok()
 }
 
@@ -102,7 +104,10 @@ fn dispatch_for_ever(vm: &Vm, pipe: &OwnedFd, group: Obj) {
     loop {
         let mut number = [0];
         let received = (rustix::io::read(pipe, &mut number) == Ok(1)).then_some(i32::from(number[0]));
-        if received.is_some() || dispatcher.is_awaited.get() {
+        if received == Some(libc::SIGQUIT) {
+            // There is nowhere to report a failure.
+            let _ = print_threads(vm, &mut io::stdout().lock());
+        } else if received.is_some() || dispatcher.is_awaited.get() {
             let failure = vm.scoped(|| dispatch(vm, group, received)).err();
             if failure.is_some() || !dispatcher.is_awaited.get() {
                 vm.detach_thread(failure);
@@ -120,4 +125,18 @@ fn dispatch(vm: &Vm, group: Obj, number: Option<i32>) -> Throws<()> {
         fields.into_iter().for_each(|fields| fields.set_field("daemon", 1u8));
     }
     number.map_or(Ok(()), |number| vm.call_static(SIGNAL, "dispatch", "(I)V", &[number.into()]).map(drop))
+}
+
+/// What SIGQUIT does on HotSpot, after which the program goes on.
+fn print_threads(vm: &Vm, output: &mut impl Write) -> io::Result<()> {
+    writeln!(output, "Full thread dump classproof:")?;
+    for thread in vm.threads().iter().filter(|thread| thread.object.get().is_some()) {
+        writeln!(output, "\n{:?}{}", thread.name(), if vm.is_daemon(thread) { " daemon" } else { "" })?;
+        thread
+            .stack
+            .locations()
+            .filter(|at| !at.method.is_hidden())
+            .try_for_each(|at| writeln!(output, "\tat {at}"))?;
+    }
+    writeln!(output)
 }

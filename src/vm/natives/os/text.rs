@@ -8,11 +8,11 @@ use super::locale::{ASCII, UTF_8, encoding};
 use crate::vm::natives::binding::Parameter;
 use crate::vm::{Obj, Throws, Value, Vm};
 
-/// The encodings that boot needs are handled here, because it comes before the JDK's charsets.
+/// The common encodings need none of the JDK's charsets, which keeps boot short.
 pub fn decode(vm: &Vm, bytes: &[u8]) -> Throws<Obj> {
     match encoding() {
         name if name == UTF_8 || bytes.is_ascii() => vm.new_string(&String::from_utf8_lossy(bytes)),
-        name if name == ASCII || !vm.native_state::<Charsets>().0.get() => vm.new_string(
+        ASCII => vm.new_string(
             &bytes.iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { '\u{FFFD}' }).collect::<String>(),
         ),
         name => {
@@ -21,10 +21,6 @@ pub fn decode(vm: &Vm, bytes: &[u8]) -> Throws<Obj> {
         }
     }
 }
-
-/// Whether the properties that the JDK's charsets need have been handed over.
-#[derive(Default)]
-pub struct Charsets(pub std::cell::Cell<bool>);
 
 fn encode(vm: &Vm, string: Obj) -> Throws<Vec<u8>> {
     let text = string.text();

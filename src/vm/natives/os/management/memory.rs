@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::vm::natives::{Class, native};
+use crate::vm::natives::{Class, native, nothing};
 use crate::vm::{Obj, Ref, Throws, Value, Vm};
 
 const HELPER: &str = "sun/management/ManagementFactoryHelper";
@@ -47,6 +47,15 @@ pub const CLASSES: &[Class] = &[
         &[
             native("getCollectionCount", |vm: &Vm| vm.statistics.collections.get() as i64),
             native("getCollectionTime", |vm: &Vm| vm.statistics.collection_time.get().as_millis() as i64),
+        ],
+    ),
+    (
+        // Null says that the details of the last collection are not available.
+        "com/sun/management/internal/GcInfoBuilder",
+        &[
+            native("getNumGcExtAttributes", |_: &Vm| 0),
+            native("fillGcAttributeInfo", nothing),
+            native("getLastGcInfo0", |_: &Vm| -> Ref { None }),
         ],
     ),
     (
