@@ -38,7 +38,8 @@ public class Build {
     }
 
     static void run(String tool, List<String> options) {
-        if (ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, options.toArray(String[]::new)) != 0) {
+        ToolProvider provider = ToolProvider.findFirst(tool).orElseThrow();
+        if (provider.run(System.out, System.err, options.toArray(String[]::new)) != 0) {
             System.exit(1);
         }
     }

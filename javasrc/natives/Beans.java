@@ -14,17 +14,20 @@ public class Beans {
         var runtime = ManagementFactory.getRuntimeMXBean();
         Show.value("options", runtime::getInputArguments);
         Show.value("process", () -> runtime.getPid() == ProcessHandle.current().pid());
-        Show.value("clock", () -> Math.abs(runtime.getStartTime() + runtime.getUptime() - System.currentTimeMillis()) < 9000);
+        Show.value("clock",
+                () -> Math.abs(runtime.getStartTime() + runtime.getUptime() - System.currentTimeMillis()) < 9000);
         Show.value("classes", () -> ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > 300);
         long before = collections();
         System.gc();
         Show.value("collected", () -> collections() > before);
         Show.value("heap", () -> ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() > 0);
-        Show.value("pools", () -> ManagementFactory.getMemoryPoolMXBeans().stream().allMatch(pool -> pool.getPeakUsage() != null));
+        Show.value("pools",
+                () -> ManagementFactory.getMemoryPoolMXBeans().stream().allMatch(pool -> pool.getPeakUsage() != null));
         var system = ManagementFactory.getPlatformMXBean(UnixOperatingSystemMXBean.class);
         Show.value("system", () -> system.getMaxFileDescriptorCount() + " " + system.getAvailableProcessors());
         Show.value("used", () -> system.getProcessCpuTime() > 0 && system.getOpenFileDescriptorCount() >= 3);
-        Show.value("option", () -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).getVMOption("None"));
+        Show.value("option",
+                () -> ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).getVMOption("None"));
         var server = ManagementFactory.getPlatformMBeanServer();
         Show.value("server", () -> server.getAttribute(new ObjectName("java.lang:type=OperatingSystem"), "Name"));
         for (ObjectName name : server.queryNames(null, null)) {
@@ -42,7 +45,8 @@ public class Beans {
     }
 
     static long collections() {
-        return ManagementFactory.getGarbageCollectorMXBeans().stream().mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
+        return ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
     }
 
     static void start(String name, Show.Action body) {
@@ -75,7 +79,8 @@ public class Beans {
         Show.value("on monitors alone", threads::findMonitorDeadlockedThreads);
         Arrays.stream(threads.getThreadInfo(threads.findDeadlockedThreads(), true, true))
                 .map(info -> String.join(" ", info.getThreadName(), info.getThreadState().name(),
-                        info.getLockInfo().getClassName(), info.getLockOwnerName(), info.getStackTrace()[0].getClassName(),
+                        info.getLockInfo().getClassName(), info.getLockOwnerName(),
+                                info.getStackTrace()[0].getClassName(),
                         info.getLockedMonitors().length + " " + info.getLockedSynchronizers().length))
                 .sorted().forEach(System.out::println);
         Show.value("no such thread", () -> threads.getThreadInfo(999_999));

@@ -20,7 +20,8 @@ public class FileChannels {
         Path path = Path.of("file");
         try (var file = FileChannel.open(path, CREATE, READ, WRITE)) {
             Show.value("gather", () -> file.write(new ByteBuffer[] {bytes("one "), bytes(""), bytes("two three")}));
-            Show.value("at", () -> file.write(bytes("TWO"), 4) + " " + file.position() + " " + file.truncate(10).size());
+            Show.value("at",
+                    () -> file.write(bytes("TWO"), 4) + " " + file.position() + " " + file.truncate(10).size());
             Show.value("scatter", () -> file.position(1).read(new ByteBuffer[] {bytes("12"), bytes("345")}));
             Show.value("end", () -> file.read(bytes("x"), 10) + " " + file.position(99).read(bytes("x")));
             var mapped = file.map(FileChannel.MapMode.READ_WRITE, 2, 12).put((byte) 'E');

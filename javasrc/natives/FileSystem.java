@@ -36,21 +36,26 @@ public class FileSystem {
         Files.setLastModifiedTime(FILE, time);
         Files.getFileAttributeView(LINK, BasicFileAttributeView.class, NOFOLLOW_LINKS).setTimes(time, time, null);
         Files.setPosixFilePermissions(FILE, PosixFilePermissions.fromString("rwxr-----"));
-        Show.value("file", () -> new TreeMap<>(Files.readAttributes(FILE, "unix:mode,nlink,size,owner,group,lastModifiedTime")));
+        Show.value("file",
+                () -> new TreeMap<>(Files.readAttributes(FILE, "unix:mode,nlink,size,owner,group,lastModifiedTime")));
         Show.value("link", () -> Files.getLastModifiedTime(LINK, NOFOLLOW_LINKS) + " " + Files.readSymbolicLink(LINK));
-        Show.value("born later", () -> Files.readAttributes(FILE, BasicFileAttributes.class).creationTime().compareTo(time));
+        Show.value("born later",
+                () -> Files.readAttributes(FILE, BasicFileAttributes.class).creationTime().compareTo(time));
         Show.value("access", () -> Files.isExecutable(FILE) + " " + Files.exists(LINK) + " " + Files.isDirectory(LINK));
         Show.value("owner", () -> Files.setOwner(FILE, Files.getOwner(LINK, NOFOLLOW_LINKS)));
-        Show.value("nobody", () -> FILE.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("no one"));
+        Show.value("nobody",
+                () -> FILE.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("no one"));
         Show.value("extended", () -> Files.getAttribute(Files.setAttribute(FILE, "user:x", new byte[] {1}), "user:x"));
         Show.value("all extended", () -> Files.readAttributes(FILE, "user:*").keySet());
         Show.value("store", () -> Files.getFileStore(FILE) + " " + Files.getFileStore(FILE).getBlockSize());
-        Show.value("before 1970", () -> Files.getLastModifiedTime(Files.setLastModifiedTime(FILE, FileTime.fromMillis(-1500))));
+        Show.value("before 1970",
+                () -> Files.getLastModifiedTime(Files.setLastModifiedTime(FILE, FileTime.fromMillis(-1500))));
     }
 
     static void operations() throws Exception {
         Show.value("real", LINK::toRealPath);
-        Show.value("copy", () -> Files.readString(Files.copy(FILE, Path.of("copy"), StandardCopyOption.COPY_ATTRIBUTES)));
+        Show.value("copy",
+                () -> Files.readString(Files.copy(FILE, Path.of("copy"), StandardCopyOption.COPY_ATTRIBUTES)));
         Show.value("exists", () -> Files.copy(FILE, Path.of("copy")));
         Show.value("hard link", () -> Files.isSameFile(FILE, Files.createLink(Path.of("hard"), FILE)));
         Show.value("move", () -> Files.move(Path.of("copy"), Path.of("a/moved"), StandardCopyOption.ATOMIC_MOVE));

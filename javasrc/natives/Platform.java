@@ -21,7 +21,8 @@ public class Platform {
         Show.value("inherited channel", System::inheritedChannel);
         Show.value("name beyond ASCII", () -> new File("gr\u00fc\u00df \ud83d\ude00").createNewFile());
         Show.value("made by another", () -> new ProcessBuilder("sh", "-c", "touch $GREETING").start().waitFor());
-        Show.value("listed", () -> Stream.of(new File(".").list()).sorted().map(name -> name.chars().toArray()).toArray());
+        Show.value("listed",
+                () -> Stream.of(new File(".").list()).sorted().map(name -> name.chars().toArray()).toArray());
         Show.value("colour", () -> new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB).getRGB(0, 0) + " " + Color.RED);
         Show.value("user", () -> new com.sun.security.auth.module.UnixSystem().getUsername());
     }

@@ -51,7 +51,8 @@ public class Processes {
         Process child = new ProcessBuilder("sleep", "30").start();
         Show.value("running", () -> child.waitFor(50, TimeUnit.MILLISECONDS) + " " + child.toHandle().isAlive());
         var info = child.info();
-        Show.value("info", () -> new Object[] {info.command(), info.commandLine(), info.arguments().get(), info.user()});
+        Show.value("info",
+                () -> new Object[] {info.command(), info.commandLine(), info.arguments().get(), info.user()});
         Show.value("parent", () -> child.toHandle().parent().get().equals(ProcessHandle.current()));
         Show.value("children", () -> ProcessHandle.current().children().anyMatch(child.toHandle()::equals));
         child.destroy();

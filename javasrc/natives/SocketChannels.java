@@ -29,8 +29,10 @@ public class SocketChannels {
             exchange.close();
         });
         server.start();
-        var page = new URI("http", null, ANY_PORT.getAddress().getHostAddress(), server.getAddress().getPort(), "/a", null, null);
-        Show.value("HTTP", () -> new String(page.toURL().openConnection(Proxy.NO_PROXY).getInputStream().readAllBytes()));
+        var page = new URI("http", null, ANY_PORT.getAddress().getHostAddress(), server.getAddress().getPort(), "/a",
+                null, null);
+        Show.value("HTTP",
+                () -> new String(page.toURL().openConnection(Proxy.NO_PROXY).getInputStream().readAllBytes()));
         server.stop(0);
     }
 
@@ -64,7 +66,8 @@ public class SocketChannels {
         try (var server = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address);
                 var client = SocketChannel.open(address); var accepted = server.accept()) {
             Show.value("addresses", () -> accepted.getLocalAddress() + "," + accepted.getRemoteAddress());
-            Show.value("bytes", () -> client.write(ByteBuffer.allocate(5)) + " " + accepted.read(ByteBuffer.allocate(9)));
+            Show.value("bytes",
+                    () -> client.write(ByteBuffer.allocate(5)) + " " + accepted.read(ByteBuffer.allocate(9)));
             Show.value("peer", () -> client.getOption(ExtendedSocketOptions.SO_PEERCRED));
         }
         Show.value("too long", () -> SocketChannel.open(UnixDomainSocketAddress.of("x".repeat(107))));

@@ -20,9 +20,11 @@ public class Sockets {
         Show.value("by address", () -> InetAddress.getByAddress(HERE.getAddress()).getHostName());
         Show.value("interfaces", () -> NetworkInterface.networkInterfaces().toList());
         var loopback = NetworkInterface.getByInetAddress(HERE);
-        Show.value("loopback", () -> loopback.getInterfaceAddresses() + " " + loopback.getMTU() + " " + loopback.isUp());
+        Show.value("loopback",
+                () -> loopback.getInterfaceAddresses() + " " + loopback.getMTU() + " " + loopback.isUp());
         Show.value("flags", () -> loopback.isLoopback() + " " + loopback.isVirtual() + loopback.getHardwareAddress());
-        Show.value("by index", () -> NetworkInterface.getByIndex(loopback.getIndex()) + " " + NetworkInterface.getByName("?"));
+        Show.value("by index",
+                () -> NetworkInterface.getByIndex(loopback.getIndex()) + " " + NetworkInterface.getByName("?"));
     }
 
     static void streams() throws Exception {

@@ -74,7 +74,8 @@ public class Streams {
         Show.value("space", () -> file.getTotalSpace() >= file.getFreeSpace() && file.getUsableSpace() > 0);
         Files.createSymbolicLink(Path.of("link"), Path.of("a/b"));
         Files.createSymbolicLink(Path.of("loop"), Path.of("loop"));
-        for (String path : new String[] {"link/../b/./file", "link/none/../x", "data/x/y", "loop", "loop/x", "/../.."}) {
+        for (String path : new String[] {"link/../b/./file", "link/none/../x", "data/x/y", "loop", "loop/x",
+                "/../.."}) {
             Show.value(path, () -> new File(path).getCanonicalPath());
         }
         Show.value("too long", () -> new File("x".repeat(300), "y").getCanonicalPath().length() > 300);

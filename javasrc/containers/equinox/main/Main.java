@@ -23,7 +23,8 @@ public class Main {
     public static void main(String[] arguments) throws Exception {
         // The resolver's own threads would load classes in no fixed order.
         var settings = Map.of("org.osgi.framework.storage", "storage", "equinox.resolver.thread.count", "1");
-        Framework framework = ServiceLoader.load(FrameworkFactory.class).findFirst().orElseThrow().newFramework(settings);
+        Framework framework =
+                ServiceLoader.load(FrameworkFactory.class).findFirst().orElseThrow().newFramework(settings);
         framework.start();
         BundleContext context = framework.getBundleContext();
         Bundle one = context.installBundle("one", library("one", 1, "1.0"));

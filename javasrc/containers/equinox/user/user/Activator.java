@@ -9,7 +9,8 @@ public class Activator implements BundleActivator {
     @Override
     public void start(BundleContext context) {
         String provider = FrameworkUtil.getBundle(Library.class).getSymbolicName();
-        System.out.println(context.getBundle().getSymbolicName() + " has library " + Library.version() + " from " + provider);
+        System.out.println(context.getBundle().getSymbolicName() + " has library " + Library.version() + " from "
+                + provider);
     }
 
     @Override

@@ -28,7 +28,8 @@ public class Application implements Callable<Void> {
                 insert.execute();
             }
         }
-        var naming = new InitialContext(new Hashtable<>(Map.of(Context.INITIAL_CONTEXT_FACTORY, "application.Directory")));
+        var naming =
+                new InitialContext(new Hashtable<>(Map.of(Context.INITIAL_CONTEXT_FACTORY, "application.Directory")));
         try (var database = ((DataSource) naming.lookup("plugins")).getConnection()) {
             System.out.println(new TableLoader(database).loadClass("Plugin").getConstructor().newInstance());
         }

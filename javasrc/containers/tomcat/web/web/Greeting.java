@@ -16,6 +16,7 @@ public class Greeting extends HttpServlet {
 
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        response.getWriter().print("library " + Library.version() + ", visit " + ++own + " of " + Visits.COUNT.incrementAndGet());
+        response.getWriter().print("library " + Library.version() + ", visit " + ++own + " of "
+                + Visits.COUNT.incrementAndGet());
     }
 }

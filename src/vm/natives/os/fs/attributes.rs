@@ -38,7 +38,9 @@ pub const CLASSES: &[Class] = &[(DISPATCHER, &[
     native("lchown0", |vm: &Vm, path: CText, user, group| set_owner_at(vm, HERE, path.0, user, group, NO_FOLLOW)),
     native("fchown", set_owner),
     native("fchown0", set_owner),
-    native("utimes0", |vm: &Vm, path, read, written| set_times_at(vm, HERE, path, times(read, written, MICROSECONDS), 0)),
+    native("utimes0", |vm: &Vm, path, read, written| {
+        set_times_at(vm, HERE, path, times(read, written, MICROSECONDS), 0)
+    }),
     native("lutimes0", |vm: &Vm, path, read, written| {
         set_times_at(vm, HERE, path, times(read, written, MICROSECONDS), NO_FOLLOW)
     }),

@@ -17,9 +17,15 @@ pub const CLASSES: &[Class] = &[
     (NET, &[
         native("getIntOption0", get_standard),
         native("setIntOption0", set_standard),
-        native("setInterface4", |vm: &Vm, fd: Fd, address: i32| socket(vm, set(fd, IPPROTO_IP, libc::IP_MULTICAST_IF, &address.to_be()))),
-        native("getInterface4", |vm: &Vm, fd| socket(vm, get(fd, IPPROTO_IP, libc::IP_MULTICAST_IF)).map(|[address]| i32::from_be(address))),
-        native("setInterface6", |vm: &Vm, fd: Fd, index| set_int::<IPPROTO_IPV6, { libc::IPV6_MULTICAST_IF }>(vm, fd.0, index)),
+        native("setInterface4", |vm: &Vm, fd: Fd, address: i32| {
+            socket(vm, set(fd, IPPROTO_IP, libc::IP_MULTICAST_IF, &address.to_be()))
+        }),
+        native("getInterface4", |vm: &Vm, fd| {
+            socket(vm, get(fd, IPPROTO_IP, libc::IP_MULTICAST_IF)).map(|[address]| i32::from_be(address))
+        }),
+        native("setInterface6", |vm: &Vm, fd: Fd, index| {
+            set_int::<IPPROTO_IPV6, { libc::IPV6_MULTICAST_IF }>(vm, fd.0, index)
+        }),
         native("getInterface6", |vm: &Vm, fd: Fd| get_int::<IPPROTO_IPV6, { libc::IPV6_MULTICAST_IF }>(vm, fd.0)),
         native("joinOrDrop4", join_4),
         native("blockOrUnblock4", |vm: &Vm, blocks: bool, fd: Fd, group: i32, interface: i32, source: i32| {
