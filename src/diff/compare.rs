@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::oracle::{Extent, Loss, Observation, Request, Thrown, Transcript};
-use crate::outcome::FormatFault;
+use crate::outcome::{FormatFault, Name};
 
 /// The gravest respect in which two engines differ at a step; the gravest sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
@@ -98,8 +98,13 @@ impl Comparison {
         let mut steps = Vec::new();
         // Whether both are sure to have loaded the same classes so far.
         let mut is_in_step = true;
+        let mut is_order_fixed = true;
         while let (Some(ours), Some(theirs)) = (subject.advance(), reference.advance()) {
-            let mut conducts = [conduct(&ours, &theirs, &reference), conduct(&theirs, &ours, &subject)];
+            is_order_fixed &= ours.as_ref().is_ok_and(|ours| ours.extent == Extent::Ordered);
+            let mut conducts = [
+                conduct(&ours, &theirs, |request| reference.has_made(request, is_order_fixed)),
+                conduct(&theirs, &ours, |request| subject.has_made(request, is_order_fixed)),
+            ];
             if let (Ok(ours), Ok(theirs)) = (&ours, &theirs) {
                 let orders = [ours, theirs].map(first_requests);
                 let has_extras = conducts.iter().any(|conduct| !conduct.extra_requests.is_empty());
@@ -141,21 +146,39 @@ struct Side {
     loss: Option<Loss>,
     /// A loader is asked only once for a class that it finds, so a request may have been made in an earlier step.
     requested: HashSet<Request>,
+    /// The names in `requested`.
+    classes: HashSet<Name>,
 }
 
 impl Side {
     fn new(transcript: Transcript) -> Self {
-        Self { steps: transcript.steps.into_iter(), loss: transcript.loss, requested: HashSet::default() }
+        Self {
+            steps: transcript.steps.into_iter(),
+            loss: transcript.loss,
+            requested: HashSet::default(),
+            classes: HashSet::default(),
+        }
     }
 
     fn advance(&mut self) -> Option<Result<Observation, Loss>> {
         let Some(observation) = self.steps.next() else { return self.loss.take().map(Err) };
         self.requested.extend(observation.requests.iter().cloned());
+        self.classes.extend(observation.requests.iter().map(|request| request.class.clone()));
         Some(Ok(observation))
+    }
+
+    /// A parent is not asked for a class that it has already defined for its child. So where the order of methods is
+    /// free, a request to one loader may make one to another needless.
+    fn has_made(&self, request: &Request, is_order_fixed: bool) -> bool {
+        self.requested.contains(request) || !is_order_fixed && self.classes.contains(&request.class)
     }
 }
 
-fn conduct(own: &Result<Observation, Loss>, rival: &Result<Observation, Loss>, other: &Side) -> Conduct {
+fn conduct(
+    own: &Result<Observation, Loss>,
+    rival: &Result<Observation, Loss>,
+    rival_has_made: impl Fn(&Request) -> bool,
+) -> Conduct {
     let own = match own {
         Ok(own) => own,
         Err(loss) => return Conduct { loss: Some(loss.clone()), ..Conduct::default() },
@@ -164,7 +187,7 @@ fn conduct(own: &Result<Observation, Loss>, rival: &Result<Observation, Loss>, o
         (_, Err(_)) | (Extent::Union, _) | (Extent::Sample, Ok(Extent::Sample)) => false,
         (Extent::Ordered | Extent::Exact | Extent::Sample, Ok(_)) => true,
     };
-    let extra = own.requests.iter().filter(|request| is_binding && !other.requested.contains(request));
+    let extra = own.requests.iter().filter(|request| is_binding && !rival_has_made(request));
     let (thrown, returned) = (own.thrown.clone(), own.returned.clone());
     Conduct { thrown, returned, extra_requests: extra.cloned().collect(), may_pass: own.may_pass, ..Conduct::default() }
 }

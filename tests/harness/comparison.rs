@@ -60,6 +60,17 @@ fn loads_must_match_unless_the_order_of_methods_decides() {
 }
 
 #[test]
+fn which_loader_is_asked_counts_unless_the_order_of_methods_decides() {
+    let also_asks_parent = || {
+        let mut observation = asks(&["A"], Extent::Exact);
+        observation.requests.push(Request { loader: 1, class: "A".into() });
+        [observation]
+    };
+    assert_eq!(verdict([asks(&["A"], Extent::Ordered)], also_asks_parent()), Verdict::Differ(Aspect::Loads));
+    assert_eq!(verdict([asks(&["A"], Extent::Exact)], also_asks_parent()), Verdict::Agree);
+}
+
+#[test]
 fn our_panic_is_a_discrepancy_and_the_jvms_limits_are_not() {
     let lost = |loss| Transcript { steps: Vec::new(), loss: Some(loss) };
     let fine = || Transcript { steps: vec![Observation::default()], loss: None };
