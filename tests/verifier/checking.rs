@@ -1,6 +1,6 @@
 //! Type checking, above all where the JVM departs from the specification or reports one fault before another.
 
-use crate::common::agree;
+use crate::common::{agree, dialect};
 use crate::{class, refuse, run, with_helpers};
 
 #[test]
@@ -117,7 +117,9 @@ fn protected_members_need_a_receiver_of_the_current_class() {
             attempt("A", code).accepts();
             attempt("p/Base", code).rejects("VerifyError").saying("Bad access to protected");
         }
-        attempt("A", "new p/Base, invokespecial p/Base <init> ()V").saying("Bad access to protected");
+        if version >= 50 || !dialect().spares_old_classes_protected_constructors() {
+            attempt("A", "new p/Base, invokespecial p/Base <init> ()V").saying("Bad access to protected");
+        }
         run(version, "iconst_0, newarray int, invokevirtual java/lang/Object clone ()Ljava/lang/Object;, return")
             .accepts();
     }

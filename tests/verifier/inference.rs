@@ -149,3 +149,17 @@ fn a_failed_fallback_can_take_its_error_and_its_message_from_different_methods()
     let agreed = agree(&fixture);
     assert_eq!(agreed.comparison.steps[0].subject.thrown.len(), 4);
 }
+
+#[test]
+fn a_long_message_is_cut() {
+    for length in [960, 975, 990, 2_000] {
+        let method = format!("static {} ()V stack 0 locals 0 {{ pop }}", "m".repeat(length));
+        agree(&class(49, &method)).by_rule("verify/old-stack-underflow");
+    }
+}
+
+#[test]
+fn an_array_is_no_catch_type() {
+    run(49, "a: nop, b: return, catch [I from a to b using b").by_rule("verify/old-catch-type");
+    run(49, "a: nop, b: return, catch [LMissing; from a to b using b").rejects("NoClassDefFoundError");
+}

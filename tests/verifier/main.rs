@@ -5,6 +5,7 @@ mod common;
 
 mod checking;
 mod generated;
+mod image;
 mod inference;
 mod lifecycle;
 mod limits;
