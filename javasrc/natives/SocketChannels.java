@@ -12,6 +12,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 import jdk.net.ExtendedSocketOptions;
 
 /** Selectors, and channels of each kind, between threads of this program. */
@@ -69,6 +70,14 @@ public class SocketChannels {
             Show.value("bytes",
                     () -> client.write(ByteBuffer.allocate(5)) + " " + accepted.read(ByteBuffer.allocate(9)));
             Show.value("peer", () -> client.getOption(ExtendedSocketOptions.SO_PEERCRED));
+        }
+        var busy = UnixDomainSocketAddress.of("busy");
+        try (var server = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(busy, 1)) {
+            var third = Show.meanwhile(
+                    () -> List.of(SocketChannel.open(busy), SocketChannel.open(busy), SocketChannel.open(busy)));
+            Show.value("queue full", third::isDone);
+            server.accept();
+            Show.value("room again", () -> third.get().size());
         }
         Show.value("too long", () -> SocketChannel.open(UnixDomainSocketAddress.of("x".repeat(107))));
     }

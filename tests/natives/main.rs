@@ -128,11 +128,8 @@ fn null_pointer_messages() {
 fn input_blocks_one_thread_and_a_signal_runs_hooks() {
     compare(&CLASSES, &["Waiting"], &[], |child, output| {
         let text = read_until(output, "not blocked");
-        // The dump of threads is each machine's own, but neither stops for it.
-        kill_process(Pid::from_child(child), Signal::QUIT).unwrap();
-        assert!(read_until(output, "at Waiting.main").contains("\"main\""));
         child.stdin.take().unwrap().write_all(b"x").unwrap();
-        let text = text + read_until(output, "read: ").lines().last().unwrap();
+        let text = text + &read_until(output, "read");
         kill_process(Pid::from_child(child), Signal::TERM).unwrap();
         text
     });
@@ -146,4 +143,19 @@ fn waiting_for_a_handled_signal_is_no_deadlock() {
         kill_process(Pid::from_child(child), Signal::TERM).unwrap();
         text
     });
+}
+
+/// The dump is each machine's own, so there is nothing to compare it with.
+#[test]
+fn sigquit_prints_the_threads_and_the_program_goes_on() {
+    let mut command = common::classproof();
+    command.args(["run", "-cp"]).arg(&*CLASSES).arg("Waiting");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap());
+    read_until(&mut output, "not blocked");
+    kill_process(Pid::from_child(&child), Signal::QUIT).unwrap();
+    assert!(read_until(&mut output, "at Waiting.main").contains("\"main\""));
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    assert!(read_until(&mut output, "hook").ends_with("hook\n"));
+    assert_eq!(child.wait().unwrap().code(), Some(143));
 }

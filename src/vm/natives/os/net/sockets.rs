@@ -100,7 +100,12 @@ fn bind(vm: &Vm, fd: Fd, prefers_ipv6: bool, _is_exclusive: bool, address: Obj, 
 pub fn connect(vm: &Vm, fd: Fd, address: &impl SocketAddrArg) -> Throws<i32> {
     let waits = blocking::is_blocking(fd);
     socket(vm, blocking::set_blocking(fd, false))?;
-    let outcome = net::connect(fd, address);
+    let mut outcome = net::connect(fd, address);
+    // There is no event for room in the queue of a Unix domain socket.
+    while waits && outcome == Err(Errno::AGAIN) {
+        blocking::pause(vm);
+        outcome = net::connect(fd, address);
+    }
     socket(vm, blocking::set_blocking(fd, waits))?;
     match outcome {
         Err(Errno::INPROGRESS) if !waits => Ok(UNAVAILABLE),
