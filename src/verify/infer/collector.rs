@@ -34,7 +34,9 @@ fn is_jsr(instruction: Instruction<'_>) -> bool {
 impl<'a> MethodVerifier<'a> for CollectorCheck<'a> {
     const KIND: Verifier = Verifier::TypeInference;
 
-    fn new(context: Context<'a>) -> Outcome<Self> {
+    fn new(mut context: Context<'a>) -> Outcome<Self> {
+        // This analysis loads nothing, and only type inference loads a class for being mentioned.
+        context.names.verifier = Verifier::TypeChecking;
         Ok(Self(context))
     }
 

@@ -215,7 +215,7 @@ enum Step {
     /// Calls a new subroutine, or an earlier one, which stores its return address.
     Call,
     /// Calls any step, which leaves the return address on the stack.
-    CallStep,
+    CallAnywhere,
     Ret,
     StoreInt,
     StoreLong,
@@ -235,7 +235,7 @@ const SUBROUTINE_STEPS: &[Step] = {
         Call,
         Call,
         Call,
-        CallStep,
+        CallAnywhere,
         Ret,
         Ret,
         Branch,
@@ -303,7 +303,7 @@ fn tangle(site: &mut Site<'_, '_>, choices: &[Step]) -> Result<()> {
                 site.emit(op::JSR, Operand::Branch(Label(1001 + subroutine)));
             }
             Step::Ret => site.emit(op::RET, address),
-            Step::CallStep => site.emit(op::JSR, Operand::Branch(Label(2 * target))),
+            Step::CallAnywhere => site.emit(op::JSR, Operand::Branch(Label(2 * target))),
             step @ (Step::StoreInt | Step::StoreLong | Step::StoreReference) => {
                 let value = match step {
                     Step::StoreInt => world::INT,
