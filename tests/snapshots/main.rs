@@ -68,6 +68,16 @@ fn every_snapshot_has_a_fixture() {
     }
 }
 
+#[test]
+fn the_docs_link_only_to_fixtures_that_exist() {
+    for page in ["docs/lifecycle.md", "docs/trace.md"] {
+        let text = std::fs::read_to_string(fixture::repository().join(page)).unwrap();
+        let links: Vec<_> = text.split("](../").skip(1).map(|rest| rest.split(')').next().unwrap()).collect();
+        assert!(!links.is_empty());
+        links.iter().for_each(|link| assert!(fixture::repository().join(link).exists(), "{page} links to {link}"));
+    }
+}
+
 /// Records what the JDKs whose homes `CLASSPROOF_JDKS` lists do, or else what the usual one does.
 #[test]
 #[ignore = "rewrites the snapshots"]
