@@ -237,7 +237,7 @@ pub fn resolve_call<'a, H: Host>(
         (Call::Static, true) => Ok(method),
         (_, true) => {
             let shown = if class.is_interface() { named() } else { method.info() };
-            fail(Resolution::ExpectedInstanceMethod { method: shown, is_virtual: call == Call::Virtual })
+            fail(Resolution::ExpectedInstanceMethod { method: shown, is_virtual: !class.is_interface() })
         }
         (Call::Interface, _) if access.is_private() && !host.dialect().invokes_private_interface_methods() => {
             fail(Resolution::PrivateInterfaceCall { method: named() })
@@ -278,18 +278,15 @@ fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Decla
         let access = method.member.access;
         (holder == class || !class.is_interface() || (access.is_public() && !access.is_static())).then_some(method)
     });
-    if in_classes.is_some_and(|method| method.class == class || !method.member.access.is_private()) {
-        return in_classes;
-    }
-    let supplied = Inherited::supplied(class, name, descriptor);
-    supplied.stub().or(in_classes).or_else(|| match supplied {
+    in_classes.or_else(|| match Inherited::supplied(class, name, descriptor) {
         Inherited::Default(method) => Some(method),
         // HotSpot takes the first, and not the most specific.
-        _ => {
+        Inherited::Nothing => {
             let mut declared =
                 class.all_interfaces().iter().filter_map(|holder| holder.declared_method(name, descriptor));
             declared.find(|method| method.member.is_virtual())
         }
+        stub => stub.stub(),
     })
 }
 

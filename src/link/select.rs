@@ -59,22 +59,19 @@ impl<'a, H: Host> Inherited<'a, H> {
         let is_virtual_in = |holder: &ClassRef<H>| {
             holder.declared_method(name, descriptor).is_some_and(|method| method.member.is_virtual())
         };
-        let (mut is_implemented, mut is_passed_on, mut is_blocked, mut is_static) = (false, false, false, false);
+        let (mut is_implemented, mut is_passed_on, mut is_blocked) = (false, false, false);
         let ancestry: Vec<_> = class.ancestry().collect();
         let each = ancestry.into_iter().rev().map(|holder| {
             let own = holder.declared_method(name, descriptor).map(|method| method.member);
             let own = own.filter(|own| holder == class || !class.is_interface() || own.access.is_public());
             is_implemented |= own.is_some_and(|own| own.is_virtual());
             is_blocked = own.map_or(is_blocked, |own| !own.access.is_static());
-            is_static = own.map_or(is_static, |own| own.access.is_static());
             let mut interfaces =
                 holder.interfaces.iter().flat_map(|direct| direct.all_interfaces().iter().chain([direct]));
             let is_due = holder.has_default_methods
                 && !is_implemented
                 && (is_passed_on && !is_blocked || interfaces.any(is_virtual_in));
             let supplied = if is_due { Self::by(holder, name, descriptor) } else { Self::Nothing };
-            // A stub would hide the static method.
-            let supplied = if is_static && supplied.stub().is_some() { Self::Nothing } else { supplied };
             is_passed_on |= !matches!(supplied, Self::Nothing) || own.is_some_and(|own| own.access.is_static());
             is_blocked &= supplied.stub().is_none();
             supplied
@@ -224,7 +221,7 @@ pub fn select_special<'a, H: Host>(
         false => Some(resolved),
     };
     let selected = match (in_class, Inherited::supplied(start, name, descriptor)) {
-        (Some(method), _) if method.class == start => method,
+        (Some(method), _) if !is_stub(named, method) => method,
         (_, stub @ (Inherited::Conflict(_) | Inherited::Abstract(_))) => return Err(run_stub(host, start, &stub)),
         (Some(method), _) | (None, Inherited::Default(method)) => method,
         (None, Inherited::Nothing) => {
