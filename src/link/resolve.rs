@@ -246,6 +246,14 @@ pub fn resolve_call<'a, H: Host>(
     }
 }
 
+/// The check that the method handle at `index` of the pool makes first, if it is for a method.
+pub fn check_handle_kind<H: Host>(host: &H, reference: &Reference<'_, '_, H>, index: u16) -> Result<(), H::Error> {
+    if reference.descriptor.starts_with(b"(") && reference.is_interface != reference.class.is_interface() {
+        return Err(host.fail(Resolution::WrongHandleKind { method: reference.info(Access::default()), index }.into()));
+    }
+    Ok(())
+}
+
 /// Resolves the method of a method handle. HotSpot goes on to select it as far as it can without a receiver.
 pub fn resolve_handle_call<'a, H: Host>(
     host: &H,

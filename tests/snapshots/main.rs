@@ -5,6 +5,7 @@ mod common;
 mod diff_run;
 mod fixture;
 mod programs;
+mod regressions;
 mod stored;
 mod trace;
 

@@ -129,7 +129,10 @@ impl World {
             add_member(&mut new.fields, self.field_flags(u, is_interface)?, *u.choose(FIELDS)?);
         }
         for _ in 0..u.int_in_range(0..=3)? {
-            add_member(&mut new.methods, self.method_flags(u, is_interface)?, *u.choose(METHODS)?);
+            let (flags, signature) = (self.method_flags(u, is_interface)?, *u.choose(METHODS)?);
+            if is_virtual(Access(flags)) || !self.may_get_stub(&new, signature) {
+                add_member(&mut new.methods, flags, signature);
+            }
         }
         Ok(new)
     }
@@ -138,6 +141,21 @@ impl World {
     fn may_be_extended(&self, class: usize) -> bool {
         let mut above = std::iter::successors(self.types[class].superclass, |&above| self.types[above].superclass);
         above.all(|above| self.types[above].twin_loader.is_none())
+    }
+
+    /// Whether HotSpot may give the type a method that throws, for want of a single default one. If the type also had a
+    /// private or static namesake, which of the two a call finds would depend on the addresses of the JVM's symbols.
+    fn may_get_stub(&self, new: &Type, signature: Signature) -> bool {
+        let is_above =
+            |&above: &usize| new.superclass.iter().chain(&new.interfaces).any(|&next| self.is_subtype(next, above));
+        let above = (0..self.types.len()).filter(is_above).map(|above| &self.types[above]);
+        let interfaces = above.filter(|above| above.access.is_interface());
+        let inherited: Vec<_> = interfaces
+            .flat_map(|interface| interface.methods.iter().map(move |method| (interface, method)))
+            .filter(|(_, (access, other))| *other == signature && is_virtual(*access))
+            .collect();
+        inherited.len() > 1
+            || inherited.iter().any(|(interface, (access, _))| access.is_abstract() || interface.twin_loader.is_some())
     }
 
     fn visibility(&self, u: &mut Unstructured<'_>) -> Result<u16> {
@@ -183,4 +201,8 @@ fn add_member(members: &mut Vec<(Access, Signature)>, flags: u16, signature: Sig
     if members.iter().all(|&(_, other)| other != signature) {
         members.push((Access(flags), signature));
     }
+}
+
+fn is_virtual(access: Access) -> bool {
+    !access.is_static() && !access.is_private()
 }

@@ -7,6 +7,8 @@ differences! {
     class_objects_hold_modifiers: [25];
     /// The VM tells the class library which pool entry a call site or a dynamic constant comes from.
     bootstrap_upcalls_take_pool_index: [11, 17];
+    /// A method handle for a field asks its class's loader for a type in `java.lang` other than `Object` and `String`.
+    field_handles_ask_for_core_types: [17, 21];
     /// A thread's priority, status and group are in `Thread.holder`.
     threads_have_holders: [21, 25];
     /// `StackWalker` is told how many frames a batch has, and holds each in a `ClassFrameInfo`.

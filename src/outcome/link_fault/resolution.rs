@@ -49,6 +49,11 @@ pub enum Resolution {
         class: ClassInfo,
     },
     /// The pool entry's tag says interface for a class, or the reverse.
+    /// As `WrongReferenceKind`, for the method handle at this pool index.
+    WrongHandleKind {
+        method: MemberInfo,
+        index: u16,
+    },
     WrongReferenceKind {
         method: MemberInfo,
     },
@@ -147,6 +152,7 @@ impl Rule for Resolution {
             Self::FieldStaticMismatch { .. }
             | Self::ExpectedClass { .. }
             | Self::ExpectedInterface { .. }
+            | Self::WrongHandleKind { .. }
             | Self::WrongReferenceKind { .. }
             | Self::ExpectedStaticMethod { .. }
             | Self::ExpectedInstanceMethod { .. }
@@ -234,6 +240,16 @@ impl Resolution {
             ),
             Self::ExpectedClass { interface } => format!("Found interface {interface}, but class was expected"),
             Self::ExpectedInterface { class } => format!("Found class {class}, but interface was expected"),
+            Self::WrongHandleKind { method, index } => {
+                let (is, should_be) =
+                    if method.class.access.is_interface() { ("", "Interface") } else { ("Interface", "") };
+                format!(
+                    "Inconsistent constant pool data in classfile for class {}. Method '{}' at index {index} is \
+                     CONSTANT_{is}MethodRef and should be CONSTANT_{should_be}MethodRef",
+                    method.class.name,
+                    method.unqualified_signature()
+                )
+            }
             Self::WrongReferenceKind { method } => {
                 let prefix = if method.class.access.is_interface() { "Interface" } else { "" };
                 format!("Method '{}' must be {prefix}Methodref constant", method.signature())

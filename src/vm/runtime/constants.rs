@@ -74,7 +74,7 @@ impl Vm {
             Constant::MethodType { descriptor } => {
                 self.type_object(klass, klass.file.utf8(descriptor)).map(Value::from)
             }
-            Constant::MethodHandle { kind, reference } => self.method_handle(klass, kind, reference),
+            Constant::MethodHandle { kind, reference } => self.method_handle(klass, index, kind, reference),
             Constant::Dynamic { .. } => self.dynamic_constant(klass, index, letter),
             _ => Err(self.bad_entry(index)),
         });
@@ -89,8 +89,8 @@ impl Vm {
 
     /// The `MethodType` for a method descriptor, or the `Class` for a field descriptor.
     fn type_object(&self, klass: Klass, text: &[u8]) -> Throws<Obj> {
-        // HotSpot asks no other loader as long as the types are public ones of `java.lang` and `java.lang.invoke`.
-        let mut is_universal = true;
+        // HotSpot asks no other loader as long as a method's types are public ones of `java.lang` and `java.lang.invoke`.
+        let mut is_universal = text.starts_with(b"(");
         let types = link::types(text).map(|field_type| {
             let Some(name) = descriptor::class_name(field_type) else {
                 return self.primitive_mirror(field_type[0]).map(Some);
@@ -130,17 +130,24 @@ impl Vm {
     }
 
     /// JVMS 5.4.3.5.
-    fn method_handle(&self, klass: Klass, kind: u8, index: u16) -> Throws<Value> {
-        let (named, member) = self.member_at(&klass, index)?;
+    fn method_handle(&self, klass: Klass, index: u16, kind: u8, member_index: u16) -> Throws<Value> {
+        let (named, member) = self.member_at(&klass, member_index)?;
         let MemberRef { name, descriptor, is_interface, .. } = member;
         let reference = Reference { accessor: Some(&klass.class), class: &named, name, descriptor, is_interface };
+        link::check_handle_kind(self, &reference, index)?;
         link::link(self, &named)?;
         match Call::of_handle(kind) {
             Some(call) => drop(link::resolve_handle_call(self, &reference, call)?),
             None => drop(link::resolve_field(self, &reference, FieldUse::Lookup)?),
         }
         // The types in the descriptor are loaded only once the member is found.
-        let member_type = self.type_object(klass, descriptor)?;
+        let is_plain = matches!(descriptor, b"Ljava/lang/Object;" | b"Ljava/lang/String;");
+        let field_class =
+            descriptor::class_name(descriptor).filter(|_| is_plain || !self.dialect.field_handles_ask_for_core_types());
+        let member_type = match field_class.map(|name| self.universal_class(name)).transpose()?.flatten() {
+            Some(class) => Klass::of(&class).mirror(),
+            None => self.type_object(klass, descriptor)?,
+        };
         let (caller, name) = (klass.mirror().into(), self.intern_text(name)?.into());
         self.upcall(
             "linkMethodHandleConstant",

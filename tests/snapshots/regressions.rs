@@ -1,0 +1,129 @@
+//! Discrepancies that generated programs found, each cut down to one driver.
+
+use crate::common::{self, Agreed};
+
+/// Runs `code` after the classes, in the last loader that they name. A class that says `+new` gets a constructor.
+#[track_caller]
+fn run(classes: &[&str], code: &str) -> Agreed {
+    let mut text = String::from("== loader app\n");
+    let mut loader = "app";
+    for class in classes {
+        if let Some(line) = class.strip_prefix("== loader ") {
+            loader = line.split(' ').next().unwrap();
+            text += &format!("{class}\n");
+            continue;
+        }
+        let superclass = class.split_once(" extends ").map_or("java/lang/Object", |(_, rest)| &rest[..1]);
+        let constructor = format!(
+            "method public <init> ()V stack 1 locals 1 {{ aload_0, invokespecial {superclass} <init> ()V, return }}"
+        );
+        text += &format!("== class\nversion 61, {}\n", class.replace("+new", &constructor));
+    }
+    common::agree(&format!(
+        "{text}== class\nversion 61, class public super Driver\n\
+         method public static run ()Ljava/lang/String; stack 3 locals 0 {{ {code}, aconst_null, areturn }}\n\
+         == run {loader} Driver"
+    ))
+}
+
+fn new(class: &str) -> String {
+    format!("new {class}, dup, invokespecial {class} <init> ()V")
+}
+
+const ABSTRACT_M: &str = "class public abstract interface I, method public abstract m ()V";
+const DEFAULT_M: &str = "class public abstract interface I, method public m ()V stack 0 locals 1 { return }";
+const OTHER_DEFAULT: &str = "method public other ()V stack 0 locals 1 { return }";
+const SHARED: &str = "class public super S";
+const CHILD: &str = "== loader web parent=app child-first";
+
+#[test]
+fn a_reference_resolves_to_the_stub_of_a_type_with_defaults() {
+    let classes = [ABSTRACT_M, &format!("class public abstract interface J implements I, {OTHER_DEFAULT}")];
+    run(&classes, "invokestatic @interface J m ()V").saying("Expected static method 'void J.m()'");
+}
+
+#[test]
+fn a_stub_asks_its_loader_for_its_error() {
+    let classes = [&format!("{ABSTRACT_M}, {OTHER_DEFAULT}"), "class public super C implements I, +new"];
+    run(&classes, &format!("{}, invokevirtual C m ()V", new("C"))).saying("Method C.m()V is abstract");
+}
+
+#[test]
+fn a_superclasss_static_method_wins_over_a_stub() {
+    let parent = "class public super P, method public static m ()V stack 0 locals 0 { return }";
+    let classes = [&format!("{ABSTRACT_M}, {OTHER_DEFAULT}"), parent, "class public super C extends P implements I"];
+    run(&classes, "invokestatic C m ()V").accepts();
+    run(&classes, "aconst_null, invokevirtual C m ()V").saying("Expecting non-static method 'void P.m()'");
+}
+
+#[test]
+fn a_private_namesake_keeps_a_default_method_from_a_subclass() {
+    let parent = "class public super P implements I, +new, method private m ()V stack 0 locals 1 { return }";
+    let classes = [DEFAULT_M, parent, "class public super C extends P, +new"];
+    run(&classes, &format!("{}, invokeinterface I m ()V", new("C"))).rejects("AbstractMethodError");
+}
+
+#[test]
+fn a_super_call_that_finds_nothing_names_the_interface() {
+    let child = "class public super C extends P, +new, method public go ()V stack 1 locals 1 { aload_0, invokespecial P m ()V, return }";
+    let classes = [ABSTRACT_M, "class public super P implements I, +new", child];
+    run(&classes, &format!("{}, invokevirtual C go ()V", new("C"))).saying("'void I.m()'");
+}
+
+#[test]
+fn a_reference_that_has_worked_fails_in_other_words() {
+    let parent = "class public super P, +new, method public m ()V stack 0 locals 1 { return }";
+    let classes = [parent, "class public super C extends P, +new, method public abstract m ()V"];
+    let call = |class| format!("{}, invokevirtual P m ()V", new(class));
+    run(&classes, &call("C")).saying("Receiver class C");
+    run(&classes, &format!("{}, {}", call("P"), call("C"))).saying("Missing implementation");
+}
+
+#[test]
+fn a_static_fields_class_is_initialised_before_its_constraint_is_imposed() {
+    let holder = "class public super H, field public static f LS;, \
+                  method static <clinit> ()V stack 1 locals 0 { ldc @class S, return }";
+    run(&[SHARED, holder, CHILD, SHARED], "ldc @class S, getstatic H f LS;").saying("when resolving field");
+}
+
+#[test]
+fn a_handle_finds_its_member_before_it_loads_its_types() {
+    run(&["class public super C"], "ldc @handle invokestatic C m (LAbsent;)V").rejects("NoSuchMethodError");
+}
+
+#[test]
+fn a_handle_imposes_a_constraint_on_a_field_that_it_may_not_use() {
+    let holder = "class public super H, field private static f LS;, \
+                  method public static load ()V stack 1 locals 0 { ldc @class S, return }";
+    let code = "invokestatic H load ()V, ldc @class S, ldc @handle getstatic H f LS;";
+    run(&[SHARED, holder, CHILD, SHARED], code).saying("loader constraint violation");
+}
+
+/// Also `field_handles_ask_for_core_types`.
+#[test]
+fn a_method_type_asks_no_loader_for_the_classes_of_java_lang() {
+    let holder = "class public super H, field public static f Ljava/lang/Runnable;";
+    run(
+        &[holder],
+        "ldc @handle getstatic H f Ljava/lang/Runnable;, ldc @method-type ([Ljava/lang/Long;LH;)Ljava/lang/Byte;",
+    )
+    .accepts();
+}
+
+#[test]
+fn a_handle_through_an_interface_meets_objects_protected_method() {
+    let clone = "class public abstract interface I, method public abstract clone ()Ljava/lang/Object;";
+    let classes = [clone, "class public abstract interface J implements I"];
+    run(&classes, "ldc @handle invokeinterface J clone ()Ljava/lang/Object;").rejects("IllegalAccessError");
+}
+
+#[test]
+fn a_handle_checks_the_kind_of_its_reference() {
+    run(&[ABSTRACT_M], "ldc @handle invokevirtual I m ()V").saying("Inconsistent constant pool data");
+}
+
+#[test]
+fn a_missing_nest_host_is_named_with_slashes() {
+    let member = "class public super C, method private static m ()V stack 0 locals 0 { return }, NestHost p/Host";
+    run(&[member], "invokestatic C m ()V").saying("with host p/Host failed");
+}
