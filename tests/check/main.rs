@@ -40,8 +40,8 @@ impl Project {
         let output = without_hashes(&(ran.stdout + &ran.stderr));
         let is_thrown = |finding: &&Value| {
             let text = |key: &str| finding[key].as_str().unwrap();
-            text("severity") == "error"
-                && output.contains(&without_hashes(&format!("{}: {}\n", text("error"), text("message"))))
+            let line = without_hashes(&format!("{}: {}", text("error"), text("message")));
+            text("severity") == "error" && output.contains(&format!("{}\n", line.trim_end_matches(": ")))
         };
         let finding = report["findings"].as_array().unwrap().iter().find(is_thrown);
         finding.unwrap_or_else(|| panic!("java: {output}\ncheck: {report:#}")).clone()
