@@ -260,8 +260,21 @@ fn difference(ours: &Thrown, theirs: &Thrown) -> Option<Aspect> {
     } else if ours.error != theirs.error {
         Some(Aspect::Error)
     } else {
-        (headline(&ours.message) != headline(&theirs.message)).then_some(Aspect::Message)
+        (!read_alike(&ours.message, &theirs.message)).then_some(Aspect::Message)
     }
+}
+
+/// The lengths in bytes at which a JVM cuts some messages.
+const CUTS: [usize; 2] = [255, 1023];
+
+/// Where a message with an identity hash is cut, the hash's length decides how much of the rest is left.
+fn read_alike(one: &str, other: &str) -> bool {
+    let is_start_of = |cut: &str, whole: &str| {
+        CUTS.contains(&cut.len())
+            && cut.contains(" @")
+            && headline(whole).starts_with(headline(cut).trim_end_matches([' ', '@']))
+    };
+    headline(one) == headline(other) || is_start_of(one, other) || is_start_of(other, one)
 }
 
 /// What is compared of a message: its first line, without the identity hashes of loaders and unnamed modules.

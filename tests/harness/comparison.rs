@@ -92,6 +92,16 @@ fn only_identity_hashes_are_taken_out_of_a_message() {
 }
 
 #[test]
+fn a_message_that_is_cut_after_a_hash_is_compared_as_far_as_it_goes() {
+    let cut = |loader: &str, rest: &str| {
+        let message = format!("{loader} {}", rest.repeat(255));
+        [throws(&[(Load, "LinkageError", &message[..255])])]
+    };
+    assert_eq!(verdict(cut("'app'", "x"), cut("'app' @1b6d3586", "x")), Verdict::Agree);
+    assert_eq!(verdict(cut("'app'", "y"), cut("'app' @1b6d3586", "x")), Verdict::Differ(Aspect::Message));
+}
+
+#[test]
 fn the_jvm_may_choose_any_bad_method() {
     agree(
         "version 52, class A
