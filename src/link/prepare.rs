@@ -72,6 +72,9 @@ fn overrides<'a, H: Host>(host: &H, tables: &[Table<'a, H>]) -> Vec<Pairing<'a, 
             pairings.extend(overridden.iter().map(|&(rank, other)| Pairing { rank, method, one: own.holder, other }));
         }
     }
+    if host.dialect().binds_overrides_method_by_method() {
+        pairings.iter_mut().for_each(|pairing| pairing.rank = 0);
+    }
     pairings.sort_by_key(|pairing| pairing.rank);
     pairings
 }
