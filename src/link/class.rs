@@ -179,13 +179,15 @@ impl<H: Host> Class<H> {
         self.state.all_interfaces.get_or_init(|| {
             let mut found = Vec::new();
             let mut seen = HashSet::new();
-            let mut pending: Vec<_> = self.supertypes().rev().map(|class| (class, false)).collect();
+            let ancestry = std::iter::successors(Some(self), |class| class.superclass.as_deref());
+            let direct = ancestry.flat_map(|class| class.interfaces.iter().rev());
+            let mut pending: Vec<_> = direct.map(|interface| (interface, false)).collect();
             while let Some((class, expanded)) = pending.pop() {
                 if expanded {
-                    found.extend(class.is_interface().then(|| class.clone()));
+                    found.push(class.clone());
                 } else if seen.insert(Arc::as_ptr(class)) {
                     pending.push((class, true));
-                    pending.extend(class.supertypes().rev().map(|class| (class, false)));
+                    pending.extend(class.interfaces.iter().rev().map(|class| (class, false)));
                 }
             }
             found.into()

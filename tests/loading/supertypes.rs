@@ -82,6 +82,15 @@ fn a_loader_defines_a_name_once() {
 }
 
 #[test]
+fn long_messages_are_cut_where_the_jvm_cuts_them() {
+    let (base, class) = (format!("p/{}", "B".repeat(1100)), "A".repeat(1100));
+    agree(&format!("class public {base}\nclass {class} implements {base}")).by_rule("superinterface-is-class");
+    agree(&format!("class {base}\nclass {class} extends {base}")).by_rule("inaccessible-superclass");
+    agree(&format!("class {class}, method native notify ()V")).by_rule("overrides-final-method");
+    agree(&format!("class {class} extends {base}")).by_rule("class-not-found");
+}
+
+#[test]
 fn guards_reflection_superclasses() {
     let agreed = agree("class A extends jdk/internal/reflect/Reflection");
     assert_eq!(

@@ -7,8 +7,8 @@ use strum::VariantNames;
 
 use super::{Dialect, ErrorClass, Name, Rule, mutf8};
 
-/// The JVM formats these messages in a buffer that holds this many bytes.
-const MESSAGE_LIMIT: usize = 1023;
+/// The JVM formats most of its messages in a buffer that holds this many bytes.
+pub(super) const MESSAGE_LIMIT: usize = 1023;
 
 /// The first rule that a class file breaks, and where.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use super::parties::loader_class;
 use super::{Clash, ClassInfo, Denial, MemberInfo};
 use crate::classfile::descriptor;
-use crate::outcome::{Dialect, ErrorClass, Name, Rule};
+use crate::outcome::{Dialect, ErrorClass, MESSAGE_LIMIT, Name, Rule};
+
+/// The JVM's buffers for a few messages, and for each piece of one that it builds bit by bit, hold this many bytes.
+const SHORT_MESSAGE_LIMIT: usize = 255;
+const PIECE_LIMIT: usize = 1999;
 
 #[derive(Clone, Debug, PartialEq, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -154,11 +158,8 @@ impl Rule for Derivation {
     }
 
     fn message(&self, dialect: Dialect) -> String {
-        dialect
-            .terse_linkage_messages()
-            .then(|| self.terse_message())
-            .flatten()
-            .unwrap_or_else(|| self.full_message(dialect))
+        let terse = dialect.terse_linkage_messages().then(|| self.terse_message()).flatten();
+        cut(terse.unwrap_or_else(|| self.full_message(dialect)), self.message_limit(dialect))
     }
 }
 
@@ -170,6 +171,22 @@ impl Derivation {
             | Self::OverrideBreaksConstraint { others, .. }
             | Self::ImplementationBreaksConstraint { others, .. } => others,
             _ => &[],
+        }
+    }
+
+    /// The size of the buffer, if any, in which the JVM formats the whole message.
+    fn message_limit(&self, dialect: Dialect) -> usize {
+        match self {
+            Self::SuperinterfaceIsClass { .. } => SHORT_MESSAGE_LIMIT,
+            Self::OverridesFinalMethod { .. } if !dialect.final_violations_are_verify_errors() => SHORT_MESSAGE_LIMIT,
+            _ if matches!(
+                self.error_class(dialect),
+                ErrorClass::IncompatibleClassChangeError | ErrorClass::IllegalAccessError | ErrorClass::VerifyError
+            ) =>
+            {
+                MESSAGE_LIMIT
+            }
+            _ => usize::MAX,
         }
     }
 
@@ -239,27 +256,25 @@ impl Derivation {
                 existing.loader,
                 existing.whereabouts_with_parent()
             ),
-            Self::OverrideBreaksConstraint { class, method, clash: clash @ Clash { one, other, .. }, .. } => format!(
-                "loader constraint violation for class {class}: when selecting overriding method '{}' the class \
-                 loader {} of the selected method's type {one}, and the class loader {} for its super type {other} {} {}",
-                method.signature(),
-                one.loader,
-                other.loader,
-                Clash::in_signature(clash.name.dotted()),
-                clash.whereabouts()
-            ),
+            Self::OverrideBreaksConstraint { class, method, clash: clash @ Clash { one, other, .. }, .. } => {
+                let loaders = format!(
+                    "the class loader {} of the selected method's type {one}, and the class loader {} for its super \
+                     type {other}",
+                    one.loader, other.loader
+                );
+                let selecting = format!("for class {class}: when selecting overriding method");
+                table_violation(&selecting, method, &loaders, clash)
+            }
             Self::ImplementationBreaksConstraint { class, method, clash: clash @ Clash { one, other, .. }, .. } => {
-                format!(
-                    "loader constraint violation in interface itable initialization for class {class}: when selecting \
-                 method '{}' the class loader {} for super interface {one}, and the class loader {} of the selected \
-                 method's {}, {other} {} {}",
-                    method.signature(),
+                let loaders = format!(
+                    "the class loader {} for super interface {one}, and the class loader {} of the selected method's \
+                     {}, {other}",
                     one.loader,
                     other.loader,
-                    other.kind(),
-                    Clash::in_signature(clash.name.dotted()),
-                    clash.whereabouts()
-                )
+                    other.kind()
+                );
+                let selecting = format!("in interface itable initialization for class {class}: when selecting method");
+                table_violation(&selecting, method, &loaders, clash)
             }
         }
     }
@@ -312,4 +327,14 @@ impl Derivation {
             _ => return None,
         })
     }
+}
+
+fn table_violation(selecting: &str, method: &MemberInfo, loaders: &str, clash: &Clash) -> String {
+    let ending = format!("' {loaders} {} {}", Clash::in_signature(clash.name.dotted()), clash.whereabouts());
+    format!("loader constraint violation {selecting} '{}{}", method.signature(), cut(ending, PIECE_LIMIT))
+}
+
+fn cut(mut text: String, limit: usize) -> String {
+    text.truncate(text.floor_char_boundary(limit));
+    text
 }
