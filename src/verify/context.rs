@@ -115,7 +115,24 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// A descriptor whose result may be left undecoded, since mentioning a class can make type inference load it.
+    pub fn signature_before_result(&mut self, index: u16) -> Outcome<Signature> {
+        match self.decoded.get(usize::from(index)) {
+            Some(&known) if known.result != Type::TOP => Ok(known),
+            _ => Ok(self.decode_parameters(index)?.0),
+        }
+    }
+
     fn decode_signature(&mut self, index: u16) -> Outcome<Signature> {
+        let (mut signature, result) = self.decode_parameters(index)?;
+        signature.result = self.field_type(result)?.0;
+        self.remember(index, signature);
+        Ok(signature)
+    }
+
+    /// Also gives the text of the result.
+    #[inline]
+    fn decode_parameters(&mut self, index: u16) -> Outcome<(Signature, &'a [u8])> {
         let mut rest = self.file.utf8(index);
         let mut signature = Signature { first_parameter: self.parameters.len() as u32, ..Signature::default() };
         if let [b'(', parameters @ ..] = rest {
@@ -129,9 +146,7 @@ impl<'a> Context<'a> {
             }
             rest = rest.get(1..).unwrap_or_default();
         }
-        signature.result = self.field_type(rest)?.0;
-        self.remember(index, signature);
-        Ok(signature)
+        Ok((signature, rest))
     }
 
     fn remember(&mut self, index: u16, signature: Signature) {

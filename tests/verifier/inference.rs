@@ -163,3 +163,26 @@ fn an_array_is_no_catch_type() {
     run(49, "a: nop, b: return, catch [I from a to b using b").by_rule("verify/old-catch-type");
     run(49, "a: nop, b: return, catch [LMissing; from a to b using b").rejects("NoClassDefFoundError");
 }
+
+#[test]
+fn a_superclass_is_asked_for_only_once_an_instruction_gets_to_its_name() {
+    for code in [
+        "fmul, invokeinterface Face m (LBase;)V",
+        "invokevirtual A m ()LBase;",
+        "getfield A f LBase;",
+        "invokevirtual A m (LBase;)V",
+        "aconst_null, getfield A f LBase;",
+    ] {
+        agree(&format!(
+            "== loader parent\n== class\nversion 52, class public Base\n== class\nversion 52, class public Parent extends Base
+             \n== loader child parent=parent\n== class
+             version 49, class A extends Parent, method static f ()V stack 2 locals 0 {{ {code} }}\n== link child A"
+        ))
+        .rejects("VerifyError");
+    }
+}
+
+#[test]
+fn a_class_initialiser_cannot_be_called() {
+    run(49, "aconst_null, invokeinterface Face <clinit> ()V, return").by_rule("verify/old-internal-method-call");
+}

@@ -16,8 +16,9 @@ const MAX_OPERANDS: usize = 255;
 impl Inferrer<'_> {
     pub(super) fn access_field(&mut self, number: usize, instruction: Instruction<'_>) -> Outcome {
         let field = self.member(instruction)?;
-        let declared = self.context.signature(field.descriptor)?.result;
         let is_put = matches!(instruction.opcode, op::PUTSTATIC | op::PUTFIELD);
+        // Mentioning a class can load it, so the type of a field that is read waits until it is pushed.
+        let declared = if is_put { self.context.signature(field.descriptor)?.result } else { Type::TOP };
         let mut value = declared;
         if instruction.opcode == op::PUTFIELD && declared.is_reference() {
             value = self.pop_putfield_operand(field)?;
@@ -30,7 +31,10 @@ impl Inferrer<'_> {
             self.require_assignable(receiver, holder, VerifyRule::OldFieldReceiver)?;
             self.check_protected(number, receiver)?;
         }
-        if is_put { self.require_assignable(value, declared, VerifyRule::OldFieldValue) } else { self.push(declared) }
+        if is_put {
+            return self.require_assignable(value, declared, VerifyRule::OldFieldValue);
+        }
+        self.context.signature(field.descriptor).and_then(|read| self.push(read.result))
     }
 
     /// A constructor may set its own fields before `super()`, and even set them to `this`.
@@ -51,7 +55,7 @@ impl Inferrer<'_> {
 
     pub(super) fn invoke(&mut self, number: usize, call: Instruction<'_>) -> Outcome {
         let method = self.member(call)?;
-        let signature = self.context.signature(method.descriptor)?;
+        let signature = self.context.signature_before_result(method.descriptor)?;
         let has_receiver = call.opcode != op::INVOKESTATIC;
         require!(
             signature.parameters().len() + usize::from(has_receiver) <= MAX_OPERANDS,
@@ -71,8 +75,9 @@ impl Inferrer<'_> {
             let argument = self.popped.pop().unwrap_or_default();
             self.require_assignable(argument, self.context.parameter(position), VerifyRule::OldArgumentType)?;
         }
-        if signature.result != Type::VOID {
-            self.push(signature.result)?;
+        let result = self.context.signature(method.descriptor)?.result;
+        if result != Type::VOID {
+            self.push(result)?;
         }
         constructed.map_or(Ok(()), |(object, class)| self.initialize(object, class))
     }

@@ -3,7 +3,7 @@
 use super::frames::Stack;
 use super::{Handler, Inferrer, Node};
 use crate::classfile::instruction::Instruction;
-use crate::classfile::{Code, op};
+use crate::classfile::{Code, descriptor, op};
 use crate::outcome::VerifyRule;
 use crate::verify::context::Reference;
 use crate::verify::effect::{EFFECTS, Effect, primitive_array_element};
@@ -99,8 +99,9 @@ impl<'a> Inferrer<'a> {
         match call.opcode {
             op::INVOKESTATIC => Ok(false),
             op::INVOKEINTERFACE => {
-                let slots = self.context.signature(method.descriptor)?.parameter_slots;
-                require!(u16::from(call.byte(3)).checked_sub(1) == Some(slots), VerifyRule::OldInterfaceCallCount);
+                let slots: usize =
+                    descriptor::parameters(self.context.file.utf8(method.descriptor)).map(descriptor::slots).sum();
+                require!(usize::from(call.byte(3)) == slots + 1, VerifyRule::OldInterfaceCallCount);
                 require!(call.byte(4) == 0, VerifyRule::OldInterfaceCallPadding);
                 Ok(false)
             }

@@ -159,6 +159,7 @@ impl Site<'_, '_> {
         let ((name, descriptor), slots) = *self.u.choose(&[
             (("m", other.as_str()), parameter.slots()),
             (("m", "()V"), 0),
+            (("<clinit>", "()V"), 0),
             (world::PROTECTED_METHOD, 0),
             (world::PROTECTED_CONSTRUCTOR, 0),
             (("clone", "()Ljava/lang/Object;"), 0),
