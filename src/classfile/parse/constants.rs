@@ -1,9 +1,26 @@
 //! The constant pool (JVMS 4.4), in three passes: its layout, its indices, and the strings that they lead to.
 
 use super::Section;
+use super::scan::Padded;
 use super::walk::{Mode, Result, Walk, require};
 use crate::classfile::tag::*;
 use crate::outcome::FormatRule::{self, *};
+
+/// By a constant's tag, the tags that its two operands may lead to, as bits. All are set for one that is no index.
+const OPERAND_TAGS: [[u32; 2]; PACKAGE as usize] = {
+    let mut table = [[u32::MAX; 2]; PACKAGE as usize];
+    let mut tag = 0;
+    while tag < PACKAGE {
+        table[tag as usize] = match tag {
+            CLASS | STRING | METHOD_TYPE => [1 << UTF8, u32::MAX],
+            FIELD | METHOD | INTERFACE_METHOD => [1 << CLASS, 1 << NAME_AND_TYPE],
+            NAME_AND_TYPE => [1 << UTF8, 1 << UTF8],
+            _ => [u32::MAX, 1 << NAME_AND_TYPE],
+        };
+        tag += 1;
+    }
+    table
+};
 
 /// What the checks need of a constant.
 #[derive(Clone, Copy, Default)]
@@ -14,7 +31,7 @@ pub(super) struct Entry {
     pub proven: u8,
     /// The first operand, or the length of a string.
     pub first: u16,
-    /// The second operand, or the slots of a method descriptor's parameters once it is checked.
+    /// The second operand if there is one, or the slots of a method descriptor's parameters once it is checked.
     pub second: u16,
 }
 
@@ -41,6 +58,13 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// The string at an index that is known to hold one.
+    #[inline]
+    pub(super) fn padded(&self, index: u16) -> Padded<'a> {
+        let start = self.file.pool_offsets[usize::from(index)] as usize + 3;
+        Padded { rest: &self.bytes[start..], length: self.entry(index).first.into() }
+    }
+
     /// The name of the class constant at `index`.
     #[inline]
     pub(super) fn class_name(&self, index: u16) -> &'a [u8] {
@@ -61,8 +85,9 @@ impl<'a> Walk<'a> {
         self.reached(Section::Pool, count - self.entries.len() as u16);
         outcome?;
         if self.is_strict() && self.module_tag.is_none() {
-            self.check_each(Self::check_indices)?;
-            self.check_each(Self::check_strings)?;
+            let referrers = self.referrers();
+            self.check_each(&referrers, Self::check_indices)?;
+            self.check_each(&referrers, Self::check_strings)?;
         }
         Ok(())
     }
@@ -78,17 +103,20 @@ impl<'a> Walk<'a> {
         let pair = |high, low| u16::from_be_bytes([high, low]);
         while self.entries.len() < usize::from(count) {
             self.begin_item();
-            // Each pattern has a byte more than its constant: the JVM makes sure of the next tag before it goes on.
+            // The JVM makes sure of a byte more than each constant has, the next tag, before it goes on.
             let (length, tag, first, second) = match *self.input.rest() {
                 [UTF8, high, low, ref rest @ ..] => {
                     let length = pair(high, low);
                     require!(self, rest.len() > usize::from(length), Truncated);
-                    require!(self, !is_strict || syntax.is_modified_utf8(&rest[..usize::from(length)]), MalformedUtf8);
+                    require!(
+                        self,
+                        !is_strict || syntax.is_modified_utf8(Padded { rest, length: length.into() }),
+                        MalformedUtf8
+                    );
                     (3 + usize::from(length), UTF8, length, 0)
                 }
-                [tag @ (CLASS | STRING), a, b, _, ..] => (3, tag, pair(a, b), 0),
-                [tag @ (INTEGER | FLOAT | FIELD..=NAME_AND_TYPE), a, b, c, d, _, ..] => {
-                    (5, tag, pair(a, b), pair(c, d))
+                [tag @ CLASS..=NAME_AND_TYPE, a, b, c, d, _, ..] => {
+                    (if tag < FIELD { 3 } else { 5 }, tag, pair(a, b), pair(c, d))
                 }
                 _ => {
                     self.read_rarer_entry(count)?;
@@ -106,8 +134,10 @@ impl<'a> Walk<'a> {
         let &tag = rest.first().ok_or_else(|| self.truncated())?;
         let allows = |major| self.mode == Mode::Lenient || self.major() >= major;
         let (length, since) = match tag {
-            // The commoner kinds come here only when they are cut short.
-            UTF8 | INTEGER | FLOAT | CLASS..=NAME_AND_TYPE => return Err(self.truncated()),
+            // Strings and references come here only at the end of a file.
+            UTF8 => return Err(self.truncated()),
+            CLASS | STRING => (3, 0),
+            INTEGER | FLOAT | FIELD..=NAME_AND_TYPE => (5, 0),
             LONG | DOUBLE => (9, 0),
             METHOD_HANDLE => (4, 51),
             METHOD_TYPE => (3, 51),
@@ -140,29 +170,33 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    #[inline]
-    fn check_each(&mut self, check: impl Fn(&mut Self, u16, Entry) -> Result) -> Result {
-        for index in 1..self.entries.len() {
-            let entry = self.entries[index];
-            if entry.tag >= CLASS {
-                self.item = self.file.pool_offsets[index] as usize;
-                check(self, index as u16, entry)?;
-            }
+    /// The indices of the constants that refer to others, gathered without a branch on each tag.
+    fn referrers(&self) -> Vec<u16> {
+        let (mut indices, mut count) = (vec![0; self.entries.len()], 0);
+        for (index, entry) in self.entries.iter().enumerate() {
+            indices[count] = index as u16;
+            count += usize::from(entry.tag >= CLASS);
         }
-        Ok(())
+        indices.truncate(count);
+        indices
+    }
+
+    #[inline]
+    fn check_each(&mut self, indices: &[u16], check: impl Fn(&mut Self, u16, Entry) -> Result) -> Result {
+        indices.iter().try_for_each(|&index| {
+            self.item = self.file.pool_offsets[usize::from(index)] as usize;
+            check(self, index, self.entry(index))
+        })
     }
 
     #[inline]
     fn check_indices(&mut self, index: u16, Entry { tag, first, second, .. }: Entry) -> Result {
-        let (first_tag, second_tag) = match tag {
-            CLASS | STRING | METHOD_TYPE => (Some(UTF8), None),
-            FIELD | METHOD | INTERFACE_METHOD => (Some(CLASS), Some(NAME_AND_TYPE)),
-            NAME_AND_TYPE => (Some(UTF8), Some(UTF8)),
-            METHOD_HANDLE => return self.check_handle_kind(index, first as u8, second),
-            _ => (None, Some(NAME_AND_TYPE)),
-        };
-        require!(self, first_tag.is_none_or(|tag| self.is(first, tag)), BadIndexInConstant, first);
-        require!(self, second_tag.is_none_or(|tag| self.is(second, tag)), BadIndexInConstant, second);
+        if tag == METHOD_HANDLE {
+            return self.check_handle_kind(index, first as u8, second);
+        }
+        for (operand, allowed) in [first, second].into_iter().zip(OPERAND_TAGS[usize::from(tag)]) {
+            require!(self, allowed >> self.entry(operand).tag & 1 != 0, BadIndexInConstant, operand);
+        }
         Ok(())
     }
 

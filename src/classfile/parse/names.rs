@@ -43,7 +43,7 @@ impl Walk<'_> {
     #[inline]
     pub(super) fn check_field_name(&mut self, index: u16) -> Result {
         if self.first_use(index, FIELD_NAME) {
-            require!(self, self.syntax().is_field_name(self.text(index)), IllegalFieldName, self.text(index));
+            require!(self, self.syntax().is_field_name(self.padded(index)), IllegalFieldName, self.text(index));
         }
         Ok(())
     }
@@ -51,7 +51,7 @@ impl Walk<'_> {
     #[inline]
     pub(super) fn check_method_name(&mut self, index: u16) -> Result {
         if self.first_use(index, METHOD_NAME) {
-            require!(self, self.syntax().is_method_name(self.text(index)), IllegalMethodName, self.text(index));
+            require!(self, self.syntax().is_method_name(self.padded(index)), IllegalMethodName, self.text(index));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The syntax of strings, names and descriptors (JVMS 4.2, 4.3, 4.4.7).
 
-use super::scan;
+use super::scan::{self, Padded};
 use crate::outcome::{Dialect, FormatRule, mutf8};
 
 /// What a text is refused with: a rule about one of its parts, or `None` for the caller's rule about the whole.
@@ -17,8 +17,8 @@ pub(super) struct Syntax {
 
 impl Syntax {
     #[inline]
-    pub fn is_modified_utf8(self, text: &[u8]) -> bool {
-        scan::is_plain(text) || self.has_sound_sequences(text)
+    pub fn is_modified_utf8(self, text: Padded<'_>) -> bool {
+        !text.contains::<64>(|byte| byte as i8 <= 0) || self.has_sound_sequences(text.text())
     }
 
     fn has_sound_sequences(self, mut text: &[u8]) -> bool {
@@ -45,20 +45,20 @@ impl Syntax {
     }
 
     #[inline]
-    pub fn is_field_name(self, name: &[u8]) -> bool {
+    pub fn is_field_name(self, name: Padded<'_>) -> bool {
         if self.needs_identifiers() {
-            return self.identifier_end(name, 0, false) == Some(name.len());
+            return self.identifier_end(name.text(), 0, false) == Some(name.length);
         }
-        !name.is_empty() && !scan::has_separator(name)
+        name.length > 0 && !name.contains::<32>(is_separator)
     }
 
     #[inline]
-    pub fn is_method_name(self, name: &[u8]) -> bool {
-        match name {
+    pub fn is_method_name(self, name: Padded<'_>) -> bool {
+        match name.text() {
             [] => false,
-            [b'<', ..] => name == b"<init>" || name == b"<clinit>",
+            special @ [b'<', ..] => special == b"<init>" || special == b"<clinit>",
             _ if self.needs_identifiers() => self.is_field_name(name),
-            _ => !scan::has_separator_or_angle(name),
+            _ => !name.contains::<32>(|byte| is_separator(byte) | (byte == b'<') | (byte == b'>')),
         }
     }
 
@@ -165,6 +165,11 @@ impl Syntax {
         }
         (position > start).then_some(position)
     }
+}
+
+#[inline(always)]
+fn is_separator(byte: u8) -> bool {
+    (byte == b'.') | (byte == b'/') | (byte == b';') | (byte == b'[')
 }
 
 /// The character that `text` starts with, which is not ASCII, and its length in bytes.
