@@ -1,9 +1,7 @@
 //! Class files (JVMS 4): one parsing walk, an editable model built from it, the writer and the text form.
 
-mod access;
 mod attribute_kind;
 mod cursor;
-pub mod descriptor;
 pub mod instruction;
 pub mod model;
 pub mod module_info;
@@ -14,11 +12,12 @@ pub mod tag;
 pub mod text;
 mod view;
 
-pub use access::Access;
 pub use attribute_kind::AttributeKind;
 pub use parse::{ParseOptions, Section, name_of, parse, parse_with};
 pub use pool::{Constant, MemberRef, Pool};
 pub use view::*;
+
+pub use crate::outcome::{Access, descriptor};
 
 /// The first four bytes of a class file.
 pub const MAGIC: u32 = 0xCAFE_BABE;

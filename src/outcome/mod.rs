@@ -1,5 +1,7 @@
 //! What loading a class can come to: phases, typed errors, and the dialect that words them.
 
+mod access;
+pub mod descriptor;
 mod dialect;
 mod format_fault;
 pub mod journal;
@@ -8,6 +10,7 @@ pub mod mutf8;
 mod name;
 mod verify_fault;
 
+pub use access::Access;
 pub use dialect::{Dialect, Difference, UnsupportedRelease};
 pub use format_fault::*;
 pub use link_fault::*;

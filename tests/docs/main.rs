@@ -1,7 +1,5 @@
 //! The parts of the manual that can be checked.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod releases;
 
 use std::fs;

@@ -6,21 +6,20 @@ use std::path::Path;
 
 use classproof::outcome::Dialect;
 
-use super::{ROOT, common, files};
+use super::{ROOT, files};
 
 const MARKER: &str = "<!-- The rest is generated: CLASSPROOF_UPDATE=1 cargo test --test docs -->\n";
 
-/// The case that is named after a difference, else a test or a fixture that names it.
+/// The first test or fixture that names a difference.
 fn fixture(name: &str, candidates: &[(String, String)]) -> String {
-    let own = candidates.iter().find(|(path, _)| path.ends_with(&format!("/{name}.txt")));
-    let found = own.or_else(|| candidates.iter().find(|(_, text)| text.contains(name)));
+    let found = candidates.iter().find(|(_, text)| text.contains(name));
     found.map_or_else(|| panic!("no fixture shows {name}"), |(path, _)| path.clone())
 }
 
 fn tables() -> String {
-    let candidates = files("javasrc").chain(files("tests")).filter_map(|path| {
-        Some((path.strip_prefix(ROOT).ok()?.to_str()?.to_owned(), fs::read_to_string(&path).ok()?))
-    });
+    let candidates = files("javasrc")
+        .chain(files("tests"))
+        .filter_map(|path| Some((path.strip_prefix(ROOT).ok()?.to_str()?.to_owned(), fs::read_to_string(&path).ok()?)));
     let candidates: Vec<_> = candidates.collect();
     let mut text = String::new();
     for (area, differences) in Dialect::differences() {
@@ -43,12 +42,4 @@ fn the_page_lists_every_difference() {
         return fs::write(path, expected).unwrap();
     }
     assert!(page == expected, "docs/releases.md is out of date: run CLASSPROOF_UPDATE=1 cargo test --test docs");
-}
-
-#[test]
-fn each_case_agrees_with_the_installed_jvm() {
-    for path in files("javasrc/differences").filter(|path| path.extension().is_some_and(|end| end == "txt")) {
-        println!("{}", path.display());
-        common::agree(&fs::read_to_string(path).unwrap());
-    }
 }

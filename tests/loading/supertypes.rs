@@ -105,3 +105,8 @@ fn has_magic_accessors() {
     let agreed = agree("class A extends sun/reflect/MagicAccessorImpl, method m ()V stack 0 locals 1 { pop }");
     assert!(agreed.thrown().is_none_or(|thrown| thrown.rule == Some("class-not-found")));
 }
+
+#[test]
+fn platform_loader_defines_java_packages() {
+    agree("class A extends java/sql/Date").accepts();
+}

@@ -23,21 +23,25 @@ fn exception_messages() {
     succeeds(&[], &["Messages"]);
 }
 
+/// Depends on `class_objects_hold_modifiers`.
 #[test]
 fn reflection() {
     succeeds(&[], &["Reflection"]);
 }
 
+/// Depends on `bootstrap_upcalls_take_pool_index`.
 #[test]
 fn handles() {
     succeeds(&[], &["Handles"]);
 }
 
+/// Depends on `walks_stacks_by_count`.
 #[test]
 fn stack_traces() {
     succeeds(&[], &["Stacks"]);
 }
 
+/// Depends on `threads_have_holders`.
 #[test]
 fn threads_under_several_schedules() {
     for schedule in [&[][..], &["--seed", "1"], &["--seed", "2"]] {
@@ -55,7 +59,7 @@ fn a_full_stack_or_heap_is_an_error_that_can_be_caught() {
     succeeds(&[], &["-Xmx32m", "-Xss256k", "-XX:+UseSerialGC", "Exhaustion"]);
 }
 
-/// With `CLASSPROOF_STRESS=all`, the programs that take a minute or so in this mode run too.
+/// With `CLASSPROOF_STRESS=all`, the programs that take many seconds in this mode run too.
 #[test]
 fn collecting_at_every_allocation_changes_nothing() {
     let slow = ["Messages", "Reflection", "Handles", "Stacks", "Monitors"];

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::parties::loader_class;
 use super::{Clash, ClassInfo, Denial, MemberInfo};
-use crate::classfile::descriptor;
-use crate::outcome::{Dialect, ErrorClass, MESSAGE_LIMIT, Name, Rule};
+use crate::outcome::{Dialect, ErrorClass, MESSAGE_LIMIT, Name, Rule, descriptor};
 
 /// The JVM's buffers for a few messages, and for each piece of one that it builds bit by bit, hold this many bytes.
 const SHORT_MESSAGE_LIMIT: usize = 255;

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::classfile::{Access, descriptor};
-use crate::outcome::Name;
+use crate::outcome::{Access, Name, descriptor};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ModuleInfo {

@@ -2,8 +2,7 @@
 
 use super::parties::loader_class;
 use super::{Clash, ClassInfo, Denial, MemberInfo};
-use crate::classfile::{Access, descriptor};
-use crate::outcome::{Dialect, ErrorClass, Name, Rule};
+use crate::outcome::{Access, Dialect, ErrorClass, Name, Rule, descriptor};
 
 #[derive(Clone, Debug, PartialEq, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]

@@ -90,7 +90,7 @@ pub fn source_name(field_type: &[u8]) -> String {
     let element = &field_type[dimensions..];
     let name = match element.first().copied().and_then(keyword) {
         Some(keyword) => keyword.to_owned(),
-        None => crate::outcome::mutf8::decode(class_name(element).unwrap_or(element)).replace('/', "."),
+        None => super::mutf8::decode(class_name(element).unwrap_or(element)).replace('/', "."),
     };
     name + &"[]".repeat(dimensions)
 }
