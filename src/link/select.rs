@@ -37,17 +37,18 @@ pub(super) enum Inherited<'a, H: Host> {
     Nothing,
     Default(Declared<'a, H>),
     Abstract(Declared<'a, H>),
+    /// With the abstract methods that are as specific, which the JVM's message lists too.
     Conflict(Vec<Declared<'a, H>>),
 }
 
 impl<'a, H: Host> Inherited<'a, H> {
     pub fn by(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Self {
-        let mut methods = maximally_specific(class, name, descriptor);
-        let Some(&first) = methods.first() else { return Self::Nothing };
-        methods.retain(|method| !method.member.access.is_abstract());
-        match methods[..] {
-            [] => Self::Abstract(first),
-            [only] => Self::Default(only),
+        let methods = maximally_specific(class, name, descriptor);
+        let mut defaults = methods.iter().filter(|method| !method.member.access.is_abstract());
+        match (methods.first(), defaults.next(), defaults.next()) {
+            (None, ..) => Self::Nothing,
+            (Some(&first), None, _) => Self::Abstract(first),
+            (_, Some(&only), None) => Self::Default(only),
             _ => Self::Conflict(methods),
         }
     }

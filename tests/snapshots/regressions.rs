@@ -127,3 +127,10 @@ fn a_missing_nest_host_is_named_with_slashes() {
     let member = "class public super C, method private static m ()V stack 0 locals 0 { return }, NestHost p/Host";
     run(&[member], "invokestatic C m ()V").saying("with host p/Host failed");
 }
+
+#[test]
+fn a_conflict_lists_abstract_methods_too() {
+    let [one, other] = ["J", "K"].map(|name| DEFAULT_M.replace("interface I", &format!("interface {name}")));
+    let classes = [ABSTRACT_M, &one, &other, "class public super C implements J I K, +new"];
+    run(&classes, &format!("{}, invokevirtual C m ()V", new("C"))).saying("J.m I.m K.m");
+}
