@@ -151,7 +151,9 @@ impl Journal {
         })
     }
 
+    /// The JVM links a hidden class before it reports it as loaded.
     pub fn linked<I: Inspector>(&self, vm: &I, class: I::Object) {
+        self.loaded(vm, class);
         if let id @ 1.. = vm.tag(class) {
             self.write_with_statics(vm, Event::Link { id }, class);
         }
@@ -168,6 +170,10 @@ impl Journal {
     /// A throwable meets a Java frame. Each LinkageError is written once, however often it is rethrown.
     pub fn thrown<I: Inspector>(&self, vm: &I, throwable: I::Object) {
         let class = vm.class_of(throwable);
+        // The JVM may wrap an error before it has reported it.
+        if vm.name(class) == "java.lang.reflect.InvocationTargetException" {
+            return vm.field(throwable, "target").object().into_iter().for_each(|target| self.thrown(vm, target));
+        }
         if vm.tag(throwable) != 0 || !vm.extends(class, "java.lang.LinkageError") {
             return;
         }

@@ -27,13 +27,19 @@ impl JournalKeeper {
     }
 }
 
+/// The first classes of `java.base` cannot be inspected, having neither a `Class` object nor a module yet.
+fn may_be_of_application(klass: Klass) -> bool {
+    klass.module().name() != Some("java.base")
+}
+
 impl Observer for JournalKeeper {
     fn thread_started(&self, vm: &Vm, thread: Obj) {
         self.journal.thread_started(&self.inspect(vm), thread);
     }
 
     fn defined(&self, vm: &Vm, klass: Klass) {
-        if klass.module().name().is_none_or(|module| module != "java.base") {
+        // As on the JVM, a hidden class counts from its linking.
+        if may_be_of_application(klass) && !klass.is_hidden() {
             self.journal.loaded(&self.inspect(vm), klass.mirror());
         }
     }
@@ -47,7 +53,9 @@ impl Observer for JournalKeeper {
     }
 
     fn linked(&self, vm: &Vm, klass: Klass) {
-        klass.mirror_if_made().into_iter().for_each(|class| self.journal.linked(&self.inspect(vm), class));
+        if may_be_of_application(klass) {
+            self.journal.linked(&self.inspect(vm), klass.mirror());
+        }
     }
 
     fn running_initialiser(&self, vm: &Vm, klass: Klass) {
