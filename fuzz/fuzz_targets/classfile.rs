@@ -20,12 +20,11 @@ fuzz_target!(|data: &[u8]| {
 
     let bytes = Bytes::copy_from_slice(data);
     let _ = ModuleInfo::parse(bytes.clone());
-    for dialect in Dialect::RELEASES.map(|release| Dialect::of(release).unwrap()) {
-        let parse = |trusted| classfile::parse(bytes.clone(), ParseOptions { dialect, expected_name: None, trusted });
-        match (parse(false), parse(true)) {
-            (Err(fault), _) => assert!(fault.offset() <= data.len() && !fault.message(dialect).is_empty()),
-            (Ok(_), trusted) => assert!(trusted.is_ok(), "sparing checks must refuse no more"),
-        }
+    let dialect = Dialect::of(Dialect::RELEASES[data.len() % Dialect::RELEASES.len()]).unwrap();
+    let parse = |trusted| classfile::parse(bytes.clone(), ParseOptions { dialect, expected_name: None, trusted });
+    match (parse(false), parse(true)) {
+        (Err(fault), _) => assert!(fault.offset() <= data.len() && !fault.message(dialect).is_empty()),
+        (Ok(_), trusted) => assert!(trusted.is_ok(), "sparing checks must refuse no more"),
     }
     assert!(LOADER.transcribe(&linking(data)).loss.is_none(), "the loader panicked; `classproof verify` shows where");
 });

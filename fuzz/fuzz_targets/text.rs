@@ -13,6 +13,8 @@ fuzz_target!(|source: &str| {
     if let Ok(case) = Case::from_text(source)
         && !case.steps.is_empty()
     {
-        assert!(Case::from_text(&case.to_text()).is_ok_and(|again| again == case), "{}", case.to_text());
+        // The cases themselves may differ, as a loader knows a class by a Java string, which a malformed name is not.
+        let printed = case.to_text();
+        assert!(Case::from_text(&printed).is_ok_and(|again| again.to_text() == printed), "{printed}");
     }
 });

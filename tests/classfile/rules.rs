@@ -86,6 +86,14 @@ fn equal_inner_classes_pass_once_the_attribute_is_dropped() {
         .by_rule("duplicate-inner-class");
 }
 
+/// The JVM never gets to the end of this class, so it is not asked.
+#[test]
+fn a_cycle_behind_a_namesake_ends() {
+    let rows = "#2 none none, #3 C none, C D none, C D none, D C none";
+    let bytes = class(&format!("InnerClasses {{ {rows} }}, pool {{ #1 @utf8 B, #2 @class #1, #3 @class #1 }}"));
+    assert!(parse(&bytes, Dialect::NEWEST, None).is_ok());
+}
+
 #[test]
 fn attributes_are_skipped_in_versions_before_them() {
     agree("version 48, class A, Signature none, NestHost none, Record bytes { FF }").accepts();

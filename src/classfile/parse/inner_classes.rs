@@ -51,10 +51,12 @@ impl Walk<'_> {
         let (inners, outers): (Vec<_>, Vec<_>) = rows.iter().map(|row| (class_of(row[0]), class_of(row[1]))).unzip();
         let outward = |class: Option<usize>| outers.get(class?).copied()?;
         (0..=last_reached).all(|row| {
-            // In a cycle, a walk at twice the pace catches up with the other.
+            // In a cycle, a walk at twice the pace catches up with the other, unless that one has taken another way
+            // out. The JVM then never stops; we do, once the walk is longer than any without a cycle.
             let step = |&(slow, fast): &(_, _)| Some((outward(slow), outward(outward(fast))));
             let walk = std::iter::successors(Some((inners[row], outers[row])), step);
-            walk.take_while(|(_, fast)| fast.is_some()).all(|(slow, fast)| slow != fast)
+            let mut walk = walk.take_while(|(_, fast)| fast.is_some()).enumerate();
+            walk.all(|(steps, (slow, fast))| slow != fast && steps <= rows.len())
         })
     }
 }

@@ -92,8 +92,11 @@ fn tangled_inner_classes(draft: &mut Draft<'_, '_>) -> Result<()> {
     let pool = &mut draft.class.pool;
     let name = pool.utf8("A");
     let classes = [pool.class("A"), pool.class("B"), pool.class("C"), pool.push(Constant::Class { name }), 0];
-    for _ in 0..draft.u.int_in_range(1..=5)? {
-        let inner = draft.pick(&classes[..4])?;
+    let count = draft.u.int_in_range(1..=5)?;
+    // With a row for each namesake and two more for a cycle, HotSpot can loop for ever.
+    let inners = &classes[..if count < 4 { 4 } else { 3 }];
+    for _ in 0..count {
+        let inner = draft.pick(inners)?;
         let outer = if draft.u.ratio(1, 24)? { draft.stray_index()? } else { draft.pick(&classes)? };
         let flags = draft.pick(&[0, 0, 0, Access::STATIC, Access::VOLATILE])?;
         let row = vec![Value::Index(inner), Value::Index(outer), Value::Index(0), Value::Number(flags)];
