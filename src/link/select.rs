@@ -37,18 +37,17 @@ pub(super) enum Inherited<'a, H: Host> {
     Nothing,
     Default(Declared<'a, H>),
     Abstract(Declared<'a, H>),
-    /// With the abstract methods that are as specific, which the JVM's message lists too.
     Conflict(Vec<Declared<'a, H>>),
 }
 
 impl<'a, H: Host> Inherited<'a, H> {
     pub fn by(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Self {
-        let methods = maximally_specific(class, name, descriptor);
-        let mut defaults = methods.iter().filter(|method| !method.member.access.is_abstract());
-        match (methods.first(), defaults.next(), defaults.next()) {
-            (None, ..) => Self::Nothing,
-            (Some(&first), None, _) => Self::Abstract(first),
-            (_, Some(&only), None) => Self::Default(only),
+        let mut methods = maximally_specific(class, name, descriptor);
+        let Some(&first) = methods.first() else { return Self::Nothing };
+        methods.retain(|method| !method.member.access.is_abstract());
+        match methods[..] {
+            [] => Self::Abstract(first),
+            [only] => Self::Default(only),
             _ => Self::Conflict(methods),
         }
     }
@@ -189,12 +188,26 @@ fn select_worded<'a, H: Host>(
     }
 }
 
+/// What HotSpot lists as conflicting: each interface method of this name and descriptor, even one that is abstract or
+/// overridden, in the order of a walk that takes a type before its supertypes.
+fn namesakes<H: Host>(class: &ClassRef<H>, member: Member<'_>) -> Vec<MemberInfo> {
+    let (mut pending, mut seen, mut found) = (vec![class], hashbrown::HashSet::new(), Vec::new());
+    while let Some(next) = pending.pop() {
+        if seen.insert(std::sync::Arc::as_ptr(next)) {
+            let declared = next.declared_method(member.name, member.descriptor).filter(|_| next.is_interface());
+            found.extend(declared.filter(|method| method.member.is_virtual()).map(|method| method.info()));
+            pending.extend(next.supertypes().rev());
+        }
+    }
+    found
+}
+
 /// What the stub of `holder` throws. Like any code, it first has its class's loader find the error's class.
 fn run_stub<H: Host>(host: &H, holder: &ClassRef<H>, stub: &Inherited<'_, H>) -> H::Error {
     let fault = match stub {
         Inherited::Abstract(method) => Resolution::NoDefaultMethod { method: holder.member_info(method.member) },
         Inherited::Conflict(methods) => {
-            Resolution::ConflictingDefaults { methods: methods.iter().map(Declared::info).collect() }
+            Resolution::ConflictingDefaults { methods: namesakes(holder, methods[0].member) }
         }
         Inherited::Nothing | Inherited::Default(_) => unreachable!("only a stub is run"),
     };

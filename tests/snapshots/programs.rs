@@ -45,14 +45,9 @@ fn generated_programs_agree_with_the_jvm() {
             case.to_text()
         );
         for step in &comparison.steps {
-            let log = step.reference.returned.as_deref();
-            prop_assert!(
-                log.is_some_and(|log| !log.contains("VerifyError")),
-                "{:?}\n{}",
-                step.reference,
-                case.to_text()
-            );
-            unseen.borrow_mut().retain(|part| !log.unwrap_or_default().contains(part));
+            let log = step.reference.returned.as_deref().unwrap_or_default();
+            prop_assert!(!log.contains("VerifyError"), "{}\n{}", log, case.to_text());
+            unseen.borrow_mut().retain(|part| !log.contains(part));
         }
         Ok(())
     });

@@ -129,8 +129,25 @@ fn a_missing_nest_host_is_named_with_slashes() {
 }
 
 #[test]
-fn a_conflict_lists_abstract_methods_too() {
-    let [one, other] = ["J", "K"].map(|name| DEFAULT_M.replace("interface I", &format!("interface {name}")));
-    let classes = [ABSTRACT_M, &one, &other, "class public super C implements J I K, +new"];
-    run(&classes, &format!("{}, invokevirtual C m ()V", new("C"))).saying("J.m I.m K.m");
+fn a_conflict_lists_abstract_and_overridden_methods_too() {
+    let with_default = |name| DEFAULT_M.replace("interface I", &format!("interface {name}"));
+    let call = format!("{}, invokevirtual C m ()V", new("C"));
+    let classes = [ABSTRACT_M, &with_default("J"), &with_default("K"), "class public super C implements J I K, +new"];
+    run(&classes, &call).saying("J.m I.m K.m");
+    let classes =
+        [DEFAULT_M, &with_default("J"), &with_default("K implements I"), "class public super C implements K J, +new"];
+    run(&classes, &call).saying("K.m I.m J.m");
+}
+
+#[test]
+fn a_reference_that_has_selected_a_stub_has_worked() {
+    let hidden = "class public super H implements I, +new, method m ()V stack 0 locals 1 { return }";
+    let classes = [&format!("{ABSTRACT_M}, {OTHER_DEFAULT}"), "class public super C implements I, +new", hidden];
+    let code = format!(
+        "a: {}, invokeinterface I m ()V, b: aconst_null, areturn, catch any from a to b using c, \
+         c: frame same stack java/lang/Throwable, pop, {}, invokeinterface I m ()V",
+        new("C"),
+        new("H")
+    );
+    run(&classes, &code).rejects("IllegalAccessError");
 }

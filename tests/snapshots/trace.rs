@@ -76,6 +76,10 @@ fn a_broken_constraint_shows_both_classes() {
     let parts =
         ["! java.lang.LinkageError", "invokestatic Main.publish", "Event is 2 different", "by app", "by plugin"];
     assert_explains("identity/constraint-at-the-call", &parts);
+    assert_explains(
+        "identity/constraint-at-a-later-load",
+        &["wants to load", "Event was already defined by app from /"],
+    );
     assert_explains("identity/cast-across-loaders", &["! java.lang.ClassCastException", "Token is 2 different"]);
 }
 

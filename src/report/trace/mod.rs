@@ -28,6 +28,10 @@ fn explain(finding: &Finding) -> (String, Vec<String>) {
             let mut details =
                 Vec::from_iter(cause.as_ref().map(|cause| format!("thrown by {}", describe_cause(cause))));
             for same in namesakes.chunk_by(|one, other| one.class == other.class) {
+                if let [only] = same {
+                    details.push(format!("{} was already defined {}", only.class, describe_origin(only)));
+                    continue;
+                }
                 details.push(format!("{} is {} different classes:", same[0].class, same.len()));
                 details.extend(same.iter().map(|origin| format!("  one defined {}", describe_origin(origin))));
             }

@@ -54,12 +54,16 @@ pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, Sta
     let main = move |vm: &Vm| {
         let main_group = vm.scoped(|| vm.boot()).unwrap_or_else(|thrown| vm.abandon_boot(thrown));
         vm.collects_always.set(collects_always);
-        let outcome = vm.scoped(|| vm.call_main());
-        vm.detach_thread(outcome.err());
+        // Once it has ended, neither the main thread nor what it threw may keep a loader alive.
+        let has_failed = vm.scoped(|| {
+            let outcome = vm.scoped(|| vm.call_main());
+            vm.detach_thread(outcome.err());
+            outcome.is_err()
+        });
         if let Err(thrown) = vm.shut_down(main_group) {
             vm.abandon(thrown.summary());
         }
-        vm.halt(outcome.is_err().into())
+        vm.halt(has_failed.into())
     };
     vm.spawn(None, vm.stack_size, main).map_err(StartError::Memory)?;
     let exit = vm.run_threads();

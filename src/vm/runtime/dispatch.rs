@@ -103,7 +103,8 @@ impl Vm {
         receiver: Klass,
     ) -> Throws<()> {
         let key = (call, if call == Call::Virtual { resolved.klass } else { named }, resolved);
-        if !receiver.selections.borrow().contains_key(&key) {
+        // Selecting a stub succeeds. It is the call that fails.
+        if !receiver.selections.borrow().contains_key(&key) && !link::is_stub(&receiver, resolved.declared()) {
             let selected = link::select(self, call, &named, resolved.declared(), &receiver)?;
             receiver.selections.borrow_mut().insert(key, selected.into());
         }

@@ -6,13 +6,14 @@ use crate::classfile::op::{self, Operands};
 use crate::outcome::Name;
 use crate::vm::{Klass, Location, Shape, Thread};
 
-/// The innermost instruction of a class that `is_shown`. If `loading`, it passes over the loaders at work on that.
-pub(super) fn cause(thread: &Thread, is_shown: impl Fn(Klass) -> bool, loading: Option<Klass>) -> Option<Cause> {
+/// The innermost instruction of a class that `is_shown`. If `loading` names a class, it passes over a loader's
+/// instructions other than those that need that class themselves.
+pub(super) fn cause(thread: &Thread, is_shown: impl Fn(Klass) -> bool, loading: Option<&[u8]>) -> Option<Cause> {
     let frames = thread.stack.locations().filter(|at| !at.method.is_hidden() && is_shown(at.method.klass));
     frames.filter_map(|at| Some((at, operation(at)?))).find_map(|(at, (mnemonic, class, member))| {
         let klass = at.method.klass;
         let is_loader = klass.shape == Shape::Loader || klass.name().starts_with(b"jdk/internal/loader/");
-        if is_loader && loading.is_some_and(|loading| *loading.name() != class) {
+        if is_loader && loading.is_some_and(|loading| *loading != *class) {
             return None;
         }
         let operand = [class.dotted(), member.to_string()].join(".");

@@ -118,14 +118,21 @@ impl Tracer {
         name.clone()
     }
 
-    /// The classes that `message` names and that more than one loader has defined.
+    /// The classes that `message` names and that more than one loader has defined, or was about to.
     fn namesakes(&self, message: &str) -> Vec<Origin> {
-        let words: HashSet<_> = message.split([' ', ',', '\'', '"', '(', ')', ';']).collect();
+        let words: HashSet<_> =
+            message.split([' ', ',', '\'', '"', '(', ')', ';']).map(|word| word.trim_end_matches('.')).collect();
+        let least = if message.contains("wants to load") { 1 } else { 2 };
         let classes = self.classes.borrow();
         let named = classes.values().map(|traced| &traced.origin).filter(|origin| words.contains(&*origin.class));
         let mut named: Vec<_> = named.cloned().collect();
         named.sort_by(|one, other| (&one.class, &one.loader).cmp(&(&other.class, &other.loader)));
-        named.chunk_by(|one, other| one.class == other.class).filter(|same| same.len() > 1).flatten().cloned().collect()
+        named
+            .chunk_by(|one, other| one.class == other.class)
+            .filter(|same| same.len() >= least)
+            .flatten()
+            .cloned()
+            .collect()
     }
 
     fn report_error(&self, vm: &Vm, error: Thrown, first_failure: Option<Failure>) {
@@ -137,7 +144,10 @@ impl Tracer {
                 Some(cause) => format!("{summary}, caused by {}", cause.summary()),
                 None => summary,
             };
-            let finding = Finding::Error { summary, cause: self.cause(vm.thread()), namesakes, first_failure };
+            // What a loader refuses to define, the instruction that asked for it explains.
+            let asker = cause::cause(vm.thread(), |klass| self.is_shown(klass), Some(b"/"));
+            let cause = asker.or_else(|| self.cause(vm.thread()));
+            let finding = Finding::Error { summary, cause, namesakes, first_failure };
             self.add(Some(vm.thread()), What::Finding(finding));
         }
     }
@@ -193,7 +203,7 @@ impl Observer for Tracer {
         let source = klass.data.source.as_deref().filter(|source| source.contains('/'));
         let source = source.map(|source| source.strip_prefix("file:").unwrap_or(source).to_owned());
         let origin = Origin { class: klass.java_name(), loader: self.loader_name(klass.loader()), source };
-        let cause = cause::cause(vm.thread(), |klass| self.is_shown(klass), Some(klass));
+        let cause = cause::cause(vm.thread(), |klass| self.is_shown(klass), Some(klass.name()));
         if is_application {
             let traced = Traced { origin: origin.clone(), statics: HashMap::new(), failure: None };
             self.classes.borrow_mut().insert(klass, traced);
