@@ -6,7 +6,10 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::oracle::{Extent, Loss, Observation, Request, Thrown, Transcript};
-use crate::outcome::{FormatFault, Name};
+use crate::outcome::{FormatFault, Name, VerifyFault};
+
+/// The rules for which the JVM words its message by whatever follows the class file or the code in its memory.
+const OVERREADS: [&str; 2] = [FormatFault::RULE_WITH_ARBITRARY_MESSAGE, VerifyFault::RULE_WITH_ARBITRARY_MESSAGE];
 
 /// The gravest respect in which two engines differ at a step; the gravest sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
@@ -39,7 +42,7 @@ pub enum Reason {
     JvmStack,
     #[strum(to_string = "the JVM ran out of memory")]
     JvmMemory,
-    #[strum(to_string = "the JVM read past the end of the file")]
+    #[strum(to_string = "the JVM read past the end of the file or the code")]
     JvmOverread,
     #[strum(to_string = "the JVM cannot be asked for a member of a class that does not link")]
     TargetUnlinked,
@@ -232,7 +235,7 @@ fn verdict(subject: &Conduct, reference: &Conduct) -> Verdict {
         return Verdict::Incomparable(Reason::MethodOrder);
     }
     let rule = subject.thrown.first().and_then(|thrown| thrown.rule);
-    if aspect == Aspect::Message && rule == Some(FormatFault::RULE_WITH_ARBITRARY_MESSAGE) {
+    if aspect == Aspect::Message && rule.is_some_and(|rule| OVERREADS.contains(&rule)) {
         return Verdict::Incomparable(Reason::JvmOverread);
     }
     let exhausted = [subject, reference].into_iter().find_map(|conduct| exhaustion(conduct.thrown.first()?));

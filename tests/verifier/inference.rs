@@ -14,7 +14,7 @@ fn dead_code_has_its_operands_checked_but_not_its_types() {
             ("old-branch-target", "return, x: +1, goto x"),
             ("old-special-call-unrelated", "return, invokespecial java/lang/String m ()V"),
             ("old-truncated-instruction", "return, bytes { 11 00 }"),
-            ("old-truncated-instruction", "bytes { AB 00 00 00 00 00 00 00 00 00 }"),
+            ("old-truncated-instruction", "bytes { AB 00 00 00 00 00 00 00 00 00 00 01 }"),
             ("old-malformed-instruction", "bytes { AA 00 00 00 00 00 00 00 7F FF FF FF 80 00 00 00 00 00 00 00 }"),
         ],
     );

@@ -58,6 +58,9 @@ impl VerifyFault {
     /// The name of every rule of the JVM's, as [`Rule::rule`] gives it.
     pub const RULES: &[&str] = VerifyRule::VARIANTS.split_at(VerifyRule::VARIANTS.len() - 1).0;
 
+    /// The one rule for which the JVM's message depends on the memory after the code.
+    pub const RULE_WITH_ARBITRARY_MESSAGE: &str = "verify/old-length-past-end";
+
     /// Whether the method was refused for exceeding our own limits, so that the JVM's verdict is unknown.
     pub fn is_limit(&self) -> bool {
         self.broken == VerifyRule::TooComplex

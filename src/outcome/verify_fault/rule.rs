@@ -154,6 +154,10 @@ pub enum VerifyRule {
     OldMalformedInstruction(u16),
     #[error("Code stops in the middle of instruction  starting at offset {0}")]
     OldTruncatedInstruction(u16),
+    /// The bytes that give an instruction's length lie past the end of the code. The JVM reads on, and words its
+    /// error as one of the two rules above by what it finds there; this holds the likelier.
+    #[error("{0}")]
+    OldLengthPastEnd(Box<Self>),
     #[error("Illegal target of jump or branch")]
     OldBranchTarget,
     #[error("Non zero padding bytes in switch")]

@@ -192,5 +192,13 @@ fn unreadable(code: &[u8], offset: usize) -> Box<Failure> {
         opcode => op::operands(opcode).is_some(),
     };
     let rule = if has_length { VerifyRule::OldTruncatedInstruction } else { VerifyRule::OldMalformedInstruction };
-    Box::<Failure>::from(rule(offset as u16)).at(offset)
+    let length_end = match code[offset] {
+        op::TABLESWITCH => switch::word_offset(offset, 3),
+        op::LOOKUPSWITCH => switch::word_offset(offset, 2),
+        op::WIDE => offset + 2,
+        _ => 0,
+    };
+    let rule = rule(offset as u16);
+    Box::<Failure>::from(if length_end > code.len() { VerifyRule::OldLengthPastEnd(rule.into()) } else { rule })
+        .at(offset)
 }
