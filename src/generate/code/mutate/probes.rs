@@ -42,6 +42,7 @@ pub(super) const PROBES: &[(&str, Mutation)] = &[
         Ok(())
     }),
     ("probe-subroutines", |site| tangle(site, SUBROUTINE_STEPS)),
+    ("probe-endless-subroutine", endless_subroutine),
     ("probe-construction", |site| tangle(site, CONSTRUCTION_STEPS)),
     ("probe-handler-around-super", handler_around_super),
 ];
@@ -268,6 +269,25 @@ const CONSTRUCTION_STEPS: &[Step] = {
         Call,
     ]
 };
+
+/// Calls of a subroutine that returns and of one that never does. Those after the second kind look reachable only
+/// to the collector's analysis.
+fn endless_subroutine(site: &mut Site<'_, '_>) -> Result<()> {
+    if site.class.version.major > 50 {
+        return Err(arbitrary::Error::IncorrectFormat);
+    }
+    let (returning, endless) = (Label(0), Label(1));
+    for _ in 0..site.u.int_in_range(2..=5)? {
+        let subroutine = *site.u.choose(&[returning, returning, endless])?;
+        site.emit(op::JSR, Operand::Branch(subroutine));
+    }
+    site.code.items.push(Item::Label(endless));
+    site.emit(op::GOTO, Operand::Branch(endless));
+    site.code.items.push(Item::Label(returning));
+    site.emit(op::ASTORE, Operand::Local(3));
+    site.emit(op::RET, Operand::Local(3));
+    Ok(())
+}
 
 /// Unstructured control flow over few variables, for type inference.
 fn tangle(site: &mut Site<'_, '_>, choices: &[Step]) -> Result<()> {
