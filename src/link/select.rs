@@ -59,7 +59,7 @@ impl<'a, H: Host> Inherited<'a, H> {
         let is_virtual_in = |holder: &ClassRef<H>| {
             holder.declared_method(name, descriptor).is_some_and(|method| method.member.is_virtual())
         };
-        let (mut is_implemented, mut is_passed_on, mut is_blocked) = (false, false, false);
+        let (mut is_implemented, mut is_passed_on, mut is_blocked, mut has_stub_above) = (false, false, false, false);
         let ancestry: Vec<_> = class.ancestry().collect();
         let each = ancestry.into_iter().rev().map(|holder| {
             let own = holder.declared_method(name, descriptor).map(|method| method.member);
@@ -70,10 +70,10 @@ impl<'a, H: Host> Inherited<'a, H> {
                 holder.interfaces.iter().flat_map(|direct| direct.all_interfaces().iter().chain([direct]));
             let is_due = holder.has_default_methods
                 && !is_implemented
-                && (is_passed_on && !is_blocked || interfaces.any(is_virtual_in));
+                && (is_passed_on && !is_blocked || !has_stub_above && interfaces.any(is_virtual_in));
             let supplied = if is_due { Self::by(holder, name, descriptor) } else { Self::Nothing };
             is_passed_on |= !matches!(supplied, Self::Nothing) || own.is_some_and(|own| own.access.is_static());
-            is_blocked &= supplied.stub().is_none();
+            has_stub_above |= supplied.stub().is_some();
             supplied
         });
         each.collect()

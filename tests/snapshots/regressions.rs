@@ -151,3 +151,12 @@ fn a_reference_that_has_selected_a_stub_has_worked() {
     );
     run(&classes, &code).rejects("IllegalAccessError");
 }
+
+#[test]
+fn a_private_namesake_keeps_a_default_method_from_replacing_a_stub() {
+    let top = "class public super P, +new, method private m ()V stack 0 locals 1 { return }";
+    let (stubbed, default) = ("class public super Q extends P implements I, +new", DEFAULT_M.replace(" I,", " J,"));
+    let bottom = "class public super C extends Q implements J, +new";
+    let classes = [&format!("{ABSTRACT_M}, {OTHER_DEFAULT}"), &default, top, stubbed, bottom];
+    run(&classes, &format!("{}, invokeinterface J m ()V", new("C"))).rejects("AbstractMethodError");
+}

@@ -5,7 +5,7 @@
 use arbitrary::{Result, Unstructured};
 
 use super::log::LOG;
-use super::world::{FIELDS, METHODS, SHARED, Signature, World, odds};
+use super::world::{FIELDS, SHARED, Signature, World, odds};
 use crate::classfile::model::{Code, Constants, Frame, Handler, Item, Label, Operand, Type as FrameType};
 use crate::classfile::{Access, Constant, op};
 
@@ -189,7 +189,7 @@ impl<'a> Writer<'a> {
         let above = (0..=holder).filter(|&above| self.world.is_subtype(holder, above)).map(|at| &self.world.types[at]);
         let members: Vec<_> = above.flat_map(|above| if is_field { &above.fields } else { &above.methods }).collect();
         let (access, signature) = if members.is_empty() || self.is_wrong(u)? {
-            (Access(*u.choose(&[0, Access::STATIC])?), *u.choose(if is_field { FIELDS } else { METHODS })?)
+            (Access(*u.choose(&[0, Access::STATIC])?), *u.choose(if is_field { FIELDS } else { self.world.methods })?)
         } else {
             **u.choose(&members)?
         };

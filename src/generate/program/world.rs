@@ -13,13 +13,13 @@ pub type Signature = (&'static str, &'static str);
 
 /// So few that members often hide and override one another.
 pub const FIELDS: &[Signature] = &[("f", "I"), ("f", "I"), ("g", "Ljava/lang/String;"), ("h", "Ls/Shared;")];
-pub const METHODS: &[Signature] = &[
-    ("m", "()V"),
-    ("m", "()V"),
-    ("m", "()V"),
-    ("m", "(Ls/Shared;)V"),
-    ("n", "()[Ls/Shared;"),
-    ("clone", "()Ljava/lang/Object;"),
+const PLAIN: Signature = ("m", "()V");
+const CLONE: Signature = ("clone", "()Ljava/lang/Object;");
+
+/// A program uses one of these. If two methods of a class broke a constraint, the JVM might name either.
+const METHODS: [&[Signature]; 2] = [
+    &[PLAIN, PLAIN, PLAIN, CLONE, ("m", "(Ls/Shared;)V"), ("m", "(Ls/Shared;)V")],
+    &[PLAIN, PLAIN, PLAIN, CLONE, ("n", "()[Ls/Shared;"), ("n", "()[Ls/Shared;")],
 ];
 
 /// Around the versions that brought default methods, the rule on final fields, and nests.
@@ -32,6 +32,7 @@ pub struct World {
     /// Supertypes come first.
     pub types: Vec<Type>,
     pub style: Style,
+    pub methods: &'static [Signature],
 }
 
 /// Odds out of 16, drawn once for each program, so that programs differ in kind and not only in detail.
@@ -73,7 +74,7 @@ impl World {
             failing_initialiser: *u.choose(&[0, 0, 2, 5])?,
             field_access: *u.choose(&[1, 6, 11])?,
         };
-        let mut world = Self { loaders: Vec::new(), types: Vec::new(), style };
+        let mut world = Self { loaders: Vec::new(), types: Vec::new(), style, methods: u.choose(&METHODS)? };
         for name in ["app", "web", "plugin"].into_iter().take(*u.choose(&[1, 1, 2, 2, 3])?) {
             let earlier = world.loaders.len();
             let parent = if earlier > 0 { Some(u.choose_index(earlier)?) } else { None };
@@ -129,7 +130,7 @@ impl World {
             add_member(&mut new.fields, self.field_flags(u, is_interface)?, *u.choose(FIELDS)?);
         }
         for _ in 0..u.int_in_range(0..=3)? {
-            let (flags, signature) = (self.method_flags(u, is_interface)?, *u.choose(METHODS)?);
+            let (flags, signature) = (self.method_flags(u, is_interface)?, *u.choose(self.methods)?);
             if is_virtual(Access(flags)) || !self.may_get_stub(&new, signature) {
                 add_member(&mut new.methods, flags, signature);
             }
