@@ -55,6 +55,15 @@ fn instructions_widen_as_needed() {
 }
 
 #[test]
+fn a_long_string_is_printed_once() {
+    let (long, uses) = ("a".repeat(2000), "ldc #1, ".repeat(100));
+    let pool = format!("pool {{ #1 @string #2, #2 @utf8 {long} }}");
+    let bytes = assemble(&format!("version 52, class A, method m ()V stack 1 locals 1 {{ {uses} }}, {pool}")).unwrap();
+    assert_eq!(print(&bytes).matches(&long).count(), 1);
+    assert_eq!(assemble(&print(&bytes)), Ok(bytes));
+}
+
+#[test]
 fn an_error_names_its_line() {
     let far = format!("method m ()V stack 0 locals 0 {{ goto end, {} end: }}", "nop, ".repeat(40_000));
     let deep = format!("constant {}", "@class ".repeat(100_000));

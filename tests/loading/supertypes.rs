@@ -16,8 +16,7 @@ fn a_supertype_must_be_accessible() {
     agree("class p/Base\nclass A extends p/Base").by_rule("inaccessible-superclass");
     agree("class abstract interface p/I\nclass A implements p/I").by_rule("inaccessible-superinterface");
     agree("== loader app\nclass Base\n== loader web parent=app\nclass A extends Base").rejects("IllegalAccessError");
-    let exports_everything = dialect().terse_linkage_messages();
-    assert_eq!(agree("class A implements sun/nio/ch/DirectBuffer").thrown().is_none(), exports_everything);
+    agree("class A extends jdk/internal/loader/URLClassPath").saying("does not export");
 }
 
 #[test]

@@ -7,10 +7,13 @@ use hashbrown::HashSet;
 use super::{FORMAT_VERSION, words};
 use crate::classfile::model::shape::{self, ANY, FlagsOf, Place, Shape};
 use crate::classfile::model::{Attribute, Body, Class, Damage, Member, Value};
-use crate::classfile::{AttributeKind, MAGIC, Pool, Section, tag};
+use crate::classfile::{AttributeKind, Constant, MAGIC, Pool, Section, tag};
 
 /// Lists of short things go on to a new line after this many columns.
 const WRAP_COLUMN: usize = 96;
+
+/// A longer string is printed once, in the pool, so that thousands of uses cannot make gigabytes of a small file.
+const LONGEST_SPELLED: usize = 1024;
 
 /// The text form of any bytes, which assembles back to exactly those.
 pub fn print(bytes: &[u8]) -> String {
@@ -38,7 +41,7 @@ pub(super) struct Printer<'a> {
     out: String,
     depth: usize,
     pub pool: Pool<'a>,
-    /// The indices that the assembler would find from their constants: of equal ones, the first.
+    /// The indices that are printed as their constants. Of equal ones, the assembler finds only the first.
     pub findable: HashSet<u16>,
     pub has_numbered_constant: bool,
 }
@@ -46,8 +49,9 @@ pub(super) struct Printer<'a> {
 impl<'a> Printer<'a> {
     fn new(class: &'a Class) -> Self {
         let mut seen = HashSet::new();
-        let findable =
-            class.pool.iter().filter(|&(_, constant)| seen.insert(constant)).map(|(index, _)| index).collect();
+        let is_short = |constant| !matches!(constant, Constant::Utf8(text) if text.len() > LONGEST_SPELLED);
+        let findable = class.pool.iter().filter(|&(_, constant)| is_short(constant) && seen.insert(constant));
+        let findable = findable.map(|(index, _)| index).collect();
         let out = format!("classproof {FORMAT_VERSION}");
         Self { out, depth: 0, pool: class.pool.view(), findable, has_numbered_constant: false }
     }
