@@ -102,6 +102,8 @@ impl Comparison {
         // Whether both are sure to have loaded the same classes so far.
         let mut is_in_step = true;
         let mut is_order_fixed = true;
+        // Whether the order of a class's methods has left them with different classes loaded.
+        let mut has_drifted = false;
         while let (Some(ours), Some(theirs)) = (subject.advance(), reference.advance()) {
             is_order_fixed &= ours.as_ref().is_ok_and(|ours| ours.extent == Extent::Ordered);
             let mut conducts = [
@@ -117,7 +119,11 @@ impl Comparison {
                 is_in_step &= ours.extent <= Extent::Exact;
             }
             let [ours, theirs] = conducts;
-            let step = StepComparison::new(ours, theirs);
+            let mut step = StepComparison::new(ours, theirs);
+            if has_drifted && step.is_duplicate_on_one_side() {
+                step.verdict = Verdict::Incomparable(Reason::MethodOrder);
+            }
+            has_drifted |= !is_in_step && step.verdict == Verdict::Agree && subject.requested != reference.requested;
             is_in_step &= step.verdict == Verdict::Agree;
             steps.push(step);
         }
@@ -210,6 +216,13 @@ impl StepComparison {
         Self { verdict: verdict(&subject, &reference), subject, reference }
     }
 
+    /// Whether one engine defined a class that the other had loaded already.
+    fn is_duplicate_on_one_side(&self) -> bool {
+        let is_duplicate =
+            |conduct: &Conduct| conduct.thrown.first().is_some_and(|it| it.message.contains(" duplicate "));
+        self.verdict == Verdict::Differ(Aspect::Verdict) && is_duplicate(&self.subject) != is_duplicate(&self.reference)
+    }
+
     /// Whether the reference engine threw nothing and survived.
     pub fn is_accepted(&self) -> bool {
         self.reference.thrown.is_empty() && self.reference.loss.is_none()
@@ -274,7 +287,7 @@ const CUTS: [usize; 2] = [255, 1023];
 fn read_alike(one: &str, other: &str) -> bool {
     let is_start_of = |cut: &str, whole: &str| {
         CUTS.contains(&cut.len())
-            && cut.contains(" @")
+            && (cut.contains(" @") || cut.ends_with("' "))
             && headline(whole).starts_with(headline(cut).trim_end_matches([' ', '@']))
     };
     headline(one) == headline(other) || is_start_of(one, other) || is_start_of(other, one)

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::{ClassRef, Host, load, prepare};
-use crate::classfile::Access;
+use crate::classfile::{Access, ClassFile};
 use crate::outcome::Fault;
 use crate::verify::{self, Hierarchy, Rejection};
 
@@ -81,6 +81,10 @@ impl<H: Host> Hierarchy for Surroundings<'_, H> {
 
     fn same_runtime_package(&self, one: &ClassRef<H>, other: &ClassRef<H>) -> bool {
         one.shares_package_with(other)
+    }
+
+    fn with_added_constants(&self, file: &ClassFile) -> Option<ClassFile> {
+        super::stub_constants::extend(self.host, self.class, file)
     }
 
     fn declared_field(&self, class: &ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Option<Access> {

@@ -16,6 +16,7 @@ mod module;
 mod prepare;
 mod resolve;
 mod select;
+mod stub_constants;
 
 pub use access::{class_denial, nest_host};
 pub use class::{Class, ClassRef, Declared};

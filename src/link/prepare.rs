@@ -60,6 +60,14 @@ pub(super) fn fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation
     })
 }
 
+/// The methods for which `class` itself gets a stub.
+pub(super) fn stubs<H: Host>(class: &ClassRef<H>) -> Vec<Member<'_>> {
+    let mut seen = HashSet::new();
+    let inherited = class.all_interfaces().iter().flat_map(|interface| interface.methods.iter());
+    let distinct = inherited.filter(|method| method.is_virtual() && seen.insert((method.name, method.descriptor)));
+    distinct.filter(|&method| Table::of(class, method).own.is_some_and(|own| own.is_stub)).collect()
+}
+
 fn is_bound<H: Host>(host: &H, occupant: &Occupant<'_, H>) -> bool {
     !occupant.is_stub || host.dialect().constrains_throwing_stubs()
 }

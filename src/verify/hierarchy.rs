@@ -1,6 +1,6 @@
 //! What the verifier asks about other classes.
 
-use crate::classfile::Access;
+use crate::classfile::{Access, ClassFile};
 
 /// The classes around the one being verified. Only [`Hierarchy::load`] loads anything.
 pub trait Hierarchy {
@@ -25,6 +25,11 @@ pub trait Hierarchy {
 
     /// Whether two classes have the same package and the same defining loader.
     fn same_runtime_package(&self, one: &Self::Class, other: &Self::Class) -> bool;
+
+    /// The current class's file with the constants that the JVM appends to its pool while loading it, if any.
+    fn with_added_constants(&self, _file: &ClassFile) -> Option<ClassFile> {
+        None
+    }
 
     /// The flags of a field that `class` itself declares.
     fn declared_field(&self, class: &Self::Class, name: &[u8], descriptor: &[u8]) -> Option<Access>;

@@ -81,7 +81,13 @@ fn rejections<H: Hierarchy>(
     wanted: usize,
 ) -> Vec<Rejection<H::Error>> {
     let mut loaded = Loaded::new(hierarchy);
-    let found = Job { file, classes: &mut loaded, dialect, wanted }.run();
+    let mut found = Job { file, classes: &mut loaded, dialect, wanted }.run();
+    let is_past_pool = |rejection: &_| matches!(rejection, Rejection::Fault(fault) if fault.broken.may_be_past_pool());
+    if found.iter().any(is_past_pool)
+        && let Some(file) = &hierarchy.with_added_constants(file)
+    {
+        found = Job { file, classes: &mut loaded, dialect, wanted }.run();
+    }
     let with_error = |rejection| match rejection {
         Rejection::Fault(fault) => Rejection::Fault(fault),
         Rejection::Load { method, offset, class, error } => {

@@ -99,6 +99,8 @@ fn a_message_that_is_cut_after_a_hash_is_compared_as_far_as_it_goes() {
     };
     assert_eq!(verdict(cut("'app'", "x"), cut("'app' @1b6d3586", "x")), Verdict::Agree);
     assert_eq!(verdict(cut("'app'", "y"), cut("'app' @1b6d3586", "x")), Verdict::Differ(Aspect::Message));
+    let named = format!("'{}'", "n".repeat(252));
+    assert_eq!(verdict(cut(&named, "x"), cut(&format!("{named} @1b6d3586"), "x")), Verdict::Agree);
 }
 
 #[test]
@@ -111,4 +113,12 @@ fn the_jvm_may_choose_any_bad_method() {
     )
     .thrown()
     .unwrap();
+}
+
+#[test]
+fn a_class_that_a_failed_link_may_have_loaded_may_or_may_not_be_defined() {
+    let duplicate = || throws(&[(Load, "LinkageError", "attempted duplicate class definition")]);
+    let after = |extent, theirs| verdict([asks(&["A", "B"], extent), duplicate()], [theirs, Observation::default()]);
+    assert_eq!(after(Extent::Union, asks(&["A"], Extent::Sample)), Verdict::Incomparable(Reason::MethodOrder));
+    assert_eq!(after(Extent::Union, asks(&["A", "B"], Extent::Sample)), Verdict::Differ(Aspect::Verdict));
 }

@@ -109,3 +109,18 @@ fn has_magic_accessors() {
 fn platform_loader_defines_java_packages() {
     agree("class A extends java/sql/Date").accepts();
 }
+
+/// The count of constants depends on `stubs_reuse_constants`.
+#[test]
+fn the_verifier_sees_the_constants_of_stubs() {
+    let messages = (1..32).map(|index| {
+        let agreed = agree(&format!(
+            "class interface abstract A, method public abstract one ()V, method public abstract two (I)V
+             class interface abstract B implements A, method public m ()V stack 1 locals 1 {{ invokeinterface #{index} 1 0 }}
+             == link app B"
+        ));
+        agreed.thrown().unwrap().message.starts_with("Illegal type")
+    });
+    let in_pool = messages.filter(|&is_in_pool| is_in_pool).count();
+    assert!((20..31).contains(&in_pool), "{in_pool}");
+}

@@ -144,3 +144,10 @@ fn misspells_uninitialized() {
     let agreed = run(49, "aconst_null, invokespecial A <init> ()V, return");
     worded_if(dialect().misspells_uninitialized(), "unitialized", agreed);
 }
+
+/// Only where the parser lets them through, by `has_lax_method_visibility`.
+#[test]
+fn type_inference_refuses_conflicting_visibilities_before_it_reads_the_code() {
+    let agreed = agree("version 47, class A, method public private <init> ()V stack 1 locals 1 { bytes { FF } }");
+    worded_if(dialect().has_lax_method_visibility(), "Inconsistent access bits", agreed);
+}

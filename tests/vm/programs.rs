@@ -56,7 +56,7 @@ fn references() {
 
 #[test]
 fn a_full_stack_or_heap_is_an_error_that_can_be_caught() {
-    succeeds(&[], &["-Xmx32m", "-Xss256k", "-XX:+UseSerialGC", "Exhaustion"]);
+    succeeds(&[], &["-Xmx80m", "-Xss256k", "-XX:+UseSerialGC", "Exhaustion"]);
 }
 
 /// With `CLASSPROOF_STRESS=all`, the programs that take many seconds in this mode run too.

@@ -95,7 +95,7 @@ fn scene(topology: &Topology) -> Script {
 fn jar_of(classes: &[(Name, Bytes)]) -> io::Result<NamedTempFile> {
     let mut archive = rawzip::ZipArchiveWriter::new(NamedTempFile::new()?);
     for (name, bytes) in classes {
-        let (mut entry, config) = archive.new_file(&class_file_path(name)).start().map_err(io::Error::other)?;
+        let (mut entry, config) = archive.new_file(class_file_path(name)).start().map_err(io::Error::other)?;
         let mut content = config.wrap(&mut entry);
         content.write_all(bytes)?;
         let (_, descriptor) = content.finish().map_err(io::Error::other)?;

@@ -13,6 +13,8 @@ differences! {
     has_magic_accessors: [8, 11, 17, 21];
     /// An interface method that a class inherits with no implementation binds the class's loader to the interface's.
     constrains_throwing_stubs: [8];
+    /// The constants that the JVM adds to a pool for unimplemented interface methods reuse equal ones that are there.
+    stubs_reuse_constants: [25];
     /// Of several overriding methods that break a loader constraint, any is reported, not the one inherited from furthest up.
     binds_overrides_method_by_method: [8, 11];
     /// When loaders are bound for an interface's methods, private ones count, in the interface and in the class.

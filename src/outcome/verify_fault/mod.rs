@@ -96,6 +96,11 @@ impl VerifyRule {
         matches!(self, StackMapTruncated | StackMapLength | StackMapFrameType | StackMapTypeTag | StackMapClassIndex)
     }
 
+    /// Whether an index past the end of the constant pool breaks this rule.
+    pub fn may_be_past_pool(&self) -> bool {
+        matches!(self, Self::PoolIndex { .. } | Self::OldPoolIndex | Self::StackMapClassIndex)
+    }
+
     /// Whether the type checker reports it as a ClassFormatError that names the method.
     fn is_bad_table_entry(&self) -> bool {
         use VerifyRule::*;

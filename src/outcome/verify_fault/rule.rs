@@ -150,6 +150,8 @@ pub enum VerifyRule {
     ProtectedConstructor,
 
     // Type inference: what holds of every instruction, reached or not.
+    #[error("Inconsistent access bits.")]
+    OldAccessFlags,
     #[error("Illegal instruction found at offset {0}")]
     OldMalformedInstruction(u16),
     #[error("Code stops in the middle of instruction  starting at offset {0}")]

@@ -10,8 +10,8 @@ pub use campaign::{progress_line, write_finding, write_summary};
 pub use columns::side_by_side;
 use indicatif::HumanCount;
 
-use super::findings::printable;
 use crate::diff::{Aspect, Mismatch, Outcome, Reason, Report, Tally, Verdict, headline};
+use crate::outcome::journal::printable;
 
 const BOLD: Style = Style::new().bold();
 const GOOD: Style = AnsiColor::Green.on_default().bold();

@@ -3,7 +3,6 @@
 mod sarif;
 mod text;
 
-use std::borrow::Cow;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -37,15 +36,6 @@ pub fn write(out: &mut impl Write, report: &Report, format: Format, has_colour: 
         Format::Sarif => sarif::write(out, report)?,
     }
     writeln!(out)
-}
-
-/// `text` with escapes for the characters that would steer a terminal or reorder what it shows.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-        return Cow::Borrowed(text);
-    }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
 /// A bar on standard error that counts `things`, hidden unless that is a terminal. It clears itself when dropped.

@@ -6,9 +6,9 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::printable;
 use crate::check::{Finding, Frame, Report, Severity, Site};
 use crate::classfile::descriptor;
+use crate::outcome::journal::printable;
 
 /// How many findings of one cause get a call path or, for a missing class, a listing. The rest would be alike.
 const SHOWN_IN_FULL: usize = 2;
@@ -187,6 +187,6 @@ fn place(site: &Site) -> String {
 }
 
 fn slots(types: &[String]) -> String {
-    let shown = printable(&types[..types.len().min(MOST_SLOTS)].join(", ")).into_owned();
+    let shown = printable(&types[..types.len().min(MOST_SLOTS)].join(", "));
     if types.len() > MOST_SLOTS { format!("{shown}, and {} more", types.len() - MOST_SLOTS) } else { shown }
 }

@@ -18,11 +18,11 @@ use frames::{Frame, Frames};
 use super::MethodVerifier;
 use super::context::Context;
 use super::effect::EFFECTS;
-use super::failure::{Failure, Outcome};
+use super::failure::{Failure, Outcome, require};
 use super::types::Type;
 use crate::classfile::instruction::Instruction;
 use crate::classfile::{Code, Member};
-use crate::outcome::Verifier;
+use crate::outcome::{Verifier, VerifyRule};
 
 /// What one visit to an instruction costs, in the budget's slots.
 const VISIT_COST: usize = 16;
@@ -90,6 +90,10 @@ impl<'a> MethodVerifier<'a> for Inferrer<'a> {
     }
 
     fn verify(&mut self, method: &Member, code: &Code) -> Outcome {
+        require!(
+            !method.access.is_public() || !(method.access.is_private() || method.access.is_protected()),
+            VerifyRule::OldAccessFlags
+        );
         self.max_stack = code.max_stack.into();
         self.frames.reset(code.max_locals);
         self.find_instructions(self.context.file.slice(code.instructions))?;

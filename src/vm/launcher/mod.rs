@@ -47,6 +47,12 @@ pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, Sta
             return Ok(Exit::Status(1));
         }
     }
+    if let Some(Main::Jar(jar)) = &launch.main
+        && std::fs::File::open(jar).is_err()
+    {
+        super::warn(format_args!("Error: Unable to access jarfile {}", jar.display()));
+        return Ok(Exit::Status(1));
+    }
     launch.class_path = Some(properties::class_path(&launch)?);
 
     let vm = Box::new(Vm::new(jdk, launch, options)?);

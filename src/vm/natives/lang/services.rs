@@ -32,7 +32,8 @@ pub const NATIVES: &[Class] = &[
             native("isDumpingArchive0", no),
             native("isSharingEnabled0", no),
             native("getCDSConfigStatus", |_: &Vm| 0),
-            native("getRandomSeedForDumping", |_: &Vm| 0i64),
+            // It orders `Set.of` and `Map.of`, and so bears on the schedule. Zero leaves that to the clock.
+            native("getRandomSeedForDumping", |vm: &Vm| vm.seed.map_or(0, |seed| (seed << 1 | 1) as i64)),
             native("initializeFromArchive", nothing),
             native("needsClassInitBarrier0", no),
         ],
