@@ -3,12 +3,13 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::Failure;
 use super::diff::{Format, duration};
 use super::options::{Global, Program};
-use crate::diff::run::{Experiment, Input, Runner};
+use super::{Failure, INTERRUPTED};
+use crate::diff::run::{Experiment, INTERRUPT, Input, Runner};
 use crate::source::{Jdk, Main};
 use crate::{report, vm};
 
@@ -49,6 +50,7 @@ pub fn execute(global: &Global, args: Args, versus: Option<Jdk>, format: Format)
     if launch.verbose_class {
         return Err("`diff run` compares what is loaded by itself, so leave out -verbose:class".into());
     }
+    ctrlc::set_handler(|| INTERRUPT.store(true, Ordering::Relaxed))?;
     let mut _classes = None;
     if let Some(Main::SourceFile(file)) = launch.main.clone() {
         _classes = Some(vm::compile_source_file(oldest, &file, &mut launch)?.ok_or("javac refuses the program")?);
@@ -63,7 +65,11 @@ pub fn execute(global: &Global, args: Args, versus: Option<Jdk>, format: Format)
         None => Runner::Classproof { executable: std::env::current_exe()?, jdk: jdk.clone() },
     };
     let experiment = Experiment::new(Path::new("."), arguments, input, args.timeout)?;
-    let trial = experiment.compare(&subject, &Runner::Jvm(jdk))?;
+    let trial = experiment.compare(&subject, &Runner::Jvm(jdk));
+    if INTERRUPT.load(Ordering::Relaxed) {
+        return Ok(ExitCode::from(INTERRUPTED));
+    }
+    let trial = trial?;
 
     let mut out = anstream::stdout().lock();
     match format {

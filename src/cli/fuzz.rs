@@ -9,9 +9,9 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use strum::VariantArray;
 
-use super::Failure;
 use super::diff::{Format, Limits, exit_status, versus};
 use super::options::Global;
+use super::{Failure, INTERRUPTED};
 use crate::diff::campaign::{Campaign, Deck, Event, Mix, Seeds, Shard, Store, Summary};
 use crate::diff::{Contest, Own};
 use crate::generate::Family;
@@ -20,9 +20,6 @@ use crate::source::{ClassPathBuilder, Jdk, Launch, expand_class_path};
 
 /// The size of a campaign that is given no bound.
 const DEFAULT_CASES: u64 = 10_000;
-
-/// As a shell reports a process that SIGINT ended.
-const INTERRUPTED: u8 = 130;
 
 static INTERRUPT: AtomicBool = AtomicBool::new(false);
 

@@ -14,6 +14,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+/// As a shell reports a process that SIGINT ended.
+const INTERRUPTED: u8 = 130;
+
 /// Why a job could not be done. It is printed with its causes, and the exit status is 2.
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 

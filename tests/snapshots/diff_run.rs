@@ -183,3 +183,18 @@ fn runs_that_were_both_stopped_compare_as_far_as_both_came() {
     assert_eq!(Comparison::of(&stopped("output;1;2;3;4"), &stopped("output;1;2;3;4;5;6")).differ, 0);
     assert_ne!(Comparison::of(&stopped("output;0;2;3;4"), &stopped("output;1;2;3;4;5;6")).differ, 0);
 }
+
+#[test]
+fn an_interrupt_leaves_no_temporary_file() {
+    let temporary = TempDir::new().unwrap();
+    let mut command = diff_run(programs(), &["--timeout", "10m"], "NeverEnds");
+    let mut child = command.env("TMPDIR", temporary.path()).stdin(Stdio::null()).spawn().unwrap();
+    let entries = || fs::read_dir(temporary.path()).unwrap().map(|entry| entry.unwrap().path());
+    while !entries().any(|folder| folder.join("journal").exists()) {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::INT).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(entries().count(), 0);
+}

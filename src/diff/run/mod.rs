@@ -15,6 +15,7 @@ use std::{env, io, slice};
 pub use compare::{Comparison, Divergence, Excuse};
 pub use input::Input;
 pub use record::{Record, Section};
+pub use stage::INTERRUPT;
 use stage::Stage;
 
 use crate::oracle::isolated_command;

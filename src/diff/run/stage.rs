@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,6 +12,9 @@ use tempfile::TempDir;
 
 use super::input::Input;
 use super::scratch::Scratch;
+
+/// Once set, the program is stopped and the comparison fails, so that its temporary files are removed.
+pub static INTERRUPT: AtomicBool = AtomicBool::new(false);
 
 /// A program that has written this much to its output, its error stream or its journal is stopped.
 const LARGEST_FILE: u64 = 256 << 20;
@@ -64,6 +68,9 @@ impl Stage {
 fn wait(child: &mut Child, patience: Duration, files: &[PathBuf]) -> io::Result<Ending> {
     let start = Instant::now();
     loop {
+        if INTERRUPT.load(Ordering::Relaxed) {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
         if let Some(status) = child.try_wait()? {
             return Ok(Ending::Exited(status));
         }
