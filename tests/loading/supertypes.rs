@@ -116,7 +116,7 @@ fn the_verifier_sees_the_constants_of_stubs() {
     let messages = (1..32).map(|index| {
         let agreed = agree(&format!(
             "class interface abstract A, method public abstract one ()V, method public abstract two (I)V
-             class interface abstract B implements A, method public m ()V stack 1 locals 1 {{ invokeinterface #{index} 1 0 }}
+             class interface abstract B implements A, method public m ()V stack 1 locals 1 {{ bytes {{ B9 00 {index:02X} 01 00 }} }}
              == link app B"
         ));
         agreed.thrown().unwrap().message.starts_with("Illegal type")
