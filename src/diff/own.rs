@@ -104,7 +104,7 @@ impl Own {
                 culprit.is_some_and(|it| it.class == *class.name() && it.loader == *class.loader().data.name());
             // A class that breaks a loader constraint has been verified too, though no culprit is named.
             let may_be_verified = class.is_linked() || is_culprit || failure.is_some() && culprit.is_none();
-            let Some(file) = class.file().filter(|_| may_be_verified) else { continue };
+            let Some(file) = class.file().filter(|_| may_be_verified && !class.is_trusted()) else { continue };
             if file.methods.iter().filter(|method| method.code.is_some()).count() > 1 {
                 let dependence = match class.is_linked() || is_culprit {
                     true => order_dependence(&file, &Surroundings { host, class }, host.dialect()),

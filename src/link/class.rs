@@ -129,6 +129,11 @@ impl<H: Host> Class<H> {
         self.name.starts_with(b"[")
     }
 
+    /// Whether the JVM spares it verification.
+    pub fn is_trusted(&self) -> bool {
+        self.is_trusted
+    }
+
     pub fn is_hidden(&self) -> bool {
         self.is_hidden
     }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use super::{ClassRef, Host, load, prepare};
+use super::{ClassRef, Host, LoaderKind, load, prepare};
 use crate::classfile::{Access, ClassFile};
 use crate::outcome::Fault;
 use crate::verify::{self, Hierarchy, Rejection};
@@ -19,8 +19,13 @@ pub fn link<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
             continue;
         }
         pending.pop();
-        if !next.is_trusted && !next.is_linked() {
+        if next.is_linked() {
+            continue;
+        } else if !next.is_trusted {
             host.verify(next)?;
+        } else if let Some(file) = (next.loader.kind() == LoaderKind::Custom).then(|| next.file()).flatten() {
+            verify::check_subroutines(&file, &Surroundings { host, class: next }, host.dialect())
+                .map_err(|fault| host.fail(Fault::Verify(fault)))?;
         }
         if let Some(fault) = host.constraints().and_then(|_| prepare::fault(host, next)) {
             return Err(host.fail(fault.into()));

@@ -46,6 +46,15 @@ pub fn verify_all<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialec
     rejections(file, hierarchy, dialect, usize::MAX)
 }
 
+/// The one check that the JVM makes even of a class that it does not verify: that it can follow the subroutines.
+pub fn check_subroutines<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialect) -> Result<(), VerifyFault> {
+    let mut job = Job { file, classes: &mut Loaded::new(hierarchy), dialect, wanted: 1 };
+    match job.each_method::<infer::CollectorCheck>().pop() {
+        Some(Rejection::Fault(fault)) => Err(fault),
+        _ => Ok(()),
+    }
+}
+
 /// What depends on the order in which the JVM takes the methods of a class, which varies from run to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OrderDependence {
@@ -119,8 +128,10 @@ impl Job<'_> {
     fn run(mut self) -> Vec<Rejection<usize>> {
         let (file, major) = (self.file, self.file.version.major);
         let mut code = file.methods.iter().filter_map(|method| Some(file.slice(method.code?.instructions)));
-        let rejections = if major < STACK_MAP_VERSION {
-            self.each_method::<infer::Inferrer>()
+        let (mut rejections, passes_inference) = if major < STACK_MAP_VERSION {
+            let inferred = self.each_method::<infer::Inferrer>();
+            let passes = inferred.is_empty();
+            (inferred, passes)
         } else if code.clone().next().is_none() {
             return Vec::new();
         } else {
@@ -128,10 +139,13 @@ impl Job<'_> {
             if major > STACK_MAP_VERSION || !checked.iter().any(allows_fallback) {
                 return checked;
             }
-            after_fallback(checked, self.each_method::<infer::Inferrer>(), self.dialect)
+            let inferred = self.each_method::<infer::Inferrer>();
+            let passes = inferred.is_empty();
+            (after_fallback(checked, inferred, self.dialect), passes)
         };
-        if rejections.is_empty() && code.any(infer::has_subroutines) {
-            return self.each_method::<infer::CollectorCheck>();
+        // The JVM may fall back before it meets the method for which the type checker would have thrown.
+        if passes_inference && code.any(infer::has_subroutines) {
+            rejections.extend(self.each_method::<infer::CollectorCheck>());
         }
         rejections
     }

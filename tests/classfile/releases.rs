@@ -62,3 +62,16 @@ fn preview_classes_need_the_option() {
     let bytes = class("version 69.65535, class A");
     assert!(parse(&bytes, Dialect::NEWEST.with_preview(true), None).is_ok());
 }
+
+#[test]
+fn refuses_empty_descriptor_at_reference() {
+    let agreed = crate::common::agree(
+        r#"version 52, class A
+        pool {
+            #1 @field #3 #2, #2 @name-and-type #4 #5, #3 @class #4, #4 @utf8 A, #5 @utf8 ""
+            #6 @class #7, #7 @utf8 java/lang/Object
+        }"#,
+    );
+    let blames_the_field = agreed.thrown().unwrap().message.starts_with("Field");
+    assert_eq!(blames_the_field, crate::common::dialect().refuses_empty_descriptor_at_reference());
+}

@@ -151,3 +151,29 @@ fn type_inference_refuses_conflicting_visibilities_before_it_reads_the_code() {
     let agreed = agree("version 47, class A, method public private <init> ()V stack 1 locals 1 { bytes { FF } }");
     worded_if(dialect().has_lax_method_visibility(), "Inconsistent access bits", agreed);
 }
+
+#[test]
+fn a_handler_around_super_that_jumps_before_the_code_may_return() {
+    let constructor = "<init> ()V stack 1 locals 1 { x: -9, a: aload_0, invokespecial java/lang/Object <init> ()V
+        b: frame locals uninitialized-this stack java/lang/Throwable, goto x, catch any from a to b using b }";
+    worded_if(dialect().follows_handlers_around_super_call(), "try block", agree(&class(52, constructor)));
+}
+
+#[test]
+fn a_fall_back_before_a_damaged_stack_map_leads_to_the_collectors_refusal() {
+    let damaged = "method static first ()V stack 1 locals 0 { aconst_null, athrow, StackMapTable bytes { 00 01 } }";
+    let spinning = "method <init> ()V stack 1 locals 1 { jsr s, jsr spin, jsr s, spin: goto spin, s: astore_0, ret 0 }";
+    assert!(agree(&format!("version 50, class A, {damaged}, {spinning}")).thrown().is_some());
+}
+
+/// Only where `has_magic_accessors` lets any loader extend the class; elsewhere it is missing.
+#[test]
+fn a_class_that_is_not_verified_still_has_its_subroutines_followed() {
+    let header = "class A extends sun/reflect/MagicAccessorImpl";
+    assert!(
+        agree(&format!("version 46, {header}, method m ()V stack 1 locals 1 {{ jsr end, end: }}")).thrown().is_some()
+    );
+    agree(&format!(
+        "version 50, {header}, method m ()V stack 0 locals 1 {{ pop }}, method <init> ()V stack 0 locals 1 {{ return }}"
+    ));
+}

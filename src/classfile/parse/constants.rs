@@ -272,7 +272,8 @@ impl<'a> Walk<'a> {
         if self.dialect.checks_names_at_references() {
             self.check_referenced_member(is_method, name, descriptor)?;
         }
-        let fits = !descriptor_text.is_empty() && descriptor_text.starts_with(b"(") == is_method;
+        let is_blank = descriptor_text.is_empty() && self.dialect.refuses_empty_descriptor_at_reference();
+        let fits = !is_blank && descriptor_text.starts_with(b"(") == is_method;
         require!(self, fits, rule, name_text, descriptor_text);
         if tag == METHOD && name_text.starts_with(b"<") {
             require!(self, name_text == b"<init>", MisplacedInitializerName, name);

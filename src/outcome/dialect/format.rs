@@ -19,6 +19,8 @@ differences! {
     allows_trailing_slash_in_old_names: [8, 11, 17];
     /// Names and descriptors are checked where a reference uses them, not in each `NameAndType`.
     checks_names_at_references: [8];
+    /// An empty descriptor is refused at a field reference that precedes its name-and-type, not only at that.
+    refuses_empty_descriptor_at_reference: [8, 11];
     /// A `NameAndType` for `<init>` or `<clinit>` must have an initialiser's descriptor, even if nothing uses it.
     checks_initializer_in_name_and_type: [8, 11, 17];
     /// A `<clinit>` that is not static or takes arguments is an ordinary method, and an interface may have `<init>`.

@@ -54,7 +54,7 @@ impl Checker<'_> {
         self.initialize(Type::UNINITIALIZED_THIS, this)
     }
 
-    /// Whether a `return`, or the end of the code, can be reached from a handler that covers `offset`.
+    /// Whether a `return`, or a place outside the code, can be reached from a handler that covers `offset`.
     fn handlers_can_return(&mut self, offset: usize) -> Outcome<bool> {
         let handlers_at = |offset| {
             self.handlers.iter().filter(move |handler| handler.covers(offset)).map(|handler| i64::from(handler.target))
@@ -62,7 +62,7 @@ impl Checker<'_> {
         let mut is_seen = vec![false; self.layout.code.len()];
         let mut pending: Vec<_> = handlers_at(offset).collect();
         while let Some(next) = pending.pop() {
-            if next >= is_seen.len() as i64 {
+            if !(0..is_seen.len() as i64).contains(&next) {
                 return Ok(true);
             }
             let offset = next as usize;

@@ -138,7 +138,7 @@ impl Analysis<'_, '_> {
         if instruction.opcode != op::RET {
             return successors(instruction).try_for_each(|next| self.flow_into(next));
         }
-        let address = self.slots[self.address_locals.partition_point(|&local| local < instruction.local())];
+        let address = self.slots[self.address_locals.binary_search(&instruction.local()).map_err(|_| REFUSED)?];
         require!(address.is_return_address() && address != MIXED_ADDRESS, REFUSED);
         self.context.budget.spend(self.calls.len())?;
         for position in 0..self.calls.len() {
@@ -196,7 +196,7 @@ impl Analysis<'_, '_> {
             Effect::Unary(operand, result) => (&[operand], result),
             Effect::Binary(left, right, result) => (&[left, right], result),
             Effect::Store(value) => {
-                (0..value.slots() as u16).for_each(|half| self.store(instruction.local() + half, VALUE));
+                (0..value.slots() as u16).for_each(|half| self.store(instruction.local().wrapping_add(half), VALUE));
                 (&[value], T::VOID)
             }
             Effect::StoreReference => {
