@@ -16,6 +16,10 @@ const FIXTURES: &[(&str, &str)] = &[
     ("has_lax_class_names", "field f La//b;"),
     ("allows_trailing_slash_in_old_names", "version 48, class A, constant @class a/"),
     ("checks_names_at_references", "constant @name-and-type a.b I"),
+    (
+        "refuses_empty_descriptor_at_reference",
+        r#"pool { #1 @field #3 #2, #2 @name-and-type #4 #5, #3 @class #4, #4 @utf8 A, #5 @utf8 "" }"#,
+    ),
     ("checks_initializer_in_name_and_type", "constant @name-and-type <init> ()I"),
     ("has_lax_initializers", "method static <clinit> (I)V stack 0 locals 1 { return }"),
     ("has_lax_method_visibility", "version 49, class abstract interface A, method public private abstract m ()V"),
@@ -61,17 +65,4 @@ fn identifiers_follow_the_unicode_of_the_release() {
 fn preview_classes_need_the_option() {
     let bytes = class("version 69.65535, class A");
     assert!(parse(&bytes, Dialect::NEWEST.with_preview(true), None).is_ok());
-}
-
-#[test]
-fn refuses_empty_descriptor_at_reference() {
-    let agreed = crate::common::agree(
-        r#"version 52, class A
-        pool {
-            #1 @field #3 #2, #2 @name-and-type #4 #5, #3 @class #4, #4 @utf8 A, #5 @utf8 ""
-            #6 @class #7, #7 @utf8 java/lang/Object
-        }"#,
-    );
-    let blames_the_field = agreed.thrown().unwrap().message.starts_with("Field");
-    assert_eq!(blames_the_field, crate::common::dialect().refuses_empty_descriptor_at_reference());
 }
