@@ -66,19 +66,11 @@ impl Inputs {
 }
 
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
-    prefer_small_pages();
     let subjects = args.inputs.open(&global.jdk()?)?;
     let report = with_progress(|progress| subjects.report(progress));
     // The process is about to end, which frees the classes much faster.
     std::mem::forget(subjects);
     conclude(report, args.format)
-}
-
-/// A sweep touches its memory thinly, so zeroing huge pages costs more than they save. Child processes inherit this.
-fn prefer_small_pages() {
-    let (yes, unused): (libc::c_ulong, libc::c_ulong) = (1, 0);
-    // SAFETY: this request takes no pointer, and is only advice.
-    unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, yes, unused, unused, unused) };
 }
 
 /// Runs a sweep over classes with a progress bar.
