@@ -42,7 +42,7 @@ pub enum Kind {
     LAdd, LSub, LMul, LDiv, LRem, LAnd, LOr, LXor, LShl, LShr, LUshr, LNeg,
     LAddK, LMulK, LDivK, LRemK, LAndK, LOrK, LXorK, LShlK, LShrK, LUshrK,
     FAdd, FSub, FMul, FDiv, FRem, FNeg,
-    DAdd, DSub, DMul, DDiv, DRem, DNeg,
+    DAdd, DSub, DMul, DDiv, DRem, DNeg, DSqrt,
     I2L, I2F, I2D, L2F, L2D, F2I, F2L, F2D, D2I, D2L, D2F, I2B, I2C, I2S,
     LCmp, FCmpL, FCmpG, DCmpL, DCmpG,
 

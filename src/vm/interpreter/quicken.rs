@@ -143,6 +143,10 @@ impl Vm {
             self.select_first(call, named, method, receiver.klass())?;
         }
         Ok(site.rewrite_all(match call {
+            // IEEE 754 fixes the result, which from JDK 21 on the library works out bit by bit.
+            Call::Static if member.name == b"sqrt" && method.klass.is_boot_class("java/lang/StrictMath") => {
+                op.with(Kind::DSqrt, 0)
+            }
             Call::Static => {
                 self.initialise(method.klass)?;
                 let quick = op.with(Kind::InvokeStatic, method.to_bits());

@@ -270,6 +270,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 Kind::DDiv => compute!(double, |l, r| l / r),
                 Kind::DRem => compute!(double, |l, r| l % r),
                 Kind::DNeg => compute!(double, |l| -l),
+                Kind::DSqrt => compute!(double, |l| l.sqrt()),
 
                 // Rust's casts round and saturate as Java's do.
                 Kind::I2L => compute!(int, |l| i64::from(l)),
