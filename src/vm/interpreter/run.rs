@@ -82,7 +82,9 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 ($target:expr) => {{
                     let target = $target;
                     if vm.scheduler.tick() {
-                        outside!(vm.preempt());
+                        (*frame).pc = pc;
+                        stack.top.set(frame);
+                        vm.yield_now();
                     }
                     pc = target;
                     continue 'dispatch;

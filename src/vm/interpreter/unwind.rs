@@ -37,7 +37,7 @@ impl Vm {
         let method = frame.method;
         let (code, definition) = (method.code.get()?, method.definition().code.as_ref()?);
         let mut offset = code.offset_of(frame.op_index()?);
-        if definition.handlers.length == 0 || self.is_interruption(*thrown) {
+        if definition.handlers.length == 0 {
             return None;
         }
         // SAFETY: these are the frame's own registers. A callee may have left numbers where references were.

@@ -11,7 +11,7 @@ use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use super::{Thread, Wait};
 use crate::vm::interpreter::Stack;
-use crate::vm::{Exit, Obj, Ref, Thrown, Throws, Vm};
+use crate::vm::{Exit, Obj, Ref, Throws, Vm};
 
 /// The jumps that a thread takes before another gets a turn, without a seed and at most with one.
 const SLICE: u32 = 20_000;
@@ -39,8 +39,6 @@ pub struct Scheduler {
     polls: RefCell<Vec<(u32, libc::pollfd)>>,
     last_poll: Cell<Instant>,
     fuel: Cell<u32>,
-    /// The jumps that remain for the whole program, and what it is stopped with.
-    budget: Cell<Option<(u64, Obj)>>,
     random: Option<RefCell<fastrand::Rng>>,
     exit: RefCell<Option<Exit>>,
 }
@@ -55,7 +53,6 @@ impl Scheduler {
             polls: RefCell::default(),
             last_poll: Cell::new(Instant::now()),
             fuel: Cell::new(SLICE),
-            budget: Cell::new(None),
             random: seed.map(|seed| fastrand::Rng::with_seed(seed).into()),
             exit: RefCell::default(),
         }
@@ -240,39 +237,10 @@ impl Vm {
     }
 
     /// Lets the other threads have a turn.
+    #[cold]
     pub fn yield_now(&self) {
         self.scheduler.runnable.borrow_mut().push_back(self.thread().id);
         self.suspend();
-    }
-
-    #[cold]
-    pub(in crate::vm) fn preempt(&self) -> Throws<()> {
-        if let Some((remaining, interruption)) = self.scheduler.budget.get() {
-            let slice = if self.scheduler.random.is_some() { SEEDED_SLICE } else { SLICE };
-            self.scheduler.budget.set(Some((remaining.saturating_sub(slice.into()), interruption)));
-            if remaining == 0 {
-                self.scheduler.fuel.set(SLICE);
-                return Err(Thrown(interruption));
-            }
-        }
-        self.yield_now();
-        Ok(())
-    }
-
-    /// Runs `action`, and stops it with an error that no handler catches once it has taken about `jumps` jumps,
-    /// which gives `None`.
-    pub fn with_budget<T>(&self, jumps: u64, action: impl FnOnce() -> Throws<T>) -> Throws<Option<T>> {
-        let interruption = self.new_object(self.initialised_class("java/lang/InternalError")?)?;
-        self.scheduler.budget.set(Some((jumps, interruption)));
-        let outcome = action();
-        match self.scheduler.budget.take() {
-            Some((0, _)) => Ok(None),
-            _ => outcome.map(Some),
-        }
-    }
-
-    pub(in crate::vm) fn is_interruption(&self, thrown: Thrown) -> bool {
-        self.scheduler.budget.get().is_some_and(|(_, interruption)| interruption == thrown.0)
     }
 
     /// Stops the current thread until it is woken or the deadline has passed.
