@@ -39,6 +39,9 @@ pub struct Args {
     /// Collect garbage at every allocation, to test classproof itself
     #[arg(long, hide = true)]
     collect_always: bool,
+    /// Make every identity hash 1, as `diff run` also has the JVM do
+    #[arg(long, hide = true)]
+    equal_hashes: bool,
     #[command(flatten)]
     program: Program,
 }
@@ -71,7 +74,13 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
         _ => launch.verbose_class.then(|| Rc::new(VerboseClasses(Instant::now())) as _),
     };
 
-    let options = Options { seed: args.seed, collects_always: args.collect_always, ends_process: true, observer };
+    let options = Options {
+        seed: args.seed,
+        collects_always: args.collect_always,
+        has_equal_hashes: args.equal_hashes,
+        ends_process: true,
+        observer,
+    };
     let exit = vm::run(&jdk, launch, &options);
     tracer.iter().for_each(|tracer| tracer.finish());
     if let Some((path, error)) = args.trace_file.zip(timeline_error.take()) {

@@ -34,6 +34,8 @@ pub struct Options {
     pub seed: Option<u64>,
     /// Collects at every allocation once the class library is up, to expose faults of the VM.
     pub collects_always: bool,
+    /// Makes every identity hash 1, so that a hash table keeps such keys in the order in which they came.
+    pub has_equal_hashes: bool,
     /// Whether the process exits straight afterwards, so that nothing needs to be freed.
     pub ends_process: bool,
     pub observer: Option<Rc<dyn Observer>>,
@@ -83,6 +85,7 @@ pub struct Vm {
     /// The first of the cleared references that the JDK has yet to queue.
     pending_references: Cell<Ref>,
     collects_always: Cell<bool>,
+    has_equal_hashes: bool,
     /// While the error is being made, which may exceed the limit.
     is_out_of_memory: Cell<bool>,
     /// Whether enough of the class library is up to construct an exception.
@@ -131,6 +134,7 @@ impl Vm {
             interned: RefCell::default(),
             pending_references: Cell::new(None),
             collects_always: Cell::new(false),
+            has_equal_hashes: options.has_equal_hashes,
             is_out_of_memory: Cell::new(false),
             can_throw: Cell::new(false),
             scheduler: threads::Scheduler::new(options.seed),

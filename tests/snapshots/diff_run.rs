@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use classproof::diff::run::{Comparison, Excuse, Record};
+use classproof::oracle::run::{VARIATIONS, WITH_EQUAL_HASHES};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -60,6 +61,19 @@ fn a_source_file_is_compiled_and_its_record_shown() {
 fn clocks_and_hashes_are_incomparable_and_the_rest_still_counts() {
     let report = json_of("Unrepeatable", 0);
     assert_eq!(report["reasons"]["not-repeated"], 3, "{report}");
+}
+
+#[test]
+fn with_equal_hashes_a_set_has_one_order_on_both_engines() {
+    let mut java = Command::new(common::jdk().java().unwrap());
+    java.arg("-XX:+UnlockExperimentalVMOptions").args(VARIATIONS[WITH_EQUAL_HASHES - 1]);
+    let mut ours = common::classproof();
+    ours.args(["run", "--equal-hashes"]);
+    let [expected, actual] = [java, ours].map(|mut engine| {
+        String::from_utf8(engine.arg("-cp").arg(programs()).arg("OrdersByIdentity").output().unwrap().stdout).unwrap()
+    });
+    assert!(expected.contains("MONDAY"), "{expected}");
+    assert_eq!(actual, expected);
 }
 
 #[test]

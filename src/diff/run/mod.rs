@@ -19,12 +19,8 @@ pub use stage::INTERRUPT;
 use stage::Stage;
 
 use crate::oracle::isolated_command;
-use crate::oracle::run::{VARIATIONS, observing_options};
+use crate::oracle::run::{VARIATIONS, WITH_EQUAL_HASHES, observing_options};
 use crate::source::{Jdk, JdkError};
-
-/// The reference is run again at least this often to confirm a difference, and more often if that is quick.
-const CONFIRMATIONS: usize = 2;
-const QUICK: Duration = Duration::from_secs(8);
 
 /// How long a JVM gets, besides a multiple of our own time, to end a program in which we found a deadlock.
 const DEADLOCK_PATIENCE: Duration = Duration::from_secs(3);
@@ -69,7 +65,12 @@ impl Runner {
             Self::Classproof { executable, jdk } => {
                 command = isolated_command(executable);
                 command.arg("run").arg("--jdk").arg(jdk.home()).arg("--journal").arg(journal);
-                command.args((attempt > 0).then(|| format!("--seed={attempt}")));
+                // A few random hashes can leave a small set in one order by chance. Equal ones on both engines can't.
+                match attempt {
+                    0 => {}
+                    WITH_EQUAL_HASHES => _ = command.arg("--equal-hashes"),
+                    seed => _ = command.arg(format!("--seed={seed}")),
+                }
             }
         }
         // Unlike options in the environment, this is part of how the user names the program.
@@ -134,9 +135,8 @@ impl Experiment {
         let mut comparison = Comparison::of(slice::from_ref(&ours.record), slice::from_ref(&theirs.record));
         let (mut subjects, mut references) = (vec![ours.record.clone()], vec![theirs.record.clone()]);
         let mut runs = [1, 1];
-        for attempt in 1..=VARIATIONS.len() {
-            let confirmations = if theirs.record.is_cut_off { 1 } else { CONFIRMATIONS };
-            if comparison.differ == 0 || attempt > confirmations && start.elapsed() > QUICK {
+        for attempt in 1..=if theirs.record.is_cut_off { 1 } else { VARIATIONS.len() } {
+            if comparison.differ == 0 {
                 break;
             }
             // A JVM that refuses a variation shows nothing about the program.

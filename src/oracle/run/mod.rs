@@ -17,15 +17,18 @@ use crate::outcome::journal::{Event, Id};
 const AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
 
 /// Settings that change what a correct program may not rely on: identity hashes, the order in which methods are
-/// verified, and the size of the heap. The JVM would otherwise repeat those, though no other JVM has to. With each, the
-/// agent also changes the order in which reflection lists methods.
+/// verified, the size of the heap and the offsets of fields. The JVM would otherwise repeat those, though no other JVM
+/// has to. With each, the agent also changes the order in which reflection lists methods.
 pub const VARIATIONS: [&[&str]; 5] = [
     &["-XX:hashCode=0", "-XX:MaxRAMPercentage=30"],
-    &["-XX:hashCode=3", "-Xshare:off"],
+    &["-XX:hashCode=2", "-Xshare:off"],
+    &["-XX:hashCode=3", "-Xshare:off", "-XX:-UseCompressedOops", "-XX:-UseCompressedClassPointers"],
     &["-XX:hashCode=1"],
     &["-XX:hashCode=4", "-Xshare:off"],
-    &["-XX:hashCode=2"],
 ];
+
+/// The attempt in which every identity hash is 1.
+pub const WITH_EQUAL_HASHES: usize = 2;
 
 /// The options that make `java` write `journal`, beside which the agent is put. Each `attempt` after the first, which
 /// is 0, varies what the JVM is free to choose.

@@ -10,7 +10,7 @@ pub const NATIVES: &[Class] = &[
         "java/lang/Object",
         &[
             native("getClass", |_: &Vm, this: Obj| this.klass().mirror()),
-            native("hashCode", |vm: &Vm, this: Obj| vm.heap.identity_hash(this)),
+            native("hashCode", |vm: &Vm, this: Obj| vm.identity_hash(this)),
             native("clone", clone),
             native("notify", |vm: &Vm, this: Obj| vm.notify(this, false)),
             native("notifyAll", |vm: &Vm, this: Obj| vm.notify(this, true)),
@@ -40,4 +40,10 @@ fn wait(vm: &Vm, this: Obj, milliseconds: i64) -> Throws<()> {
     let milliseconds =
         u64::try_from(milliseconds).map_err(|_| vm.throw(ILLEGAL_ARGUMENT, "timeout value is negative"))?;
     vm.wait(this, Instant::now().checked_add(Duration::from_millis(milliseconds)).filter(|_| milliseconds > 0))
+}
+
+impl Vm {
+    pub(super) fn identity_hash(&self, object: Obj) -> i32 {
+        if self.has_equal_hashes { 1 } else { self.heap.identity_hash(object) }
+    }
 }

@@ -16,7 +16,7 @@ pub const NATIVES: &[Class] = &[
         &[
             native("registerNatives", nothing),
             native("arraycopy", array_copy),
-            native("identityHashCode", |vm: &Vm, object: Ref| object.map_or(0, |object| vm.heap.identity_hash(object))),
+            native("identityHashCode", |vm: &Vm, object: Ref| object.map_or(0, |object| vm.identity_hash(object))),
             native("currentTimeMillis", |_: &Vm| since_epoch().as_millis() as i64),
             native("nanoTime", nano_time),
             native("setIn0", |vm: &Vm, stream: Ref| set_stream(vm, "in", stream)),
