@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::explain::Explainer;
 use super::finding::Subject;
 use super::host::{Class, Loader, LoaderSpec, StaticHost, Thrown};
@@ -145,7 +147,7 @@ impl Subjects {
     /// The classes to judge, each name once.
     pub fn classes(&self) -> Vec<ClassEntry<'_>> {
         let is_judged = |position| self.judged.binary_search(&position).is_ok();
-        self.judged.iter().flat_map(|&element| self.class_path().classes_of(element, is_judged)).collect()
+        self.judged.par_iter().flat_map_iter(|&element| self.class_path().classes_of(element, is_judged)).collect()
     }
 
     /// Loads and links the class with this internal name.
@@ -164,7 +166,7 @@ impl Subjects {
         let explainer = Explainer::new(&self.host, std::slice::from_ref(&self.loader));
         let outcomes =
             sweep(&classes, |entry| &elements[entry.element], progress, |entry| self.explain(&explainer, entry));
-        let listed: usize = self.judged.iter().map(|&position| elements[position].class_names().count()).sum();
+        let listed: usize = self.judged.par_iter().map(|&position| elements[position].class_names().count()).sum();
         let mut report = Report {
             jdk: link::Host::dialect(&self.host).release(),
             classes: classes.len(),

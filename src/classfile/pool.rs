@@ -84,6 +84,18 @@ impl<'a> Pool<'a> {
     }
 
     #[inline]
+    pub fn tag(self, index: u16) -> Option<u8> {
+        self.entry(index)?.first().copied()
+    }
+
+    /// The tag and the next two numbers, which are the operands if the tag is that of a constant with two.
+    #[inline]
+    pub fn pair(self, index: u16) -> Option<(u8, u16, u16)> {
+        let &[tag, a, b, c, d, ..] = self.entry(index)? else { return None };
+        Some((tag, u16::from_be_bytes([a, b]), u16::from_be_bytes([c, d])))
+    }
+
+    #[inline]
     pub fn utf8(self, index: u16) -> Option<&'a [u8]> {
         let &[1, high, low, ref text @ ..] = self.entry(index)? else { return None };
         text.get(..usize::from(u16::from_be_bytes([high, low])))
@@ -98,15 +110,14 @@ impl<'a> Pool<'a> {
     /// The name and the descriptor.
     #[inline]
     pub fn name_and_type(self, index: u16) -> Option<(&'a [u8], &'a [u8])> {
-        let &[12, a, b, c, d, ..] = self.entry(index)? else { return None };
-        Some((self.utf8(u16::from_be_bytes([a, b]))?, self.utf8(u16::from_be_bytes([c, d]))?))
+        let (12, name, descriptor) = self.pair(index)? else { return None };
+        Some((self.utf8(name)?, self.utf8(descriptor)?))
     }
 
     #[inline]
     pub fn member(self, index: u16) -> Option<MemberRef<'a>> {
-        let &[tag @ 9..=11, a, b, c, d, ..] = self.entry(index)? else { return None };
-        let class_index = u16::from_be_bytes([a, b]);
-        let (name, descriptor) = self.name_and_type(u16::from_be_bytes([c, d]))?;
+        let (tag @ 9..=11, class_index, name_and_type) = self.pair(index)? else { return None };
+        let (name, descriptor) = self.name_and_type(name_and_type)?;
         Some(MemberRef { class_index, class: self.class_name(class_index)?, name, descriptor, is_interface: tag == 11 })
     }
 }

@@ -67,6 +67,8 @@ pub struct Code {
     pub handlers: Span,
     /// The body of `StackMapTable`, unchecked.
     pub stack_map: Option<Span>,
+    /// The part of `attributes` from the first `LocalVariableTable` to the last.
+    pub variables: Span,
     /// For [`ClassFile::attribute`].
     pub attributes: Span,
 }

@@ -102,8 +102,7 @@ fn derive<H: Host>(
         has_default_methods: superclass.iter().chain(&interfaces).any(|supertype| supertype.has_default_methods)
             || (file.access.is_interface() && methods.flags().any(|flags| !flags.is_abstract() && !flags.is_static())),
         finals_above: superclass.as_ref().and_then(|superclass| {
-            let declares_final = superclass.methods.flags().any(|flags| flags.is_final());
-            if declares_final { Some(superclass.clone()) } else { superclass.finals_above.clone() }
+            if superclass.methods.has_finals() { Some(superclass.clone()) } else { superclass.finals_above.clone() }
         }),
         name,
         methods,
@@ -240,9 +239,10 @@ fn final_override<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> 
     let holders = || std::iter::successors(class.finals_above.as_ref(), |holder| holder.finals_above.as_ref());
     let candidates = class.methods.flags().enumerate().filter(|(_, flags)| !flags.is_static() && !flags.is_private());
     let overridden = candidates.flat_map(|(index, _)| {
-        holders().filter_map(move |holder| Some(holder.method_at(holder.methods.position_of(&class.methods, index)?)))
+        holders()
+            .filter_map(move |holder| Some(holder.method_at(holder.methods.position_of_final(&class.methods, index)?)))
     });
-    let finals = overridden.filter(|method| method.member.access.is_final() && method.member.is_virtual());
+    let finals = overridden.filter(|method| method.member.is_virtual());
     let mut finals = finals.filter(|&method| may_override(host, class, method)).map(|method| method.info());
     let fault = |method, others| Derivation::OverridesFinalMethod { class: class.info(), method, others };
     Some(fault(finals.next()?, finals.map(|method| fault(method, Vec::new())).collect()))

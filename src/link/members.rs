@@ -42,6 +42,12 @@ pub struct Members {
     entries: Box<[Entry]>,
     /// Scanning these is faster than a hash table at the sizes that classes have.
     keys: Box<[u32]>,
+    /// A [`bit`] for the key of each final member.
+    finals: u64,
+}
+
+fn bit(key: u32) -> u64 {
+    1 << (key % u64::BITS)
 }
 
 fn key(name: &[u8], descriptor: &[u8]) -> u32 {
@@ -61,10 +67,12 @@ impl Members {
             copy.extend_from_slice(text);
             (copy.len() - text.len()) as u32
         };
-        let mut keys = Vec::with_capacity(members.len());
+        let (mut keys, mut finals) = (Vec::with_capacity(members.len()), 0);
         let entries = members.iter().map(|member| {
             let (name, descriptor) = (file.utf8(member.name), file.utf8(member.descriptor));
-            keys.push(key(name, descriptor));
+            let key = key(name, descriptor);
+            keys.push(key);
+            finals |= if member.access.is_final() { bit(key) } else { 0 };
             Entry {
                 name: place(member.name, name),
                 descriptor: place(member.descriptor, descriptor),
@@ -74,7 +82,7 @@ impl Members {
             }
         });
         let entries = entries.collect();
-        Self { entries, keys: keys.into(), text: if share { file.bytes.clone() } else { copy.into() } }
+        Self { entries, keys: keys.into(), finals, text: if share { file.bytes.clone() } else { copy.into() } }
     }
 
     pub fn len(&self) -> usize {
@@ -108,10 +116,16 @@ impl Members {
         self.position_by(key(name, descriptor), name, descriptor)
     }
 
-    /// The position of the namesake of `other`'s member at `index`.
-    pub(super) fn position_of(&self, other: &Self, index: usize) -> Option<usize> {
+    pub(super) fn has_finals(&self) -> bool {
+        self.finals != 0
+    }
+
+    /// The position of the namesake of `other`'s member at `index`, if that is final.
+    #[inline]
+    pub(super) fn position_of_final(&self, other: &Self, index: usize) -> Option<usize> {
         let key = other.keys[index];
-        self.keys.contains(&key).then(|| other.at(index)).and_then(|m| self.position_by(key, m.name, m.descriptor))
+        let member = (self.finals & bit(key) != 0 && self.keys.contains(&key)).then(|| other.at(index))?;
+        self.position_by(key, member.name, member.descriptor).filter(|&found| self.entries[found].access.is_final())
     }
 
     fn position_by(&self, key: u32, name: &[u8], descriptor: &[u8]) -> Option<usize> {

@@ -42,7 +42,8 @@ pub fn encode_units(units: impl IntoIterator<Item = u16>) -> Vec<u8> {
 }
 
 pub fn encode(text: &str) -> Cow<'_, [u8]> {
-    if text.bytes().all(|byte| (1..0xF0).contains(&byte)) {
+    // Without an early exit, the test is made on many bytes at a time.
+    if text.bytes().fold(true, |is_same, byte| is_same & (1..0xF0).contains(&byte)) {
         Cow::Borrowed(text.as_bytes())
     } else {
         Cow::Owned(encode_units(text.encode_utf16()))

@@ -9,6 +9,8 @@ use super::{damaged, limits};
 
 /// No deflate stream expands more than this.
 const GREATEST_RATIO: usize = 1032;
+/// libdeflate leaves its fast loop this far from the end of its output.
+const SLACK: usize = 320;
 const WINDOW_BITS: u8 = 15;
 const DAMAGED: &str = "its compressed data is damaged";
 
@@ -28,14 +30,15 @@ pub fn zlib(compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
 
 /// The first `size` bytes of a raw deflate stream (RFC 1951), or as many as it has.
 pub fn raw(compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; size.min(compressed.len().saturating_mul(GREATEST_RATIO))];
+    let size = size.min(compressed.len().saturating_mul(GREATEST_RATIO));
+    let mut bytes = vec![0; size + SLACK];
     let whole = DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.deflate_decompress(compressed, &mut bytes));
     let length = match whole {
-        Ok(length) => length,
+        Ok(length) => length.min(size),
         // The JVM stops reading at the declared size, so whatever is wrong beyond it does no harm.
         Err(_) => {
             let mut stream = zlib_rs::Inflate::new(false, WINDOW_BITS);
-            let outcome = stream.decompress(compressed, &mut bytes, zlib_rs::InflateFlush::NoFlush);
+            let outcome = stream.decompress(compressed, &mut bytes[..size], zlib_rs::InflateFlush::NoFlush);
             if outcome.is_err() && stream.total_out() < size as u64 {
                 return Err(damaged(DAMAGED));
             }

@@ -80,7 +80,7 @@ pub fn class_file_path(name: &[u8]) -> String {
 /// The internal name of the class that a loader would look for at `path`, if any.
 pub fn class_name_at(path: &str) -> Option<&str> {
     let name = path.strip_suffix(".class")?;
-    let describes_module = name.rsplit('/').next() == Some("module-info");
+    let describes_module = name.strip_suffix("module-info").is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
     (!describes_module && !name.starts_with("META-INF/")).then_some(name)
 }
 

@@ -7,7 +7,7 @@ use super::limits::Budget;
 use super::loaded::{ClassId, Classes, Search};
 use super::names::Names;
 use super::types::Type;
-use crate::classfile::{ClassFile, Constant, Member, Pool, descriptor, op};
+use crate::classfile::{ClassFile, Member, Pool, descriptor, op, tag};
 use crate::outcome::{Dialect, Verifier};
 
 /// The first version in which `invokespecial` and `invokestatic` may name interface methods.
@@ -86,8 +86,9 @@ impl<'a> Context<'a> {
         (1..self.pool.count()).contains(&index)
     }
 
+    #[inline]
     pub fn is_class_index(&self, index: u16) -> bool {
-        matches!(self.pool.get(index), Some(Constant::Class { .. }))
+        self.pool.tag(index) == Some(tag::CLASS)
     }
 
     /// The type of a `CONSTANT_Class`.
@@ -99,6 +100,7 @@ impl<'a> Context<'a> {
         }
     }
 
+    #[inline(never)]
     fn decode_class(&mut self, index: u16) -> Outcome<Type> {
         let name = self.file.class_name(index);
         let result = if name.starts_with(b"[") { self.field_type(name)?.0 } else { self.names.intern(name)? };
@@ -123,6 +125,7 @@ impl<'a> Context<'a> {
         }
     }
 
+    #[inline(never)]
     fn decode_signature(&mut self, index: u16) -> Outcome<Signature> {
         let (mut signature, result) = self.decode_parameters(index)?;
         signature.result = self.field_type(result)?.0;
@@ -131,7 +134,7 @@ impl<'a> Context<'a> {
     }
 
     /// Also gives the text of the result.
-    #[inline]
+    #[inline(always)]
     fn decode_parameters(&mut self, index: u16) -> Outcome<(Signature, &'a [u8])> {
         let mut rest = self.file.utf8(index);
         let mut signature = Signature { first_parameter: self.parameters.len() as u32, ..Signature::default() };
@@ -156,8 +159,15 @@ impl<'a> Context<'a> {
     }
 
     /// The type that `text` starts with, and the rest.
-    #[inline]
+    #[inline(always)]
     fn field_type(&mut self, text: &'a [u8]) -> Outcome<(Type, &'a [u8])> {
+        match text {
+            [] | [b'L' | b'[', ..] => self.reference_type(text),
+            &[letter, ref rest @ ..] => Ok((Type::primitive(letter).widened(), rest)),
+        }
+    }
+
+    fn reference_type(&mut self, text: &'a [u8]) -> Outcome<(Type, &'a [u8])> {
         let (first, rest) = descriptor::split_type(text);
         let dimensions = first.iter().take_while(|&&byte| byte == b'[').count();
         let element = match &first[dimensions..] {
@@ -182,40 +192,41 @@ impl<'a> Context<'a> {
     }
 
     /// The member at `index`, if it is of a kind that this opcode takes.
-    #[inline]
+    #[inline(always)]
     pub fn reference(&self, opcode: u8, index: u16) -> Option<Reference> {
-        let takes_interface_methods = || self.file.version.major >= INTERFACE_METHODS_VERSION;
-        let (class, name_and_type, is_interface_method) = match (self.pool.get(index)?, opcode) {
-            (Constant::Field { class, name_and_type }, op::GETSTATIC..=op::PUTFIELD)
-            | (Constant::Method { class, name_and_type }, op::INVOKEVIRTUAL..=op::INVOKESTATIC) => {
-                (class, name_and_type, false)
+        let (kind, class, name_and_type) = self.pool.pair(index)?;
+        let is_interface_method = kind == tag::INTERFACE_METHOD;
+        let fits = match opcode {
+            op::GETSTATIC..=op::PUTFIELD => kind == tag::FIELD,
+            op::INVOKEVIRTUAL => kind == tag::METHOD,
+            op::INVOKESPECIAL | op::INVOKESTATIC => {
+                kind == tag::METHOD || is_interface_method && self.file.version.major >= INTERFACE_METHODS_VERSION
             }
-            (Constant::InterfaceMethod { class, name_and_type }, op::INVOKESPECIAL..=op::INVOKEINTERFACE)
-                if opcode == op::INVOKEINTERFACE || takes_interface_methods() =>
-            {
-                (class, name_and_type, true)
-            }
-            (Constant::InvokeDynamic { name_and_type, .. }, op::INVOKEDYNAMIC) => (0, name_and_type, false),
-            _ => return None,
+            op::INVOKEINTERFACE => is_interface_method,
+            _ => kind == tag::INVOKE_DYNAMIC && opcode == op::INVOKEDYNAMIC,
         };
-        let Constant::NameAndType { name, descriptor } = self.pool.get(name_and_type)? else { return None };
+        let (tag::NAME_AND_TYPE, name, descriptor) = self.pool.pair(name_and_type).filter(|_| fits)? else {
+            return None;
+        };
+        let class = if opcode == op::INVOKEDYNAMIC { 0 } else { class };
         Some(Reference { class, name, descriptor, is_interface_method })
     }
 
     /// The type of the constant at `index`, if it is one that this opcode can load.
     #[inline]
     pub fn constant(&mut self, opcode: u8, index: u16) -> Outcome<Option<Type>> {
-        let value = match self.pool.get(index) {
-            Some(Constant::String { .. }) => Type::STRING,
-            Some(Constant::Integer(_)) => Type::INT,
-            Some(Constant::Float(_)) => Type::FLOAT,
-            Some(Constant::Long(_)) => Type::LONG,
-            Some(Constant::Double(_)) => Type::DOUBLE,
-            Some(Constant::Class { .. }) if self.file.version.major >= 49 => self.names.intern(b"java/lang/Class")?,
-            Some(Constant::MethodHandle { .. }) => self.names.intern(b"java/lang/invoke/MethodHandle")?,
-            Some(Constant::MethodType { .. }) => self.names.intern(b"java/lang/invoke/MethodType")?,
-            Some(Constant::Dynamic { name_and_type, .. }) => match self.pool.get(name_and_type) {
-                Some(Constant::NameAndType { descriptor, .. }) => self.signature(descriptor)?.result,
+        let value = match self.pool.tag(index).unwrap_or(0) {
+            tag::STRING => Type::STRING,
+            tag::INTEGER => Type::INT,
+            tag::FLOAT => Type::FLOAT,
+            tag::LONG => Type::LONG,
+            tag::DOUBLE => Type::DOUBLE,
+            tag::CLASS if self.file.version.major >= 49 => self.names.intern(b"java/lang/Class")?,
+            tag::METHOD_HANDLE => self.names.intern(b"java/lang/invoke/MethodHandle")?,
+            tag::METHOD_TYPE => self.names.intern(b"java/lang/invoke/MethodType")?,
+            tag::DYNAMIC => match self.pool.pair(index).and_then(|(_, _, name_and_type)| self.pool.pair(name_and_type))
+            {
+                Some((tag::NAME_AND_TYPE, _, descriptor)) => self.signature(descriptor)?.result,
                 _ => return Ok(None),
             },
             _ => return Ok(None),
@@ -260,7 +271,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether a member may only be used on objects of the current class (JVMS 4.10.1.8).
-    #[inline]
+    #[inline(always)]
     pub fn is_protected(&mut self, holder: Type, member: Reference, search: Search) -> Outcome<bool> {
         Ok(self.as_superclass(holder)?.is_some_and(|class| self.is_protected_in(class, member, search)))
     }

@@ -1,6 +1,6 @@
 //! Limits on the verification of one method, far above what compilers produce.
 
-use super::failure::Outcome;
+use super::failure::{Outcome, require};
 use crate::outcome::VerifyRule;
 
 /// How many slots of frames, handlers and instructions may be visited.
@@ -20,13 +20,15 @@ impl Budget {
 
     #[inline]
     pub fn spend(&mut self, work: usize) -> Outcome {
-        self.work = self.work.checked_sub(work).ok_or(VerifyRule::TooComplex)?;
+        require!(work <= self.work, VerifyRule::TooComplex);
+        self.work -= work;
         Ok(())
     }
 
     #[inline]
     pub fn keep(&mut self, slots: usize) -> Outcome {
-        self.memory = self.memory.checked_sub(slots).ok_or(VerifyRule::TooComplex)?;
+        require!(slots <= self.memory, VerifyRule::TooComplex);
+        self.memory -= slots;
         Ok(())
     }
 }

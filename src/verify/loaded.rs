@@ -2,6 +2,8 @@
 
 use std::iter::successors;
 
+use smallvec::SmallVec;
+
 use super::Hierarchy;
 
 #[derive(Clone, Copy, Debug)]
@@ -40,13 +42,13 @@ pub trait Classes {
 
 pub struct Loaded<'h, H: Hierarchy> {
     hierarchy: &'h H,
-    classes: Vec<H::Class>,
+    classes: SmallVec<[H::Class; 16]>,
     errors: Vec<Option<H::Error>>,
 }
 
 impl<'h, H: Hierarchy> Loaded<'h, H> {
     pub fn new(hierarchy: &'h H) -> Self {
-        Self { hierarchy, classes: Vec::new(), errors: Vec::new() }
+        Self { hierarchy, classes: SmallVec::new(), errors: Vec::new() }
     }
 
     pub fn take_error(&mut self, number: usize) -> H::Error {

@@ -59,15 +59,16 @@ impl Walk<'_> {
         Ok(self.span_from(start))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn attribute_header(&mut self, bad_name: FormatRule) -> Result<Header> {
         self.begin_item();
-        let (name, length) = (self.u16()?, self.u32()?);
+        let [a, b, length @ ..] = self.array::<6>()?;
+        let (name, length) = (u16::from_be_bytes([a, b]), u32::from_be_bytes(length));
         if self.mode == Mode::Lenient {
             return Ok(Header { kind: None, length });
         }
         require!(self, self.is(name, tag::UTF8), bad_name, name);
-        Ok(Header { kind: AttributeKind::named(self.text(name)).filter(|kind| self.major() >= kind.since()), length })
+        Ok(Header { kind: self.attribute_named(name)?, length })
     }
 
     #[inline]

@@ -33,7 +33,7 @@ impl Walk<'_> {
         let length = length as u16;
         let handlers = self.handlers(length)?;
 
-        let mut stack_map = None;
+        let (mut stack_map, mut variables) = (None, None::<Span>);
         let mut seen = Seen::default();
         let attributes = self.attributes(BadCodeAttributeName, |walk, header| match header.kind {
             Some(kind @ AttributeKind::StackMapTable) => {
@@ -42,16 +42,31 @@ impl Walk<'_> {
                 Ok(())
             }
             Some(AttributeKind::LineNumberTable) if walk.is_strict() => walk.line_numbers(header.length, length),
-            Some(kind @ (AttributeKind::LocalVariableTable | AttributeKind::LocalVariableTypeTable))
-                if walk.is_strict() =>
-            {
-                walk.variable_table(kind, header.length, length, max_locals)
+            Some(kind @ (AttributeKind::LocalVariableTable | AttributeKind::LocalVariableTypeTable)) => {
+                let start = variables.map_or(walk.item, |earlier| earlier.start as usize);
+                if walk.is_strict() {
+                    walk.variable_table(kind, header.length, length, max_locals)?;
+                } else {
+                    walk.skip_body(header)?;
+                }
+                if kind == AttributeKind::LocalVariableTable {
+                    variables = Some(walk.span_from(start));
+                }
+                Ok(())
             }
             _ => walk.skip_body(header),
         })?;
         self.item = attribute;
         require!(self, self.span_from(start).length == declared_length, CodeLength);
-        Ok(Code { max_stack, max_locals, instructions, handlers, stack_map, attributes })
+        Ok(Code {
+            max_stack,
+            max_locals,
+            instructions,
+            handlers,
+            stack_map,
+            variables: variables.unwrap_or_default(),
+            attributes,
+        })
     }
 
     fn handlers(&mut self, code_length: u16) -> Result<Span> {

@@ -3,6 +3,7 @@
 use super::Section;
 use super::scan::Padded;
 use super::walk::{Mode, Result, Walk, require};
+use crate::classfile::AttributeKind;
 use crate::classfile::tag::*;
 use crate::outcome::FormatRule::{self, *};
 
@@ -23,7 +24,8 @@ const OPERAND_TAGS: [[u32; 2]; PACKAGE as usize] = {
 };
 
 /// What the checks need of a constant.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
+#[repr(align(8))]
 pub(super) struct Entry {
     /// Zero where an index holds no constant.
     pub tag: u8,
@@ -33,12 +35,20 @@ pub(super) struct Entry {
     pub first: u16,
     /// The second operand if there is one, or the slots of a method descriptor's parameters once it is checked.
     pub second: u16,
+    /// The first byte of a string that has one.
+    pub lead: u8,
+    /// The attribute that a string names, once it is used so.
+    pub attribute: Option<AttributeKind>,
+}
+
+impl Entry {
+    const NONE: Self = Self { tag: 0, proven: 0, first: 0, second: 0, lead: 0, attribute: None };
 }
 
 impl<'a> Walk<'a> {
     #[inline]
-    pub(super) fn entry(&self, index: u16) -> Entry {
-        self.entries.get(usize::from(index)).copied().unwrap_or_default()
+    pub(super) fn entry(&self, index: u16) -> &Entry {
+        self.entries.get(usize::from(index)).unwrap_or(&Entry::NONE)
     }
 
     #[inline]
@@ -49,7 +59,7 @@ impl<'a> Walk<'a> {
     /// The string at `index`; empty if there is none.
     #[inline]
     pub(super) fn text(&self, index: u16) -> &'a [u8] {
-        match self.entry(index) {
+        match *self.entry(index) {
             Entry { tag: UTF8, first: length, .. } => {
                 let start = self.file.pool_offsets[usize::from(index)] as usize + 3;
                 &self.bytes[start..start + usize::from(length)]
@@ -78,11 +88,12 @@ impl<'a> Walk<'a> {
         require!(self, count > 0, EmptyPool, count);
         // A short file that claims a large pool gets no large tables.
         let capacity = usize::from(count).min(self.bytes.len());
-        self.entries.reserve_exact(capacity);
-        self.file.pool_offsets.reserve_exact(capacity);
-        self.push_entry(0, Entry::default());
-        let outcome = self.read_entries(count);
-        self.reached(Section::Pool, count - self.entries.len() as u16);
+        let (mut entries, mut offsets) = (vec![Entry::NONE; capacity], vec![0; capacity]);
+        let (read, outcome) = self.read_entries(count, &mut entries, &mut offsets);
+        entries.truncate(read);
+        offsets.truncate(read);
+        (self.entries, self.file.pool_offsets) = (entries, offsets);
+        self.reached(Section::Pool, count - read as u16);
         outcome?;
         if self.is_strict() && self.module_tag.is_none() {
             let referrers = self.referrers();
@@ -92,45 +103,48 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    #[inline]
-    fn push_entry(&mut self, offset: usize, entry: Entry) {
-        self.file.pool_offsets.push(offset as u32);
-        self.entries.push(entry);
-    }
-
-    fn read_entries(&mut self, count: u16) -> Result {
-        let (is_strict, syntax) = (self.is_strict(), self.syntax());
+    /// Gives how many indices were read.
+    #[inline(never)]
+    fn read_entries(&mut self, count: u16, entries: &mut [Entry], offsets: &mut [u32]) -> (usize, Result) {
+        let (is_strict, syntax, bytes) = (self.is_strict(), self.syntax(), self.bytes);
         let pair = |high, low| u16::from_be_bytes([high, low]);
-        while self.entries.len() < usize::from(count) {
-            self.begin_item();
+        let (mut index, mut position) = (1, self.input.position);
+        let outcome = loop {
+            // Tables that are smaller than the count outlast the file.
+            let (Some(entry), Some(offset)) = (entries.get_mut(index), offsets.get_mut(index)) else { break Ok(()) };
+            *offset = position as u32;
             // The JVM makes sure of a byte more than each constant has, the next tag, before it goes on.
-            let (length, tag, first, second) = match *self.input.rest() {
-                [UTF8, high, low, ref rest @ ..] => {
+            match bytes[position..] {
+                [UTF8, high, low, ref rest @ ..] if rest.len() > pair(high, low).into() => {
                     let length = pair(high, low);
-                    require!(self, rest.len() > usize::from(length), Truncated);
-                    require!(
-                        self,
-                        !is_strict || syntax.is_modified_utf8(Padded { rest, length: length.into() }),
-                        MalformedUtf8
-                    );
-                    (3 + usize::from(length), UTF8, length, 0)
+                    if is_strict && !syntax.is_modified_utf8(Padded { rest, length: length.into() }) {
+                        break Err(self.fault(MalformedUtf8, &[]));
+                    }
+                    let lead = if length > 0 { rest[0] } else { 0 };
+                    *entry = Entry { tag: UTF8, first: length, lead, ..Entry::NONE };
+                    position += 3 + usize::from(length);
                 }
                 [tag @ CLASS..=NAME_AND_TYPE, a, b, c, d, _, ..] => {
-                    (if tag < FIELD { 3 } else { 5 }, tag, pair(a, b), pair(c, d))
+                    *entry = Entry { tag, first: pair(a, b), second: pair(c, d), ..Entry::NONE };
+                    position += if tag < FIELD { 3 } else { 5 };
                 }
-                _ => {
-                    self.read_rarer_entry(count)?;
-                    continue;
-                }
-            };
-            self.push_entry(self.item, Entry { tag, proven: 0, first, second });
-            self.input.position += length;
-        }
-        Ok(())
+                _ => match self.rarer_entry(&bytes[position..], index as u16, count) {
+                    Ok((length, rarer)) => {
+                        (*entry, position) = (rarer, position + length);
+                        index += usize::from(matches!(rarer.tag, LONG | DOUBLE));
+                    }
+                    Err(fault) => break Err(fault),
+                },
+            }
+            index += 1;
+        };
+        self.input.position = position;
+        (index, outcome.map_err(|fault| fault.at(position)))
     }
 
-    fn read_rarer_entry(&mut self, count: u16) -> Result {
-        let rest = self.input.rest();
+    /// Gives its length too.
+    #[inline(never)]
+    fn rarer_entry(&mut self, rest: &[u8], index: u16, count: u16) -> Result<(usize, Entry)> {
         let &tag = rest.first().ok_or_else(|| self.truncated())?;
         let allows = |major| self.mode == Mode::Lenient || self.major() >= major;
         let (length, since) = match tag {
@@ -147,10 +161,9 @@ impl<'a> Walk<'a> {
             _ => return Err(self.fault(UnknownTag, &[u16::from(tag).into()])),
         };
         require!(self, allows(since), TagTooNew, u16::from(tag));
-        let index = self.entries.len() as u16;
         let is_wide = matches!(tag, LONG | DOUBLE);
         require!(self, !is_wide || index < count - 1, WideConstantInLastSlot, index);
-        self.need(length + 1)?;
+        require!(self, rest.len() > length, Truncated);
         let operand = |position: usize| u16::from_be_bytes([rest[position], rest[position + 1]]);
         let (first, second) = match length {
             3 => (operand(1), 0),
@@ -162,12 +175,7 @@ impl<'a> Walk<'a> {
             MODULE | PACKAGE => self.module_tag = self.module_tag.or(Some(tag)),
             _ => {}
         }
-        self.push_entry(self.item, Entry { tag, proven: 0, first, second });
-        if is_wide {
-            self.push_entry(0, Entry::default());
-        }
-        self.input.position += length;
-        Ok(())
+        Ok((length, Entry { tag, first, second, ..Entry::NONE }))
     }
 
     /// The indices of the constants that refer to others, gathered without a branch on each tag.
@@ -181,11 +189,11 @@ impl<'a> Walk<'a> {
         indices
     }
 
-    #[inline]
+    #[inline(never)]
     fn check_each(&mut self, indices: &[u16], check: impl Fn(&mut Self, u16, Entry) -> Result) -> Result {
         indices.iter().try_for_each(|&index| {
-            self.item = self.file.pool_offsets[usize::from(index)] as usize;
-            check(self, index, self.entry(index))
+            let checked = check(self, index, *self.entry(index));
+            checked.map_err(|fault| fault.at(self.file.pool_offsets[usize::from(index)] as usize))
         })
     }
 
@@ -225,25 +233,25 @@ impl<'a> Walk<'a> {
         match tag {
             CLASS => self.check_class_name(first),
             NAME_AND_TYPE => self.check_name_and_type(first, second),
-            METHOD_TYPE => self.check_method_descriptor(b"type", first).map(drop),
+            METHOD_TYPE => self.check_method_descriptor(None, first).map(drop),
             METHOD_HANDLE => self.check_handle_name(first as u8, second),
             STRING => Ok(()),
             _ => {
-                let Entry { first: name, second: descriptor, .. } = self.entry(second);
+                let Entry { first: name, second: descriptor, .. } = *self.entry(second);
                 self.check_reference(tag, name, descriptor)
             }
         }
     }
 
+    #[inline]
     fn check_name_and_type(&mut self, name: u16, descriptor: u16) -> Result {
         let checks_name = !self.dialect.checks_names_at_references();
         if !checks_name && self.major() < 51 {
             return Ok(());
         }
-        let (name_text, descriptor_text) = (self.text(name), self.text(descriptor));
-        require!(self, !descriptor_text.is_empty(), EmptyNameOrDescriptor, descriptor);
-        require!(self, !name_text.is_empty() || !checks_name, EmptyNameOrDescriptor, name);
-        if !descriptor_text.starts_with(b"(") {
+        require!(self, self.entry(descriptor).first > 0, EmptyNameOrDescriptor, descriptor);
+        require!(self, self.entry(name).first > 0 || !checks_name, EmptyNameOrDescriptor, name);
+        if self.entry(descriptor).lead != b'(' {
             if checks_name {
                 self.check_field_name(name)?;
             }
@@ -253,16 +261,15 @@ impl<'a> Walk<'a> {
             self.check_method_name(name)?;
         }
         if self.dialect.checks_initializer_in_name_and_type() {
-            self.check_descriptor_for_method(name_text, descriptor).map(drop)
+            self.check_descriptor_for_method(name, descriptor).map(drop)
         } else {
-            self.check_method_descriptor(name_text, descriptor).map(drop)
+            self.check_method_descriptor(Some(name), descriptor).map(drop)
         }
     }
 
     /// Checks that a member reference or a dynamic constant has a name and a descriptor of its own sort.
     #[inline]
     fn check_reference(&mut self, tag: u8, name: u16, descriptor: u16) -> Result {
-        let (name_text, descriptor_text) = (self.text(name), self.text(descriptor));
         let rule: FormatRule = match tag {
             FIELD => IllegalFieldDescriptor,
             DYNAMIC => IllegalDynamicDescriptor,
@@ -272,10 +279,11 @@ impl<'a> Walk<'a> {
         if self.dialect.checks_names_at_references() {
             self.check_referenced_member(is_method, name, descriptor)?;
         }
-        let is_blank = descriptor_text.is_empty() && self.dialect.refuses_empty_descriptor_at_reference();
-        let fits = !is_blank && descriptor_text.starts_with(b"(") == is_method;
-        require!(self, fits, rule, name_text, descriptor_text);
-        if tag == METHOD && name_text.starts_with(b"<") {
+        let Entry { first: length, lead, .. } = *self.entry(descriptor);
+        let is_blank = length == 0 && self.dialect.refuses_empty_descriptor_at_reference();
+        require!(self, !is_blank && (lead == b'(') == is_method, rule, self.text(name), self.text(descriptor));
+        if tag == METHOD && self.entry(name).lead == b'<' {
+            let (name_text, descriptor_text) = (self.text(name), self.text(descriptor));
             require!(self, name_text == b"<init>", MisplacedInitializerName, name);
             let may_return_value = self.dialect.checks_initializer_in_name_and_type();
             require!(self, may_return_value || descriptor_text.ends_with(b"V"), rule, name_text, descriptor_text);
@@ -288,7 +296,7 @@ impl<'a> Walk<'a> {
         if is_method {
             self.check_method_name(name)?;
             if !checked_in_name_and_type {
-                self.check_descriptor_for_method(self.text(name), descriptor)?;
+                self.check_descriptor_for_method(name, descriptor)?;
             }
         } else {
             self.check_field_name(name)?;

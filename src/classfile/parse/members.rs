@@ -143,7 +143,7 @@ impl Walk<'_> {
         self.check_method_name(method.name)?;
         require!(self, self.is(method.descriptor, tag::UTF8), BadMethodDescriptor, method.descriptor);
         method.access = self.method_flags(method.access.0, name)?;
-        let parameter_slots = self.check_descriptor_for_method(name, method.descriptor)?;
+        let parameter_slots = self.check_descriptor_for_method(method.name, method.descriptor)?;
         let slots = parameter_slots.saturating_add((!method.access.is_static()).into());
         require!(self, slots <= MAX_ARGUMENT_SLOTS, TooManyArguments);
         Ok(slots)

@@ -2,6 +2,7 @@
 
 use super::syntax::{Flaw, Syntax};
 use super::walk::{Result, Walk, require};
+use crate::classfile::AttributeKind;
 use crate::outcome::FormatFault;
 use crate::outcome::FormatRule::{self, *};
 
@@ -11,6 +12,7 @@ const METHOD_NAME: u8 = 2;
 const FIELD_DESCRIPTOR: u8 = 4;
 const METHOD_DESCRIPTOR: u8 = 8;
 const CLASS_NAME: u8 = 16;
+const ATTRIBUTE_NAME: u8 = 32;
 
 impl Walk<'_> {
     #[inline]
@@ -18,71 +20,89 @@ impl Walk<'_> {
         Syntax { dialect: self.dialect, major: self.major() }
     }
 
-    /// Whether this is the first use of the string in this role. A failed check ends the walk, so it can be noted now.
-    #[inline]
-    fn first_use(&mut self, index: u16, role: u8) -> bool {
+    /// Makes the check if this is the string's first use in this role. A failed check ends the walk.
+    #[inline(always)]
+    fn prove(&mut self, index: u16, role: u8, check: impl FnOnce(&mut Self) -> Result) -> Result {
+        #[inline(never)]
+        fn apart<'a>(walk: &mut Walk<'a>, check: impl FnOnce(&mut Walk<'a>) -> Result) -> Result {
+            check(walk)
+        }
         let proven = &mut self.entries[usize::from(index)].proven;
-        let is_first = *proven & role == 0;
+        if *proven & role != 0 {
+            return Ok(());
+        }
         *proven |= role;
-        is_first
+        apart(self, check)
     }
 
     #[cold]
-    fn descriptor_fault(&self, flaw: Flaw, rule: FormatRule, name: &[u8], descriptor: u16) -> FormatFault {
+    fn descriptor_fault(&self, flaw: Flaw, rule: FormatRule, name: Option<u16>, descriptor: u16) -> FormatFault {
+        let name = name.map_or(&b"type"[..], |name| self.text(name));
         self.fault(flaw.unwrap_or(rule), &[name.into(), self.text(descriptor).into()])
     }
 
+    #[inline]
     pub(super) fn check_class_name(&mut self, index: u16) -> Result {
-        if !self.first_use(index, CLASS_NAME) {
-            return Ok(());
-        }
-        let name = self.text(index);
-        self.syntax().class_name(name).map_err(|flaw| self.fault(flaw.unwrap_or(IllegalClassName), &[name.into()]))
+        self.prove(index, CLASS_NAME, move |walk| {
+            let checked = walk.syntax().class_name(walk.padded(index));
+            checked.map_err(|flaw| walk.fault(flaw.unwrap_or(IllegalClassName), &[walk.text(index).into()]))
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_field_name(&mut self, index: u16) -> Result {
-        if self.first_use(index, FIELD_NAME) {
-            require!(self, self.syntax().is_field_name(self.padded(index)), IllegalFieldName, self.text(index));
-        }
-        Ok(())
+        self.prove(index, FIELD_NAME, move |walk| {
+            require!(walk, walk.syntax().is_field_name(walk.padded(index)), IllegalFieldName, walk.text(index));
+            Ok(())
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_method_name(&mut self, index: u16) -> Result {
-        if self.first_use(index, METHOD_NAME) {
-            require!(self, self.syntax().is_method_name(self.padded(index)), IllegalMethodName, self.text(index));
-        }
-        Ok(())
+        self.prove(index, METHOD_NAME, move |walk| {
+            require!(walk, walk.syntax().is_method_name(walk.padded(index)), IllegalMethodName, walk.text(index));
+            Ok(())
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_field_descriptor(&mut self, name: u16, descriptor: u16) -> Result {
-        if !self.first_use(descriptor, FIELD_DESCRIPTOR) {
-            return Ok(());
-        }
-        let checked = self.syntax().field_descriptor(self.text(descriptor));
-        checked.map_err(|flaw| self.descriptor_fault(flaw, IllegalFieldDescriptor, self.text(name), descriptor))
+        self.prove(descriptor, FIELD_DESCRIPTOR, move |walk| {
+            let checked = walk.syntax().field_descriptor(walk.padded(descriptor));
+            checked.map_err(|flaw| walk.descriptor_fault(flaw, IllegalFieldDescriptor, Some(name), descriptor))
+        })
     }
 
-    /// Gives the number of local variables that the parameters fill.
-    #[inline]
-    pub(super) fn check_method_descriptor(&mut self, name: &[u8], descriptor: u16) -> Result<u16> {
-        if self.first_use(descriptor, METHOD_DESCRIPTOR) {
-            let checked = self.syntax().method_descriptor(self.text(descriptor));
-            self.entries[usize::from(descriptor)].second =
-                checked.map_err(|flaw| self.descriptor_fault(flaw, IllegalMethodDescriptor, name, descriptor))?;
-        }
+    /// Gives the number of local variables that the parameters fill. A method type has no name.
+    #[inline(always)]
+    pub(super) fn check_method_descriptor(&mut self, name: Option<u16>, descriptor: u16) -> Result<u16> {
+        self.prove(descriptor, METHOD_DESCRIPTOR, move |walk| {
+            let checked = walk.syntax().method_descriptor(walk.padded(descriptor));
+            walk.entries[usize::from(descriptor)].second =
+                checked.map_err(|flaw| walk.descriptor_fault(flaw, IllegalMethodDescriptor, name, descriptor))?;
+            Ok(())
+        })?;
         Ok(self.entry(descriptor).second)
     }
 
+    /// The attribute that a string names, if the JVM heeds that in this version.
+    #[inline(always)]
+    pub(super) fn attribute_named(&mut self, index: u16) -> Result<Option<AttributeKind>> {
+        self.prove(index, ATTRIBUTE_NAME, move |walk| {
+            walk.entries[usize::from(index)].attribute =
+                AttributeKind::named(walk.text(index)).filter(|kind| walk.major() >= kind.since());
+            Ok(())
+        })?;
+        Ok(self.entry(index).attribute)
+    }
+
     /// As [`Self::check_method_descriptor`], and holds an initialiser to its own rules.
-    #[inline]
-    pub(super) fn check_descriptor_for_method(&mut self, name: &[u8], descriptor: u16) -> Result<u16> {
-        if name.starts_with(b"<") {
-            self.check_initializer_descriptor(name, descriptor)?;
+    #[inline(always)]
+    pub(super) fn check_descriptor_for_method(&mut self, name: u16, descriptor: u16) -> Result<u16> {
+        if self.entry(name).lead == b'<' {
+            self.check_initializer_descriptor(self.text(name), descriptor)?;
         }
-        self.check_method_descriptor(name, descriptor)
+        self.check_method_descriptor(Some(name), descriptor)
     }
 
     fn check_initializer_descriptor(&mut self, name: &[u8], descriptor: u16) -> Result {
@@ -92,7 +112,7 @@ impl Walk<'_> {
         }
         // Older releases find a flaw in the parameters first, and newer ones look at nothing but the last character.
         let returns_void = if self.dialect.checks_initializer_in_name_and_type() {
-            self.syntax().parameters(text).ok().is_none_or(|(result, _)| text[result..] == *b"V")
+            self.syntax().parameters(self.padded(descriptor)).ok().is_none_or(|(result, _)| text[result..] == *b"V")
         } else {
             text.ends_with(b"V")
         };

@@ -1,9 +1,8 @@
 //! Searching the pool's strings many bytes at a time. They are too short for `memchr` to pay.
 
-const MAX_BLOCK: usize = 64;
+use wide::{i8x16, u8x16};
 
-/// Any window of this masks off the end of a block.
-static ONES_THEN_ZEROS: &[u8] = [[1; MAX_BLOCK], [0; MAX_BLOCK]].as_flattened();
+const LANES: usize = 16;
 
 /// A string together with the rest of the file, which lets a search read a whole block past its end.
 #[derive(Clone, Copy)]
@@ -12,66 +11,85 @@ pub(super) struct Padded<'a> {
     pub length: usize,
 }
 
+/// At most 64 bytes. Most strings fit in one block, so that their lengths cost no mispredicted branch.
+#[derive(Clone, Copy)]
+struct Block<const VECTORS: usize>([u8x16; VECTORS]);
+
+impl<const VECTORS: usize> Block<VECTORS> {
+    /// The first bytes of `text`, with zeros past its end.
+    #[inline(always)]
+    fn of(text: &[u8]) -> Self {
+        match text.as_chunks::<LANES>().0.first_chunk() {
+            Some(vectors) => Self(vectors.map(u8x16::from_array)),
+            None => Self::of_tail(text),
+        }
+    }
+
+    #[cold]
+    fn of_tail(text: &[u8]) -> Self {
+        let mut vectors = [[0; LANES]; VECTORS];
+        vectors.as_flattened_mut()[..text.len()].copy_from_slice(text);
+        Self(vectors.map(u8x16::from_array))
+    }
+
+    /// A bit for each byte, the first lowest.
+    #[inline(always)]
+    fn bits(self, test: impl Fn(u8x16) -> u32) -> u64 {
+        (0..VECTORS).fold(0, |bits, vector| bits | u64::from(test(self.0[vector])) << (LANES * vector))
+    }
+
+    #[inline(always)]
+    fn any_of<const N: usize>(self, wanted: &[u8; N]) -> u64 {
+        let equal = |bytes: u8x16| wanted.iter().fold(u8x16::ZERO, |hits, &it| hits | bytes.simd_eq(u8x16::splat(it)));
+        self.bits(|bytes| equal(bytes).to_bitmask())
+    }
+}
+
 impl<'a> Padded<'a> {
     #[inline]
     pub fn text(self) -> &'a [u8] {
         &self.rest[..self.length]
     }
 
-    /// Most strings fit in one block, so that their lengths cost no mispredicted branch. `is_wanted` must have no
-    /// branch either, for the compiler to turn the block into vector instructions.
+    /// The first position from `start` that `hits` has a bit for, or the length.
     #[inline(always)]
-    pub fn contains<const BLOCK: usize>(self, is_wanted: impl Fn(u8) -> bool) -> bool {
-        let mut position = 0;
-        while let Some(block) = self.rest[position..].first_chunk::<BLOCK>() {
-            let is_inside = &ONES_THEN_ZEROS[MAX_BLOCK - (self.length - position).min(BLOCK)..][..BLOCK];
-            let hits = (0..BLOCK).fold(0, |hits, at| hits | u8::from(is_wanted(block[at])) & is_inside[at]);
-            position += BLOCK;
-            if hits != 0 || position >= self.length {
-                return hits != 0;
+    fn find<const VECTORS: usize>(self, start: usize, mut hits: impl FnMut(Block<VECTORS>) -> u64) -> usize {
+        let mut position = start;
+        loop {
+            let hits = hits(Block::of(&self.rest[position..]));
+            if hits != 0 {
+                return (position + hits.trailing_zeros() as usize).min(self.length);
+            }
+            position += LANES * VECTORS;
+            if position >= self.length {
+                return self.length;
             }
         }
-        self.text()[position..].iter().any(|&byte| is_wanted(byte))
     }
-}
 
-const ONES: u64 = u64::from_le_bytes([1; 8]);
-const HIGH_BITS: u64 = 0x80 * ONES;
-
-/// The bytes of `text` from `position`, which lies inside it, with `a` for those past its end.
-#[inline(always)]
-fn word_at(text: &[u8], position: usize) -> u64 {
-    const FILLER: u64 = b'a' as u64 * ONES;
-    if let Some(&word) = text[position..].first_chunk() {
-        return u64::from_le_bytes(word);
+    /// Whether each byte is from 1 to 127.
+    #[inline(always)]
+    pub fn is_plain_ascii(self) -> bool {
+        let is_other = |bytes: u8x16| i8x16::splat(1).simd_gt(bytes.cast_signed()).to_bitmask();
+        self.find::<4>(0, |block| block.bits(is_other)) == self.length
     }
-    let bits = 8 * (text.len() - position);
-    match text.last_chunk() {
-        Some(&word) => u64::from_le_bytes(word) >> (64 - bits) | FILLER << bits,
-        None => text[position..].iter().rev().fold(FILLER, |word, &byte| word << 8 | u64::from(byte)),
-    }
-}
 
-/// Sets the high bit of each byte of `word` that equals `byte`, and clears all other bits.
-#[inline(always)]
-fn matches(word: u64, byte: u8) -> u64 {
-    let difference = word ^ (u64::from(byte) * ONES);
-    !(((difference & !HIGH_BITS) + !HIGH_BITS) | difference) & HIGH_BITS
-}
-
-/// Where a class name that begins at `start` must end: at one of `.;[`, or at a slash that follows another or leads.
-#[inline]
-pub(super) fn class_name_end(text: &[u8], start: usize) -> usize {
-    let (mut position, mut follows_slash) = (start, 0x80);
-    while position < text.len() {
-        let word = word_at(text, position);
-        let slashes = matches(word, b'/');
-        let doubled = slashes & (slashes << 8 | follows_slash);
-        let ends = matches(word, b'.') | matches(word, b';') | matches(word, b'[') | doubled;
-        if ends != 0 {
-            return position + ends.trailing_zeros() as usize / 8;
-        }
-        (position, follows_slash) = (position + 8, slashes >> 56);
+    #[inline(always)]
+    pub fn contains_any<const N: usize>(self, wanted: &[u8; N]) -> bool {
+        self.find::<2>(0, |block| block.any_of(wanted)) < self.length
     }
-    text.len()
+
+    /// Where a class name that begins at `start` must end: at one of `.;[`, or at a slash that follows another or leads.
+    #[inline(always)]
+    pub fn class_name_end(self, start: usize) -> usize {
+        const VECTORS: usize = 3;
+        const LAST: usize = LANES * VECTORS - 1;
+        let mut follows_slash = 1;
+        self.find::<VECTORS>(start, |block| {
+            let slashes = block.any_of(b"/");
+            let doubled = slashes & (slashes << 1 | follows_slash);
+            follows_slash = slashes >> LAST;
+            block.any_of(b".;[") | doubled
+        })
+    }
 }

@@ -1,11 +1,12 @@
 //! The syntax of strings, names and descriptors (JVMS 4.2, 4.3, 4.4.7).
 
-use super::scan::{self, Padded};
+use super::scan::Padded;
 use crate::outcome::{Dialect, FormatRule, mutf8};
 
 /// What a text is refused with: a rule about one of its parts, or `None` for the caller's rule about the whole.
 pub(super) type Flaw = Option<FormatRule>;
 
+const ILLEGAL_NAME: Flaw = Some(FormatRule::IllegalNameInDescriptor);
 const MAX_DIMENSIONS: usize = 255;
 
 /// The syntax of one class-file version in one release.
@@ -16,11 +17,12 @@ pub(super) struct Syntax {
 }
 
 impl Syntax {
-    #[inline]
+    #[inline(always)]
     pub fn is_modified_utf8(self, text: Padded<'_>) -> bool {
-        !text.contains::<64>(|byte| byte as i8 <= 0) || self.has_sound_sequences(text.text())
+        text.is_plain_ascii() || self.has_sound_sequences(text.text())
     }
 
+    #[cold]
     fn has_sound_sequences(self, mut text: &[u8]) -> bool {
         let needs_shortest_form = self.major > 47;
         loop {
@@ -49,7 +51,7 @@ impl Syntax {
         if self.needs_identifiers() {
             return self.identifier_end(name.text(), 0, false) == Some(name.length);
         }
-        name.length > 0 && !name.contains::<32>(is_separator)
+        name.length > 0 && !name.contains_any(b"./;[")
     }
 
     #[inline]
@@ -58,33 +60,34 @@ impl Syntax {
             [] => false,
             special @ [b'<', ..] => special == b"<init>" || special == b"<clinit>",
             _ if self.needs_identifiers() => self.is_field_name(name),
-            _ => !name.contains::<32>(|byte| is_separator(byte) | (byte == b'<') | (byte == b'>')),
+            _ => !name.contains_any(b"./;[<>"),
         }
     }
 
     /// The name of a class or an array class.
     #[inline]
-    pub fn class_name(self, name: &[u8]) -> Result<(), Flaw> {
+    pub fn class_name(self, padded: Padded<'_>) -> Result<(), Flaw> {
+        let name = padded.text();
         let is_legal = match name {
             [] => false,
-            [b'[', ..] => return self.field_descriptor(name),
+            [b'[', ..] => return self.field_descriptor(padded),
             [.., b'/'] if !self.dialect.has_lax_class_names() && !self.allows_trailing_slash() => false,
             _ if self.needs_identifiers() => self.identifier_end(name, 0, true) == Some(name.len()),
             _ if self.dialect.has_lax_class_names() => memchr::memchr3(b'.', b';', b'[', name).is_none(),
-            _ => scan::class_name_end(name, 0) == name.len(),
+            _ => padded.class_name_end(0) == name.len(),
         };
         if is_legal { Ok(()) } else { Err(None) }
     }
 
     #[inline]
-    pub fn field_descriptor(self, descriptor: &[u8]) -> Result<(), Flaw> {
-        if self.type_end(descriptor, 0)? == descriptor.len() { Ok(()) } else { Err(None) }
+    pub fn field_descriptor(self, descriptor: Padded<'_>) -> Result<(), Flaw> {
+        if self.type_end(descriptor, 0)? == descriptor.length { Ok(()) } else { Err(None) }
     }
 
     /// Gives the number of local variables that the parameters fill.
-    pub fn method_descriptor(self, descriptor: &[u8]) -> Result<u16, Flaw> {
+    pub fn method_descriptor(self, descriptor: Padded<'_>) -> Result<u16, Flaw> {
         let (position, slots) = self.parameters(descriptor)?;
-        if descriptor[position..] == *b"V" || self.type_end(descriptor, position)? == descriptor.len() {
+        if descriptor.text()[position..] == *b"V" || self.type_end(descriptor, position)? == descriptor.length {
             Ok(slots)
         } else {
             Err(None)
@@ -93,13 +96,13 @@ impl Syntax {
 
     /// Gives the position of the return type, and the number of local variables that the parameters fill.
     #[inline]
-    pub fn parameters(self, descriptor: &[u8]) -> Result<(usize, u16), Flaw> {
-        if !descriptor.starts_with(b"(") {
+    pub fn parameters(self, descriptor: Padded<'_>) -> Result<(usize, u16), Flaw> {
+        if !descriptor.text().starts_with(b"(") {
             return Err(None);
         }
         let (mut position, mut slots) = (1, 0_u16);
         loop {
-            match descriptor.get(position) {
+            match descriptor.text().get(position) {
                 Some(b')') => return Ok((position + 1, slots)),
                 Some(b'J' | b'D') => slots = slots.saturating_add(2),
                 _ => slots = slots.saturating_add(1),
@@ -109,11 +112,11 @@ impl Syntax {
     }
 
     /// The end of the field type that begins at `start`.
-    #[inline]
-    fn type_end(self, text: &[u8], start: usize) -> Result<usize, Flaw> {
+    #[inline(always)]
+    fn type_end(self, text: Padded<'_>, start: usize) -> Result<usize, Flaw> {
         let mut position = start;
         loop {
-            match text.get(position) {
+            match text.text().get(position) {
                 Some(b'L') => return self.class_type_end(text, position + 1),
                 Some(b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z') => return Ok(position + 1),
                 Some(b'[') if position - start == MAX_DIMENSIONS => return Err(Some(FormatRule::TooManyDimensions)),
@@ -124,23 +127,27 @@ impl Syntax {
     }
 
     /// The position after the semicolon that ends the class name at `start`.
-    #[inline]
-    fn class_type_end(self, text: &[u8], start: usize) -> Result<usize, Flaw> {
-        let illegal_name = Some(FormatRule::IllegalNameInDescriptor);
+    #[inline(always)]
+    fn class_type_end(self, padded: Padded<'_>, start: usize) -> Result<usize, Flaw> {
+        if self.needs_identifiers() || self.dialect.has_lax_class_names() {
+            return self.old_class_type_end(padded.text(), start);
+        }
+        let (text, end) = (padded.text(), padded.class_name_end(start));
+        if text.get(end) == Some(&b';') && end > start && text[end - 1] != b'/' {
+            Ok(end + 1)
+        } else {
+            Err(ILLEGAL_NAME.filter(|_| text[end..].contains(&b';')))
+        }
+    }
+
+    #[inline(never)]
+    fn old_class_type_end(self, text: &[u8], start: usize) -> Result<usize, Flaw> {
         if self.needs_identifiers() {
             let end = self.identifier_end(text, start, true).filter(|&end| text.get(end) == Some(&b';'));
             return end.map(|end| end + 1).ok_or(None);
         }
-        if self.dialect.has_lax_class_names() {
-            let end = start + memchr::memchr2(b'.', b';', &text[start..]).ok_or(None)?;
-            return if text[end] == b';' { Ok(end + 1) } else { Err(illegal_name) };
-        }
-        let end = scan::class_name_end(text, start);
-        if text.get(end) == Some(&b';') && end > start && text[end - 1] != b'/' {
-            Ok(end + 1)
-        } else {
-            Err(illegal_name.filter(|_| text[end..].contains(&b';')))
-        }
+        let end = start + memchr::memchr2(b'.', b';', &text[start..]).ok_or(None)?;
+        if text[end] == b';' { Ok(end + 1) } else { Err(ILLEGAL_NAME) }
     }
 
     /// The end of the Java identifier at `start`, or with `is_class` of identifiers joined by slashes. Only the very
@@ -165,11 +172,6 @@ impl Syntax {
         }
         (position > start).then_some(position)
     }
-}
-
-#[inline(always)]
-fn is_separator(byte: u8) -> bool {
-    (byte == b'.') | (byte == b'/') | (byte == b';') | (byte == b'[')
 }
 
 /// The character that `text` starts with, which is not ASCII, and its length in bytes.

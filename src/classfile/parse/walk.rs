@@ -105,7 +105,7 @@ impl<'a> Walk<'a> {
             entries: Vec::new(),
             module_tag: None,
             bootstraps_needed: 0,
-            variables: Vec::new(),
+            variables: Vec::with_capacity(if options.trusted { 0 } else { 32 }),
             variable_types: Vec::new(),
         }
     }
@@ -167,6 +167,11 @@ impl<'a> Walk<'a> {
     #[inline]
     pub fn u32(&mut self) -> Result<u32> {
         self.input.u32().ok_or_else(|| self.truncated())
+    }
+
+    #[inline]
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+        self.input.array().ok_or_else(|| self.truncated())
     }
 
     #[inline]

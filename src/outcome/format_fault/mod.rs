@@ -42,6 +42,12 @@ impl FormatFault {
         Self(Box::new(Details { rule, offset, class, subjects }))
     }
 
+    #[cold]
+    pub(crate) fn at(mut self, offset: usize) -> Self {
+        self.0.offset = offset;
+        self
+    }
+
     pub fn kind(&self) -> FormatRule {
         self.0.rule
     }

@@ -180,7 +180,11 @@ impl Archive {
 
     /// The path of each file, in the archive's order.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().filter_map(|entry| str::from_utf8(self.directory.name(entry)).ok())
+        self.raw_paths().filter_map(|path| str::from_utf8(path).ok())
+    }
+
+    pub(super) fn raw_paths(&self) -> impl Iterator<Item = &[u8]> {
+        self.entries.iter().map(|entry| self.directory.name(entry))
     }
 
     pub fn contains(&self, path: &str) -> bool {

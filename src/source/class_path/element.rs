@@ -113,8 +113,12 @@ impl Element {
 
     /// The paths of its files; none if it is unlisted.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.raw_paths().filter_map(|path| str::from_utf8(path).ok())
+    }
+
+    pub(super) fn raw_paths(&self) -> impl Iterator<Item = &[u8]> {
         let listed = if let Content::Listed(_, paths) = &self.content { &**paths } else { &[] };
-        self.archive().into_iter().flat_map(Archive::paths).chain(listed.iter().map(String::as_str))
+        self.archive().into_iter().flat_map(Archive::raw_paths).chain(listed.iter().map(String::as_bytes))
     }
 
     /// The internal names of its classes; none if it is unlisted.

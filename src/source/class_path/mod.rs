@@ -12,13 +12,17 @@ use hashbrown::HashMap;
 
 use super::archive::hash_path;
 use super::{class_file_path, class_name_at};
+use crate::outcome::descriptor::package;
 
 /// What one class loader can define. Finding a class takes the same time however many jars there are.
 #[derive(Default)]
 pub struct ClassPath {
     elements: Vec<Element>,
-    /// For the hash of a class file's path, the first listed element that holds such a one.
-    first_holders: HashMap<u64, u32>,
+    /// For the hash of a package, the first listed element that has classes in it. One table of all classes would
+    /// not stay in the processor's cache.
+    packages: HashMap<u64, u32>,
+    /// For the hash of a class file's path, the first element after that one which holds such a file.
+    later_holders: HashMap<u64, u32>,
     unlisted: Vec<usize>,
     skipped: Vec<Skipped>,
 }
@@ -35,14 +39,16 @@ pub struct ClassEntry<'a> {
 impl ClassPath {
     /// Exactly these elements. [`ClassPathBuilder`] also follows manifests.
     pub fn new(elements: Vec<Element>) -> Self {
-        let mut first_holders = HashMap::new();
-        for (position, element) in elements.iter().enumerate() {
-            for path in element.paths().filter(|path| path.ends_with(".class")) {
-                first_holders.entry(hash_path(path.as_bytes())).or_insert(position as u32);
+        let (mut packages, mut later_holders) = (HashMap::new(), HashMap::new());
+        for (element, position) in elements.iter().zip(0..) {
+            for path in element.raw_paths().filter(|path| path.ends_with(b".class")) {
+                if *packages.entry(hash_path(package(path))).or_insert(position) != position {
+                    later_holders.entry(hash_path(path)).or_insert(position);
+                }
             }
         }
         let unlisted = (0..elements.len()).filter(|&position| !elements[position].is_listed()).collect();
-        Self { elements, first_holders, unlisted, skipped: Vec::new() }
+        Self { elements, packages, later_holders, unlisted, skipped: Vec::new() }
     }
 
     pub fn elements(&self) -> &[Element] {
@@ -80,7 +86,8 @@ impl ClassPath {
     /// The classes of a listed element, except those of which an earlier one among `rivals` has a copy.
     pub fn classes_of(&self, element: usize, rivals: impl Fn(usize) -> bool) -> impl Iterator<Item = ClassEntry<'_>> {
         let is_first = move |path: &&str| {
-            let first = self.first_holder(path).unwrap_or(element);
+            let is_first_in_package = self.first_in_package(path) == Some(element);
+            let first = if is_first_in_package { element } else { self.first_holder(path).unwrap_or(element) };
             !(first..element).any(|earlier| rivals(earlier) && self.elements[earlier].holds(path))
         };
         let paths = self.elements[element].paths().filter(is_first);
@@ -98,7 +105,15 @@ impl ClassPath {
         (0..self.elements.len()).flat_map(|element| self.classes_of(element, |_| true))
     }
 
+    fn first_in_package(&self, path: &str) -> Option<usize> {
+        self.packages.get(&hash_path(package(path.as_bytes()))).map(|&position| position as usize)
+    }
+
     fn first_holder(&self, path: &str) -> Option<usize> {
-        self.first_holders.get(&hash_path(path.as_bytes())).map(|&position| position as usize)
+        let first = self.first_in_package(path)?;
+        if self.elements[first].holds(path) {
+            return Some(first);
+        }
+        self.later_holders.get(&hash_path(path.as_bytes())).map(|&position| position as usize)
     }
 }

@@ -9,7 +9,12 @@ use crate::verify::types::Type;
 
 #[inline]
 pub fn is_assignable(context: &mut Context<'_>, value: Type, target: Type) -> Outcome<bool> {
-    if value == target || target == Type::TOP { Ok(true) } else { is_subtype(context, value, target) }
+    if is_plainly_assignable(value, target) { Ok(true) } else { is_subtype(context, value, target) }
+}
+
+#[inline(always)]
+pub fn is_plainly_assignable(value: Type, target: Type) -> bool {
+    (value == target) | (target == Type::TOP)
 }
 
 /// Any class passes for an interface without being loaded, since calls check it at run time.
@@ -46,11 +51,11 @@ fn is_subtype(context: &mut Context<'_>, mut value: Type, mut target: Type) -> O
 
 impl Checker<'_> {
     #[inline]
-    pub(super) fn require_assignable(&mut self, value: Type, target: Type, rule: VerifyRule) -> Outcome {
+    pub(super) fn require_assignable(&mut self, value: Type, target: Type, rule: &VerifyRule) -> Outcome {
         if is_assignable(&mut self.context, value, target)? {
             Ok(())
         } else {
-            Err(self.context.names.mismatch(rule, Expected::Exactly(target), value, None))
+            Err(self.context.names.mismatch(rule.clone(), Expected::Exactly(target), value, None))
         }
     }
 
@@ -62,6 +67,6 @@ impl Checker<'_> {
             self.context.names.class(receiver)?;
             return Err(self.context.names.mismatch(rule, Expected::Exactly(this), receiver, None));
         }
-        self.require_assignable(receiver, this, rule)
+        self.require_assignable(receiver, this, &rule)
     }
 }

@@ -1,7 +1,7 @@
 //! Comparing the current frame with the stack map wherever control can go (JVMS 4.10.1.4).
 
 use super::Checker;
-use super::assign::is_assignable;
+use super::assign::{is_assignable, is_plainly_assignable};
 use super::stack_map::Frame;
 use crate::classfile::instruction::Instruction;
 use crate::outcome::{FrameSlot, VerifyRule};
@@ -56,7 +56,9 @@ impl Checker<'_> {
             if handler.covers(offset) {
                 require!(self.max_stack > 0, VerifyRule::StackOverflow);
                 let target = handler.target;
-                let frame = self.stack_map.frame_at(target.into()).ok_or(VerifyRule::NoFrameAtTarget(target.into()))?;
+                let Some(frame) = self.stack_map.frame_at(target.into()) else {
+                    return Err(VerifyRule::NoFrameAtTarget(target.into()).into());
+                };
                 self.require_fit(&frame, Some(handler.caught), VerifyRule::HandlerFrameMismatch)?;
             }
         }
@@ -65,10 +67,30 @@ impl Checker<'_> {
     }
 
     /// Checks that the current frame is assignable to `frame`, with `thrown` in place of its stack if that is given.
+    #[inline]
     fn require_fit(&mut self, frame: &Frame, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
         let stack = if thrown.is_some() { thrown.as_slice() } else { &self.stack[..self.depth] };
         let (target_locals, target_stack) = (self.stack_map.locals(frame), self.stack_map.stack(frame));
         self.context.budget.spend(8 + target_locals.len() + target_stack.len())?;
+        let is_plain = |values: &[Type], targets: &[Type]| {
+            values.iter().zip(targets).all(|(&value, &target)| is_plainly_assignable(value, target))
+        };
+        if stack.len() == target_stack.len()
+            && self.locals.len() >= target_locals.len()
+            && !self.this_uninitialized
+            && is_plain(&self.locals, target_locals)
+            && is_plain(stack, target_stack)
+        {
+            return Ok(());
+        }
+        self.compare_frames(frame, thrown, rule)
+    }
+
+    /// What is left of [`Checker::require_fit`] when the answer is no, or takes a look at classes.
+    #[inline(never)]
+    fn compare_frames(&mut self, frame: &Frame, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
+        let stack = if thrown.is_some() { thrown.as_slice() } else { &self.stack[..self.depth] };
+        let (target_locals, target_stack) = (self.stack_map.locals(frame), self.stack_map.stack(frame));
         let context = &mut self.context;
         let mut failure: Box<Failure> = 'misfit: {
             if stack.len() != target_stack.len() {

@@ -82,7 +82,7 @@ impl Checker<'_> {
         self.context.names.mismatch(rule, expected, actual, Some(FrameSlot::Stack(self.depth as u16)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn shuffle(&mut self, shuffle: &Shuffle, opcode: u8) -> Outcome {
         let mut taken = [Type::TOP; 4];
         let mut first = taken.len();

@@ -122,7 +122,7 @@ impl Checker<'_> {
             primitive => self.pop(primitive)?,
         };
         require!(self.result != Type::VOID, VerifyRule::ReturnValueUnwanted);
-        self.require_assignable(value, self.result, VerifyRule::ReturnType)
+        self.require_assignable(value, self.result, &VerifyRule::ReturnType)
     }
 
     fn new_array(&mut self, instruction: Instruction<'_>) -> Outcome {

@@ -6,7 +6,7 @@ use crate::outcome::{Dialect, VerifyRule};
 use crate::verify::failure::{Failure, Outcome, require};
 use crate::verify::switch;
 
-const STARTS_INSTRUCTION: u8 = 1;
+pub const STARTS_INSTRUCTION: u8 = 1;
 pub const HAS_FRAME: u8 = 2;
 pub const HANDLER_STARTS: u8 = 4;
 
@@ -32,25 +32,30 @@ impl<'a> Layout<'a> {
         self.code = code;
         self.marks.clear();
         self.marks.resize(code.len(), 0);
-        let (mut offset, mut last) = (0, 0);
+        let (mut marks, mut offset, mut last) = (std::mem::take(&mut self.marks), 0, 0);
         while let Some(&opcode) = code.get(offset) {
-            self.marks[offset] = STARTS_INSTRUCTION;
+            marks[offset] = STARTS_INSTRUCTION;
             last = offset;
             offset += match FIXED_LENGTHS[usize::from(opcode)] {
                 0 => self.unusual_length(offset).unwrap_or(code.len() + 1),
                 length => length.into(),
             };
         }
+        self.marks = marks;
         if offset == code.len() { Ok(()) } else { Err(Box::<Failure>::from(VerifyRule::MalformedInstruction).at(last)) }
     }
 
     /// The instruction at a marked offset.
-    #[inline(always)]
     pub fn instruction(&self, offset: usize) -> Instruction<'a> {
+        self.instruction_starting_with(self.code[offset], offset)
+    }
+
+    #[inline(always)]
+    pub fn instruction_starting_with(&self, first: u8, offset: usize) -> Instruction<'a> {
         let rest = &self.code[offset..];
-        let (opcode, length) = match FIXED_LENGTHS[usize::from(rest[0])] {
-            0 => (rest[usize::from(rest[0] == op::WIDE)], self.unusual_length(offset).unwrap_or(rest.len())),
-            length => (rest[0], length.into()),
+        let (opcode, length) = match FIXED_LENGTHS[usize::from(first)] {
+            0 => (rest[usize::from(first == op::WIDE)], self.unusual_length(offset).unwrap_or(rest.len())),
+            length => (first, length.into()),
         };
         Instruction { offset, opcode, bytes: &rest[..length] }
     }
@@ -104,7 +109,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn check_local_variable_ranges(&self, file: &ClassFile, code: &Code) -> Outcome {
-        for table in file.attributes_named(code.attributes, "LocalVariableTable") {
+        for table in file.attributes_named(code.variables, "LocalVariableTable") {
             for [start, length, _, _, _] in counted_rows(table) {
                 require!(self.is_instruction(start.into()), VerifyRule::VariableStart(start));
                 require!(self.is_boundary(start.wrapping_add(length).into()), VerifyRule::VariableLength(length));

@@ -11,6 +11,7 @@ use crate::verify::loaded::Search;
 use crate::verify::types::Type;
 
 impl Checker<'_> {
+    #[inline(always)]
     pub(super) fn access_field(&mut self, opcode: u8, index: u16) -> Outcome {
         let field = self.context.reference(opcode, index).ok_or_else(|| self.bad_pool_operand(index))?;
         let file = self.context.file;
@@ -35,7 +36,7 @@ impl Checker<'_> {
         if receiver == Type::UNINITIALIZED_THIS && self.context.is_own_field(holder, field) {
             return Ok(());
         }
-        self.require_assignable(receiver, holder, VerifyRule::PutfieldReceiver)?;
+        self.require_assignable(receiver, holder, &VerifyRule::PutfieldReceiver)?;
         self.check_protected_field(holder, field, receiver, "putfield")
     }
 
@@ -55,6 +56,7 @@ impl Checker<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn invoke(&mut self, call: Instruction<'_>) -> Outcome {
         let (opcode, index) = (call.opcode, call.short(1));
         let method = self.context.reference(opcode, index).ok_or_else(|| self.bad_pool_operand(index))?;
@@ -101,16 +103,23 @@ impl Checker<'_> {
     }
 
     /// Whether a descriptor has none of the class names that only the oldest parser lets through.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_legal(&self, descriptor: u16) -> bool {
-        let has_bracket_in_name = |part: &[u8]| part.iter().skip_while(|&&byte| byte != b'L').any(|&byte| byte == b'[');
-        !self.context.dialect.checks_descriptors_when_verifying()
-            || !self.context.file.utf8(descriptor).split(|&byte| byte == b';').any(has_bracket_in_name)
+        !self.context.dialect.checks_descriptors_when_verifying() || !self.has_bracket_in_name(descriptor)
     }
 
-    #[inline]
+    #[inline(never)]
+    fn has_bracket_in_name(&self, descriptor: u16) -> bool {
+        let has_bracket = |part: &[u8]| part.iter().skip_while(|&&byte| byte != b'L').any(|&byte| byte == b'[');
+        self.context.file.utf8(descriptor).split(|&byte| byte == b';').any(has_bracket)
+    }
+
+    #[inline(always)]
     fn pop_arguments(&mut self, signature: Signature) -> Outcome {
-        signature.parameters().rev().try_for_each(|position| self.pop(self.context.parameter(position)).map(drop))
+        for position in signature.parameters().rev() {
+            self.pop(self.context.parameter(position))?;
+        }
+        Ok(())
     }
 
     /// `invokespecial` may name the current class, a superclass or a direct superinterface (JVMS 4.9.2).

@@ -17,7 +17,7 @@ use super::context::Context;
 use super::effect::{EFFECTS, Effect};
 use super::failure::{Failure, Outcome, require};
 use super::types::Type;
-use crate::classfile::{Code, Member};
+use crate::classfile::{Code, Member, op};
 use crate::outcome::{Verifier, VerifyRule};
 
 pub struct Checker<'a> {
@@ -62,8 +62,10 @@ impl<'a> MethodVerifier<'a> for Checker<'a> {
     fn new(context: Context<'a>) -> Outcome<Self> {
         Ok(Self {
             layout: Layout::new(context.dialect),
+            stack_map: StackMap::new(
+                context.file.methods.iter().any(|method| method.code.is_some_and(|code| code.stack_map.is_some())),
+            ),
             context,
-            stack_map: StackMap::default(),
             handlers: Vec::new(),
             max_stack: 0,
             max_locals: 0,
@@ -114,7 +116,7 @@ impl Checker<'_> {
             if caught == Type::THROWABLE && row.catch_type != 0 && self.context.dialect.preloads_caught_throwable() {
                 self.context.names.class(caught).map_err(|failure| failure.at(row.target.into()))?;
             }
-            self.require_assignable(caught, Type::THROWABLE, VerifyRule::CatchType(row.target))
+            self.require_assignable(caught, Type::THROWABLE, &VerifyRule::CatchType(row.target))
                 .map_err(|failure| failure.at(row.target.into()))?;
             self.layout.mark(row.start.into(), layout::HANDLER_STARTS);
             self.handlers.push(Handler { start: row.start, end: row.end, target: row.target, caught });
@@ -123,28 +125,54 @@ impl Checker<'_> {
     }
 
     fn check_instructions(&mut self) -> Outcome {
+        let code = self.layout.code;
         let (mut offset, mut last, mut next_frame) = (0, 0, 0);
-        while offset < self.layout.code.len() {
+        while let Some(&first) = code.get(offset) {
             let marks = self.layout.marks(offset);
-            if marks & layout::HAS_FRAME != 0 {
-                self.enter_frame(next_frame).map_err(|failure| self.locate(failure, offset, self.depth))?;
-                next_frame += 1;
-            } else if !self.falls_through {
-                return Err(Box::<Failure>::from(VerifyRule::NoFrameAfterJump).at(offset));
+            if marks != layout::STARTS_INSTRUCTION || !self.falls_through {
+                if marks & layout::HAS_FRAME != 0 {
+                    self.enter_frame(next_frame).map_err(|failure| self.locate(failure, offset, self.depth))?;
+                    next_frame += 1;
+                } else if !self.falls_through {
+                    return Err(Box::<Failure>::from(VerifyRule::NoFrameAfterJump).at(offset));
+                }
+                self.handlers_are_stale |= marks & layout::HANDLER_STARTS != 0;
             }
-            self.handlers_are_stale |= marks & layout::HANDLER_STARTS != 0;
             let depth = self.depth;
             last = offset;
-            offset = self.check_instruction(offset).map_err(|failure| self.locate(failure, offset, depth))?;
+            offset = self.check_instruction(first, offset).map_err(|failure| self.locate(failure, offset, depth))?;
         }
         if self.falls_through { Err(self.locate(VerifyRule::FallsOffEnd.into(), last, self.depth)) } else { Ok(()) }
     }
 
-    /// Checks the instruction at `offset`, and gives the offset of the next. Its handlers see the local variables
-    /// from before a store, and from after any other instruction.
+    /// Checks the instruction at `offset`, whose first byte is given, and gives the offset of the next.
     #[inline(always)]
-    fn check_instruction(&mut self, offset: usize) -> Outcome<usize> {
-        let instruction = self.layout.instruction(offset);
+    fn check_instruction(&mut self, first: u8, offset: usize) -> Outcome<usize> {
+        /// Has the compiler make a copy of the rules for each of these, without the branches on the opcode.
+        macro_rules! specialised_for {
+            ($($opcode:ident)*) => {
+                match first {
+                    $(op::$opcode => self.check_opcode::<{ op::$opcode }>(offset),)*
+                    other => self.check_starting_with(other, offset),
+                }
+            };
+        }
+        specialised_for!(
+            ALOAD_0 ALOAD_1 ALOAD_2 ALOAD_3 ALOAD ASTORE ILOAD DUP POP LDC LDC_W ACONST_NULL ICONST_0 ICONST_1 BIPUSH
+            INVOKEVIRTUAL INVOKESPECIAL INVOKESTATIC INVOKEINTERFACE GETFIELD PUTFIELD GETSTATIC
+            NEW CHECKCAST AASTORE IFEQ IFNE GOTO ARETURN IRETURN RETURN
+        )
+    }
+
+    #[inline]
+    fn check_opcode<const OPCODE: u8>(&mut self, offset: usize) -> Outcome<usize> {
+        self.check_starting_with(OPCODE, offset)
+    }
+
+    /// An instruction's handlers see the local variables from before a store, and from after any other instruction.
+    #[inline(always)]
+    fn check_starting_with(&mut self, first: u8, offset: usize) -> Outcome<usize> {
+        let instruction = self.layout.instruction_starting_with(first, offset);
         let effect = &EFFECTS[usize::from(instruction.opcode)];
         let has_handlers = !self.handlers.is_empty();
         let is_store = || matches!(effect, Effect::Store(_) | Effect::StoreReference);

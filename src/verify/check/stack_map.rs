@@ -7,12 +7,13 @@ use crate::verify::context::Context;
 use crate::verify::failure::{Outcome, require};
 use crate::verify::types::Type;
 
-#[derive(Default)]
 pub struct StackMap {
     /// In the order of their offsets.
     pub frames: Vec<Frame>,
     /// Frames with the same local variables share them.
     types: Vec<Type>,
+    /// By offset, the number of the frame there. The others are left over from earlier methods.
+    numbers: Vec<u16>,
 }
 
 #[derive(Clone, Copy)]
@@ -31,6 +32,12 @@ struct Run {
 }
 
 impl StackMap {
+    /// With room for the methods of most classes, or for none.
+    pub fn new(is_needed: bool) -> Self {
+        let room = |count| if is_needed { count } else { 0 };
+        Self { frames: Vec::with_capacity(room(32)), types: Vec::with_capacity(room(256)), numbers: vec![0; room(512)] }
+    }
+
     #[inline]
     pub fn locals(&self, frame: &Frame) -> &[Type] {
         self.run(frame.locals)
@@ -48,8 +55,8 @@ impl StackMap {
 
     #[inline]
     pub fn frame_at(&self, offset: i64) -> Option<Frame> {
-        let position = self.frames.binary_search_by_key(&offset, |frame| frame.offset.into()).ok()?;
-        Some(self.frames[position])
+        let number = *self.numbers.get(usize::try_from(offset).ok()?)?;
+        self.frames.get(usize::from(number)).copied().filter(|frame| i64::from(frame.offset) == offset)
     }
 
     /// Reads the frames of a method that starts with `locals`, and marks their instructions.
@@ -65,6 +72,9 @@ impl StackMap {
         if rest.is_empty() {
             return Ok(());
         }
+        if self.numbers.len() < layout.code.len() {
+            self.numbers.resize(layout.code.len(), 0);
+        }
         self.types.clear();
         self.types.extend_from_slice(locals);
         let mut frame = Frame {
@@ -76,12 +86,13 @@ impl StackMap {
         let mut reader = Reader { map: self, context, layout, code, rest };
         let mut earliest = 0;
         let (count, is_read_by_length) = (reader.short()?, reader.context.dialect.reads_stack_map_by_length());
-        for _ in 0..count {
+        for number in 0..count {
             require!(!(is_read_by_length && reader.rest.is_empty()), VerifyRule::StackMapLength);
             let offset = earliest + usize::from(reader.next_frame(&mut frame)?);
             require!(reader.layout.is_instruction(offset), VerifyRule::StackMapOffset);
             reader.layout.mark(offset, layout::HAS_FRAME);
             frame.offset = offset as u16;
+            reader.map.numbers[offset] = number;
             reader.map.frames.push(frame);
             earliest = offset + 1;
         }
@@ -101,7 +112,7 @@ struct Reader<'r, 'a, 'c> {
 
 impl Reader<'_, '_, '_> {
     fn byte(&mut self) -> Outcome<u8> {
-        Ok(*self.rest.split_off_first().ok_or(VerifyRule::StackMapTruncated)?)
+        self.rest.split_off_first().copied().ok_or_else(|| VerifyRule::StackMapTruncated.into())
     }
 
     fn short(&mut self) -> Outcome<u16> {
@@ -117,7 +128,9 @@ impl Reader<'_, '_, '_> {
             0..64 | 251 => {}
             64..128 | 247 => {
                 let start = self.end();
-                let value = self.verification_type()?.ok_or(VerifyRule::StackMapUninitialized)?;
+                let Some(value) = self.verification_type()? else {
+                    return Err(VerifyRule::StackMapUninitialized.into());
+                };
                 self.add(value);
                 frame.stack = self.run_from(start, self.code.max_stack)?;
             }
@@ -137,7 +150,7 @@ impl Reader<'_, '_, '_> {
 
     fn chop(&mut self, frame: &mut Frame, count: u8) -> Outcome {
         for _ in 0..count {
-            let last = self.map.locals(frame).last().ok_or(VerifyRule::StackMapFrameSize)?;
+            let Some(last) = self.map.locals(frame).last() else { return Err(VerifyRule::StackMapFrameSize.into()) };
             frame.locals.end -= 1 + u32::from(last.is_second_half());
         }
         if frame.this_uninitialized {
@@ -192,6 +205,7 @@ impl Reader<'_, '_, '_> {
     }
 
     /// `None` is an uninitialised object without its `new`, which counts after any other fault in the same list.
+    #[inline(always)]
     fn verification_type(&mut self) -> Outcome<Option<Type>> {
         const SIMPLE: [Type; 7] =
             [Type::TOP, Type::INT, Type::FLOAT, Type::DOUBLE, Type::LONG, Type::NULL, Type::UNINITIALIZED_THIS];
