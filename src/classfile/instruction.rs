@@ -13,8 +13,10 @@ pub struct Instruction<'a> {
 }
 
 /// The instructions of `code`, up to its end or the first that is malformed.
+#[inline]
 pub fn instructions(code: &[u8]) -> impl Iterator<Item = Instruction<'_>> {
-    std::iter::successors(Instruction::at(code, 0), |previous| Instruction::at(code, previous.end()))
+    let mut offset = 0;
+    std::iter::from_fn(move || Instruction::at(code, offset).inspect(|instruction| offset = instruction.end()))
 }
 
 fn int_at(bytes: &[u8], position: usize) -> Option<i32> {
@@ -28,16 +30,21 @@ fn switch_operands(offset: usize) -> usize {
 
 impl<'a> Instruction<'a> {
     /// The instruction at `offset`, unless its opcode is unknown or it runs past the end.
-    #[inline]
+    #[inline(always)]
     pub fn at(code: &'a [u8], offset: usize) -> Option<Self> {
         let rest = code.get(offset..)?;
+        let first = *rest.first()?;
+        let (opcode, length) = match op::fixed_length(first) {
+            0 => Self::opcode_and_varying_length(rest, offset)?,
+            length => (first, length),
+        };
+        Some(Self { offset, opcode, bytes: rest.get(..length)? })
+    }
+
+    #[inline(never)]
+    fn opcode_and_varying_length(rest: &[u8], offset: usize) -> Option<(u8, usize)> {
         let mut opcode = *rest.first()?;
         let length = match op::operands(opcode)? {
-            Operands::None => 1,
-            Operands::Byte | Operands::Local | Operands::NarrowPool | Operands::ArrayType => 2,
-            Operands::Short | Operands::Increment | Operands::Pool | Operands::Branch => 3,
-            Operands::MultiArray => 4,
-            Operands::InterfaceCall | Operands::DynamicCall | Operands::WideBranch => 5,
             Operands::TableSwitch => {
                 let start = switch_operands(offset);
                 let span = i64::from(int_at(rest, start + 8)?) - i64::from(int_at(rest, start + 4)?);
@@ -47,7 +54,7 @@ impl<'a> Instruction<'a> {
                 let start = switch_operands(offset);
                 start + 8 + 8 * usize::try_from(int_at(rest, start + 4)?).ok()?
             }
-            Operands::Wide => {
+            _ => {
                 opcode = *rest.get(1)?;
                 match op::operands(opcode)? {
                     Operands::Local => 4,
@@ -56,7 +63,7 @@ impl<'a> Instruction<'a> {
                 }
             }
         };
-        Some(Self { offset, opcode, bytes: rest.get(..length)? })
+        Some((opcode, length))
     }
 
     /// The offset of the next instruction.

@@ -243,3 +243,26 @@ pub fn mnemonic(opcode: u8) -> Option<&'static str> {
 pub fn operands(opcode: u8) -> Option<Operands> {
     TABLE.get(usize::from(opcode)).map(|row| row.1)
 }
+
+/// The length of an opcode's instructions, or 0 where it varies or the opcode is undefined.
+#[inline(always)]
+pub fn fixed_length(opcode: u8) -> usize {
+    static LENGTHS: [u8; 256] = {
+        use Operands::*;
+        let mut lengths = [0; 256];
+        let mut opcode = 0;
+        while opcode < TABLE.len() {
+            lengths[opcode] = match TABLE[opcode].1 {
+                None => 1,
+                Byte | Local | NarrowPool | ArrayType => 2,
+                Short | Increment | Pool | Branch => 3,
+                MultiArray => 4,
+                InterfaceCall | DynamicCall | WideBranch => 5,
+                TableSwitch | LookupSwitch | Wide => 0,
+            };
+            opcode += 1;
+        }
+        lengths
+    };
+    LENGTHS[usize::from(opcode)].into()
+}

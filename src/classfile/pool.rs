@@ -114,6 +114,14 @@ impl<'a> Pool<'a> {
         Some((self.utf8(name)?, self.utf8(descriptor)?))
     }
 
+    /// The descriptor of a reference to a member, a call site or a dynamic constant.
+    #[inline(always)]
+    pub fn descriptor(self, index: u16) -> Option<&'a [u8]> {
+        let (9..=11 | 17 | 18, _, name_and_type) = self.pair(index)? else { return None };
+        let (12, _, descriptor) = self.pair(name_and_type)? else { return None };
+        self.utf8(descriptor)
+    }
+
     #[inline]
     pub fn member(self, index: u16) -> Option<MemberRef<'a>> {
         let (tag @ 9..=11, class_index, name_and_type) = self.pair(index)? else { return None };

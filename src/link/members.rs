@@ -40,18 +40,18 @@ struct Entry {
 pub struct Members {
     text: Bytes,
     entries: Box<[Entry]>,
-    /// Scanning these is faster than a hash table at the sizes that classes have.
-    keys: Box<[u32]>,
+    /// A hash of each. Scanning these is faster than a hash table at the sizes that classes have.
+    keys: Box<[u8]>,
     /// A [`bit`] for the key of each final member.
     finals: u64,
 }
 
-fn bit(key: u32) -> u64 {
-    1 << (key % u64::BITS)
+fn bit(key: u8) -> u64 {
+    1 << (key % 64)
 }
 
-fn key(name: &[u8], descriptor: &[u8]) -> u32 {
-    foldhash::fast::FixedState::with_seed(descriptor.len() as u64).hash_one(name) as u32
+fn key(name: &[u8], descriptor: &[u8]) -> u8 {
+    foldhash::fast::FixedState::with_seed(descriptor.len() as u64).hash_one(name) as u8
 }
 
 impl Members {
@@ -124,13 +124,12 @@ impl Members {
     #[inline]
     pub(super) fn position_of_final(&self, other: &Self, index: usize) -> Option<usize> {
         let key = other.keys[index];
-        let member = (self.finals & bit(key) != 0 && self.keys.contains(&key)).then(|| other.at(index))?;
+        let member = (self.finals & bit(key) != 0).then(|| other.at(index))?;
         self.position_by(key, member.name, member.descriptor).filter(|&found| self.entries[found].access.is_final())
     }
 
-    fn position_by(&self, key: u32, name: &[u8], descriptor: &[u8]) -> Option<usize> {
-        let candidates = self.keys.iter().enumerate().filter(|&(_, &found)| found == key);
-        candidates.map(|(index, _)| index).find(|&index| {
+    fn position_by(&self, key: u8, name: &[u8], descriptor: &[u8]) -> Option<usize> {
+        memchr::memchr_iter(key, &self.keys).find(|&index| {
             let member = self.at(index);
             member.name == name && member.descriptor == descriptor
         })

@@ -1,6 +1,7 @@
 //! Taking apart descriptors (JVMS 4.3). Checking them is the parser's job; malformed ones give odd parts here.
 
 /// Splits the first field type off `descriptor`.
+#[inline]
 pub fn split_type(descriptor: &[u8]) -> (&[u8], &[u8]) {
     let dimensions = descriptor.iter().take_while(|&&byte| byte == b'[').count();
     let length = match descriptor.get(dimensions) {

@@ -9,6 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use smallvec::SmallVec;
 
 use super::damaged;
 use super::mapping::Mapping;
@@ -130,7 +131,12 @@ impl Image {
             1.. => hash(name, redirect as u32) % self.table_length,
         };
         let resource = self.resource_in_slot(slot)?;
-        resource.full_name().into_iter().flatten().eq(name.iter().copied().flatten()).then_some(resource)
+        let joined = |parts: &[&[u8]]| {
+            let mut whole = SmallVec::<[u8; 128]>::new();
+            parts.iter().for_each(|part| whole.extend_from_slice(part));
+            whole
+        };
+        (joined(&resource.full_name()) == joined(name)).then_some(resource)
     }
 
     fn resource_in_slot(&self, slot: usize) -> Option<Resource<'_>> {

@@ -36,9 +36,9 @@ impl<'a> Layout<'a> {
         while let Some(&opcode) = code.get(offset) {
             marks[offset] = STARTS_INSTRUCTION;
             last = offset;
-            offset += match FIXED_LENGTHS[usize::from(opcode)] {
+            offset += match op::fixed_length(opcode) {
                 0 => self.unusual_length(offset).unwrap_or(code.len() + 1),
-                length => length.into(),
+                length => length,
             };
         }
         self.marks = marks;
@@ -53,9 +53,9 @@ impl<'a> Layout<'a> {
     #[inline(always)]
     pub fn instruction_starting_with(&self, first: u8, offset: usize) -> Instruction<'a> {
         let rest = &self.code[offset..];
-        let (opcode, length) = match FIXED_LENGTHS[usize::from(first)] {
+        let (opcode, length) = match op::fixed_length(first) {
             0 => (rest[usize::from(first == op::WIDE)], self.unusual_length(offset).unwrap_or(rest.len())),
-            length => (first, length.into()),
+            length => (first, length),
         };
         Instruction { offset, opcode, bytes: &rest[..length] }
     }
@@ -118,22 +118,3 @@ impl<'a> Layout<'a> {
         Ok(())
     }
 }
-
-/// The length of each opcode's instructions, or 0 where it varies or the opcode is undefined.
-static FIXED_LENGTHS: [u8; 256] = {
-    use op::Operands::*;
-    let mut lengths = [0; 256];
-    let mut opcode = 0;
-    while opcode < op::TABLE.len() {
-        lengths[opcode] = match op::TABLE[opcode].1 {
-            None => 1,
-            Byte | Local | NarrowPool | ArrayType => 2,
-            Short | Increment | Pool | Branch => 3,
-            MultiArray => 4,
-            InterfaceCall | DynamicCall | WideBranch => 5,
-            TableSwitch | LookupSwitch | Wide => 0,
-        };
-        opcode += 1;
-    }
-    lengths
-};

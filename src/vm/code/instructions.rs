@@ -6,7 +6,7 @@ use super::liveness::stored_type;
 use super::operands::{Holds, Place};
 use super::translate::Translator;
 use crate::classfile::instruction::Instruction;
-use crate::classfile::{Constant, descriptor, op};
+use crate::classfile::{descriptor, op};
 use crate::link::LoaderKind;
 use crate::vm::Value;
 use crate::vm::runtime::{constant_letter, number};
@@ -41,6 +41,7 @@ fn holds(letter: u8) -> Holds {
 }
 
 /// An instruction that waits for its pool entry.
+#[inline]
 fn unresolved(instruction: Instruction<'_>) -> Op {
     let operand =
         if instruction.opcode == op::NEWARRAY { instruction.byte(1).into() } else { instruction.pool_index() };
@@ -48,6 +49,7 @@ fn unresolved(instruction: Instruction<'_>) -> Op {
 }
 
 impl Translator<'_> {
+    #[inline(always)]
     pub fn translate_instruction(&mut self, instruction: Instruction<'_>) {
         let opcode = instruction.opcode;
         let from = |first: u8| usize::from(opcode - first);
@@ -211,7 +213,7 @@ impl Translator<'_> {
     }
 
     fn field(&mut self, instruction: Instruction<'_>) {
-        let letter = self.file.pool().member(instruction.pool_index()).map_or(b'I', |field| field.descriptor[0]);
+        let letter = self.file.pool().descriptor(instruction.short(1)).map_or(b'I', |descriptor| descriptor[0]);
         let op = unresolved(instruction);
         match instruction.opcode {
             op::GETSTATIC => self.out.produce(letter, op),
@@ -225,16 +227,8 @@ impl Translator<'_> {
     }
 
     fn call(&mut self, instruction: Instruction<'_>) {
-        let pool = self.file.pool();
-        let name_and_type = match pool.get(instruction.pool_index()) {
-            Some(
-                Constant::Method { name_and_type, .. }
-                | Constant::InterfaceMethod { name_and_type, .. }
-                | Constant::InvokeDynamic { name_and_type, .. },
-            ) => pool.name_and_type(name_and_type),
-            _ => None,
-        };
-        let mut parameters = descriptor::parameters(name_and_type.map_or(b"()V", |(_, descriptor)| descriptor));
+        let mut parameters =
+            descriptor::parameters(self.file.pool().descriptor(instruction.short(1)).unwrap_or(b"()V"));
         let has_receiver = !matches!(instruction.opcode, op::INVOKESTATIC | op::INVOKEDYNAMIC);
         let slots = parameters.by_ref().map(descriptor::slots).sum::<usize>() + usize::from(has_receiver);
         let b = self.out.pop_arguments(slots);

@@ -21,9 +21,9 @@ use crate::vm::Method;
 
 pub struct Code {
     /// Resolution rewrites operations in place.
-    pub ops: Box<[Cell<Op>]>,
+    pub ops: Vec<Cell<Op>>,
     /// The bytecode offset of each operation.
-    offsets: Box<[u16]>,
+    offsets: Vec<u16>,
     /// The bytecode offset and the first operation of each block, sorted.
     blocks: Box<[(u16, u32)]>,
     /// Switch operations point into these.

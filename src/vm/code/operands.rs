@@ -1,7 +1,5 @@
 //! The operand stack during translation, where a value is not copied to its own register until it must be.
 
-use smallvec::SmallVec;
-
 use super::{Kind, Op};
 
 /// What the collector and `ret` need to know of a slot.
@@ -84,22 +82,33 @@ impl Emitter {
         stack.iter().for_each(|&holds| self.push(holds, Place::Register(self.next_register())));
     }
 
-    pub fn shape(&self) -> SmallVec<[Holds; 4]> {
-        self.stack.iter().map(|operand| operand.holds).collect()
+    pub fn shape(&self) -> impl Iterator<Item = Holds> {
+        self.stack.iter().map(|operand| operand.holds)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, op: Op) {
-        if self.probe == Some(self.ops.len()) {
-            self.probed = [self.references_from(0), self.popped.clone()].concat();
+        if self.probe.is_some() {
+            self.answer_probe();
         }
         self.ops.push(op);
         self.offsets.push(self.offset);
         self.producer = None;
     }
 
-    /// The slots from `depth` up that have a reference in their own register.
     #[cold]
+    fn answer_probe(&mut self) {
+        if self.probe == Some(self.ops.len()) {
+            self.probed = [self.references_from(0), self.popped.clone()].concat();
+        }
+    }
+
+    #[cold]
+    fn note_popped(&mut self, depth: usize) {
+        self.popped.extend(self.references_from(depth));
+    }
+
+    /// The slots from `depth` up that have a reference in their own register.
     fn references_from(&self, depth: usize) -> Vec<u16> {
         let slots = self.stack.iter().enumerate().skip(depth).map(|(depth, operand)| (self.own(depth), operand));
         let held =
@@ -116,14 +125,14 @@ impl Emitter {
         self.producer = (letter != b'V').then(|| self.ops.len() - 1);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, holds: Holds, place: Place) {
         self.stack.push(Operand { holds, place });
         self.registers = self.registers.max(self.stack_base + self.stack.len());
         self.producer = None;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_typed(&mut self, letter: u8, place: Place) {
         match letter {
             b'V' => {}
@@ -166,25 +175,25 @@ impl Emitter {
     #[inline]
     fn truncate(&mut self, depth: usize) {
         if self.probe.is_some() {
-            self.popped.extend(self.references_from(depth));
+            self.note_popped(depth);
         }
         self.stack.truncate(depth);
         self.producer = None;
     }
 
     /// A register that holds the value on top.
-    #[inline]
+    #[inline(always)]
     pub fn top_register(&mut self) -> u16 {
         match self.top() {
             (Operand { place: Place::Register(register), .. }, _) => register,
             (_, depth) => {
-                self.settle(depth);
+                self.settle_top(self.stack.len() - depth);
                 self.own(depth)
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop_register(&mut self) -> u16 {
         let register = self.top_register();
         self.pop();
@@ -228,8 +237,11 @@ impl Emitter {
     }
 
     /// Puts every slot in its own register, as the start of a block expects.
+    #[inline]
     pub fn settle_all(&mut self) {
-        self.settle_top(self.stack.len());
+        if !self.stack.is_empty() {
+            self.settle_top(self.stack.len());
+        }
     }
 
     /// Copies out the slots that stand for a local variable, which is about to change.

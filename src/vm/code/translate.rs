@@ -12,22 +12,25 @@ use crate::classfile::op::{self, Operands};
 use crate::classfile::{self, ClassFile};
 use crate::vm::Method;
 
-type Shape = SmallVec<[Holds; 4]>;
-
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Block {
     /// Known once the block is reached.
-    entry: Option<(Shape, Returns)>,
+    entry: Option<State>,
     first_op: Option<u32>,
 }
 
+/// An index into [`Translator::states`], from 1. Most blocks have 0: an empty stack, and no return addresses.
+type State = u32;
+
+type Starts = SmallVec<[u16; 16]>;
+
 /// The locals that hold return addresses, each with its subroutine.
-type Returns = SmallVec<[(u16, u16); 2]>;
+type Returns = Vec<(u16, u16)>;
 
 #[derive(Default)]
 struct Subroutine {
     return_points: Vec<u16>,
-    exit: Option<(Shape, Returns)>,
+    exit: Option<State>,
 }
 
 pub struct Translator<'a> {
@@ -39,9 +42,10 @@ pub struct Translator<'a> {
     reference_base: u16,
     code: &'a classfile::Code,
     /// Sorted.
-    starts: Vec<u16>,
-    blocks: Vec<Block>,
-    pending: Vec<usize>,
+    starts: Starts,
+    blocks: SmallVec<[Block; 16]>,
+    states: Vec<(SmallVec<[Holds; 4]>, Returns)>,
+    pending: SmallVec<[u16; 16]>,
     returns: Returns,
     subroutines: BTreeMap<u16, Subroutine>,
     /// Operations and the offsets that they go to.
@@ -50,15 +54,19 @@ pub struct Translator<'a> {
 }
 
 /// Where blocks start, how many locals are really used, and whether there are subroutines.
-fn survey(method: Method, code: &classfile::Code) -> (Vec<u16>, usize, bool) {
+fn survey(method: Method, code: &classfile::Code) -> (Starts, usize, bool) {
     let file = &method.klass.file;
-    let mut starts = Vec::with_capacity(code.instructions.length as usize / 4 + 1);
-    starts.extend(file.handlers(code).map(|handler| handler.target).chain([0]));
+    let mut starts = Starts::new();
+    starts.push(0);
+    file.handlers(code).for_each(|handler| starts.push(handler.target));
     let (mut locals, mut has_subroutines) = (method.argument_slots, false);
     for instruction in instructions(file.slice(code.instructions)) {
         match op::operands(instruction.opcode) {
-            Some(Operands::Branch | Operands::WideBranch | Operands::TableSwitch | Operands::LookupSwitch) => {
+            Some(Operands::TableSwitch | Operands::LookupSwitch) => {
                 starts.extend(liveness::targets(instruction).map(|target| target as u16));
+            }
+            Some(Operands::Branch | Operands::WideBranch) => {
+                starts.push(instruction.target() as u16);
                 if matches!(instruction.opcode, op::JSR | op::JSR_W) {
                     has_subroutines = true;
                     starts.push(instruction.end() as u16);
@@ -86,8 +94,9 @@ pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>
         out: Emitter::new(stack_base, probe, code.instructions.length as usize / 2 + 2),
         reference_base: (stack_base - locals) as u16,
         code,
-        blocks: starts.iter().map(|_| Block::default()).collect(),
-        pending: Vec::with_capacity(starts.len()),
+        blocks: SmallVec::from_elem(Block::default(), starts.len()),
+        states: Vec::new(),
+        pending: SmallVec::new(),
         branches: Vec::with_capacity(starts.len() - 1),
         starts,
         returns: Returns::new(),
@@ -100,7 +109,7 @@ pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>
     translator.prologue();
     translator.reach(0);
     while let Some(block) = translator.pending.pop() {
-        translator.translate_from(block);
+        translator.translate_from(block.into());
     }
     let mut references = std::mem::take(&mut translator.out.probed);
     if let Some(&offset) = probe.and_then(|index| translator.out.offsets.get(index)) {
@@ -135,13 +144,25 @@ impl Translator<'_> {
 
     /// Notes that the block at `offset` is entered with the current stack.
     fn reach(&mut self, offset: u16) {
-        self.reach_with(offset, |translator| (translator.out.shape(), translator.returns.clone()));
+        self.reach_with(offset, Self::current_state);
     }
 
-    fn reach_with(&mut self, offset: u16, state: impl FnOnce(&Self) -> (Shape, Returns)) {
+    fn current_state(&mut self) -> State {
+        if self.out.shape().next().is_none() && self.returns.is_empty() {
+            return 0;
+        }
+        self.state_with(self.out.shape().collect())
+    }
+
+    fn state_with(&mut self, stack: SmallVec<[Holds; 4]>) -> State {
+        self.states.push((stack, self.returns.clone()));
+        self.states.len() as State
+    }
+
+    fn reach_with(&mut self, offset: u16, state: impl FnOnce(&mut Self) -> State) {
         if let Some(index) = self.block_index(offset).filter(|&index| self.blocks[index].entry.is_none()) {
             self.blocks[index].entry = Some(state(self));
-            self.pending.push(index);
+            self.pending.push(index as u16);
         }
     }
 
@@ -149,9 +170,10 @@ impl Translator<'_> {
     fn translate_from(&mut self, mut block: usize) {
         while self.blocks[block].first_op.is_none() {
             self.blocks[block].first_op = Some(self.out.ops.len() as u32);
-            let (shape, returns) = self.blocks[block].entry.clone().unwrap_or_default();
-            self.out.begin_block(&shape);
-            self.returns = returns;
+            let state = self.blocks[block].entry.and_then(|state| self.states.get(state.checked_sub(1)? as usize));
+            self.out.begin_block(state.map_or(&[], |(stack, _)| stack));
+            self.returns.clear();
+            self.returns.extend(state.iter().flat_map(|(_, returns)| returns));
             let Some(next) = self.translate_block(block) else { return };
             self.out.begin_instruction(next);
             block += 1;
@@ -183,7 +205,7 @@ impl Translator<'_> {
         for handler in
             self.file.handlers(self.code).filter(|handler| usize::from(handler.start) < offset && start < handler.end)
         {
-            self.reach_with(handler.target, |translator| ([Holds::Reference][..].into(), translator.returns.clone()));
+            self.reach_with(handler.target, |translator| translator.state_with([Holds::Reference][..].into()));
         }
         next.filter(|_| falls_through)
     }
@@ -226,16 +248,16 @@ impl Translator<'_> {
         self.out.settle_all();
         self.out.emit(Op { b: local, ..Op::new(Kind::Ret) });
         if let Some(&(_, start)) = self.returns.iter().find(|entry| entry.0 == local) {
-            self.subroutines.entry(start).or_default().exit = Some((self.out.shape(), self.returns.clone()));
+            self.subroutines.entry(start).or_default().exit = Some(self.current_state());
             self.reach_return_points(start);
         }
     }
 
     fn reach_return_points(&mut self, start: u16) {
         let subroutine = self.subroutines.entry(start).or_default();
-        let Some(exit) = subroutine.exit.clone() else { return };
+        let Some(exit) = subroutine.exit else { return };
         for return_point in std::mem::take(&mut subroutine.return_points) {
-            self.reach_with(return_point, |_| exit.clone());
+            self.reach_with(return_point, |_| exit);
         }
     }
 
@@ -251,7 +273,15 @@ impl Translator<'_> {
             (to as i32 - from as i32) * size_of::<Op>() as i32
         };
         for &(index, target) in &self.branches {
-            ops[index].x = u64::from(distance(index, target) as u32) << 32 | u64::from(ops[index].x as u32);
+            let distance = distance(index, target);
+            ops[index].x = u64::from(distance as u32) << 32 | u64::from(ops[index].x as u32);
+            // A jump to a return may as well be that return.
+            if ops[index].kind == Kind::Goto
+                && let Some(&landing) = ops.get(index.wrapping_add_signed(distance as isize / size_of::<Op>() as isize))
+                && landing.kind == Kind::Return
+            {
+                ops[index] = landing;
+            }
         }
         for (index, cases) in &mut switches {
             cases.iter_mut().for_each(|case| case.distance = distance(*index, case.distance as u16));
@@ -264,7 +294,7 @@ impl Translator<'_> {
         let code = Code {
             ops: ops.into_iter().map(Cell::new).collect(),
             blocks: blocks.collect(),
-            offsets: self.out.offsets.into(),
+            offsets: self.out.offsets,
             _switches: switches.into_iter().map(|(_, cases)| cases).collect(),
             stack_base: self.out.stack_base,
             registers,

@@ -225,11 +225,25 @@ impl Site<'_> {
     }
 }
 
-/// A call whose target does not depend on the receiver. Every constructor ends in one of a method that only returns.
+/// A call whose target does not depend on the receiver. Every constructor ends in one of a method that only returns,
+/// and many others only read a field.
 fn direct_call(op: Op, method: Method) -> Op {
     let code = method.definition().code.filter(|_| !method.holds_monitor());
-    match code.map(|code| method.klass.file.slice(code.instructions)) {
-        Some([op::RETURN]) => op.with(Kind::NullCheck, 0),
-        _ => op.with(Kind::InvokeDirect, method.to_bits()),
-    }
+    let inlined = match code.map(|code| method.klass.file.slice(code.instructions)) {
+        Some([op::RETURN]) => Some(op.with(Kind::NullCheck, 0)),
+        Some(&[op::ALOAD_0, op::GETFIELD, high, low, op::IRETURN..=op::ARETURN]) => {
+            read_own_field(op, method, u16::from_be_bytes([high, low]))
+        }
+        _ => None,
+    };
+    inlined.unwrap_or(op.with(Kind::InvokeDirect, method.to_bits()))
+}
+
+/// What a getter does, if resolving its field can neither fail nor load a class, and returning it narrows nothing.
+fn read_own_field(op: Op, getter: Method, index: u16) -> Option<Op> {
+    let klass = getter.klass;
+    let member = klass.file.pool().member(index).filter(|member| member.class_index == klass.file.this_class)?;
+    let field = klass.declared_field(member.name, member.descriptor)?;
+    (!field.member.access.is_static() && getter.descriptor().strip_prefix(b"()") == Some(member.descriptor))
+        .then(|| op.with(field_kinds(member.descriptor[0])[0], klass.offsets[field.index].into()))
 }
