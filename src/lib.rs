@@ -17,35 +17,61 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The items on this page are the library's whole interface. Its modules serve the command, the tests and the fuzz
-//! targets, and may change in any release.
+//! The items on this page are the library's whole interface.
 
 pub use bytes::Bytes;
 pub use check::{Baseline, Call, Checker, Error, Finding, Frame, ListedInstruction, Report, Severity, Site, Verifier};
+#[doc(hidden)]
+pub use cli::main as run_command;
 pub use outcome::Phase;
 pub use source::{Jdk, JdkError, Launch, LaunchError, Memory, Source, SourceError};
 
-#[doc(hidden)]
+// The tests and the fuzz targets see the modules. Nobody else does.
+#[cfg(feature = "internals")]
 pub mod check;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod check;
+#[cfg(feature = "internals")]
 pub mod classfile;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod classfile;
+#[cfg(feature = "internals")]
 pub mod cli;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod cli;
+#[cfg(feature = "internals")]
 pub mod diff;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod diff;
+#[cfg(feature = "internals")]
 pub mod generate;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod generate;
+#[cfg(feature = "internals")]
 pub mod link;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod link;
+#[cfg(feature = "internals")]
 pub mod oracle;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod oracle;
+#[cfg(feature = "internals")]
 pub mod outcome;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod outcome;
+#[cfg(feature = "internals")]
 pub mod report;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod report;
+#[cfg(feature = "internals")]
 pub mod source;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod source;
+#[cfg(feature = "internals")]
 pub mod verify;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod verify;
+#[cfg(feature = "internals")]
 pub mod vm;
+#[cfg(not(feature = "internals"))]
+mod vm;

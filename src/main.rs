@@ -1,8 +1,10 @@
 //! The `classproof` command.
 
+// A sanitizer watches only the system's allocator.
+#[cfg(not(feature = "sanitizer"))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    classproof::cli::main()
+    classproof::run_command()
 }

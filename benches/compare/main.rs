@@ -1,7 +1,7 @@
 //! Times every command, and the library, beside the JVM in the same run.
 //!
 //! ```text
-//! benches/fetch-corpus.sh
+//! benches/fetch-corpus.sh && tests/containers/run
 //! cargo bench                     # every group but `tenfold`
 //! cargo bench -- verify tenfold   # only these
 //! ```
@@ -10,6 +10,8 @@
 
 mod inputs;
 mod measure;
+#[path = "../../tests/containers/programs.rs"]
+mod programs;
 
 use std::ffi::OsStr;
 use std::io::{self, Write};
@@ -40,11 +42,12 @@ const HOTSPOT_SETTINGS: [&str; 2] = [
 type Group = fn(&Bench) -> Outcome;
 
 /// `library` comes last, since a child's peak memory starts from that of its parent.
-const GROUPS: [(&str, Group); 6] = [
+const GROUPS: [(&str, Group); 7] = [
     ("verify", Bench::verify),
     ("check", Bench::check),
     ("diff", Bench::diff),
     ("run", Bench::run),
+    ("containers", Bench::containers),
     ("tenfold", Bench::tenfold),
     ("library", Bench::library),
 ];
@@ -218,6 +221,37 @@ impl Bench {
         }
         let rows = vec![("`diff run` Modern".to_owned(), self.ours("diff run -cp classes", &["Modern"]))];
         self.compare(rows, "`java`", vec![self.java("Modern", &[])?])
+    }
+
+    /// The programs of `javasrc/containers`, and javac. Each run starts in an empty folder.
+    fn containers(&self) -> Outcome {
+        let jars = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("debian/usr/share/java");
+        if !jars.exists() {
+            return Err("the containers' jars are missing: run tests/containers/run".into());
+        }
+        let source = format!("{ROOT}/javasrc/benchmarks/Modern.java");
+        let mut launches = vec![(
+            "javac",
+            ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", ".", &source].map(String::from).to_vec(),
+        )];
+        let built = tempfile::tempdir()?;
+        for program in [programs::TOMCAT, programs::EQUINOX, programs::H2, programs::BYTE_BUDDY] {
+            let parts = built.path().join(program.name);
+            fs::create_dir(&parts)?;
+            launches.push((program.name, program.build(&self.jdk.java()?, &jars, &parts)?));
+        }
+        let (ours, java) = (Path::new(env!("CARGO_BIN_EXE_classproof")), self.jdk.java()?);
+        for (name, arguments) in &launches {
+            let [ours, java] = [(ours, "run"), (&java, "-Xint")].map(|(executable, first)| -> Contender<'_> {
+                Box::new(move || {
+                    let (folder, mut command) = (tempfile::tempdir()?, Command::new(executable));
+                    command.env("JAVA_HOME", self.jdk.home()).current_dir(&folder).arg(first).args(arguments);
+                    process(command, 0)()
+                })
+            });
+            self.compare(vec![(format!("`run` {name}"), ours)], "`java -Xint`", vec![java])?;
+        }
+        Ok(())
     }
 
     /// About 900,000 classes, for which the inputs take 2 GB of disk and HotSpot 8 GB of memory.

@@ -10,12 +10,12 @@ mod settings;
 mod sweep;
 mod verifier;
 
-pub use analysis::{BadReference, BadSelection, Outcome, Summary};
+pub use analysis::{Outcome, Summary};
 pub use baseline::Baseline;
-pub use deployment::{Checker, Deployment, LoaderPlan, Parent, Topology, Unit};
+pub use deployment::{Checker, Deployment, Parent, Topology, Unit};
 pub use finding::{Call, Finding, Frame, ListedInstruction, Report, Severity, Site};
 pub use sweep::Progress;
-pub use verifier::{Subjects, Verdict, Verifier};
+pub use verifier::{Subjects, Verifier};
 
 use crate::source::{Element, SourceError};
 

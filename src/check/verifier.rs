@@ -86,8 +86,7 @@ impl Verifier {
     }
 
     /// Opens the inputs, so that their classes can be judged one by one.
-    #[doc(hidden)]
-    pub fn open(&self) -> Result<Subjects, Error> {
+    pub(crate) fn open(&self) -> Result<Subjects, Error> {
         let mut builder = ClassPathBuilder::new(self.jdk.dialect());
         let mut judged = Vec::new();
         for input in &self.subjects {
@@ -135,10 +134,6 @@ pub enum Verdict {
 }
 
 impl Subjects {
-    pub fn host(&self) -> &StaticHost {
-        &self.host
-    }
-
     /// The inputs and then the dependencies, with what their manifests add.
     pub fn class_path(&self) -> &Arc<ClassPath> {
         self.loader.data.class_path()

@@ -9,8 +9,6 @@ macro_rules! kinds {
         }
 
         impl AttributeKind {
-            pub const ALL: &[Self] = &[$(Self::$kind),*];
-
             pub fn named(name: &[u8]) -> Option<Self> {
                 $(if name == stringify!($kind).as_bytes() {
                     return Some(Self::$kind);

@@ -23,7 +23,7 @@ pub enum Operands {
 
 macro_rules! opcodes {
     ($($opcode:literal $constant:ident $mnemonic:literal $operands:ident,)*) => {
-        $(pub const $constant: u8 = $opcode;)*
+        $(#[allow(dead_code, reason = "ranges cover most opcodes")] pub const $constant: u8 = $opcode;)*
 
         /// The mnemonic and the operands of each opcode.
         pub const TABLE: [(&str, Operands); 202] = [$(($mnemonic, Operands::$operands)),*];

@@ -26,4 +26,5 @@ pub use jvm::Jvm;
 pub use own::Own;
 pub use record::{Failure, Mismatch, Outcome, Report, Tally};
 pub use setup::{Contest, SetupError};
+#[cfg(feature = "internals")]
 pub use shrink::shrink;

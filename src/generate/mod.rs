@@ -10,6 +10,5 @@ mod mutator;
 pub mod program;
 
 pub use case::{Action, Case, Class, Delegation, Import, Loader, Step};
-pub use case_text::CaseTextError;
 pub use family::Family;
-pub use mutator::{Generator, Mutator};
+pub use mutator::Mutator;

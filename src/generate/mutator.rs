@@ -1,12 +1,9 @@
-//! The shape that all generators and mutators share.
+//! The shape that all mutators share.
 
 use arbitrary::Unstructured;
 
 use super::Case;
 use crate::outcome::Dialect;
-
-/// Makes a case that the dialect's JVM accepts.
-pub type Generator = fn(&mut Unstructured<'_>, Dialect) -> arbitrary::Result<Case>;
 
 type Mutation = dyn Fn(&mut Unstructured<'_>, &mut Case, Dialect) -> arbitrary::Result<bool> + Send + Sync;
 

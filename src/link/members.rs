@@ -85,12 +85,8 @@ impl Members {
         Self { entries, keys: keys.into(), finals, text: if share { file.bytes.clone() } else { copy.into() } }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.entries.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
     }
 
     /// The member at an index below [`Members::len`].
@@ -106,6 +102,13 @@ impl Members {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Member<'_>> {
         (0..self.len()).map(|index| self.at(index))
+    }
+
+    /// The members of one name, with their indices.
+    #[inline]
+    pub fn named(&self, name: &[u8]) -> impl Iterator<Item = (usize, Member<'_>)> {
+        let alike = self.entries.iter().enumerate().filter(|(_, entry)| usize::from(entry.name_length) == name.len());
+        alike.map(|(index, _)| (index, self.at(index))).filter(move |(_, member)| member.name == name)
     }
 
     pub(super) fn flags(&self) -> impl Iterator<Item = Access> {

@@ -18,7 +18,7 @@ mod resolve;
 mod select;
 mod stub_constants;
 
-pub use access::{class_denial, nest_host};
+pub use access::nest_host;
 pub use class::{Class, ClassRef, Declared};
 pub use constraints::Constraints;
 pub use derive::{Definition, Hidden, InProgress, define, define_hidden, define_or_find};
@@ -30,7 +30,7 @@ pub use loader::{Loader, LoaderKind, LoaderRef};
 pub use members::{Member, Members};
 pub use module::{Audience, Module};
 pub use resolve::{
-    Call, FieldUse, Reference, check_handle_kind, check_instantiable, resolve_call, resolve_class, resolve_descriptor,
-    resolve_field, resolve_field_for_use, resolve_handle_call, types,
+    Call, FieldUse, Reference, check_handle_kind, check_instantiable, resolve_call, resolve_class, resolve_field,
+    resolve_field_for_use, resolve_handle_call, types,
 };
-pub use select::{is_stub, maximally_specific, select, select_again, select_special};
+pub use select::{is_stub, select, select_again, select_special};

@@ -80,20 +80,6 @@ pub fn resolve_class<H: Host>(host: &H, accessor: &ClassRef<H>, name: &[u8]) -> 
     }
 }
 
-/// Resolves the types of a method descriptor, the result last, or the type of a field descriptor, as a method
-/// type, a method handle, a call site or a dynamic constant needs (JVMS 5.4.3.5). A primitive type is its letter.
-pub fn resolve_descriptor<H: Host>(
-    host: &H,
-    accessor: &ClassRef<H>,
-    text: &[u8],
-) -> Result<Vec<Result<ClassRef<H>, u8>>, H::Error> {
-    let resolve = |field_type: &[u8]| match descriptor::class_name(field_type) {
-        Some(name) => resolve_class(host, accessor, name).map(Ok),
-        None => Ok(Err(field_type.first().copied().unwrap_or(b'V'))),
-    };
-    types(text).map(resolve).collect()
-}
-
 /// The types of a method descriptor with the result last, or the one of a field descriptor.
 pub fn types(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_method = text.starts_with(b"(");

@@ -11,7 +11,7 @@ mod name;
 mod verify_fault;
 
 pub use access::Access;
-pub use dialect::{Dialect, Difference, UnsupportedRelease};
+pub use dialect::{Dialect, UnsupportedRelease};
 pub use format_fault::*;
 pub use link_fault::*;
 pub use name::Name;

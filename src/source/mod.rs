@@ -18,13 +18,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use archive::{Archive, Manifest, Section, Signatures};
+pub use archive::{Archive, Section, Signatures};
 use bytes::Bytes;
 pub use class_path::{ClassEntry, ClassPath, ClassPathBuilder, Element, Skipped, expand_class_path};
 pub use folder::Folder;
 pub use image::{Image, Resource};
 pub use jdk::{Jdk, JdkError};
-pub use launch::{Assertions, Grant, Launch, LaunchError, Main, OptionKind, Verification, expand_argument};
+pub use launch::{Grant, Launch, LaunchError, Main, OptionKind, Verification, expand_argument};
 pub use memory::Memory;
 
 use crate::outcome::mutf8;

@@ -20,8 +20,8 @@ use hashbrown::{HashMap, HashTable};
 pub use heap::{Edge, Obj, Plain, Ref, Root, Value};
 pub use launcher::{StartError, compile_source_file, run};
 use observe::Observer;
-pub use runtime::{ClassData, Klass, LoaderData, Location, Method, Shape, Strength, Thrown, Throws, Type};
-pub use threads::{Deadlock, Stuck, Thread, Wait};
+pub use runtime::{ClassData, Klass, LoaderData, Location, Method, Shape, Thrown, Throws, Type};
+pub use threads::{Deadlock, Thread, Wait};
 
 use crate::link::{Constraints, Loader, LoaderKind, LoaderRef, Module};
 use crate::outcome::Dialect;

@@ -12,6 +12,8 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod hostile;
+
 use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;

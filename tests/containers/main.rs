@@ -2,12 +2,14 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod programs;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use programs::{BYTE_BUDDY, EQUINOX, H2, Program, TOMCAT};
 use tempfile::tempdir;
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/javasrc");
@@ -31,27 +33,11 @@ fn life_cycles_agree(arguments: &[String]) {
     output(common::classproof().args(["diff", "run"]).args(arguments));
 }
 
-/// Builds a program of `javasrc/containers` against Debian's jars, and runs it with those of `class_path`.
 #[track_caller]
-fn runs(program: &str, libraries: &[&str], class_path: &[&str], expected: &str) {
+fn runs(program: &Program, expected: &str) {
     let jars = std::env::var("DEBIAN_JARS").expect("run these tests through tests/containers/run");
-    let joined = |names: &[&str]| names.iter().map(|name| format!("{jars}/{name}.jar:")).collect::<String>();
     let built = tempdir().unwrap();
-    let parts = built.path().display();
-    let sources = Path::new(SOURCES).join("containers");
-    output(
-        jdk_tool("java")
-            .arg(sources.join("Build.java"))
-            .arg(sources.join(program))
-            .arg(joined(libraries))
-            .arg(built.path()),
-    );
-    let arguments = [
-        format!("-Dparts={parts}"),
-        format!("-Djars={jars}"),
-        format!("--class-path={}{parts}/main.jar", joined(class_path)),
-        "Main".into(),
-    ];
+    let arguments = program.build(&common::jdk().java().unwrap(), Path::new(&jars), built.path()).unwrap();
     assert_eq!(output(common::classproof().arg("run").args(&arguments)), expected);
     life_cycles_agree(&arguments);
 }
@@ -59,20 +45,6 @@ fn runs(program: &str, libraries: &[&str], class_path: &[&str], expected: &str) 
 #[test]
 #[ignore = "run through tests/containers/run"]
 fn tomcat() {
-    let jars = [
-        "tomcat10-annotations-api",
-        "tomcat10-api",
-        "tomcat10-catalina",
-        "tomcat10-coyote",
-        "tomcat10-jasper",
-        "tomcat10-jasper-el",
-        "tomcat10-jaspic-api",
-        "tomcat10-jni",
-        "tomcat10-juli",
-        "tomcat10-servlet-api",
-        "tomcat10-util",
-        "tomcat10-util-scan",
-    ];
     let expected = "\
 /old/greeting: library 1, visit 1 of 1
 /new/greeting: library 2, visit 1 of 2
@@ -81,7 +53,7 @@ fn tomcat() {
 /old/greeting: library 2, visit 1 of 4
 old loader unloaded: true
 ";
-    runs("tomcat", &jars, &jars, expected);
+    runs(&TOMCAT, expected);
 }
 
 #[test]
@@ -94,19 +66,19 @@ same class: false
 not imported: user.Activator cannot be found by one_0.0.0
 old has library 2 from one
 ";
-    runs("equinox", &["eclipse-osgi"], &["eclipse-osgi"], expected);
+    runs(&EQUINOX, expected);
 }
 
 #[test]
 #[ignore = "run through tests/containers/run"]
 fn h2() {
-    runs("h2", &["h2"], &[], "driver: org.h2.Driver\nplugin from loader table\n");
+    runs(&H2, "driver: org.h2.Driver\nplugin from loader table\n");
 }
 
 #[test]
 #[ignore = "run through tests/containers/run"]
 fn byte_buddy() {
-    runs("byte-buddy", &["byte-buddy"], &["byte-buddy"], "Wrapped says hello! false\nInjected says hello! true\n");
+    runs(&BYTE_BUDDY, "Wrapped says hello! false\nInjected says hello! true\n");
 }
 
 #[test]

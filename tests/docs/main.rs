@@ -1,5 +1,6 @@
 //! The parts of the manual that can be checked.
 
+mod layers;
 mod releases;
 
 use std::fs;

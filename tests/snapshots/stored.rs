@@ -43,12 +43,20 @@ pub fn write(fixture: &str, mut records: BTreeMap<u16, Record>) {
     let wanted: BTreeMap<_, _> =
         records.iter().map(|(&release, record)| (path(fixture, (!is_shared).then_some(release)), record)).collect();
     for (path, record) in &wanted {
+        // insta writes in place, so it gets a copy, and an interrupt leaves no snapshot half written.
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let drafts = tempfile::Builder::new().prefix(".draft-").tempdir_in(path.parent().unwrap()).unwrap();
+        let draft = drafts.path().join(path.file_name().unwrap());
+        if path.exists() {
+            fs::copy(path, &draft).unwrap();
+        }
         let mut settings = insta::Settings::new();
-        settings.set_snapshot_path(path.parent().unwrap());
+        settings.set_snapshot_path(drafts.path());
         settings.set_prepend_module_to_snapshot(false);
         settings.set_omit_expression(true);
         settings.set_description(format!("javasrc/fixtures/{fixture}"));
         settings.bind(|| insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), record));
+        fs::rename(draft, path).unwrap();
     }
     let possible = releases().map(Some).chain([None]).map(|release| path(fixture, release));
     possible.filter(|path| path.exists() && !wanted.contains_key(path)).for_each(|path| fs::remove_file(path).unwrap());

@@ -47,7 +47,7 @@ fn tampered(change: impl Fn(&mut Entry)) -> Vec<u8> {
 fn ours(project: &Project, jar: &str) -> String {
     let mut builder = ClassPathBuilder::new(common::dialect());
     // The JVM passes over a jar that it refuses.
-    let _ = builder.add_dependency(&project.path(jar));
+    let _ = builder.add_listed(&project.path(jar));
     let class_path = builder.build();
     let field = |name: &str| {
         let options = ParseOptions { dialect: common::dialect(), expected_name: Some(name.as_bytes()), trusted: false };

@@ -59,6 +59,25 @@ fn a_runtime_needs_no_release_file_and_names_the_tool_that_it_lacks() {
     assert!(runtime.javac().unwrap_err().to_string().contains("has no `javac`"));
 }
 
+#[test]
+fn a_later_release_borrows_the_dialect_and_keeps_its_own_class_version() {
+    let image = common::jdk().image().expect("this test needs JDK 11 or later");
+    let object = image.class("java.base", b"java/lang/Object").unwrap().bytes().unwrap();
+    let mut modules = image.mapping().to_vec();
+    modules[object.as_ptr().addr() - image.mapping().as_ptr().addr() + 7] += 1;
+    let (release, version) = (common::jdk().release() + 1, u16::from(object[7]) + 1);
+
+    let project = Project::new();
+    project.write("next/lib/modules", modules).assemble("classes", &format!("version {version}, class New"));
+    project.assemble("classes", &format!("version {}, class Newer", version + 1));
+    let ran = project.classproof("verify --jdk next --format json classes");
+    let report = ran.report();
+    assert_eq!((&report["jdk"], report["findings"].as_array().unwrap().len()), (&release.into(), 1));
+    assert_eq!(report["findings"][0]["class"], "Newer");
+    assert_eq!(ran.stderr.lines().count(), 1, "{}", ran.stderr);
+    assert!(ran.stderr.contains(&format!("JDK {}", common::dialect().behaves_like())), "{}", ran.stderr);
+}
+
 const LAYER: &str = r#"
 public class Layer {
     public static void main(String[] args) {

@@ -1,20 +1,16 @@
 //! Hostile inputs, under a cap on memory and on processor time.
 
 use std::os::unix::fs::symlink;
-use std::process::Command;
 
 use classproof::source::{Archive, Folder, Source, limits};
 
-use crate::common;
+use crate::common::hostile;
 use crate::project::{Project, Ran, class, class_entry};
 use crate::zip::{Entry, zip};
 
 /// Runs classproof with 2 GiB of writable memory, what its allocator only reserves included, and a minute of time.
 fn capped(project: &Project, arguments: &str) -> Ran {
-    let mut shell = Command::new("sh");
-    shell.env("JAVA_HOME", common::jdk().home()).env("RAYON_NUM_THREADS", "2");
-    shell.args(["-c", "ulimit -d 2097152 && ulimit -t 60 && exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_classproof")]);
-    project.run(&mut shell, arguments)
+    project.classproof_after("export RAYON_NUM_THREADS=2 && ulimit -d 2097152 && ulimit -t 60", arguments)
 }
 
 /// A deflate stream of this many MiB of zeros, made of one short block over and over.
@@ -123,4 +119,16 @@ fn a_hierarchy_10000_deep() {
     capped(&project, "check -cp sound.jar").says(&["10000 classes judged", "no errors"]);
     capped(&project, "verify rootless.jar").says(&["10000 errors"]);
     capped(&project, "verify ring.jar").says(&["10000 errors", "ClassCircularityError: C77 "]);
+}
+
+#[test]
+fn methods_that_take_too_much_work() {
+    for (fixture, verdict) in [
+        (hostile::every_variable(52), "no errors"),
+        (hostile::every_variable(49), "the JVM's own verdict is unknown"),
+        (hostile::nested_subroutines(5_000), "the JVM's own verdict is unknown"),
+        (hostile::alternating_frames(), "the JVM's own verdict is unknown"),
+    ] {
+        capped(Project::new().assemble("classes", &fixture), "verify classes").says(&["1 class judged", verdict]);
+    }
 }

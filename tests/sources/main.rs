@@ -5,6 +5,7 @@ mod common;
 
 mod arguments;
 mod bad_input;
+mod full_disk;
 mod jars;
 mod jdk;
 mod limits;

@@ -135,6 +135,13 @@ impl Project {
         self.run(&mut common::classproof(), arguments)
     }
 
+    /// Runs classproof from a shell that has first run `setup`.
+    pub fn classproof_after(&self, setup: &str, arguments: &str) -> Ran {
+        let (mut shell, command) = (Command::new("sh"), common::classproof());
+        shell.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        self.run(shell.args(["-c", &format!("{setup} && exec \"$0\" \"$@\"")]).arg(command.get_program()), arguments)
+    }
+
     /// The JSON report of a command that does its job.
     #[track_caller]
     pub fn report(&self, arguments: &str) -> Value {

@@ -3,11 +3,8 @@
 use classproof::diff::Own;
 use classproof::oracle::Thrown;
 
+use crate::common::hostile::{alternating_frames, every_variable, method, nested_subroutines};
 use crate::{class, common};
-
-fn method(version: u16, locals: u16, code: &str) -> String {
-    class(version, &format!("static f ()V stack 1 locals {locals} {{ {code} }}"))
-}
 
 /// What our loader alone throws, since the JVM would take minutes or gigabytes.
 fn own_error(fixture: &str) -> Option<Thrown> {
@@ -22,12 +19,6 @@ fn assert_too_complex(fixture: &str) {
     let thrown = own_error(fixture).expect("the method is refused");
     assert_eq!((thrown.rule, thrown.error.as_str()), (Some("verify/too-complex"), "java.lang.OutOfMemoryError"));
     assert!(thrown.message.contains("void A.f()"), "{}", thrown.message);
-}
-
-fn nested_subroutines(depth: u16) -> String {
-    let nest = (0..depth).map(|level| format!("s{level}: astore {level}, jsr s{}, ret {level}\n", level + 1));
-    let code = format!("jsr s0, return\n{}s{depth}: astore {depth}, ret {depth}", nest.collect::<String>());
-    method(49, depth + 1, &code)
 }
 
 #[test]
@@ -49,9 +40,8 @@ fn a_full_stack_is_verified() {
 
 #[test]
 fn a_full_method_with_every_variable_is_too_much_only_for_inference() {
-    let code = format!("iconst_0, istore 65534\n{}return", "iconst_0, istore_0, fconst_0, fstore_0\n".repeat(16_000));
-    common::agree(&method(52, u16::MAX, &code)).accepts();
-    assert_too_complex(&method(49, u16::MAX, &code));
+    common::agree(&every_variable(52)).accepts();
+    assert_too_complex(&every_variable(49));
 }
 
 #[test]
@@ -62,7 +52,5 @@ fn subroutines_nest_a_hundred_deep_but_not_thousands() {
 
 #[test]
 fn frames_that_alternate_over_every_variable_are_refused() {
-    let frames = "frame chop 1, nop, frame append top, nop\n".repeat(30_000);
-    let code = format!("nop, frame locals {}, nop\n{frames}return", "top ".repeat(65_000));
-    assert_too_complex(&method(52, u16::MAX, &code));
+    assert_too_complex(&alternating_frames());
 }

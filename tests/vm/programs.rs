@@ -50,6 +50,11 @@ fn threads_under_several_schedules() {
 }
 
 #[test]
+fn threads_switch_during_an_initialiser() {
+    succeeds(&[], &["Initialising"]);
+}
+
+#[test]
 fn references() {
     succeeds(&[], &["-Xint", "References"]);
 }

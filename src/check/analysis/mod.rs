@@ -28,7 +28,7 @@ use findings::{Collected, Writer};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use reach::Reach;
-pub use summary::{BadReference, BadSelection, Outcome, Summary};
+pub use summary::{BadReference, Outcome, Summary};
 
 use super::finding::Subject;
 use super::host::{Class, StaticHost, Thrown};

@@ -198,7 +198,7 @@ fn bad_selections(host: &StaticHost, class: &Class) -> Vec<BadSelection> {
                 && !bad.iter().any(|it| *it.name == *member.name && *it.descriptor == *member.descriptor)
             {
                 let (name, descriptor) = (member.name.into(), member.descriptor.into());
-                bad.push(BadSelection { name, descriptor, declared_by: holder.clone(), call, thrown });
+                bad.push(BadSelection { name, descriptor, thrown });
             }
         }
     }

@@ -81,9 +81,6 @@ pub struct BadReference {
 pub struct BadSelection {
     pub name: Name,
     pub descriptor: Name,
-    /// The supertype that declares it.
-    pub declared_by: Class,
-    pub call: Call,
     pub thrown: Thrown,
 }
 

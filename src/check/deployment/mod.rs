@@ -6,7 +6,7 @@ mod topology;
 
 use std::path::PathBuf;
 
-pub use topology::{Booted, Entry, LoaderPlan, Parent, Topology};
+pub use topology::{Booted, Entry, Parent, Topology};
 
 use super::analysis;
 use super::finding::Subject;
@@ -89,8 +89,7 @@ impl Checker {
     }
 
     /// As [`Checker::run`]. `dispose` gets the deployment afterwards, so that a process may end without freeing it.
-    #[doc(hidden)]
-    pub fn run_with(&self, progress: Progress<'_>, dispose: fn(Deployment)) -> Result<Report, Error> {
+    pub(crate) fn run_with(&self, progress: Progress<'_>, dispose: fn(Deployment)) -> Result<Report, Error> {
         let report = match self.open() {
             Ok(deployment) => {
                 let report = analysis::report(&deployment, self.lists_notes, progress);
@@ -106,8 +105,7 @@ impl Checker {
     }
 
     /// Reads the inputs and sets up their loaders.
-    #[doc(hidden)]
-    pub fn open(&self) -> Result<Deployment, Error> {
+    pub(crate) fn open(&self) -> Result<Deployment, Error> {
         let mut topology = Topology::of(self)?;
         let booted = topology.boot(&self.jdk, false)?;
         if let Some(Main::Module { module, class }) = topology.launch.main.clone().filter(|_| self.entries.is_empty()) {

@@ -28,7 +28,6 @@ mod write_code;
 pub use attribute::{Attribute, Body, Value};
 pub use code::{Code, Frame, Handler, Item, Label, Op, Operand, Switch, Type};
 pub use constants::Constants;
-pub use write::WriteError;
 
 use super::{AttributeKind, MAGIC, Section, Version};
 

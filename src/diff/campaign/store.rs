@@ -87,13 +87,7 @@ fn write_evidence(folder: &Path, finding: &Finding, case: &Case, engines: &[Stri
     writeln!(fs::File::create(folder.join("replay.sh"))?, "{}", finding.replay.as_deref().unwrap_or_default())?;
     for loader in &case.loaders {
         for (index, class) in loader.classes.iter().enumerate() {
-            let root = folder.join("classes").join(slug(&loader.name));
-            let name = class.name.to_string();
-            let is_plain = |part: &str| !part.is_empty() && slug(part) == part;
-            let plain = (name.len() < 200 && name.split('/').all(is_plain)).then(|| root.join(format!("{name}.class")));
-            // A name must not steer its file, nor take that of another.
-            let path = plain.filter(|path| !path.exists());
-            let path = path.unwrap_or_else(|| root.join(format!("{}.{index}.class", slug(&name))));
+            let path = class_file(&folder.join("classes"), &loader.name, &class.name.to_string(), index);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
             fs::write(path, &class.bytes)?;
         }
@@ -101,8 +95,30 @@ fn write_evidence(folder: &Path, finding: &Finding, case: &Case, engines: &[Stri
     Ok(())
 }
 
+/// Where the class with this index in its loader is saved. A name must not steer its file, nor take that of another.
+fn class_file(folder: &Path, loader: &str, name: &str, index: usize) -> PathBuf {
+    let root = folder.join(slug(loader));
+    let is_plain = |part: &str| !part.is_empty() && slug(part) == part;
+    let plain = (name.len() < 200 && name.split('/').all(is_plain)).then(|| root.join(format!("{name}.class")));
+    plain.filter(|path| !path.exists()).unwrap_or_else(|| root.join(format!("{}.{index}.class", slug(name))))
+}
+
 /// A short file name that is safe everywhere.
 fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '$'));
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").chars().take(72).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_steers_its_file_out_of_the_folder() {
+        let place = |loader, name| class_file(Path::new("finding"), loader, name, 3).display().to_string();
+        assert_eq!(place("app", "p/A$1"), "finding/app/p/A$1.class");
+        assert_eq!(place("../app", "../../p/A"), "finding/app/p-A.3.class");
+        assert_eq!(place("/", "/etc/A"), "finding/etc-A.3.class");
+        assert_eq!(place("app", "p\\..\0/A"), "finding/app/p-A.3.class");
+    }
 }

@@ -12,9 +12,11 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, io, slice};
 
-pub use compare::{Comparison, Divergence, Excuse};
+#[cfg(feature = "internals")]
+pub use compare::Excuse;
+pub use compare::{Comparison, Divergence};
 pub use input::Input;
-pub use record::{Record, Section};
+pub use record::Record;
 pub use stage::INTERRUPT;
 use stage::Stage;
 

@@ -20,8 +20,6 @@ pub enum LinkFault {
 impl LinkFault {
     /// The rules that loading and linking a class can break, without resolving its references.
     pub const RULES: &[&str] = Derivation::VARIANTS;
-    /// The rules of resolution and selection.
-    pub const RESOLUTION_RULES: &[&str] = Resolution::VARIANTS;
 
     fn as_rule(&self) -> &dyn Rule {
         match self {

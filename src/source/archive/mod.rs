@@ -52,6 +52,7 @@ impl Archive {
     }
 
     /// As [`Archive::open`], for an archive that is in memory.
+    #[cfg(feature = "internals")]
     pub fn from_bytes(location: &str, bytes: Bytes) -> Result<Self, SourceError> {
         Self::read_directory(location.to_owned(), bytes, None, 1).map_err(|cause| SourceError::new(location, cause))
     }

@@ -53,11 +53,6 @@ impl ClassPathBuilder {
         elements.into_iter().map(|element| Ok(self.add(element?))).collect()
     }
 
-    /// Adds a folder, an archive or a class file. A folder's classes can be found but not enumerated.
-    pub fn add_dependency(&mut self, path: &Path) -> Result<usize, SourceError> {
-        Ok(self.add(Element::open(path, Some(self.dialect), false)?))
-    }
-
     /// Adds a folder, an archive or a class file, all of whose classes can be enumerated.
     pub fn add_listed(&mut self, path: &Path) -> Result<usize, SourceError> {
         Ok(self.add(Element::open(path, Some(self.dialect), true)?))

@@ -4,7 +4,6 @@ mod finder;
 mod graph;
 mod system;
 
-pub use finder::split_version;
 pub use graph::ModuleGraph;
 
 use super::{Element, SourceError};

@@ -55,6 +55,19 @@ impl Code {
         self.offsets[index]
     }
 
+    /// Lets the operations before the one at `index`, which will not be rewritten again, run on into it.
+    pub fn join_up_to(&self, index: usize) {
+        for pair in self.ops[index.saturating_sub(2)..=index].windows(2).rev() {
+            let first = pair[0].get();
+            let kind = first.kind.followed_by(pair[1].get().kind);
+            // An operation that was not joined just now may be provisional.
+            if kind == first.kind {
+                return;
+            }
+            pair[0].set(Op { kind, ..first });
+        }
+    }
+
     /// Where a handler, or the code after a `jsr`, starts.
     pub fn block_at(&self, offset: u16) -> Option<*const Op> {
         let block = self.blocks.binary_search_by_key(&offset, |block| block.0).ok()?;

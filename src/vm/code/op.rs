@@ -78,10 +78,32 @@ pub enum Kind {
     LinkToDirect, LinkToVirtual, LinkToInterface,
     Return,
 
+    /// See [`Kind::followed_by`].
+    MoveThenMove, MoveThenInvokeDirect, MoveThenInvokeStatic, MoveThenMoveThenInvokeDirect,
+    MoveThenMoveThenInvokeStatic, ConstThenReturn, IAddKThenGoto,
+
     /// The instruction with opcode `x & 0xFF` and operand `x >> 16`, before its first run.
     Resolve,
     /// The kinds of [`stub`].
     Prepare, Native, InvokeBasic,
+}
+
+impl Kind {
+    /// A kind that also runs the next operation, for the commonest pairs. That operation stays, since a jump may go
+    /// to it, and must never change its meaning.
+    pub fn followed_by(self, next: Self) -> Self {
+        use Kind::*;
+        match (self, next) {
+            (Move | MoveThenMove, MoveThenInvokeDirect) => MoveThenMoveThenInvokeDirect,
+            (Move | MoveThenMove, MoveThenInvokeStatic) => MoveThenMoveThenInvokeStatic,
+            (Move, Move | MoveThenMove) => MoveThenMove,
+            (Move, InvokeDirect) => MoveThenInvokeDirect,
+            (Move, InvokeStatic) => MoveThenInvokeStatic,
+            (Const, Return) => ConstThenReturn,
+            (IAddK, Goto) => IAddKThenGoto,
+            _ => self,
+        }
+    }
 }
 
 /// Entry points of methods that have no code, or none yet.

@@ -287,6 +287,7 @@ impl Translator<'_> {
             cases.iter_mut().for_each(|case| case.distance = distance(*index, case.distance as u16));
             ops[*index].x = cases.as_ptr().expose_provenance() as u64;
         }
+        (1..ops.len()).for_each(|next| ops[next - 1].kind = ops[next - 1].kind.followed_by(ops[next].kind));
         // Only handlers and subroutines look blocks up.
         let is_needed = self.code.handlers.length != 0 || self.reference_base != 0;
         let blocks = self.starts.iter().zip(&self.blocks).take_while(|_| is_needed);

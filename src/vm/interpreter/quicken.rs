@@ -68,7 +68,7 @@ impl Vm {
         let op = cell.get();
         let site = Site { method, index, cell, op, opcode: op.x as u8, operand: (op.x >> 16) as u16 };
         if let Some(&(kind, x)) = klass.rewrites.borrow().get(&site.key()) {
-            return Ok(site.rewrite(op.with(kind, x)));
+            return Ok(site.rewrite_for_good(op.with(kind, x)));
         }
         let with_class = |kind, class: Klass| op.with(kind, class.to_bits());
         let quick = match site.opcode {
@@ -213,7 +213,16 @@ impl Site<'_> {
     /// Rewrites this operation, and the like of it in the whole class as each is reached.
     fn rewrite_all(&self, quick: Op) -> Next {
         self.method.klass.rewrites.borrow_mut().insert(self.key(), (quick.kind, quick.x));
-        self.rewrite(quick)
+        self.rewrite_for_good(quick)
+    }
+
+    fn rewrite_for_good(&self, quick: Op) -> Next {
+        // An earlier outcome may be provisional.
+        if self.cell.get().kind == Kind::Resolve {
+            self.cell.set(quick);
+            self.method.code.get().into_iter().for_each(|code| code.join_up_to(self.index));
+        }
+        Next::Retry
     }
 
     /// A recursive call or another thread may have linked the site meanwhile, and the first outcome stands.

@@ -26,6 +26,7 @@ fn pointer<T>(address: u64) -> *mut T {
 /// bytecode or from the boot loader, so each register holds what its operation expects; and the classes and methods
 /// that operations point at are kept alive by the class of the running method.
 #[allow(unsafe_op_in_unsafe_fn, reason = "nearly every line relies on the one contract above")]
+#[allow(unused_assignments, reason = "`away!` reads the whole place back wherever it is used")]
 pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
     let mut frame = entry;
     let mut pc: *const Op = (*frame).pc;
@@ -47,20 +48,31 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
             }
             macro_rules! set {
                 ($value:expr) => {{
-                    reg!(a) = Value::from($value);
+                    let value = Value::from($value);
+                    reg!(a) = value;
                     next!()
                 }};
             }
-            /// Runs code outside the loop, which may throw.
-            macro_rules! outside {
+            /// Runs code outside the loop. Reading the place back, rather than keeping it across the call, lets the
+            /// compiler leave it in the processor's registers everywhere else.
+            macro_rules! away {
                 ($action:expr) => {{
                     (*frame).pc = pc;
                     stack.top.set(frame);
-                    match vm.scoped(|| $action) {
+                    let result = $action;
+                    frame = stack.top.get();
+                    (pc, registers) = ((*frame).pc, (*frame).registers);
+                    result
+                }};
+            }
+            /// Runs code outside the loop that may throw.
+            macro_rules! outside {
+                ($action:expr) => {
+                    match away!(vm.scoped(|| $action)) {
                         Ok(value) => value,
                         Err(thrown) => break 'throw thrown,
                     }
-                }};
+                };
             }
             macro_rules! throw {
                 ($failure:expr) => {{
@@ -82,9 +94,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 ($target:expr) => {{
                     let target = $target;
                     if vm.scheduler.tick() {
-                        (*frame).pc = pc;
-                        stack.top.set(frame);
-                        vm.yield_now();
+                        away!(vm.yield_now());
                     }
                     pc = target;
                     continue 'dispatch;
@@ -209,8 +219,32 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                     set!(value)
                 }};
             }
+            /// Does the first operation of a pair, and goes on with the second, whose kind is known.
+            macro_rules! then {
+                ($value:expr, $second:expr) => {{
+                    reg!(a) = Value::from($value);
+                    pc = pc.add(1);
+                    $second
+                }};
+            }
+            macro_rules! call_direct {
+                () => {{
+                    object!(b);
+                    call!(Method::from_bits((*pc).x))
+                }};
+            }
 
             match (*pc).kind {
+                Kind::MoveThenMove => then!(reg!(b), set!(reg!(b))),
+                Kind::MoveThenInvokeDirect => then!(reg!(b), call_direct!()),
+                Kind::MoveThenInvokeStatic => then!(reg!(b), call!(Method::from_bits((*pc).x))),
+                Kind::MoveThenMoveThenInvokeDirect => then!(reg!(b), then!(reg!(b), call_direct!())),
+                Kind::MoveThenMoveThenInvokeStatic => {
+                    then!(reg!(b), then!(reg!(b), call!(Method::from_bits((*pc).x))))
+                }
+                Kind::ConstThenReturn => then!(Value((*pc).x), finish!(reg!(b))),
+                Kind::IAddKThenGoto => then!(reg!(b).int().wrapping_add((*pc).x as i32), branch!(true)),
+
                 Kind::Move => set!(reg!(b)),
                 Kind::Const => set!(Value((*pc).x)),
 
@@ -428,10 +462,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 }
 
                 Kind::InvokeStatic => call!(Method::from_bits((*pc).x)),
-                Kind::InvokeDirect => {
-                    object!(b);
-                    call!(Method::from_bits((*pc).x))
-                }
+                Kind::InvokeDirect => call_direct!(),
                 Kind::InvokeVirtual => {
                     call_selected!((*pc).x, Call::Virtual, Method::from_bits((*pc).x), Method::from_bits((*pc).x).klass)
                 }

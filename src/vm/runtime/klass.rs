@@ -269,11 +269,10 @@ impl Klass {
     pub fn find_field(self, name: &str, is_static: bool) -> Option<(u32, u8)> {
         self.superclass().filter(|_| !is_static).and_then(|above| Self::of(above).find_field(name, false)).or_else(
             || {
-                let mut declared = self.fields().iter().zip(&self.offsets);
-                let found =
-                    declared.find(|(field, _)| field.name == name.as_bytes() && field.access.is_static() == is_static);
+                let mut declared = self.fields().named(name.as_bytes());
+                let found = declared.find(|(_, field)| field.access.is_static() == is_static);
                 let added = || self.added_fields.iter().find(|field| field.0 == name).map(|field| (field.1, field.2));
-                found.map(|(field, &offset)| (offset, field.descriptor[0])).or_else(added)
+                found.map(|(index, field)| (self.offsets[index], field.descriptor[0])).or_else(added)
             },
         )
     }

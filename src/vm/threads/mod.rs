@@ -11,7 +11,7 @@ mod scheduler;
 use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
-pub use deadlock::{Deadlock, Stuck};
+pub use deadlock::Deadlock;
 pub use lifecycle::Status;
 pub(super) use monitors::Monitors;
 pub(super) use scheduler::Scheduler;
