@@ -12,7 +12,7 @@
 //! class.add_method(Access::STATIC, "nothing", "()V", Some(code));
 //! let bytes = class.write()?;
 //! assert_eq!(Class::read(&bytes).write()?, bytes);
-//! # Ok::<(), classproof::classfile::model::WriteError>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod attribute;
