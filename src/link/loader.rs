@@ -25,8 +25,9 @@ pub enum LoaderKind {
     Custom,
 }
 
-/// Threads that look up different names should seldom share a lock's cache line.
-const SHARDS: usize = 16;
+/// Classes are spread over these by package. Each thread works on a few packages at a time, whose locks and tables
+/// then stay in its own cache.
+const SHARDS: usize = 32;
 
 #[repr(align(64))]
 struct Shard<H: Host>(RwLock<HashTable<ClassRef<H>>>);
@@ -81,8 +82,9 @@ impl<H: Host> Loader<H> {
     }
 
     fn shard(&self, name: &[u8]) -> (u64, &RwLock<HashTable<ClassRef<H>>>) {
-        let hash = self.hasher.hash_one(name);
-        (hash, &self.dictionary[(hash >> 32) as usize % SHARDS].0)
+        // The start of a name stands for its package well enough, and takes no search.
+        let start = name.first_chunk().map_or(0, |&start| self.hasher.hash_one(u128::from_ne_bytes(start)));
+        (self.hasher.hash_one(name), &self.dictionary[start as usize % SHARDS].0)
     }
 
     /// The class recorded under this name, as `findLoadedClass` gives it.

@@ -54,35 +54,41 @@ fn key(name: &[u8], descriptor: &[u8]) -> u8 {
     foldhash::fast::FixedState::with_seed(descriptor.len() as u64).hash_one(name) as u8
 }
 
+/// Copies the `size` bytes that `entries` point at, and points them at the copy.
+fn copy_texts(bytes: &[u8], entries: &mut [Entry], size: usize) -> Vec<u8> {
+    let mut copy = Vec::with_capacity(size);
+    for entry in entries {
+        for (start, length) in [(&mut entry.name, entry.name_length), (&mut entry.descriptor, entry.descriptor_length)] {
+            let text = &bytes[*start as usize..][..length.into()];
+            *start = copy.len() as u32;
+            copy.extend_from_slice(text);
+        }
+    }
+    copy
+}
+
 impl Members {
     /// With `share` the text stays in the file's bytes. Otherwise it is copied, so that those can be freed.
     pub(super) fn new(file: &ClassFile, members: &[classfile::Member], share: bool) -> Self {
-        let texts = members.iter().flat_map(|member| [member.name, member.descriptor]);
-        let mut copy = Vec::with_capacity(if share { 0 } else { texts.map(|index| file.utf8(index).len()).sum() });
-        let mut place = |index: u16, text: &[u8]| {
-            if share {
-                // The text follows the entry's tag and length.
-                return file.pool_offsets[usize::from(index)] + 3;
-            }
-            copy.extend_from_slice(text);
-            (copy.len() - text.len()) as u32
-        };
-        let (mut keys, mut finals) = (Vec::with_capacity(members.len()), 0);
-        let entries = members.iter().map(|member| {
+        // The text follows the tag and the length.
+        let start = |index: u16| file.pool_offsets[usize::from(index)] + 3;
+        let (mut keys, mut finals, mut size) = (vec![0; members.len()], 0, 0);
+        let entries = members.iter().zip(&mut keys).map(|(member, own_key)| {
             let (name, descriptor) = (file.utf8(member.name), file.utf8(member.descriptor));
-            let key = key(name, descriptor);
-            keys.push(key);
-            finals |= if member.access.is_final() { bit(key) } else { 0 };
+            *own_key = key(name, descriptor);
+            finals |= if member.access.is_final() { bit(*own_key) } else { 0 };
+            size += name.len() + descriptor.len();
             Entry {
-                name: place(member.name, name),
-                descriptor: place(member.descriptor, descriptor),
+                name: start(member.name),
+                descriptor: start(member.descriptor),
                 name_length: name.len() as u16,
                 descriptor_length: descriptor.len() as u16,
                 access: member.access,
             }
         });
-        let entries = entries.collect();
-        Self { entries, keys: keys.into(), finals, text: if share { file.bytes.clone() } else { copy.into() } }
+        let mut entries: Box<[Entry]> = entries.collect();
+        let text = if share { file.bytes.clone() } else { copy_texts(&file.bytes, &mut entries, size).into() };
+        Self { text, entries, keys: keys.into(), finals }
     }
 
     pub(crate) fn len(&self) -> usize {

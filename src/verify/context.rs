@@ -162,6 +162,7 @@ impl<'a> Context<'a> {
     #[inline(always)]
     fn field_type(&mut self, text: &'a [u8]) -> Outcome<(Type, &'a [u8])> {
         match text {
+            [b'L', rest @ ..] if let Some((known, rest)) = commonest_class(rest) => Ok((known, rest)),
             [] | [b'L' | b'[', ..] => self.reference_type(text),
             &[letter, ref rest @ ..] => Ok((Type::primitive(letter).widened(), rest)),
         }
@@ -285,4 +286,11 @@ impl<'a> Context<'a> {
     pub fn is_array_clone(&self, holder: Type, method: Reference, receiver: Type) -> bool {
         holder == Type::OBJECT && receiver.is_array() && self.file.utf8(method.name) == b"clone"
     }
+}
+
+/// Half of all the classes in descriptors are one of these two, which need no search for their end.
+#[inline(always)]
+fn commonest_class(text: &[u8]) -> Option<(Type, &[u8])> {
+    let object = text.strip_prefix(b"java/lang/Object;").map(|rest| (Type::OBJECT, rest));
+    object.or_else(|| text.strip_prefix(b"java/lang/String;").map(|rest| (Type::STRING, rest)))
 }

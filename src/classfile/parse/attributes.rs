@@ -62,8 +62,8 @@ impl Walk<'_> {
     #[inline(always)]
     pub(super) fn attribute_header(&mut self, bad_name: FormatRule) -> Result<Header> {
         self.begin_item();
-        let [a, b, length @ ..] = self.array::<6>()?;
-        let (name, length) = (u16::from_be_bytes([a, b]), u32::from_be_bytes(length));
+        let [name, high, low] = self.shorts()?;
+        let length = u32::from(high) << 16 | u32::from(low);
         if self.mode == Mode::Lenient {
             return Ok(Header { kind: None, length });
         }

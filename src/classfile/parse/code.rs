@@ -25,7 +25,8 @@ impl Walk<'_> {
             let [max_stack, max_locals] = self.u16()?.to_be_bytes();
             (max_stack.into(), max_locals.into(), self.u16()?.into())
         } else {
-            (self.u16()?, self.u16()?, self.u32()?)
+            let [max_stack, max_locals, high, low] = self.shorts()?;
+(max_stack, max_locals, u32::from(high) << 16 | u32::from(low))
         };
         require!(self, argument_slots <= max_locals, ArgumentsExceedLocals);
         require!(self, (1..=MAX_CODE_LENGTH).contains(&length), BadCodeSize, length);

@@ -39,8 +39,8 @@ impl Walk<'_> {
         for missing in (0..count).rev() {
             self.begin_item();
             self.need(HEADER_LENGTH)?;
-            let mut member =
-                Member { access: Access(self.u16()?), name: self.u16()?, descriptor: self.u16()?, ..Member::default() };
+            let [access, name, descriptor] = self.shorts()?;
+            let mut member = Member { access: Access(access), name, descriptor, ..Member::default() };
             if self.mode == Mode::Lenient {
                 member.attributes = self.attributes(Truncated, Self::skip_body)?;
             } else {

@@ -169,9 +169,11 @@ impl<'a> Walk<'a> {
         self.input.u32().ok_or_else(|| self.truncated())
     }
 
-    #[inline]
-    pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
-        self.input.array().ok_or_else(|| self.truncated())
+    /// Reads several numbers, with one check of the length.
+    #[inline(always)]
+    pub fn shorts<const N: usize>(&mut self) -> Result<[u16; N]> {
+        let bytes = self.take(2 * N)?;
+        Ok(std::array::from_fn(|at| u16::from_be_bytes([bytes[2 * at], bytes[2 * at + 1]])))
     }
 
     #[inline]
