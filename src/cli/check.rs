@@ -91,7 +91,7 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
     let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let checker = args.inputs.checker(&global.jdk()?)?.list_notes(args.all);
     // The process is about to end, which frees the classes much faster.
-    let mut report = with_progress(|progress| checker.run_with(progress, std::mem::forget))?;
+    let mut report = with_progress(|progress| checker.run_with(progress, true))?;
     if let Some(path) = &args.write_baseline {
         let written = baseline.insert(Baseline::of(&report)).write(path);
         written.map_err(|cause| format!("cannot write {}: {cause}", path.display()))?;

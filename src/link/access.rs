@@ -87,7 +87,7 @@ pub fn nest_host<H: Host>(host: &H, class: &ClassRef<H>) -> Result<ClassRef<H>, 
 type Claim<H> = Option<Nest<std::sync::Weak<Class<H>>>>;
 
 fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::Error> {
-    let Some(name) = &class.nest_host_name else { return Ok(None) };
+    let Some(name) = class.relatives.as_ref().and_then(|relatives| relatives.nest_host.as_ref()) else { return Ok(None) };
     let throws = host.dialect().nest_host_failures_throw();
     let claimed = match resolve_class(host, class, name) {
         Ok(claimed) => claimed,
@@ -101,7 +101,7 @@ fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::E
     };
     let reason = if !class.shares_package_with(&claimed) {
         "types are in different packages"
-    } else if claimed.nest_members.contains(&class.name) {
+    } else if claimed.relatives.as_ref().is_some_and(|relatives| relatives.nest_members.contains(&class.name)) {
         return Ok(Some(Nest::HostedBy(Arc::downgrade(&claimed))));
     } else {
         "current type is not listed as a nest member"

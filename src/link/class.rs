@@ -26,9 +26,8 @@ pub struct Class<H: Host> {
     pub(super) component: Option<ClassRef<H>>,
     pub(super) fields: Members,
     pub(super) methods: Members,
-    pub(super) permitted_subclasses: Option<Box<[Name]>>,
-    pub(super) nest_host_name: Option<Name>,
-    pub(super) nest_members: Box<[Name]>,
+    /// `None` if it names none, as most classes don't.
+    pub(super) relatives: Option<Box<Relatives>>,
     pub(super) is_hidden: bool,
     /// Whether verification is spared.
     pub(super) is_trusted: bool,
@@ -38,6 +37,14 @@ pub struct Class<H: Host> {
     pub(super) finals_above: Option<ClassRef<H>>,
     pub(super) state: State<H>,
     pub data: H::ClassData,
+}
+
+/// The classes that a class's attributes name.
+#[derive(Default, PartialEq)]
+pub(super) struct Relatives {
+    pub permitted_subclasses: Option<Box<[Name]>>,
+    pub nest_host: Option<Name>,
+    pub nest_members: Box<[Name]>,
 }
 
 /// What changes in a class after its creation.

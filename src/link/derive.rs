@@ -6,7 +6,7 @@ use bytes::Bytes;
 use hashbrown::HashSet;
 
 use super::access::{Nest, class_denial, is_magic_accessor, may_override};
-use super::class::State;
+use super::class::{Relatives, State};
 use super::{Class, ClassRef, Host, LoaderKind, LoaderRef, Members, constraints, load};
 use crate::classfile::{self, ClassFile, ParseOptions, Span, descriptor};
 use crate::outcome::{Derivation, Fault, Name, SealingBreach};
@@ -84,6 +84,11 @@ fn derive<H: Host>(
     let names = |span: Span| file.indices(span).map(|index| Name::from(file.class_name(index))).collect();
     let methods = Members::new(&file, &file.methods, keeps_file);
     let is_hidden = hidden.is_some();
+    let relatives = Relatives {
+        permitted_subclasses: file.permitted_subclasses.map(names),
+        nest_host: file.pool().class_name(file.nest_host).filter(|_| !is_hidden).map(Name::from),
+        nest_members: if is_hidden { Box::default() } else { names(file.nest_members) },
+    };
     let class = Arc::new(Class {
         access: file.access,
         version: file.version,
@@ -91,9 +96,7 @@ fn derive<H: Host>(
         module: loader.module_of(descriptor::package(&name)),
         component: None,
         fields: Members::new(&file, &file.fields, keeps_file),
-        permitted_subclasses: file.permitted_subclasses.map(names),
-        nest_host_name: file.pool().class_name(file.nest_host).filter(|_| !is_hidden).map(Name::from),
-        nest_members: if is_hidden { Box::default() } else { names(file.nest_members) },
+        relatives: (relatives != Relatives::default()).then(|| relatives.into()),
         is_hidden,
         is_trusted: matches!(loader.kind(), LoaderKind::Boot | LoaderKind::Reflection)
             || superclass
@@ -224,7 +227,7 @@ fn superinterface_fault<H: Host>(host: &H, class: &ClassRef<H>, interface: &Clas
 }
 
 fn sealing_breach<H: Host>(class: &Class<H>, supertype: &Class<H>) -> Option<SealingBreach> {
-    let permitted = supertype.permitted_subclasses.as_ref()?;
+    let permitted = supertype.relatives.as_ref()?.permitted_subclasses.as_ref()?;
     if !Arc::ptr_eq(&class.module, &supertype.module) {
         Some(SealingBreach::OtherModule)
     } else if !class.access.is_public() && !class.shares_package_with(supertype) {

@@ -42,7 +42,8 @@ pub struct Members {
     entries: Box<[Entry]>,
     /// A hash of each. Scanning these is faster than a hash table at the sizes that classes have.
     keys: Box<[u8]>,
-    /// A [`bit`] for the key of each final member.
+    /// A [`bit`] for each key, and for those of final members. Most searches fail, and end here.
+    all: u64,
     finals: u64,
 }
 
@@ -88,7 +89,7 @@ impl Members {
         });
         let mut entries: Box<[Entry]> = entries.collect();
         let text = if share { file.bytes.clone() } else { copy_texts(&file.bytes, &mut entries, size).into() };
-        Self { text, entries, keys: keys.into(), finals }
+        Self { text, entries, all: keys.iter().fold(0, |all, &key| all | bit(key)), keys: keys.into(), finals }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -121,8 +122,10 @@ impl Members {
         self.entries.iter().map(|entry| entry.access)
     }
 
+    #[inline]
     pub fn position(&self, name: &[u8], descriptor: &[u8]) -> Option<usize> {
-        self.position_by(key(name, descriptor), name, descriptor)
+        let key = key(name, descriptor);
+        if self.all & bit(key) == 0 { None } else { self.position_by(key, name, descriptor) }
     }
 
     pub(super) fn has_finals(&self) -> bool {

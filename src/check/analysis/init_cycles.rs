@@ -26,11 +26,21 @@ struct Need {
     offset: Option<u16>,
 }
 
-pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) {
-    let program = writer.program;
+/// What each unit's initialisation needs, and the cycles in that.
+pub struct Cycles {
+    needs: Vec<Vec<Need>>,
+    cycles: Vec<Vec<usize>>,
+}
+
+pub fn find(program: &Program<'_>) -> Cycles {
     let needs: Vec<Vec<Need>> =
         (0..program.units.len()).into_par_iter().with_min_len(256).map(|unit| needs_of(program, unit)).collect();
-    for cycle in cycles(&needs) {
+    Cycles { cycles: cycles(&needs), needs }
+}
+
+pub fn warn(writer: &Writer<'_, '_>, Cycles { needs, cycles }: Cycles, into: &mut Collected) {
+    let program = writer.program;
+    for cycle in cycles {
         let inner = |&unit: &usize| {
             needs[unit].iter().filter(|need| cycle.binary_search(&need.unit).is_ok()).map(move |need| (unit, *need))
         };

@@ -33,7 +33,7 @@ pub use summary::{BadReference, Outcome, Summary};
 use super::finding::Subject;
 use super::host::{Class, StaticHost, Thrown};
 use super::sweep::sweep;
-use super::{Deployment, Error, Progress, Report, Unit};
+use super::{Deployment, Error, Finding, Progress, Report, Unit};
 use crate::link::{self, Host};
 use crate::outcome::{Name, Rule, mutf8};
 
@@ -62,24 +62,23 @@ impl Deployment {
     }
 }
 
-pub(super) fn report(deployment: &Deployment, lists_notes: bool, progress: Progress<'_>) -> Result<Report, Error> {
+/// With `ends_process`, nothing is freed.
+pub(super) fn report(deployment: &Deployment, lists_notes: bool, ends_process: bool, progress: Progress<'_>) -> Result<Report, Error> {
     let mut program = Program::examine(deployment, progress);
     probes::apply(&mut program);
 
-    let mut reach = Reach::new(&program);
-    let mut findings = entries::explore(&program, &mut reach)?;
-    let refused = services::enter(&program, &mut reach)?;
-    findings.extend(refused.into_iter().map(|provider| provider.into_finding(&reach)));
-
-    reach.assume_sole_implementations();
+    // Reachability takes one core, so the other work that needs none of it goes on beside it.
+    let (reached, (duplicates, cycles)) =
+        rayon::join(|| explore(&program), || (duplicates::find(&program), init_cycles::find(&program)));
+    let (reach, mut findings) = reached?;
 
     let writer = Writer::new(&program, &reach, lists_notes);
     let units = (0..program.units.len()).into_par_iter().with_min_len(256);
-    let mut collected = units.map(|unit| writer.unit(unit)).reduce(Collected::default, Collected::merge);
+    let duplicates = duplicates.par_iter().with_min_len(256).map(|duplicate| duplicates::warn(&writer, duplicate));
+    let mut collected = units.map(|unit| writer.unit(unit)).chain(duplicates).reduce(Collected::default, Collected::merge);
     packages::check(&writer, &mut collected);
-    duplicates::check(&writer, &mut collected);
     constraints::check(&writer, &mut collected)?;
-    init_cycles::check(&writer, &mut collected);
+    init_cycles::warn(&writer, cycles, &mut collected);
     findings.append(&mut collected.findings);
 
     let is_jdks = |outcome: &&Outcome| matches!(outcome, Outcome::Hidden(class) if summary::is_library(class));
@@ -91,7 +90,22 @@ pub(super) fn report(deployment: &Deployment, lists_notes: bool, progress: Progr
         ..Report::default()
     };
     report.sort();
+    drop(writer);
+    if ends_process {
+        std::mem::forget(reach);
+        std::mem::forget(program);
+    }
     Ok(report)
+}
+
+/// What the entry points and the service providers reach, with the findings about those themselves.
+fn explore<'p, 'a>(program: &'p Program<'a>) -> Result<(Reach<'p, 'a>, Vec<Finding>), Error> {
+    let mut reach = Reach::new(program);
+    let mut findings = entries::explore(program, &mut reach)?;
+    let refused = services::enter(program, &mut reach)?;
+    findings.extend(refused.into_iter().map(|provider| provider.into_finding(&reach)));
+    reach.assume_sole_implementations();
+    Ok((reach, findings))
 }
 
 /// Every class of a deployment, with what became of it.

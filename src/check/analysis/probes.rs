@@ -12,10 +12,10 @@ use super::reflection::{self, LookupKind};
 use super::resolver::could_hold_answer;
 use super::summary::{EdgeKind, Outcome, Summary};
 use super::{Program, flow, scan};
-use crate::check::host::StaticHost;
+use crate::check::host::{Class, StaticHost};
 use crate::classfile::instruction::{Instruction, instructions};
 use crate::classfile::{ClassFile, Code, Handler, MemberRef, descriptor, op};
-use crate::link::{self, Call};
+use crate::link::{self, Call, Member};
 use crate::outcome::Name;
 
 /// How many times an answer is followed into another class or method.
@@ -74,17 +74,22 @@ fn users_of(program: &Program<'_>, answers: &Answers) -> Vec<usize> {
         return Vec::new();
     }
     let holders: HashSet<&Name> = answers.keys().map(|(class, _)| class).collect();
-    let is_holder: Vec<bool> =
-        program.classes.iter().map(|it| it.as_ref().is_some_and(|it| holders.contains(it.name()))).collect();
+    // For each class that holds any, which of its fields and which of its methods are answers.
+    let answering = |class: &Option<Class>| {
+        let class = class.as_ref().filter(|class| holders.contains(class.name()))?;
+        let is_answer = |member: Member<'_>| answers.contains_key(&(class.name().clone(), member.name.into()));
+        Some(Box::new([class.fields(), class.methods()].map(|members| Vec::from_iter(members.iter().map(is_answer)))))
+    };
+    let answering: Vec<_> = program.classes.par_iter().with_min_len(1024).map(answering).collect();
     program.summaries_where(|summary| {
-        summary.edges.iter().filter(|edge| is_holder.get(edge.class as usize) == Some(&true)).any(|edge| {
-            let holder = program.class(edge.class);
-            let members = match edge.kind {
-                EdgeKind::GetStatic | EdgeKind::GetField => holder.fields(),
-                EdgeKind::CallStatic | EdgeKind::Call | EdgeKind::Dispatch(_) => holder.methods(),
-                _ => return false,
-            };
-            answers.contains_key(&(holder.name().clone(), Name::from(members.at(edge.member.into()).name)))
+        summary.edges.iter().any(|edge| {
+            let Some(Some(holder)) = answering.get(edge.class as usize) else { return false };
+            let [fields, methods] = &**holder;
+            match edge.kind {
+                EdgeKind::GetStatic | EdgeKind::GetField => fields[usize::from(edge.member)],
+                EdgeKind::CallStatic | EdgeKind::Call | EdgeKind::Dispatch(_) => methods[usize::from(edge.member)],
+                _ => false,
+            }
         })
     })
 }
@@ -131,10 +136,9 @@ impl<'a> Study<'a> {
         let mut study =
             Self { file, method, code: bytes, handlers, answering, throwing, attempts, has_own_probe: false };
         for instruction in instructions(bytes) {
-            let member = file.pool().member(instruction.pool_index());
             match instruction.opcode {
                 op::LDC | op::LDC_W => study.constant(host, summary, instruction),
-                op::GETSTATIC | op::GETFIELD | op::INVOKEVIRTUAL..=op::INVOKEINTERFACE if let Some(member) = member => {
+                op::GETSTATIC | op::GETFIELD | op::INVOKEVIRTUAL..=op::INVOKEINTERFACE if let Some(member) = file.pool().member(instruction.pool_index()) => {
                     if let Some(errors) = by_call(member) {
                         study.probe(instruction.offset, errors);
                     } else if could_be_answer(member)

@@ -4,8 +4,11 @@
 //! Each node holds the set of errors that some path to it leaves unguarded, and passes on what it gains.
 
 use std::collections::VecDeque;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashMap;
+use rayon::prelude::*;
 
 use super::Program;
 use super::errors::Errors;
@@ -101,11 +104,13 @@ impl<'p, 'a> Reach<'p, 'a> {
             UnitState { first_method, ..UnitState::default() }
         });
         let units = units.collect();
-        let mut families: Vec<Option<Box<Family>>> = program.classes.iter().map(|_| None).collect();
-        let edges = program.outcomes.iter().filter_map(Outcome::summary).flat_map(|summary| &summary.edges);
-        for edge in edges.filter(|edge| matches!(edge.kind, EdgeKind::Dispatch(_))) {
-            families[edge.named as usize].get_or_insert_default();
-        }
+        let is_named: Vec<_> = program.classes.iter().map(|_| AtomicBool::new(false)).collect();
+        program.outcomes.par_iter().with_min_len(1024).filter_map(Outcome::summary).for_each(|summary| {
+            let calls = summary.edges.iter().filter(|edge| matches!(edge.kind, EdgeKind::Dispatch(_)));
+            let flags = calls.map(|edge| &is_named[edge.named as usize]);
+            flags.filter(|flag| !flag.load(Relaxed)).for_each(|flag| flag.store(true, Relaxed));
+        });
+        let families = is_named.into_iter().map(|is_named| is_named.into_inner().then(Box::default)).collect();
         let (pending, steps, marks, load_order, newly_initialised) = Default::default();
         Self {
             program,

@@ -36,15 +36,17 @@ pub struct Resolver<'a> {
     host: &'a StaticHost,
     class: &'a Class,
     file: &'a ClassFile,
-    /// By pool index.
-    classes: Vec<Option<Result<Class, Unresolved>>>,
+    /// By pool index, one more than the position in `classes`; 0 until it is resolved.
+    positions: Vec<u16>,
+    classes: Vec<Result<Class, Unresolved>>,
     /// What the constants that were resolved set in motion, with neither offsets nor guards.
     pub targets: Vec<Edge>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(host: &'a StaticHost, class: &'a Class, file: &'a ClassFile) -> Self {
-        Self { host, class, file, classes: vec![None; file.pool().count().into()], targets: Vec::new() }
+        let entries = usize::from(file.pool().count());
+        Self { host, class, file, positions: vec![0; entries], classes: Vec::with_capacity(entries / 8), targets: Vec::with_capacity(entries / 4) }
     }
 
     /// Resolves the operand of an instruction in the method called `method`. A catch type counts as `checkcast`'s.
@@ -60,18 +62,17 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Makes sure that the class at `index` is among `self.classes`.
-    fn resolve_class(&mut self, index: u16) -> Result<(), Unresolved> {
-        let name = self.file.class_name(index);
-        let resolve = || link::resolve_class(self.host, self.class, name).map_err(|it| Unresolved::of_class(it, name));
-        self.classes[usize::from(index)].get_or_insert_with(resolve).as_ref().map(drop).map_err(Unresolved::clone)
-    }
-
     /// The class at `index`, with the list that its edges go into.
+    #[inline]
     fn class(&mut self, index: u16) -> Result<(&Class, &mut Vec<Edge>), Unresolved> {
-        self.resolve_class(index)?;
-        let class = self.classes[usize::from(index)].iter().flatten().next().unwrap_or(self.class);
-        Ok((class, &mut self.targets))
+        let position = &mut self.positions[usize::from(index)];
+        if *position == 0 {
+            let name = self.file.class_name(index);
+            let class = link::resolve_class(self.host, self.class, name);
+            self.classes.push(class.map_err(|thrown| Unresolved::of_class(thrown, name)));
+            *position = self.classes.len() as u16;
+        }
+        Ok((self.classes[usize::from(*position) - 1].as_ref().map_err(Unresolved::clone)?, &mut self.targets))
     }
 
     fn load(&mut self, index: u16) -> Result<(), Unresolved> {
@@ -181,7 +182,7 @@ impl<'a> Resolver<'a> {
     fn handle(&mut self, kind: u8, index: u16) -> Result<(), Unresolved> {
         let file = self.file;
         let Some(member) = file.pool().member(index) else { return Ok(()) };
-        self.resolve_class(member.class_index)?;
+        self.class(member.class_index)?;
         self.types(member.descriptor)?;
         let opcode = match kind {
             tag::REF_GET_FIELD => op::GETFIELD,

@@ -26,7 +26,7 @@ pub fn summarise(
         file,
         uses: vec![Use::default(); file.pool().count().into()],
         failures: Vec::new(),
-        edges: Vec::new(),
+        edges: Vec::with_capacity(file.pool().count().into()),
         references: Vec::new(),
         may_probe: false,
     };
@@ -37,7 +37,7 @@ pub fn summarise(
         guards.extend(guards::of_handlers(class, file, index, &code));
         scanner.may_probe |= guards.iter().any(probes::expects_linkage_error);
         let bytes = file.slice(code.instructions);
-        instructions(bytes).for_each(|instruction| scanner.instruction(index, bytes, instruction, &guards));
+        instructions(bytes).filter(names_constant).for_each(|instruction| scanner.instruction(index, bytes, instruction, &guards));
         for handler in file.handlers(&code).filter(|handler| handler.catch_type != 0) {
             scanner.operand(Place::new(index, handler.target.into(), None, handler.catch_type, &guards));
         }
@@ -46,12 +46,18 @@ pub fn summarise(
     Summary {
         class: class.clone(),
         selections: bad_selections(host, class),
-        edges: scanner.edges.into(),
+        edges: scanner.edges[..].into(),
         starts: starts.into(),
         may_probe: scanner.may_probe || scanner.references.iter().any(|it| it.guards.meets(Errors::LINKAGE)),
         references: scanner.references,
         is_enclosed: is_enclosed(file),
     }
+}
+
+#[inline]
+fn names_constant(instruction: &Instruction<'_>) -> bool {
+    use Operands::{DynamicCall, InterfaceCall, MultiArray, NarrowPool, Pool};
+    matches!(op::operands(instruction.opcode), Some(NarrowPool | Pool | InterfaceCall | DynamicCall | MultiArray))
 }
 
 struct Scanner<'a> {
@@ -94,15 +100,7 @@ impl Place {
 }
 
 impl Scanner<'_> {
-    #[inline]
     fn instruction(&mut self, method: usize, code: &[u8], instruction: Instruction<'_>, guards: &[Guard]) {
-        use Operands::{DynamicCall, InterfaceCall, MultiArray, NarrowPool, Pool};
-        if !matches!(
-            op::operands(instruction.opcode),
-            Some(NarrowPool | Pool | InterfaceCall | DynamicCall | MultiArray)
-        ) {
-            return;
-        }
         let place = Place::new(method, instruction.offset, Some(instruction.opcode), instruction.pool_index(), guards);
         if !matches!(instruction.opcode, op::LDC | op::LDC_W) {
             return self.operand(place);
@@ -130,7 +128,7 @@ impl Scanner<'_> {
                 self.failures.len() as u32 - 1
             });
             latest.targets = first..self.resolver.targets.len() as u32;
-            self.may_probe |= Call::of_opcode(opcode).is_some()
+            self.may_probe = self.may_probe || opcode == op::INVOKEVIRTUAL
                 && self.file.pool().member(place.pool_index).is_some_and(|callee| probes::by_call(callee).is_some());
         }
         match latest.failure {

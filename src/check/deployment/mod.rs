@@ -85,15 +85,17 @@ impl Checker {
     /// # Errors
     /// If an input cannot be read, or there is no class to check.
     pub fn run(&self) -> Result<Report, Error> {
-        self.run_with(&|_, _| {}, drop)
+        self.run_with(&|_, _| {}, false)
     }
 
-    /// As [`Checker::run`]. `dispose` gets the deployment afterwards, so that a process may end without freeing it.
-    pub(crate) fn run_with(&self, progress: Progress<'_>, dispose: fn(Deployment)) -> Result<Report, Error> {
+    /// As [`Checker::run`]. A process that ends straight afterwards need not wait for memory to be freed.
+    pub(crate) fn run_with(&self, progress: Progress<'_>, ends_process: bool) -> Result<Report, Error> {
         let report = match self.open() {
             Ok(deployment) => {
-                let report = analysis::report(&deployment, self.lists_notes, progress);
-                dispose(deployment);
+                let report = analysis::report(&deployment, self.lists_notes, ends_process, progress);
+                if ends_process {
+std::mem::forget(deployment);
+}
                 report?
             }
             Err(Error::Boot(BootError::Layer(fault))) => {

@@ -1,7 +1,7 @@
 //! Loaders that are described rather than programmed, and how they search.
 
 use std::io;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use bytes::Bytes;
 use hashbrown::HashMap;
@@ -64,15 +64,18 @@ pub struct LoaderSpec {
     pub requests: Option<Arc<Requests>>,
 }
 
+type Imports = HashMap<Name, Weak<link::Loader<StaticHost>>>;
+
 pub struct LoaderData {
     spec: LoaderSpec,
-    imports: RwLock<HashMap<Name, Weak<link::Loader<StaticHost>>>>,
+    /// Unset in a loader without any, whose searches then take no lock.
+    imports: OnceLock<RwLock<Imports>>,
     failures: RwLock<Failures>,
 }
 
 impl LoaderData {
     pub(super) fn new(spec: LoaderSpec) -> Self {
-        Self { spec, imports: RwLock::default(), failures: RwLock::default() }
+        Self { spec, imports: OnceLock::new(), failures: RwLock::default() }
     }
 
     pub fn name(&self) -> &Arc<str> {
@@ -95,7 +98,7 @@ impl LoaderData {
     /// Makes `package`, an internal name, come from the own classes of `from` and from nowhere else, as in OSGi.
     /// Of two imports of one package, the first counts.
     pub fn import(&self, package: Name, from: &Loader) {
-        self.imports.write().entry(package).or_insert_with(|| Arc::downgrade(from));
+        self.imports.get_or_init(RwLock::default).write().entry(package).or_insert_with(|| Arc::downgrade(from));
     }
 
     pub(super) fn is_observed(&self) -> bool {
@@ -124,7 +127,7 @@ impl StaticHost {
             let define = || self.remembering(owner, name, || self.library.layer.read(module, name));
             return owner.loaded(name).map_or_else(define, |class| Ok(Some(class)));
         }
-        let exporter = loader.data.imports.read().get(package).and_then(Weak::upgrade);
+        let exporter = loader.data.imports.get().and_then(|imports| imports.read().get(package)?.upgrade());
         if let Some(exporter) = exporter {
             return exporter.loaded(name).map_or_else(|| self.search_own(&exporter, name), |class| Ok(Some(class)));
         }
@@ -150,6 +153,9 @@ impl StaticHost {
     }
 
     fn search_own(&self, loader: &Loader, name: &[u8]) -> Search {
+        if loader.data.class_path().elements().is_empty() {
+            return Ok(None);
+        }
         self.remembering(loader, name, || read_own(loader, name))
     }
 
