@@ -4,6 +4,7 @@ mod builder;
 mod element;
 
 use std::io;
+use std::ops::Range;
 
 pub use builder::{ClassPathBuilder, Skipped, expand_class_path};
 use bytes::Bytes;
@@ -67,13 +68,18 @@ impl ClassPath {
             return None;
         }
         let path = class_file_path(name);
-        let first = self.first_holder(&path).unwrap_or(self.elements.len());
-        let before = self.unlisted.iter().copied().take_while(|&position| position < first);
-        // Unless two paths share a hash, the search ends at `first`.
-        before.chain(first..self.elements.len()).find_map(|position| {
+        let read = |position: usize| {
             let element = &self.elements[position];
             let content = if element.is_listed() { element.source().read(&path) } else { element.source().class(name) };
             Some((position, content.transpose()?))
+        };
+        let end = self.elements.len();
+        let first = self.first_in_package(&path).unwrap_or(end);
+        let unlisted = |range: Range<usize>| self.unlisted.iter().copied().filter(move |it| range.contains(it));
+        unlisted(0..first).chain((first < end).then_some(first)).find_map(read).or_else(|| {
+            // Unless two paths share a hash, the search ends at `later`.
+            let later = self.later_holder(&path).unwrap_or(end);
+            unlisted(first..later).chain(later..end).find_map(read)
         })
     }
 
@@ -111,9 +117,10 @@ impl ClassPath {
 
     fn first_holder(&self, path: &str) -> Option<usize> {
         let first = self.first_in_package(path)?;
-        if self.elements[first].holds(path) {
-            return Some(first);
-        }
+        if self.elements[first].holds(path) { Some(first) } else { self.later_holder(path) }
+    }
+
+    fn later_holder(&self, path: &str) -> Option<usize> {
         self.later_holders.get(&hash_path(path.as_bytes())).map(|&position| position as usize)
     }
 }

@@ -28,10 +28,7 @@ impl Checker<'_> {
                 self.push(result)
             }
             Effect::Load(value) => self.require_local(instruction.local(), value).and_then(|()| self.push(value)),
-            Effect::LoadReference => match self.local(instruction.local()) {
-                value if value.is_reference_or_uninitialized() => self.push(value),
-                _ => Err(self.bad_local(instruction.local(), Expected::REFERENCE)),
-            },
+            Effect::LoadReference => self.load_reference(instruction.local()),
             Effect::Store(value) => self.pop_operand(value).and_then(|()| self.store(instruction.local(), value)),
             Effect::StoreReference => self.pop_reference().and_then(|value| self.store(instruction.local(), value)),
             Effect::Increment => self.require_local(instruction.local(), Type::INT),
@@ -94,6 +91,14 @@ impl Checker<'_> {
             Effect::Monitor => self.pop_reference().map(drop),
             Effect::Ret if instruction.is_wide() => Err(VerifyRule::WideRet.into()),
             Effect::Jsr | Effect::Ret | Effect::Undefined => Err(VerifyRule::ForbiddenOpcode(opcode).into()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn load_reference(&mut self, index: u16) -> Outcome {
+        match self.local(index) {
+            value if value.is_reference_or_uninitialized() => self.push(value),
+            _ => Err(self.bad_local(index, Expected::REFERENCE)),
         }
     }
 

@@ -152,13 +152,17 @@ impl Checker<'_> {
         macro_rules! specialised_for {
             ($($opcode:ident)*) => {
                 match first {
+                    // One branch for the four is guessed right more often than one each.
+                    op::ALOAD_0..=op::ALOAD_3 if !self.handlers_are_stale || self.handlers.is_empty() => {
+                        self.load_reference((first - op::ALOAD_0).into()).map(|()| offset + 1)
+                    }
                     $(op::$opcode => self.check_opcode::<{ op::$opcode }>(offset),)*
                     other => self.check_starting_with(other, offset),
                 }
             };
         }
         specialised_for!(
-            ALOAD_0 ALOAD_1 ALOAD_2 ALOAD_3 ALOAD ASTORE ILOAD DUP POP LDC LDC_W ACONST_NULL ICONST_0 ICONST_1 BIPUSH
+            ALOAD ASTORE ILOAD DUP POP LDC LDC_W ACONST_NULL ICONST_0 ICONST_1 BIPUSH
             INVOKEVIRTUAL INVOKESPECIAL INVOKESTATIC INVOKEINTERFACE GETFIELD PUTFIELD GETSTATIC
             NEW CHECKCAST AASTORE IFEQ IFNE GOTO ARETURN IRETURN RETURN
         )
