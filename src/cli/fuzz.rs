@@ -113,7 +113,8 @@ fn play(contest: &Contest, args: &Args, out: &mut dyn Write) -> Result<Summary, 
         time: args.time,
         shard: args.shard.unwrap_or(Shard::WHOLE),
         jobs: args.limits.jobs(),
-        counts_rules: versus.is_none(),
+        // Generated programs are valid, and break no rule of loading.
+        counts_rules: versus.is_none() && args.family != [Family::Program],
         interrupt: &INTERRUPT,
     };
     ctrlc::set_handler(|| {

@@ -87,7 +87,9 @@ pub fn nest_host<H: Host>(host: &H, class: &ClassRef<H>) -> Result<ClassRef<H>, 
 type Claim<H> = Option<Nest<std::sync::Weak<Class<H>>>>;
 
 fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::Error> {
-    let Some(name) = class.relatives.as_ref().and_then(|relatives| relatives.nest_host.as_ref()) else { return Ok(None) };
+    let Some(name) = class.relatives.as_ref().and_then(|relatives| relatives.nest_host.as_ref()) else {
+        return Ok(None);
+    };
     let throws = host.dialect().nest_host_failures_throw();
     let claimed = match resolve_class(host, class, name) {
         Ok(claimed) => claimed,

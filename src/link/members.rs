@@ -59,7 +59,8 @@ fn key(name: &[u8], descriptor: &[u8]) -> u8 {
 fn copy_texts(bytes: &[u8], entries: &mut [Entry], size: usize) -> Vec<u8> {
     let mut copy = Vec::with_capacity(size);
     for entry in entries {
-        for (start, length) in [(&mut entry.name, entry.name_length), (&mut entry.descriptor, entry.descriptor_length)] {
+        for (start, length) in [(&mut entry.name, entry.name_length), (&mut entry.descriptor, entry.descriptor_length)]
+        {
             let text = &bytes[*start as usize..][..length.into()];
             *start = copy.len() as u32;
             copy.extend_from_slice(text);

@@ -63,7 +63,12 @@ impl Deployment {
 }
 
 /// With `ends_process`, nothing is freed.
-pub(super) fn report(deployment: &Deployment, lists_notes: bool, ends_process: bool, progress: Progress<'_>) -> Result<Report, Error> {
+pub(super) fn report(
+    deployment: &Deployment,
+    lists_notes: bool,
+    ends_process: bool,
+    progress: Progress<'_>,
+) -> Result<Report, Error> {
     let mut program = Program::examine(deployment, progress);
     probes::apply(&mut program);
 
@@ -75,7 +80,8 @@ pub(super) fn report(deployment: &Deployment, lists_notes: bool, ends_process: b
     let writer = Writer::new(&program, &reach, lists_notes);
     let units = (0..program.units.len()).into_par_iter().with_min_len(256);
     let duplicates = duplicates.par_iter().with_min_len(256).map(|duplicate| duplicates::warn(&writer, duplicate));
-    let mut collected = units.map(|unit| writer.unit(unit)).chain(duplicates).reduce(Collected::default, Collected::merge);
+    let mut collected =
+        units.map(|unit| writer.unit(unit)).chain(duplicates).reduce(Collected::default, Collected::merge);
     packages::check(&writer, &mut collected);
     constraints::check(&writer, &mut collected)?;
     init_cycles::warn(&writer, cycles, &mut collected);

@@ -138,7 +138,9 @@ impl<'a> Study<'a> {
         for instruction in instructions(bytes) {
             match instruction.opcode {
                 op::LDC | op::LDC_W => study.constant(host, summary, instruction),
-                op::GETSTATIC | op::GETFIELD | op::INVOKEVIRTUAL..=op::INVOKEINTERFACE if let Some(member) = file.pool().member(instruction.pool_index()) => {
+                op::GETSTATIC | op::GETFIELD | op::INVOKEVIRTUAL..=op::INVOKEINTERFACE
+                    if let Some(member) = file.pool().member(instruction.pool_index()) =>
+                {
                     if let Some(errors) = by_call(member) {
                         study.probe(instruction.offset, errors);
                     } else if could_be_answer(member)

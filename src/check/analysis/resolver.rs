@@ -46,7 +46,14 @@ pub struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     pub fn new(host: &'a StaticHost, class: &'a Class, file: &'a ClassFile) -> Self {
         let entries = usize::from(file.pool().count());
-        Self { host, class, file, positions: vec![0; entries], classes: Vec::with_capacity(entries / 8), targets: Vec::with_capacity(entries / 4) }
+        Self {
+            host,
+            class,
+            file,
+            positions: vec![0; entries],
+            classes: Vec::with_capacity(entries / 8),
+            targets: Vec::with_capacity(entries / 4),
+        }
     }
 
     /// Resolves the operand of an instruction in the method called `method`. A catch type counts as `checkcast`'s.

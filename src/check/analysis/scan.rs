@@ -37,7 +37,9 @@ pub fn summarise(
         guards.extend(guards::of_handlers(class, file, index, &code));
         scanner.may_probe |= guards.iter().any(probes::expects_linkage_error);
         let bytes = file.slice(code.instructions);
-        instructions(bytes).filter(names_constant).for_each(|instruction| scanner.instruction(index, bytes, instruction, &guards));
+        instructions(bytes)
+            .filter(names_constant)
+            .for_each(|instruction| scanner.instruction(index, bytes, instruction, &guards));
         for handler in file.handlers(&code).filter(|handler| handler.catch_type != 0) {
             scanner.operand(Place::new(index, handler.target.into(), None, handler.catch_type, &guards));
         }
@@ -128,8 +130,13 @@ impl Scanner<'_> {
                 self.failures.len() as u32 - 1
             });
             latest.targets = first..self.resolver.targets.len() as u32;
-            self.may_probe = self.may_probe || opcode == op::INVOKEVIRTUAL
-                && self.file.pool().member(place.pool_index).is_some_and(|callee| probes::by_call(callee).is_some());
+            self.may_probe = self.may_probe
+                || opcode == op::INVOKEVIRTUAL
+                    && self
+                        .file
+                        .pool()
+                        .member(place.pool_index)
+                        .is_some_and(|callee| probes::by_call(callee).is_some());
         }
         match latest.failure {
             Some(failure) => self.fail(place, self.failures[failure as usize].clone(), false),

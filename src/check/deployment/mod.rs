@@ -94,8 +94,8 @@ impl Checker {
             Ok(deployment) => {
                 let report = analysis::report(&deployment, self.lists_notes, ends_process, progress);
                 if ends_process {
-std::mem::forget(deployment);
-}
+                    std::mem::forget(deployment);
+                }
                 report?
             }
             Err(Error::Boot(BootError::Layer(fault))) => {

@@ -26,7 +26,7 @@ impl Walk<'_> {
             (max_stack.into(), max_locals.into(), self.u16()?.into())
         } else {
             let [max_stack, max_locals, high, low] = self.shorts()?;
-(max_stack, max_locals, u32::from(high) << 16 | u32::from(low))
+            (max_stack, max_locals, u32::from(high) << 16 | u32::from(low))
         };
         require!(self, argument_slots <= max_locals, ArgumentsExceedLocals);
         require!(self, (1..=MAX_CODE_LENGTH).contains(&length), BadCodeSize, length);

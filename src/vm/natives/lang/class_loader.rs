@@ -10,6 +10,7 @@ use super::{Class, native, nothing};
 use crate::classfile;
 use crate::link::{self, Definition, Hidden};
 use crate::outcome::Name;
+use crate::vm::natives::os::raw::memory;
 use crate::vm::{ClassData, Klass, Obj, Ref, Throws, Vm};
 
 pub const NATIVES: &[Class] = &[
@@ -94,9 +95,7 @@ fn define_from_buffer(
     domain: Ref,
     source: Ref,
 ) -> Throws<Obj> {
-    let start = std::ptr::with_exposed_provenance::<u8>((buffer.field::<i64>("address") + i64::from(offset)) as usize);
-    // SAFETY: `ClassLoader` passes the position and the remaining length of a direct buffer.
-    let bytes = Bytes::copy_from_slice(unsafe { std::slice::from_raw_parts(start, length as usize) });
+    let bytes = Bytes::copy_from_slice(memory(buffer.field::<i64>("address") + i64::from(offset), length));
     define(vm, loader, name, bytes, origin(domain, source)).map(Klass::mirror)
 }
 

@@ -13,7 +13,7 @@ mod net;
 mod null_pointer;
 mod process;
 mod properties;
-mod raw;
+pub(super) mod raw;
 mod signal;
 mod text;
 mod time_zone;
