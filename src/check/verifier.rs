@@ -87,6 +87,15 @@ impl Verifier {
 
     /// Opens the inputs, so that their classes can be judged one by one.
     pub(crate) fn open(&self) -> Result<Subjects, Error> {
+        let (host, inputs) =
+            rayon::join(|| StaticHost::new(&self.jdk, &self.launch, Arc::default()), || self.open_inputs());
+        let ((class_path, judged), host) = (inputs?, host?);
+        let loader = host.add_loader(LoaderSpec { name: "app".into(), class_path, ..LoaderSpec::default() });
+        Ok(Subjects { host, loader, judged })
+    }
+
+    /// Also gives the positions of the elements to judge, in order.
+    fn open_inputs(&self) -> Result<(Arc<ClassPath>, Vec<usize>), Error> {
         let mut builder = ClassPathBuilder::new(self.jdk.dialect());
         let mut judged = Vec::new();
         for input in &self.subjects {
@@ -105,9 +114,7 @@ impl Verifier {
         judged.sort_unstable();
         judged.dedup();
         super::require_classes(judged.iter().map(|&position| &class_path.elements()[position]))?;
-        let host = StaticHost::new(&self.jdk, &self.launch, Arc::default())?;
-        let loader = host.add_loader(LoaderSpec { name: "app".into(), class_path, ..LoaderSpec::default() });
-        Ok(Subjects { host, loader, judged })
+        Ok((class_path, judged))
     }
 }
 

@@ -19,7 +19,7 @@ pub fn class_denial<H: Host>(host: &H, accessor: &ClassRef<H>, class: &ClassRef<
     let denial = if class.is_array() {
         None
     } else if class.access.is_public() {
-        accessor.module.denial(&class.module, class.package())
+        accessor.module().denial(class.module(), class.package())
     } else {
         (!accessor.shares_package_with(class)).then_some(Denial::NotPublic)
     };

@@ -19,7 +19,8 @@ pub struct Class<H: Host> {
     pub(super) access: Access,
     pub(super) version: Version,
     pub(super) loader: LoaderRef<H>,
-    pub(super) module: Arc<Module>,
+    /// `None` for its loader's unnamed module.
+    pub(super) named_module: Option<Arc<Module>>,
     pub(super) superclass: Option<ClassRef<H>>,
     pub(super) interfaces: Box<[ClassRef<H>]>,
     /// `None` for an array of primitives too.
@@ -103,7 +104,7 @@ impl<H: Host> Class<H> {
     }
 
     pub fn module(&self) -> &Arc<Module> {
-        &self.module
+        self.named_module.as_ref().unwrap_or(self.loader.unnamed_module())
     }
 
     pub fn superclass(&self) -> Option<&ClassRef<H>> {
@@ -255,7 +256,7 @@ impl<H: Host> Class<H> {
         ClassInfo {
             name: self.name.clone(),
             access: self.access,
-            module: self.module.info().clone(),
+            module: self.module().info().clone(),
             loader: self.loader.label().clone(),
             parent_loader: self.loader.parent_label.clone(),
         }

@@ -93,7 +93,7 @@ fn derive<H: Host>(
         access: file.access,
         version: file.version,
         loader: loader.clone(),
-        module: loader.module_of(descriptor::package(&name)),
+        named_module: loader.module_of(descriptor::package(&name)),
         component: None,
         fields: Members::new(&file, &file.fields, keeps_file),
         relatives: (relatives != Relatives::default()).then(|| relatives.into()),
@@ -228,7 +228,7 @@ fn superinterface_fault<H: Host>(host: &H, class: &ClassRef<H>, interface: &Clas
 
 fn sealing_breach<H: Host>(class: &Class<H>, supertype: &Class<H>) -> Option<SealingBreach> {
     let permitted = supertype.relatives.as_ref()?.permitted_subclasses.as_ref()?;
-    if !Arc::ptr_eq(&class.module, &supertype.module) {
+    if !Arc::ptr_eq(class.module(), supertype.module()) {
         Some(SealingBreach::OtherModule)
     } else if !class.access.is_public() && !class.shares_package_with(supertype) {
         Some(SealingBreach::OtherPackage)

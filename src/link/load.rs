@@ -92,7 +92,7 @@ fn new_array<H: Host>(host: &H, name: Name, component: Option<&ClassRef<H>>) -> 
         access: Access(model.access.0 & Access::PUBLIC | Access::ABSTRACT | Access::FINAL),
         version: Version::default(),
         loader: model.loader.clone(),
-        module: model.module.clone(),
+        named_module: model.named_module.clone(),
         interfaces: [boot(b"java/lang/Cloneable")?, boot(b"java/io/Serializable")?].into(),
         superclass: Some(object.clone()),
         component: component.cloned(),

@@ -1,8 +1,9 @@
 //! A class loader as the linker sees it: the classes recorded under it, and its modules.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use crossbeam_utils::CachePadded;
 use foldhash::fast::RandomState;
 use hashbrown::{HashMap, HashTable};
 use parking_lot::{Mutex, RwLock};
@@ -29,9 +30,6 @@ pub enum LoaderKind {
 /// then stay in its own cache.
 const SHARDS: usize = 32;
 
-#[repr(align(64))]
-struct Shard<H: Host>(RwLock<HashTable<ClassRef<H>>>);
-
 /// A loader and its classes refer to each other, so they stay until [`Loader::unload`].
 pub struct Loader<H: Host> {
     id: u64,
@@ -40,11 +38,12 @@ pub struct Loader<H: Host> {
     pub(super) parent_label: Option<Arc<str>>,
     hasher: RandomState,
     /// The classes for which this is an initiating loader (JVMS 5.3).
-    dictionary: [Shard<H>; SHARDS],
+    dictionary: [CachePadded<RwLock<HashTable<ClassRef<H>>>>; SHARDS],
     /// In order of definition, so supertypes first.
-    defined: Mutex<Vec<ClassRef<H>>>,
+    defined: CachePadded<Mutex<Vec<ClassRef<H>>>>,
     unnamed_module: Arc<Module>,
-    packages: RwLock<HashMap<Name, Arc<Module>>>,
+    /// Unset in a loader without modules, which then defines classes without this lock.
+    packages: OnceLock<RwLock<HashMap<Name, Arc<Module>>>>,
     pub data: H::LoaderData,
 }
 
@@ -60,10 +59,10 @@ impl<H: Host> Loader<H> {
             label: label.into(),
             parent_label: (!is_builtin).then_some(parent_label),
             hasher: RandomState::default(),
-            dictionary: std::array::from_fn(|_| Shard(RwLock::default())),
-            defined: Mutex::default(),
+            dictionary: std::array::from_fn(|_| CachePadded::default()),
+            defined: CachePadded::default(),
             unnamed_module: Module::unnamed(),
-            packages: RwLock::default(),
+            packages: OnceLock::new(),
             data,
         })
     }
@@ -84,7 +83,7 @@ impl<H: Host> Loader<H> {
     fn shard(&self, name: &[u8]) -> (u64, &RwLock<HashTable<ClassRef<H>>>) {
         // The start of a name stands for its package well enough, and takes no search.
         let start = name.first_chunk().map_or(0, |&start| self.hasher.hash_one(u128::from_ne_bytes(start)));
-        (self.hasher.hash_one(name), &self.dictionary[start as usize % SHARDS].0)
+        (self.hasher.hash_one(name), &self.dictionary[start as usize % SHARDS])
     }
 
     /// The class recorded under this name, as `findLoadedClass` gives it.
@@ -114,7 +113,7 @@ impl<H: Host> Loader<H> {
 
     /// Visits, in no particular order, each class of which this is an initiating loader.
     pub fn for_each_recorded(&self, mut visit: impl FnMut(&ClassRef<H>)) {
-        self.dictionary.iter().for_each(|shard| shard.0.read().iter().for_each(&mut visit));
+        self.dictionary.iter().for_each(|shard| shard.read().iter().for_each(&mut visit));
     }
 
     pub fn unnamed_module(&self) -> &Arc<Module> {
@@ -123,12 +122,12 @@ impl<H: Host> Loader<H> {
 
     /// Puts the classes that are defined in `package` from now on into `module`.
     pub fn add_package(&self, package: Name, module: &Arc<Module>) {
-        self.packages.write().insert(package, module.clone());
+        self.packages.get_or_init(RwLock::default).write().insert(package, module.clone());
     }
 
-    /// The module that a class of `package` belongs to.
-    pub fn module_of(&self, package: &[u8]) -> Arc<Module> {
-        self.packages.read().get(package).unwrap_or(&self.unnamed_module).clone()
+    /// The module that a class of `package` belongs to, unless that is the unnamed one.
+    pub fn module_of(&self, package: &[u8]) -> Option<Arc<Module>> {
+        self.packages.get()?.read().get(package).cloned()
     }
 
     /// Lets go of every class, after which the loader is freed with its last handle (JLS 12.7).
@@ -136,7 +135,7 @@ impl<H: Host> Loader<H> {
         if let Some(constraints) = host.constraints() {
             constraints.forget(self.id);
         }
-        self.dictionary.iter().for_each(|shard| shard.0.write().clear());
+        self.dictionary.iter().for_each(|shard| shard.write().clear());
         // Subclasses go first, so that a deep hierarchy is not dropped by recursion.
         let defined = std::mem::take(&mut *self.defined.lock());
         defined.into_iter().rev().for_each(|class| class.drop_arrays());

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::{Arc, OnceLock, Weak};
 
 use bytes::Bytes;
+use crossbeam_utils::CachePadded;
 use hashbrown::HashMap;
 use parking_lot::{Mutex, RwLock};
 
@@ -70,12 +71,12 @@ pub struct LoaderData {
     spec: LoaderSpec,
     /// Unset in a loader without any, whose searches then take no lock.
     imports: OnceLock<RwLock<Imports>>,
-    failures: RwLock<Failures>,
+    failures: CachePadded<RwLock<Failures>>,
 }
 
 impl LoaderData {
     pub(super) fn new(spec: LoaderSpec) -> Self {
-        Self { spec, imports: OnceLock::new(), failures: RwLock::default() }
+        Self { spec, imports: OnceLock::new(), failures: CachePadded::default() }
     }
 
     pub fn name(&self) -> &Arc<str> {

@@ -10,6 +10,7 @@ use std::cell::RefCell;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use crossbeam_utils::CachePadded;
 pub use layer::Layer;
 pub use library::BootError;
 use library::Library;
@@ -31,7 +32,7 @@ pub struct StaticHost {
     library: Library,
     verification: Verification,
     constraints: Option<Constraints<Self>>,
-    next_number: AtomicU32,
+    next_number: CachePadded<AtomicU32>,
 }
 
 /// Where a class's bytes came from.
@@ -70,7 +71,7 @@ impl StaticHost {
             library: Library::new(jdk, launch, class_path)?,
             verification: launch.verification,
             constraints: None,
-            next_number: AtomicU32::new(1),
+            next_number: AtomicU32::new(1).into(),
         })
     }
 

@@ -12,16 +12,15 @@ pub fn is_assignable(context: &mut Context<'_>, value: Type, target: Type) -> Ou
     if is_plainly_assignable(value, target) { Ok(true) } else { is_subtype(context, value, target) }
 }
 
+/// The cases that need no class, without a branch.
 #[inline(always)]
 pub fn is_plainly_assignable(value: Type, target: Type) -> bool {
-    (value == target) | (target == Type::TOP)
+    let is_universal = (value == Type::NULL) | (target == Type::OBJECT);
+    (value == target) | (target == Type::TOP) | (is_universal & value.is_reference() & target.is_reference())
 }
 
 /// Any class passes for an interface without being loaded, since calls check it at run time.
 fn is_subtype(context: &mut Context<'_>, mut value: Type, mut target: Type) -> Outcome<bool> {
-    if value == Type::NULL {
-        return Ok(target.is_reference());
-    }
     while value.is_array() && target.is_array() {
         (value, target) = (value.component(), target.component());
     }

@@ -1,7 +1,7 @@
 //! The current frame: its operand stack and its local variables.
 
 use super::Checker;
-use super::assign::is_assignable;
+use super::assign::{is_assignable, is_plainly_assignable};
 use crate::classfile::op;
 use crate::outcome::{FrameSlot, VerifyRule};
 use crate::verify::effect::Shuffle;
@@ -47,7 +47,7 @@ impl Checker<'_> {
     #[inline(always)]
     pub(super) fn pop(&mut self, expected: Type) -> Outcome<Type> {
         let top = self.pop_slot()?;
-        if top == expected { Ok(top) } else { self.finish_pop(top, expected) }
+        if is_plainly_assignable(top, expected) { Ok(top) } else { self.finish_pop(top, expected) }
     }
 
     /// Pops an operand of arithmetic or of a store. If it is wide, too few slots count before a wrong type.
@@ -57,6 +57,7 @@ impl Checker<'_> {
         self.pop(expected).map(drop)
     }
 
+    #[inline(never)]
     fn finish_pop(&mut self, top: Type, expected: Type) -> Outcome<Type> {
         if expected.is_wide() && top == expected.second_half() {
             self.pop_slot()

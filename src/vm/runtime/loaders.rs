@@ -135,14 +135,15 @@ impl Vm {
         let package = descriptor::package(name);
         let mut module = self.boot_loader.module_of(package);
         let has_modules = self.boot_loader.data.module_object(&self.java_base).is_some();
-        if module.name().is_none() && !has_modules && self.image.class("java.base", name).is_some() {
+        if module.is_none() && !has_modules && self.image.class("java.base", name).is_some() {
             self.boot_loader.add_package(package.into(), &self.java_base);
-            module = self.java_base.clone();
+            module = Some(self.java_base.clone());
         }
-        if let Some((bytes, location)) = self.boot_path.find(module.name(), name).transpose()? {
+        let module = module.as_ref().and_then(|module| module.name());
+        if let Some((bytes, location)) = self.boot_path.find(module, name).transpose()? {
             return Ok(Some((bytes, location.into())));
         }
-        let Some(resource) = module.name().and_then(|module| self.image.class(module, name)) else { return Ok(None) };
+        let Some(resource) = module.and_then(|module| self.image.class(module, name)) else { return Ok(None) };
         Ok(Some((resource.bytes()?, ["jrt:/", resource.module()].concat().into())))
     }
 

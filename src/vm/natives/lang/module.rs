@@ -45,7 +45,7 @@ fn define(vm: &Vm, object: Obj, is_open: bool, version: Ref, location: Ref, pack
                 );
                 return Err(vm.throw(ILLEGAL_ARGUMENT, &message));
             }
-            let owner = match loader.module_of(package).name() {
+            let owner = match loader.module_of(package).as_ref().and_then(|module| module.name()) {
                 Some(other) => format!("another module, {other},"),
                 None if defined.iter().any(|class| class.package() == &**package) => "the unnamed module".to_owned(),
                 None => continue,
