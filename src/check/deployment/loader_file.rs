@@ -104,7 +104,8 @@ fn add(
             topology.loaders[0].class_path = class_path;
             Ok(0)
         }
-        None if !matches!(name, "" | "bootstrap" | "platform") => {
+        None if name.is_empty() => refuse("a loader needs a name"),
+        None if !matches!(name, "bootstrap" | "platform") => {
             topology.loaders.push(LoaderPlan {
                 name: name.into(),
                 parent,
