@@ -207,6 +207,11 @@ impl<H: Host> Class<H> {
         })
     }
 
+    /// Each direct superinterface, followed by its own superinterfaces. Some may come twice.
+    pub(super) fn implemented(&self) -> impl Iterator<Item = &ClassRef<H>> {
+        self.interfaces.iter().flat_map(|direct| std::iter::once(direct).chain(direct.all_interfaces()))
+    }
+
     /// The superclass, then the direct superinterfaces.
     pub fn supertypes(&self) -> impl DoubleEndedIterator<Item = &ClassRef<H>> {
         self.superclass.iter().chain(&self.interfaces)

@@ -262,9 +262,7 @@ impl<'a, H: Host> Table<'a, H> {
 
 /// The first declaration of the method in an interface that `class` itself implements, or above that.
 fn introduction<'a, H: Host>(class: &'a ClassRef<H>, method: Member<'_>) -> Option<Occupant<'a, H>> {
-    let mut interfaces =
-        class.interfaces.iter().flat_map(|direct| std::iter::once(direct).chain(direct.all_interfaces()));
-    interfaces.find_map(|interface| {
+    class.implemented().find_map(|interface| {
         declared(interface, method).or_else(|| supplied(interface, method).filter(|occupant| occupant.is_stub))
     })
 }

@@ -66,11 +66,9 @@ impl<'a, H: Host> Inherited<'a, H> {
             let own = own.filter(|own| holder == class || !class.is_interface() || own.access.is_public());
             is_implemented |= own.is_some_and(|own| own.is_virtual());
             is_blocked = own.map_or(is_blocked, |own| !own.access.is_static());
-            let mut interfaces =
-                holder.interfaces.iter().flat_map(|direct| direct.all_interfaces().iter().chain([direct]));
             let is_due = holder.has_default_methods
                 && !is_implemented
-                && (is_passed_on && !is_blocked || !has_stub_above && interfaces.any(is_virtual_in));
+                && (is_passed_on && !is_blocked || !has_stub_above && holder.implemented().any(is_virtual_in));
             let supplied = if is_due { Self::by(holder, name, descriptor) } else { Self::Nothing };
             is_passed_on |= !matches!(supplied, Self::Nothing) || own.is_some_and(|own| own.access.is_static());
             has_stub_above |= supplied.stub().is_some();
@@ -184,8 +182,19 @@ fn select_worded<'a, H: Host>(
     match along.find(|(supplied, _)| !matches!(supplied, Inherited::Nothing)) {
         Some((Inherited::Default(method), _)) => Ok(method),
         Some((stub, holder)) if !hides_cause => Err(run_stub(host, holder, &stub)),
-        _ => unimplemented(None),
+        _ if through_interface => unimplemented(None),
+        _ => unimplemented(placeholder(receiver, resolved.member)),
     }
+}
+
+/// The abstract method that fills a class's slot for one that only its interfaces declare: the first that the topmost
+/// class with such an interface meets.
+fn placeholder<'a, H: Host>(class: &'a ClassRef<H>, member: Member<'_>) -> Option<Declared<'a, H>> {
+    let first_in = |holder: &'a ClassRef<H>| {
+        let mut declared = holder.implemented().filter_map(|it| it.declared_method(member.name, member.descriptor));
+        declared.find(|method| method.member.is_virtual())
+    };
+    class.ancestry().filter_map(first_in).last()
 }
 
 /// What HotSpot lists as conflicting: each interface method of this name and descriptor, even one that is abstract or

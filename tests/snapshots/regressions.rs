@@ -160,3 +160,47 @@ fn a_private_namesake_keeps_a_default_method_from_replacing_a_stub() {
     let classes = [&format!("{ABSTRACT_M}, {OTHER_DEFAULT}"), &default, top, stubbed, bottom];
     run(&classes, &format!("{}, invokeinterface J m ()V", new("C"))).rejects("AbstractMethodError");
 }
+
+#[test]
+fn a_stub_in_a_receiver_without_the_interface_leaves_the_reference_unresolved() {
+    let classes = [
+        ABSTRACT_M,
+        &format!("class public abstract interface J, method public abstract m ()V, {OTHER_DEFAULT}"),
+        "class public super C implements J, +new",
+        "class public super D implements I, method public abstract m ()V, +new",
+    ];
+    let (first, second) = (new("C"), new("D"));
+    let code = format!(
+        "start: {first}, invokeinterface I m ()V, aconst_null, areturn\n\
+         caught: frame same stack java/lang/Throwable, pop, {second}, invokeinterface I m ()V\n\
+         catch any from start to caught using caught"
+    );
+    run(&classes, &code).saying("Selected method is 'abstract void D.m()'");
+}
+
+#[test]
+fn a_virtual_call_selects_the_abstract_method_that_its_class_meets_first() {
+    let again = "class public abstract interface J implements I, method public abstract m ()V";
+    let call = |class: &str, named: &str| format!("{}, invokevirtual {named} m ()V", new(class));
+    let below = "class public super D extends C implements J, +new";
+    run(&[ABSTRACT_M, again, "class public super C implements J, +new"], &call("C", "C"))
+        .saying("Selected method is 'abstract void J.m()'");
+    for interfaces in ["I", "J", "I J", "J I"] {
+        let above = format!("class public super C implements {interfaces}, +new");
+        for (class, named) in [("C", "C"), ("D", "C"), ("D", "D")] {
+            run(&[ABSTRACT_M, again, &above, below], &call(class, named)).rejects("AbstractMethodError");
+        }
+    }
+}
+
+#[test]
+fn a_resolved_call_misses_the_abstract_method_that_its_class_meets_first() {
+    let classes = [
+        ABSTRACT_M,
+        "class public abstract interface J implements I, method public abstract m ()V",
+        "class public super C implements J, +new",
+        "class public super D extends C, method public m ()V stack 0 locals 1 { return }, +new",
+    ];
+    let code = format!("{}, invokevirtual C m ()V, {}, invokevirtual C m ()V", new("D"), new("C"));
+    run(&classes, &code).saying("Missing implementation");
+}

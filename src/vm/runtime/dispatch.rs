@@ -104,7 +104,8 @@ impl Vm {
     ) -> Throws<()> {
         let key = (call, if call == Call::Virtual { resolved.klass } else { named }, resolved);
         // Selecting a stub succeeds. It is the call that fails.
-        if !receiver.selections.borrow().contains_key(&key) && !link::is_stub(&receiver, resolved.declared()) {
+        let selects_stub = || link::is_stub(&receiver, resolved.declared()) && receiver.is_subtype_of(&named);
+        if !receiver.selections.borrow().contains_key(&key) && !selects_stub() {
             let selected = link::select(self, call, &named, resolved.declared(), &receiver)?;
             receiver.selections.borrow_mut().insert(key, selected.into());
         }
