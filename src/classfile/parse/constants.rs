@@ -1,6 +1,7 @@
 //! The constant pool (JVMS 4.4), in three passes: its layout, its indices, and the strings that they lead to.
 
 use super::Section;
+use super::names::plain_roles;
 use super::scan::Padded;
 use super::walk::{Mode, Result, Walk, require};
 use crate::classfile::AttributeKind;
@@ -117,11 +118,15 @@ impl<'a> Walk<'a> {
             match bytes[position..] {
                 [UTF8, high, low, ref rest @ ..] if rest.len() > pair(high, low).into() => {
                     let length = pair(high, low);
-                    if is_strict && !syntax.is_modified_utf8(Padded { rest, length: length.into() }) {
-                        break Err(self.fault(MalformedUtf8, &[]));
+                    let (text, mut proven) = (Padded { rest, length: length.into() }, 0);
+                    if is_strict {
+                        if !syntax.is_modified_utf8(text) {
+                            break Err(self.fault(MalformedUtf8, &[]));
+                        }
+                        proven = plain_roles(syntax, text);
                     }
                     let lead = if length > 0 { rest[0] } else { 0 };
-                    *entry = Entry { tag: UTF8, first: length, lead, ..Entry::NONE };
+                    *entry = Entry { tag: UTF8, proven, first: length, lead, ..Entry::NONE };
                     position += 3 + usize::from(length);
                 }
                 [tag @ CLASS..=NAME_AND_TYPE, a, b, c, d, _, ..] => {

@@ -1,5 +1,10 @@
 //! Fields and methods (JVMS 4.5, 4.6).
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use smallvec::SmallVec;
+
 use super::Section;
 use super::attributes::{Header, Holder, Seen};
 use super::walk::{Mode, Result, Walk, first_repeated, require};
@@ -51,6 +56,7 @@ impl Walk<'_> {
         }
         let identities = members.iter().map(|member| (self.text(member.name), self.text(member.descriptor)));
         if self.is_strict()
+            && self.may_repeat(members)
             && let Some((position, (name, descriptor))) = first_repeated(identities)
         {
             self.item = members[position].attributes.start as usize - HEADER_LENGTH;
@@ -58,6 +64,33 @@ impl Walk<'_> {
             return Err(self.fault(duplicate, &[name.into(), dotted.as_slice().into()]));
         }
         Ok(())
+    }
+
+    /// False if the members differ in their lengths or at their ends, which is far cheaper to tell.
+    fn may_repeat(&self, members: &[Member]) -> bool {
+        const BITS: usize = 4096;
+        let (mut keys, mut seen) = (SmallVec::<[u32; 64]>::with_capacity(members.len()), [0_u64; BITS / 64]);
+        members.len() > BITS / 4
+            || members.iter().any(|member| {
+                let key =
+                    FixedState::default().hash_one((self.outline(member.name), self.outline(member.descriptor))) as u32;
+                let (word, bit) = (&mut seen[key as usize % BITS / 64], 1 << (key % 64));
+                let is_repeated = std::mem::replace(word, *word | bit) & bit != 0 && keys.contains(&key);
+                keys.push(key);
+                is_repeated
+            })
+    }
+
+    /// The length of the string at `index`, mixed with its first and last bytes.
+    #[inline]
+    fn outline(&self, index: u16) -> u64 {
+        let (start, length) =
+            (self.file.pool_offsets[usize::from(index)] as usize + 3, usize::from(self.entry(index).first));
+        // The file's header and the constant's come before it, so there are always eight bytes.
+        let word = |end: usize| self.bytes[..start + end].last_chunk().map_or(0, |&word| u64::from_le_bytes(word));
+        let foreign_bits = 8 * (8 - length.clamp(1, 8));
+        ((word(length.min(8)) >> foreign_bits).rotate_left(29) ^ word(length) >> foreign_bits)
+            .wrapping_add(length as u64)
     }
 
     fn field(&mut self, field: &mut Member) -> Result {

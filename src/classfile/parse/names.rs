@@ -1,5 +1,6 @@
 //! Checking that a string of the pool is a name or a descriptor, once however often it is used as one.
 
+use super::scan::Padded;
 use super::syntax::{Flaw, Syntax};
 use super::walk::{Result, Walk, require};
 use crate::classfile::AttributeKind;
@@ -13,6 +14,13 @@ const FIELD_DESCRIPTOR: u8 = 4;
 const METHOD_DESCRIPTOR: u8 = 8;
 const CLASS_NAME: u8 = 16;
 const ATTRIBUTE_NAME: u8 = 32;
+
+/// The roles that a string is plainly fit for. Asking this of every string costs less than a mispredicted branch at the
+/// first use of each name.
+#[inline(always)]
+pub(super) fn plain_roles(syntax: Syntax, text: Padded<'_>) -> u8 {
+    if text.is_plain_name() & !syntax.needs_identifiers() { FIELD_NAME | METHOD_NAME } else { 0 }
+}
 
 impl Walk<'_> {
     #[inline]

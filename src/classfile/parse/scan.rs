@@ -79,6 +79,21 @@ impl<'a> Padded<'a> {
         self.find::<2>(0, |block| block.any_of(wanted)) < self.length
     }
 
+    /// Whether it is short, and has none of `./;<=>[`. Most names of members and variables are so.
+    #[inline(always)]
+    pub fn is_plain_name(self) -> bool {
+        const VECTORS: usize = 2;
+        let is_punctuation = |bytes: u8x16| {
+            let is_among = |first: u8, last: u8| {
+                let distance = bytes - u8x16::splat(first);
+                distance.min(u8x16::splat(last - first)).simd_eq(distance)
+            };
+            (is_among(b'.', b'/') | is_among(b';', b'>') | bytes.simd_eq(u8x16::splat(b'['))).to_bitmask()
+        };
+        let end = (Block::<VECTORS>::of(self.rest).bits(is_punctuation) | 1 << (LANES * VECTORS)).trailing_zeros();
+        self.length.wrapping_sub(1) < end as usize
+    }
+
     /// Where a class name that begins at `start` must end: at one of `.;[`, or at a slash that follows another or leads.
     #[inline(always)]
     pub fn class_name_end(self, start: usize) -> usize {

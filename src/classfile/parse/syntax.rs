@@ -38,7 +38,7 @@ impl Syntax {
     }
 
     /// Before version 49, names are those of the Java language.
-    fn needs_identifiers(self) -> bool {
+    pub fn needs_identifiers(self) -> bool {
         self.major < 49
     }
 
