@@ -154,17 +154,20 @@ impl Report {
     pub fn has_errors(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity == Severity::Error)
     }
+}
 
-    pub(super) fn sort(&mut self) {
+impl Finding {
+    /// In the order of a report.
+    #[allow(clippy::vec_box, reason = "they are too large to move about")]
+    pub(super) fn sorted(mut findings: Vec<Box<Self>>) -> Vec<Self> {
         fn key(finding: &Finding) -> impl Ord {
             let Finding { class, loader, phase, site, reference, message, cause, .. } = finding;
             (class, loader, phase, site, reference, message, cause)
         }
-        self.findings.sort_by(|one, other| key(one).cmp(&key(other)));
+        findings.sort_by(|one, other| key(one).cmp(&key(other)));
+        findings.into_iter().map(|finding| *finding).collect()
     }
-}
 
-impl Finding {
     /// What makes it the same finding in another build: neither lines, offsets, the numbers that compilers give
     /// lambdas and anonymous classes, nor the names of jars are part of it.
     pub fn identity(&self) -> String {

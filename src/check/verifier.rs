@@ -169,16 +169,14 @@ impl Subjects {
         let outcomes =
             sweep(&classes, |entry| &elements[entry.element], progress, |entry| self.explain(&explainer, entry));
         let listed: usize = self.judged.par_iter().map(|&position| elements[position].class_names().count()).sum();
-        let mut report = Report {
+        Report {
             jdk: link::Host::dialect(&self.host).release(),
             classes: classes.len(),
             hidden_by_jdk: outcomes.iter().filter(|findings| findings.is_none()).count(),
             duplicates: listed - classes.len(),
-            findings: outcomes.into_iter().flatten().flatten().collect(),
+            findings: Finding::sorted(outcomes.into_iter().flatten().flatten().map(Box::new).collect()),
             ..Report::default()
-        };
-        report.sort();
-        report
+        }
     }
 
     /// The findings for one class, or `None` if the JDK's own class takes its place.

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use bytes::Bytes;
+use wide::u8x16;
 
 use crate::classfile::{self, Access, ClassFile};
 
@@ -41,11 +42,13 @@ pub struct Members {
     text: Bytes,
     entries: Box<[Entry]>,
     /// A hash of each. Scanning these is faster than a hash table at the sizes that classes have.
-    keys: Box<[u8]>,
+    keys: Box<[[u8; LANES]]>,
     /// A [`bit`] for each key, and for those of final members. Most searches fail, and end here.
     all: u64,
     finals: u64,
 }
+
+const LANES: usize = 16;
 
 fn bit(key: u8) -> u64 {
     1 << (key % 64)
@@ -74,10 +77,12 @@ impl Members {
     pub(super) fn new(file: &ClassFile, members: &[classfile::Member], share: bool) -> Self {
         // The text follows the tag and the length.
         let start = |index: u16| file.pool_offsets[usize::from(index)] + 3;
-        let (mut keys, mut finals, mut size) = (vec![0; members.len()], 0, 0);
-        let entries = members.iter().zip(&mut keys).map(|(member, own_key)| {
+        let mut keys = vec![[0; LANES]; members.len().div_ceil(LANES)];
+        let (mut all, mut finals, mut size) = (0, 0, 0);
+        let entries = members.iter().zip(keys.as_flattened_mut()).map(|(member, own_key)| {
             let (name, descriptor) = (file.utf8(member.name), file.utf8(member.descriptor));
             *own_key = key(name, descriptor);
+            all |= bit(*own_key);
             finals |= if member.access.is_final() { bit(*own_key) } else { 0 };
             size += name.len() + descriptor.len();
             Entry {
@@ -90,7 +95,7 @@ impl Members {
         });
         let mut entries: Box<[Entry]> = entries.collect();
         let text = if share { file.bytes.clone() } else { copy_texts(&file.bytes, &mut entries, size).into() };
-        Self { text, entries, all: keys.iter().fold(0, |all, &key| all | bit(key)), keys: keys.into(), finals }
+        Self { text, entries, keys: keys.into(), all, finals }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -136,15 +141,23 @@ impl Members {
     /// The position of the namesake of `other`'s member at `index`, if that is final.
     #[inline]
     pub(super) fn position_of_final(&self, other: &Self, index: usize) -> Option<usize> {
-        let key = other.keys[index];
+        let key = other.keys.as_flattened()[index];
         let member = (self.finals & bit(key) != 0).then(|| other.at(index))?;
         self.position_by(key, member.name, member.descriptor).filter(|&found| self.entries[found].access.is_final())
     }
 
     fn position_by(&self, key: u8, name: &[u8], descriptor: &[u8]) -> Option<usize> {
-        memchr::memchr_iter(key, &self.keys).find(|&index| {
-            let member = self.at(index);
-            member.name == name && member.descriptor == descriptor
-        })
+        for (block, &keys) in self.keys.iter().enumerate() {
+            let mut hits = u8x16::from_array(keys).simd_eq(u8x16::splat(key)).to_bitmask();
+            while hits != 0 {
+                let index = block * LANES + hits.trailing_zeros() as usize;
+                let member = (index < self.len()).then(|| self.at(index))?;
+                if member.name == name && member.descriptor == descriptor {
+                    return Some(index);
+                }
+                hits &= hits - 1;
+            }
+        }
+        None
     }
 }

@@ -21,7 +21,8 @@ const PATH_END: usize = 12;
 /// Findings, and a count in place of the notes if those are not wanted.
 #[derive(Default)]
 pub struct Collected {
-    pub findings: Vec<Finding>,
+    #[allow(clippy::vec_box, reason = "they are large, and are moved at each merge")]
+    pub findings: Vec<Box<Finding>>,
     pub unlisted_notes: usize,
 }
 
@@ -70,7 +71,7 @@ impl<'r, 'a> Writer<'r, 'a> {
             return;
         }
         let artifact = self.explainer.artifact(self.program.units[unit].element);
-        into.findings.push(Finding { severity, call_path: self.call_path(at), artifact, ..make() });
+        into.findings.push(Box::new(Finding { severity, call_path: self.call_path(at), artifact, ..make() }));
     }
 
     fn call_path(&self, last: Option<Step>) -> Vec<Call> {

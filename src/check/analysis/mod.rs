@@ -31,7 +31,7 @@ use reach::Reach;
 pub use summary::{BadReference, Outcome, Summary};
 
 use super::finding::Subject;
-use super::host::{Class, StaticHost, Thrown};
+use super::host::{Class, Loader, StaticHost, Thrown};
 use super::sweep::sweep;
 use super::{Deployment, Error, Finding, Progress, Report, Unit};
 use crate::link::{self, Host};
@@ -73,9 +73,10 @@ pub(super) fn report(
     probes::apply(&mut program);
 
     // Reachability takes one core, so the other work that needs none of it goes on beside it.
-    let (reached, (duplicates, cycles)) =
-        rayon::join(|| explore(&program), || (duplicates::find(&program), init_cycles::find(&program)));
-    let (reach, mut findings) = reached?;
+    let beside = || (program.sole_implementations(), duplicates::find(&program), init_cycles::find(&program));
+    let (reached, (sole, duplicates, cycles)) = rayon::join(|| explore(&program), beside);
+    let (mut reach, findings) = reached?;
+    reach.assume_sole_implementations(&sole);
 
     let writer = Writer::new(&program, &reach, lists_notes);
     let units = (0..program.units.len()).into_par_iter().with_min_len(256);
@@ -85,17 +86,15 @@ pub(super) fn report(
     packages::check(&writer, &mut collected);
     constraints::check(&writer, &mut collected)?;
     init_cycles::warn(&writer, cycles, &mut collected);
-    findings.append(&mut collected.findings);
 
     let is_jdks = |outcome: &&Outcome| matches!(outcome, Outcome::Hidden(class) if summary::is_library(class));
-    let mut report = Report {
+    let report = Report {
         classes: program.units.len(),
         hidden_by_jdk: program.outcomes.iter().filter(is_jdks).count(),
         unlisted_notes: collected.unlisted_notes,
-        findings,
+        findings: Finding::sorted(findings.into_iter().map(Box::new).chain(collected.findings).collect()),
         ..Report::default()
     };
-    report.sort();
     drop(writer);
     if ends_process {
         std::mem::forget(reach);
@@ -110,8 +109,13 @@ fn explore<'p, 'a>(program: &'p Program<'a>) -> Result<(Reach<'p, 'a>, Vec<Findi
     let mut findings = entries::explore(program, &mut reach)?;
     let refused = services::enter(program, &mut reach)?;
     findings.extend(refused.into_iter().map(|provider| provider.into_finding(&reach)));
-    reach.assume_sole_implementations();
     Ok((reach, findings))
+}
+
+/// The loaders of a deployment, and those of the JDK above them.
+fn all_loaders(deployment: &Deployment) -> impl Iterator<Item = &Loader> {
+    let host = &deployment.booted.host;
+    deployment.booted.loaders.iter().chain([host.boot_loader(), host.platform_loader()])
 }
 
 /// Every class of a deployment, with what became of it.
@@ -133,23 +137,28 @@ impl<'a> Program<'a> {
     fn examine(deployment: &'a Deployment, progress: Progress<'_>) -> Self {
         let (host, units) = (&deployment.booted.host, deployment.units());
         let outcomes = sweep(&units, |unit| unit.element, progress, |unit| deployment.examine(unit));
-        let loaders = deployment.booted.loaders.iter().chain([host.boot_loader(), host.platform_loader()]);
-        let mut classes = Vec::new();
-        for class in loaders.flat_map(|loader| loader.defined_classes()) {
-            let number = class.data.number as usize;
-            classes.resize(classes.len().max(number + 1), None);
-            classes[number] = Some(class);
-        }
-        let mut class_units = vec![None; classes.len()];
-        let mut broken: HashMap<Name, Vec<usize>> = HashMap::new();
-        for (position, (unit, outcome)) in units.iter().zip(&outcomes).enumerate() {
-            if let Some(class) = outcome.class() {
-                class_units[class.data.number as usize] = Some(position as u32);
+        let count = host.class_numbers();
+        let by_number = || {
+            let mut classes = vec![None; count];
+            for class in all_loaders(deployment).flat_map(|loader| loader.defined_classes()) {
+                let number = class.data.number as usize;
+                classes[number] = Some(class);
             }
-            if let Outcome::NotLoaded(_) | Outcome::NotLinked(..) = outcome {
-                broken.entry(unit.name.into()).or_default().push(position);
+            classes
+        };
+        let by_unit = || {
+            let (mut class_units, mut broken) = (vec![None; count], HashMap::<Name, Vec<usize>>::new());
+            for (position, (unit, outcome)) in units.iter().zip(&outcomes).enumerate() {
+                if let Some(class) = outcome.class() {
+                    class_units[class.data.number as usize] = Some(position as u32);
+                }
+                if let Outcome::NotLoaded(_) | Outcome::NotLinked(..) = outcome {
+                    broken.entry(unit.name.into()).or_default().push(position);
+                }
             }
-        }
+            (class_units, broken)
+        };
+        let (classes, (class_units, broken)) = rayon::join(by_number, by_unit);
         Self { deployment, host, units, outcomes, classes, class_units, broken }
     }
 

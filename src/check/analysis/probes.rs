@@ -11,11 +11,11 @@ use super::guards::{self, Guard};
 use super::reflection::{self, LookupKind};
 use super::resolver::could_hold_answer;
 use super::summary::{EdgeKind, Outcome, Summary};
-use super::{Program, flow, scan};
+use super::{Program, all_loaders, flow, scan};
 use crate::check::host::{Class, StaticHost};
 use crate::classfile::instruction::{Instruction, instructions};
 use crate::classfile::{ClassFile, Code, Handler, MemberRef, descriptor, op};
-use crate::link::{self, Call, Member};
+use crate::link::{self, Call};
 use crate::outcome::Name;
 
 /// How many times an answer is followed into another class or method.
@@ -73,23 +73,25 @@ fn users_of(program: &Program<'_>, answers: &Answers) -> Vec<usize> {
     if answers.is_empty() {
         return Vec::new();
     }
-    let holders: HashSet<&Name> = answers.keys().map(|(class, _)| class).collect();
-    // For each class that holds any, which of its fields and which of its methods are answers.
-    let answering = |class: &Option<Class>| {
-        let class = class.as_ref().filter(|class| holders.contains(class.name()))?;
-        let is_answer = |member: Member<'_>| answers.contains_key(&(class.name().clone(), member.name.into()));
-        Some(Box::new([class.fields(), class.methods()].map(|members| Vec::from_iter(members.iter().map(is_answer)))))
-    };
-    let answering: Vec<_> = program.classes.par_iter().with_min_len(1024).map(answering).collect();
+    // By class number, and small enough to stay in the cache: most edges are ruled out by it.
+    let mut is_holder = vec![false; program.classes.len()];
+    let mut members = HashSet::new();
+    for (class, name) in answers.keys() {
+        for holder in all_loaders(program.deployment).filter_map(|loader| loader.loaded(class)) {
+            let number = holder.data.number;
+            is_holder.get_mut(number as usize).into_iter().for_each(|flag| *flag = true);
+            members.extend(holder.fields().named(name).map(|(index, _)| (number, false, index as u16)));
+            members.extend(holder.methods().named(name).map(|(index, _)| (number, true, index as u16)));
+        }
+    }
     program.summaries_where(|summary| {
-        summary.edges.iter().any(|edge| {
-            let Some(Some(holder)) = answering.get(edge.class as usize) else { return false };
-            let [fields, methods] = &**holder;
-            match edge.kind {
-                EdgeKind::GetStatic | EdgeKind::GetField => fields[usize::from(edge.member)],
-                EdgeKind::CallStatic | EdgeKind::Call | EdgeKind::Dispatch(_) => methods[usize::from(edge.member)],
-                _ => false,
+        let mut edges = summary.edges.iter().filter(|edge| is_holder.get(edge.class as usize) == Some(&true));
+        edges.any(|edge| match edge.kind {
+            EdgeKind::GetStatic | EdgeKind::GetField => members.contains(&(edge.class, false, edge.member)),
+            EdgeKind::CallStatic | EdgeKind::Call | EdgeKind::Dispatch(_) => {
+                members.contains(&(edge.class, true, edge.member))
             }
+            _ => false,
         })
     })
 }

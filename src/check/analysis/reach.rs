@@ -175,9 +175,8 @@ impl<'p, 'a> Reach<'p, 'a> {
 
     /// A call on a type that nothing visibly instantiates gets its receiver by reflection, if it happens at all. Where
     /// only one class could be that receiver, this takes it as reached, though never as unguarded.
-    pub fn assume_sole_implementations(&mut self) {
+    pub fn assume_sole_implementations(&mut self, sole: &HashMap<u32, Option<usize>>) {
         let program = self.program;
-        let sole = program.sole_implementations();
         loop {
             let families = (0..).zip(&self.families).filter_map(|(named, family)| Some((named, family.as_deref()?)));
             let wanting = families.filter(|(_, family)| family.instances.is_empty());

@@ -132,6 +132,11 @@ impl StaticHost {
         })
     }
 
+    /// More than the number of any class so far.
+    pub fn class_numbers(&self) -> usize {
+        self.next_number.load(Ordering::Relaxed) as usize
+    }
+
     fn class_data(&self, origin: Origin) -> ClassData {
         ClassData { origin, number: self.next_number.fetch_add(1, Ordering::Relaxed), verdict: OnceLock::new() }
     }
