@@ -12,7 +12,7 @@ use super::reflection::{self, LookupKind};
 use super::resolver::could_hold_answer;
 use super::summary::{EdgeKind, Outcome, Summary};
 use super::{Program, all_loaders, flow, scan};
-use crate::check::host::{Class, StaticHost};
+use crate::check::host::StaticHost;
 use crate::classfile::instruction::{Instruction, instructions};
 use crate::classfile::{ClassFile, Code, Handler, MemberRef, descriptor, op};
 use crate::link::{self, Call};
