@@ -18,8 +18,10 @@ fn the_example_in_the_manual_links_and_prints_without_its_pool() {
 
 #[test]
 fn line_endings_a_byte_order_mark_and_trailing_spaces_change_nothing() {
-    let saved = format!("\u{FEFF}{}", example().replace('\n', " \t\r\n"));
-    assert_eq!(assemble(&saved), assemble(example()));
+    for ending in [" \t\r\n", " // a comment\r"] {
+        let saved = format!("\u{FEFF}{}", example().replace('\n', ending));
+        assert_eq!(assemble(&saved), assemble(example()));
+    }
 }
 
 #[test]

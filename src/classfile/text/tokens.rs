@@ -30,7 +30,8 @@ fn ends_word(character: char) -> bool {
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
         let mut tokens = Vec::new();
-        for (line, mut rest) in (1..).zip(text.trim_start_matches('\u{FEFF}').lines()) {
+        let lines = text.trim_start_matches('\u{FEFF}').lines().flat_map(|line| line.split('\r'));
+        for (line, mut rest) in (1..).zip(lines) {
             loop {
                 rest = rest.trim_start();
                 let token;

@@ -209,6 +209,9 @@ impl Translator<'_> {
         if self.method.holds_monitor() {
             self.out.emit(Op::new(Unlock));
         }
+        if self.enters_monitors {
+            self.out.emit(Op::new(CheckUnlocked));
+        }
         self.out.emit(Op { b, ..Op::new(Return) });
     }
 

@@ -67,6 +67,8 @@ pub enum Kind {
     NullCheck, Throw, MonitorEnter, MonitorExit,
     /// Take and release the monitor of a synchronized method.
     Lock, Unlock,
+    /// Comes before each return of a method that has a `monitorenter`.
+    CheckUnlocked,
 
     /// Calls have their arguments from `b` on, which become the callee's first registers. `x` is the method.
     InvokeStatic, InvokeDirect, InvokeVirtual,

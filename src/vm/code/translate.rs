@@ -37,6 +37,7 @@ pub struct Translator<'a> {
     pub method: Method,
     pub file: &'a ClassFile,
     pub out: Emitter,
+    pub enters_monitors: bool,
     /// With subroutines, what a local holds can depend on the caller. References then get registers of their own,
     /// from here on, so that the collector need not know.
     reference_base: u16,
@@ -53,13 +54,22 @@ pub struct Translator<'a> {
     switches: Vec<(usize, Box<[Case]>)>,
 }
 
-/// Where blocks start, how many locals are really used, and whether there are subroutines.
-fn survey(method: Method, code: &classfile::Code) -> (Starts, usize, bool) {
+/// What a first look at a method shows.
+struct Survey {
+    /// Of the blocks, sorted.
+    starts: Starts,
+    /// How many are really used.
+    locals: usize,
+    has_subroutines: bool,
+    enters_monitors: bool,
+}
+
+fn survey(method: Method, code: &classfile::Code) -> Survey {
     let file = &method.klass.file;
     let mut starts = Starts::new();
     starts.push(0);
     file.handlers(code).for_each(|handler| starts.push(handler.target));
-    let (mut locals, mut has_subroutines) = (method.argument_slots, false);
+    let (mut locals, mut has_subroutines, mut enters_monitors) = (method.argument_slots, false, false);
     for instruction in instructions(file.slice(code.instructions)) {
         match op::operands(instruction.opcode) {
             Some(Operands::TableSwitch | Operands::LookupSwitch) => {
@@ -73,25 +83,27 @@ fn survey(method: Method, code: &classfile::Code) -> (Starts, usize, bool) {
                 }
             }
             Some(Operands::Local | Operands::Increment) => locals = locals.max(usize::from(instruction.local()) + 2),
-            _ => {}
+            _ => enters_monitors |= instruction.opcode == op::MONITORENTER,
         }
     }
     starts.sort_unstable();
     starts.dedup();
     // The instructions with an implied operand reach local 3, and its second half.
-    (starts, locals.max(5).min(usize::from(code.max_locals)).max(method.argument_slots), has_subroutines)
+    let locals = locals.max(5).min(usize::from(code.max_locals)).max(method.argument_slots);
+    Survey { starts, locals, has_subroutines, enters_monitors }
 }
 
 /// Translates `method`. With `probe`, also gives the registers that hold references at that operation.
 pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>), TooLarge> {
     let code = &method.definition().code.unwrap_or_default();
     let file = &*method.klass.file;
-    let (starts, locals, has_subroutines) = survey(method, code);
+    let Survey { starts, locals, has_subroutines, enters_monitors } = survey(method, code);
     let stack_base = if has_subroutines { 2 * locals } else { locals };
     let mut translator = Translator {
         method,
         file,
         out: Emitter::new(stack_base, probe, code.instructions.length as usize / 2 + 2),
+        enters_monitors,
         reference_base: (stack_base - locals) as u16,
         code,
         blocks: SmallVec::from_elem(Block::default(), starts.len()),

@@ -8,6 +8,7 @@
 //! The loop keeps its place in locals. Before anything that may throw, allocate, block or look at the stack, it
 //! publishes that place to the thread's [`Stack`].
 
+mod locking;
 mod quicken;
 mod run;
 mod stack;

@@ -227,6 +227,14 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                     $second
                 }};
             }
+            macro_rules! lock {
+                ($object:expr) => {{
+                    let object = $object;
+                    if !vm.try_lock(object) {
+                        outside!(vm.lock(object));
+                    }
+                }};
+            }
             macro_rules! call_direct {
                 () => {{
                     object!(b);
@@ -445,21 +453,26 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                     next!()
                 }
                 Kind::Throw => throw!(Failure::Thrown(object!(b))),
-                Kind::MonitorEnter | Kind::Lock => {
-                    let object = if (*pc).kind == Kind::Lock { own_monitor(frame) } else { object!(b) };
-                    if !vm.try_lock(object) {
-                        outside!(vm.lock(object));
+                Kind::MonitorEnter => {
+                    let object = object!(b);
+                    lock!(object);
+                    away!(stack.note_entry(&mut *frame, object));
+                    next!()
+                }
+                Kind::MonitorExit => {
+                    let object = object!(b);
+                    if !away!(stack.note_exit(&mut *frame, object) && vm.release_if_held(object)) {
+                        throw!(Failure::UnbalancedMonitors)
                     }
                     next!()
                 }
-                Kind::MonitorExit | Kind::Unlock => {
-                    let object =
-                        if (*pc).kind == Kind::Unlock { (*frame).monitor.unwrap_unchecked() } else { object!(b) };
-                    if !vm.release_if_held(object) {
-                        throw!(Failure::NotOwner)
-                    }
+                Kind::Lock => {
+                    lock!(own_monitor(frame));
                     next!()
                 }
+                Kind::Unlock if (*frame).monitor.take().is_some_and(|own| vm.release_if_held(own)) => next!(),
+                Kind::CheckUnlocked if !stack.has_entered(frame) => next!(),
+                Kind::Unlock | Kind::CheckUnlocked => throw!(Failure::UnbalancedMonitors),
 
                 Kind::InvokeStatic => call!(Method::from_bits((*pc).x)),
                 Kind::InvokeDirect => call_direct!(),
@@ -553,7 +566,7 @@ enum Failure {
     Index(i32, Obj),
     ArrayStore(Obj),
     Cast(Obj, Klass),
-    NotOwner,
+    UnbalancedMonitors,
     StackOverflow,
     Thrown(Obj),
 }
@@ -568,7 +581,7 @@ impl Failure {
             Self::Index(index, array) => vm.index_out_of_bounds(index, array.length()),
             Self::ArrayStore(value) => vm.throw("java/lang/ArrayStoreException", &value.klass().java_name()),
             Self::Cast(object, target) => vm.bad_cast(object.klass(), target),
-            Self::NotOwner => vm.not_owner(),
+            Self::UnbalancedMonitors => vm.unbalanced_monitors(),
             Self::StackOverflow => vm.stack_overflow(),
             Self::Thrown(object) => Thrown(object),
         })

@@ -1,6 +1,6 @@
 //! A thread's Java frames.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::io;
 
 use memmap2::{MmapMut, MmapOptions};
@@ -19,7 +19,7 @@ pub struct Frame {
     /// The operation that is running, which in every frame but the top one is a call or has made one.
     pub pc: *const Op,
     pub registers: *mut Value,
-    /// Set in a method that holds a monitor, by its first operation.
+    /// Set in a method that holds a monitor, by its first operation, and until it leaves that.
     pub monitor: Ref,
 }
 
@@ -48,6 +48,8 @@ pub struct Stack {
     pub(super) top: Cell<*mut Frame>,
     pub(super) last_frame: *mut Frame,
     pub(super) last_register: *mut Value,
+    /// What `monitorenter` has locked, in order, and in which frame.
+    pub(super) entered: RefCell<Vec<(*const Frame, Obj)>>,
 }
 
 impl Stack {
@@ -65,6 +67,7 @@ impl Stack {
             top: Cell::new(frames),
             last_frame: frames.wrapping_add(frame_count),
             last_register: registers.wrapping_add(register_count),
+            entered: RefCell::default(),
         })
     }
 
@@ -108,6 +111,8 @@ impl Stack {
 
     /// Visits the objects that each frame keeps alive.
     pub fn for_each_reference(&self, mut visit: impl FnMut(Method, Obj)) {
+        // SAFETY: an entry goes when its frame does.
+        self.entered.borrow().iter().for_each(|&(frame, object)| visit(unsafe { (*frame).method }, object));
         // From here up the registers are the callee's, even those that were the caller's arguments.
         let mut callee_registers = self.last_register.wrapping_add(SPARE_SLOTS);
         for frame in self.frames() {

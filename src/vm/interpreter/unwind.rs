@@ -4,6 +4,16 @@ use super::stack::{Frame, Stack};
 use crate::vm::code::Op;
 use crate::vm::{Thrown, Throws, Value, Vm};
 
+impl Frame {
+    /// Readies the top frame for a collection. A callee may have left numbers where references were.
+    fn clear_operands(self) {
+        let Some(code) = self.method.code.get() else { return };
+        // SAFETY: these are the frame's own registers.
+        let registers = unsafe { std::slice::from_raw_parts_mut(self.registers, code.registers) };
+        registers[code.stack_base..].fill(Value::NULL);
+    }
+}
+
 impl Vm {
     /// Pops frames down to one that handles `thrown`, and readies it to run the handler. It gives up after `entry`.
     ///
@@ -21,8 +31,9 @@ impl Vm {
                 unsafe { (*top).pc = handler };
                 return Ok(top);
             }
-            if let Some(monitor) = frame.op_index().filter(|_| frame.method.holds_monitor()).and(frame.monitor) {
-                self.release_if_held(monitor);
+            if !self.leave_monitors(stack, frame) {
+                frame.clear_operands();
+                thrown = self.scoped(|| self.unbalanced_monitors());
             }
             if top == entry {
                 return Err(thrown);
@@ -40,11 +51,7 @@ impl Vm {
         if definition.handlers.length == 0 {
             return None;
         }
-        // SAFETY: these are the frame's own registers. A callee may have left numbers where references were.
-        let operands = unsafe {
-            std::slice::from_raw_parts_mut(frame.registers.add(code.stack_base), code.registers - code.stack_base)
-        };
-        operands.fill(Value::NULL);
+        frame.clear_operands();
         let handlers = || method.klass.file.handlers(definition);
         // Handlers can cover each other, so the number of failures is bounded.
         'search: for _ in 0..=handlers().len() {

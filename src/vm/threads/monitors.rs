@@ -121,7 +121,7 @@ impl Vm {
         outcome
     }
 
-    pub(in crate::vm) fn not_owner(&self) -> Thrown {
+    fn not_owner(&self) -> Thrown {
         self.throw("java/lang/IllegalMonitorStateException", "current thread is not owner")
     }
 
