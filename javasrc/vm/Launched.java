@@ -12,6 +12,7 @@ public class Launched {
             case "throw" -> throw new IllegalStateException("uncaught", new Error("cause"));
             case "exit" -> System.exit(259);
             case "native" -> absent();
+            case "class path" -> System.out.println(System.getProperty("java.class.path"));
             default -> {}
         }
     }

@@ -65,8 +65,10 @@ pub(super) fn may_access_member<H: Host>(
         nest_host(host, accessor)? == nest_host(host, holder)?
     } else {
         let is_related = || holder == named || accessor.is_subclass_of(named) || named.is_subclass_of(accessor);
+        // An interface does not inherit the protected members of `Object`.
+        let inherits = || !accessor.is_interface() && accessor.is_subclass_of(holder);
         accessor.shares_package_with(holder)
-            || (access.is_protected() && accessor.is_subclass_of(holder) && (access.is_static() || is_related()))
+            || (access.is_protected() && inherits() && (access.is_static() || is_related()))
     };
     Ok(allowed || is_magic_accessor(host, accessor) || is_relaxed(host, accessor, holder))
 }
@@ -95,7 +97,7 @@ fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::E
         Ok(claimed) => claimed,
         Err(error) => {
             let Some(cause) = host.summarise(&error).filter(|_| !throws) else { return Err(error) };
-            let class = class.name.dotted();
+            let class = class.info();
             return Ok(Some(Nest::Disowned(format!(
                 "Nest host resolution of {class} with host {name} failed: {cause}"
             ))));
@@ -111,7 +113,7 @@ fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::E
     if throws {
         return Err(host.fail(Resolution::NotANestMember { class: class.info(), host: name.clone(), reason }.into()));
     }
-    let party = |class: &Class<H>| format!("{} (loader: {})", class.name.dotted(), class.loader.label());
+    let party = |class: &Class<H>| format!("{} (loader: {})", class.info(), class.loader.label());
     Ok(Some(Nest::Disowned(format!(
         "Type {} is not a nest member of type {}: {reason}",
         party(class),

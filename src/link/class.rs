@@ -260,6 +260,7 @@ impl<H: Host> Class<H> {
     pub fn info(&self) -> ClassInfo {
         ClassInfo {
             name: self.name.clone(),
+            is_hidden: std::iter::successors(Some(self), |class| class.component.as_deref()).any(Self::is_hidden),
             access: self.access,
             module: self.module().info().clone(),
             loader: self.loader.label().clone(),

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use hashbrown::HashSet;
 
 use super::access::{Nest, class_denial, is_magic_accessor, may_override};
+use super::appender::Appender;
 use super::class::{Relatives, State};
 use super::{Class, ClassRef, Host, LoaderKind, LoaderRef, Members, constraints, load};
 use crate::classfile::{self, ClassFile, ParseOptions, Span, descriptor};
@@ -14,6 +15,12 @@ use crate::outcome::{Derivation, Fault, Name, SealingBreach};
 /// The classes whose supertypes one thread is loading, each with its loader's id.
 #[derive(Default)]
 pub struct InProgress(HashSet<(u64, Name)>);
+
+impl InProgress {
+    pub fn contains(&self, class: &(u64, Name)) -> bool {
+        self.0.contains(class)
+    }
+}
 
 /// What a loader hands over to define a class.
 pub struct Definition<'a, H: Host> {
@@ -78,7 +85,10 @@ fn derive<H: Host>(
         check_package(host, loader, name)?;
     }
     let (file, interfaces) = parse(host, loader, name, bytes)?;
-    let name = hidden.as_ref().map_or_else(|| file.name().into(), |hidden| hidden.name.clone());
+    let (name, file) = match &hidden {
+        Some(hidden) => (hidden.name.clone(), renamed(file, &hidden.name)),
+        None => (file.name().into(), file),
+    };
     let superclass = file.super_name().map(|wanted| load_supertype(host, loader, &name, wanted)).transpose()?;
 
     let names = |span: Span| file.indices(span).map(|index| Name::from(file.class_name(index))).collect();
@@ -86,7 +96,7 @@ fn derive<H: Host>(
     let is_hidden = hidden.is_some();
     let relatives = Relatives {
         permitted_subclasses: file.permitted_subclasses.map(names),
-        nest_host: file.pool().class_name(file.nest_host).filter(|_| !is_hidden).map(Name::from),
+        nest_host: file.pool().class_name(file.nest_host).map(Name::from),
         nest_members: if is_hidden { Box::default() } else { names(file.nest_members) },
     };
     let class = Arc::new(Class {
@@ -131,6 +141,12 @@ fn derive<H: Host>(
     }
     host.created(&class)?;
     Ok(class)
+}
+
+/// Only the constant `this_class` stands for a hidden class. In descriptors, its old name is that of another class.
+fn renamed(file: ClassFile, name: &[u8]) -> ClassFile {
+    let mut pool = Appender::to(&file);
+    if pool.rename_class(file.this_class, name).is_some() { pool.finish(file) } else { file }
 }
 
 /// Parses a class file, and loads its direct superinterfaces on the way as HotSpot does.

@@ -61,10 +61,6 @@ impl<H: Host> Hierarchy for Surroundings<'_, H> {
     }
 
     fn load(&self, name: &[u8]) -> Result<ClassRef<H>, H::Error> {
-        // No loader knows a hidden class by the name in its file.
-        if self.class.is_hidden && self.class.file().is_some_and(|file| file.name() == name) {
-            return Ok(self.class.clone());
-        }
         load(self.host, &self.class.loader, name)
     }
 

@@ -3,6 +3,7 @@
 //! A loader written in Java re-enters these functions, so none of them holds a lock across a call to the host.
 
 mod access;
+mod appender;
 mod class;
 mod constraints;
 mod derive;

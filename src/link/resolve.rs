@@ -214,9 +214,12 @@ pub fn resolve_call<'a, H: Host>(
         && caller != class
         && !caller.interfaces.contains(class)
         && !caller.is_trusted
-        && host.dialect().resolution_rejects_indirect_superinterfaces()
+        && !access.is_static()
     {
-        return fail(Resolution::IndirectSuperinterface { method: named(), caller: caller.info() });
+        return fail(Resolution::IndirectSuperinterface {
+            method: resolved_info(class, method),
+            caller: caller.info(),
+        });
     }
     match (call, access.is_static()) {
         (Call::Static, false) => fail(Resolution::ExpectedStaticMethod { method: resolved_info(class, method) }),

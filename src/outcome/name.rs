@@ -21,6 +21,15 @@ impl Name {
     pub fn dotted(&self) -> String {
         mutf8::decode(self).replace('/', ".")
     }
+
+    /// The name as `Class.getName` gives it, where a slash comes before the suffix of a hidden class.
+    pub fn external(&self, is_hidden: bool) -> Vec<u8> {
+        let mut name: Vec<_> = self.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+        if let Some(suffix) = memchr::memrchr(b'+', &name).filter(|_| is_hidden) {
+            name[suffix] = b'/';
+        }
+        name
+    }
 }
 
 impl From<&[u8]> for Name {

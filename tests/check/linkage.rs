@@ -171,8 +171,7 @@ fn what_the_launcher_allows() {
     project.jar("library.jar", "", &["app"]).refuses("check -jar library.jar", &["library.jar has no Main-Class"]);
 }
 
-/// Covers `ignores_method_reference_tags`, `invokes_private_interface_methods`, `nest_host_failures_throw` and
-/// `resolution_rejects_indirect_superinterfaces`.
+/// Covers `ignores_method_reference_tags`, `invokes_private_interface_methods` and `nest_host_failures_throw`.
 #[test]
 fn references_that_javac_does_not_write() {
     let project = Project::new();

@@ -15,6 +15,8 @@ fn options_reach_the_program() {
         &["-ea", "-da:Launched", "-Xss2m", "-Xshare:auto", "-XX:+UseSerialGC", "-cp", ".", "Launched", "plain"],
     );
     agrees(&[], &["-Xshare:off", "-Xbootclasspath/a:.", "-cp", "nowhere", "Launched", "plain"]);
+    agrees(&[], &["Launched", "class path"]);
+    agrees(&[], &["-cp", "nowhere/*:.", "Launched", "class path"]);
 }
 
 #[test]
@@ -22,9 +24,18 @@ fn failures_have_javas_words_and_status() {
     assert_eq!(agrees(&[], &["Launched", "throw"]).status, Some(1));
     assert_eq!(agrees(&[], &["Launched", "exit"]).status, Some(3));
     assert!(agrees(&[], &["Launched", "native"]).errors.contains("UnsatisfiedLinkError"));
-    for arguments in [&["Absent"][..], &["Show"], &["-jar", "absent.jar"], &["-m", "absent/a.B"]] {
+    for arguments in
+        [&["Absent"][..], &["Show"], &["-jar", "absent.jar"], &["-jar", "Show.class"], &["-m", "absent/a.B"]]
+    {
         assert_eq!(agrees(&[], arguments).status, Some(1));
     }
+}
+
+#[test]
+fn a_missing_system_loader_stops_the_start() {
+    let run = ours(&["-Djava.system.class.loader=Absent", "Launched"]);
+    assert_eq!(run.status, Some(1));
+    assert!(run.output.starts_with("Error occurred during initialization of VM\njava.lang.Error: Absent\n"), "{run:?}");
 }
 
 #[test]

@@ -35,6 +35,18 @@ fn handles() {
     succeeds(&[], &["Handles"]);
 }
 
+/// Depends on `blames_indirect_superinterfaces`.
+#[test]
+fn lookups() {
+    succeeds(&[], &["Lookups"]);
+}
+
+/// Depends on `abbreviates_overlong_names`.
+#[test]
+fn loaders() {
+    succeeds(&[], &["Loaders"]);
+}
+
 /// Depends on `walks_stacks_by_count`.
 #[test]
 fn stack_traces() {

@@ -29,8 +29,8 @@ differences! {
     ignores_method_reference_tags: [8];
     /// `invokeinterface` may call a private interface method.
     invokes_private_interface_methods: [11, 17, 21, 25];
-    /// Resolving a call to an interface method of an indirect superinterface by `invokespecial` fails.
-    resolution_rejects_indirect_superinterfaces: [8, 11, 17, 21];
+    /// The message for a special call to an interface that is no direct superinterface calls that an indirect one.
+    blames_indirect_superinterfaces: [8, 11, 17, 21];
     /// Conflicting default methods give AbstractMethodError through `invokeinterface`, not IncompatibleClassChangeError.
     interface_calls_hide_default_conflicts: [11, 17, 21];
 }

@@ -9,6 +9,8 @@ differences! {
     bootstrap_upcalls_take_pool_index: [11, 17];
     /// A method handle for a field asks its class's loader for a type in `java.lang` other than `Object` and `String`.
     field_handles_ask_for_core_types: [17, 21];
+    /// The message for a class name of more than 65,535 bytes shows both its ends, and not only its start.
+    abbreviates_overlong_names: [25];
     /// A thread's priority, status and group are in `Thread.holder`.
     threads_have_holders: [21, 25];
     /// `StackWalker` is told how many frames a batch has, and holds each in a `ClassFrameInfo`.

@@ -8,7 +8,7 @@ use strum::VariantNames;
 use super::{Dialect, ErrorClass, Name, Rule, mutf8};
 
 /// The JVM formats most of its messages in a buffer that holds this many bytes.
-pub(super) const MESSAGE_LIMIT: usize = 1023;
+pub(crate) const MESSAGE_LIMIT: usize = 1023;
 
 /// The first rule that a class file breaks, and where.
 #[derive(Clone, Debug, PartialEq)]

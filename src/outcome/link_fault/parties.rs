@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::outcome::{Access, Name, descriptor};
+use crate::outcome::{Access, Name, descriptor, mutf8};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ModuleInfo {
@@ -28,6 +28,8 @@ impl fmt::Display for ModuleInfo {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClassInfo {
     pub name: Name,
+    /// Whether it, or its element class, is hidden.
+    pub is_hidden: bool,
     pub access: Access,
     pub module: ModuleInfo,
     /// The defining loader as the JVM prints it, such as `'app'`.
@@ -37,7 +39,7 @@ pub struct ClassInfo {
 
 impl fmt::Display for ClassInfo {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.name.dotted())
+        formatter.write_str(&mutf8::decode(&self.name.external(self.is_hidden)))
     }
 }
 

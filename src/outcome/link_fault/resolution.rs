@@ -288,10 +288,9 @@ impl Resolution {
                 method.with_descriptor()
             ),
             Self::IndirectSuperinterface { method, caller } => {
-                format!(
-                    "Interface method reference: '{}', is in an indirect superinterface of {caller}",
-                    method.signature()
-                )
+                let place =
+                    if dialect.blames_indirect_superinterfaces() { "in an indirect" } else { "not in a direct" };
+                format!("Interface method reference: '{}', is {place} superinterface of {caller}", method.signature())
             }
             Self::NotANestMember { class, host, reason } => {
                 format!("Type {class} is not a nest member of {}: {reason}", host.dotted())

@@ -1,5 +1,7 @@
 //! Bringing up the JDK's class library, in the order that it expects.
 
+use std::io::{self, Write};
+
 use crate::vm::{Location, Obj, Thrown, Throws, Value, Vm};
 
 const SYSTEM: &str = "java/lang/System";
@@ -25,7 +27,11 @@ impl Vm {
             self.halt(1);
         }
         // The security manager and the system class loader.
-        self.call_static(SYSTEM, "initPhase3", "()V", &[])?;
+        if let Err(thrown) = self.call_static(SYSTEM, "initPhase3", "()V", &[]) {
+            // Nowhere is left to report a failure to.
+            let _ = writeln!(io::stdout(), "Error occurred during initialization of VM{}", trace_of(thrown));
+            self.halt(1);
+        }
         Ok(main_group)
     }
 
@@ -68,14 +74,18 @@ impl Vm {
         Ok(self.keep_for_ever(main))
     }
 
-    /// The class library may be in no state to print a stack trace.
     pub(super) fn abandon_boot(&self, thrown: Thrown) -> ! {
-        let mut report = String::from("the class library did not start");
-        for error in std::iter::successors(Some(thrown), |error| error.cause()).take(8) {
-            report += &format!("\n{}", error.summary());
-            let frames = error.0.field::<Option<Obj>>("backtrace").into_iter().flat_map(Location::all_in);
-            frames.take(20).for_each(|at| report += &format!("\n\tat {at}"));
-        }
-        self.abandon(report)
+        self.abandon(format!("the class library did not start{}", trace_of(thrown)))
     }
+}
+
+/// The class library may be in no state to print a stack trace. Each line follows a line break.
+fn trace_of(thrown: Thrown) -> String {
+    let mut trace = String::new();
+    for (depth, error) in std::iter::successors(Some(thrown), |error| error.cause()).take(8).enumerate() {
+        trace += &format!("\n{}{}", if depth > 0 { "Caused by: " } else { "" }, error.summary());
+        let frames = error.0.field::<Option<Obj>>("backtrace").into_iter().flat_map(Location::all_in);
+        frames.take(20).for_each(|at| trace += &format!("\n\tat {at}"));
+    }
+    trace
 }

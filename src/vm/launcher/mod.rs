@@ -10,7 +10,7 @@ use std::io;
 pub(super) use properties::vm_properties;
 pub use source_file::compile as compile_source_file;
 
-use crate::source::{Jdk, JdkError, Launch, Main, SourceError};
+use crate::source::{Archive, Jdk, JdkError, Launch, Main, SourceError};
 use crate::vm::{Exit, Obj, Options, Throws, Vm};
 
 /// Why a program could not be started.
@@ -48,12 +48,13 @@ pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, Sta
         }
     }
     if let Some(Main::Jar(jar)) = &launch.main
-        && std::fs::File::open(jar).is_err()
+        && Archive::open(jar).is_err()
     {
-        super::warn(format_args!("Error: Unable to access jarfile {}", jar.display()));
+        let problem = if std::fs::File::open(jar).is_err() { "Unable to access" } else { "Invalid or corrupt" };
+        super::warn(format_args!("Error: {problem} jarfile {}", jar.display()));
         return Ok(Exit::Status(1));
     }
-    launch.class_path = Some(properties::class_path(&launch)?);
+    launch.class_path = Some(properties::class_path(&launch));
 
     let vm = Box::new(Vm::new(jdk, launch, options)?);
     let collects_always = options.collects_always;

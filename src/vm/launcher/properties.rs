@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::source::{Grant, Launch, Main, SourceError};
+use crate::source::{Grant, Launch, Main, expand_class_path};
 use crate::vm::Vm;
 
 fn text(path: &Path) -> String {
@@ -14,12 +14,17 @@ fn joined(paths: &[PathBuf]) -> String {
 }
 
 /// `java.class.path`, which is as the user wrote it but for wildcards.
-pub(super) fn class_path(launch: &Launch) -> Result<String, SourceError> {
-    let written = launch.class_path.clone().or_else(|| std::env::var("CLASSPATH").ok()).unwrap_or_default();
-    match &launch.main {
-        Some(Main::Jar(jar)) => Ok(text(jar)),
-        _ if written.contains('*') => Ok(joined(&launch.effective_class_path()?)),
-        _ => Ok(written),
+pub(super) fn class_path(launch: &Launch) -> String {
+    // A wildcard that matches nothing stays as it is.
+    let expanded = |entry: &str| {
+        let jars = entry.ends_with('*').then(|| expand_class_path(entry).ok()).flatten();
+        jars.filter(|jars| !jars.is_empty()).map_or_else(|| entry.to_owned(), |jars| joined(&jars))
+    };
+    match (&launch.main, launch.class_path.clone().or_else(|| std::env::var("CLASSPATH").ok())) {
+        (Some(Main::Jar(jar)), _) => text(jar),
+        (Some(Main::Module { .. }), None) => String::new(),
+        (_, None) => ".".to_owned(),
+        (_, Some(written)) => written.split(':').map(expanded).collect::<Vec<_>>().join(":"),
     }
 }
 

@@ -17,7 +17,7 @@ use crate::source::{Jdk, Launch, Main};
 pub fn compile(jdk: &Jdk, path: &Path, launch: &mut Launch) -> Result<Option<TempDir>, StartError> {
     let source = fs::read(path).map_err(|error| crate::source::SourceError::new(path, error))?;
     let folder = TempDir::new().map_err(StartError::Compiler)?;
-    let class_path = properties::class_path(launch)?;
+    let class_path = properties::class_path(launch);
     let mut javac = Command::new(jdk.javac()?);
     javac
         .args(["-proc:none", "-Xdiags:verbose", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d"])

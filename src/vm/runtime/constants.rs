@@ -201,7 +201,7 @@ impl Vm {
 
     /// Links the `invokedynamic` at `offset` of `method`, whose operand is `index`.
     pub(in crate::vm) fn link_call_site(&self, method: Method, offset: u16, index: u16) -> Throws<Adapter> {
-        let site = 1 << 32 | (method.index as u64) << 16 | u64::from(offset);
+        let site = super::remembered::CALL_SITE | (method.index as u64) << 16 | u64::from(offset);
         link::sticky(self, &method.klass, site, || {
             self.link_adapter(method.klass, |appendix| {
                 self.bootstrap("linkCallSite", method.klass, index, Some(appendix))

@@ -1,6 +1,6 @@
 //! The VM's side of the initialisation protocol (JVMS 5.5).
 
-use super::throw::Remembered;
+use super::remembered::Remembered;
 use crate::link::{self, ClassRef, Executor};
 use crate::vm::threads::Wait;
 use crate::vm::{Klass, Obj, Ref, Thrown, Throws, Vm};
@@ -100,9 +100,7 @@ impl Executor for Vm {
     fn remember_failure(&self, class: &ClassRef<Self>, reference: u64, error: &Thrown) {
         if error.is("java/lang/LinkageError") {
             let klass = Klass::of(class);
-            let remembered = Remembered::of(*error);
-            klass.held.borrow_mut().extend(remembered.classes().map(Klass::mirror));
-            klass.failures.borrow_mut().insert(reference, remembered);
+            klass.failures.borrow_mut().insert(reference, Remembered::of(*error, klass, reference));
         }
     }
 }

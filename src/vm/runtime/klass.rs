@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use super::constants::Resolved;
 use super::layout::{KEY_FIELD, Layout, size_of_type};
 use super::method::MethodData;
-use super::throw::Remembered;
+use super::remembered::Remembered;
 use crate::classfile::{ClassFile, Span};
 use crate::link::{Call, ClassRef, LoaderKind};
 use crate::outcome::mutf8;
@@ -227,11 +227,7 @@ impl Klass {
 
     /// The name as `Class.getName` gives it, in modified UTF-8.
     pub fn external_name(self) -> Vec<u8> {
-        let mut name: Vec<_> = self.name().iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
-        if let Some(suffix) = memchr::memrchr(b'+', &name).filter(|_| self.element().is_hidden()) {
-            name[suffix] = b'/';
-        }
-        name
+        self.name().external(self.element().is_hidden())
     }
 
     pub fn java_name(self) -> String {

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 use crate::classfile::descriptor;
 use crate::link::{self, ClassRef, Constraints, Definition, Host, InProgress, Loader, LoaderKind, LoaderRef, Module};
-use crate::outcome::{Derivation, Dialect, Fault, LinkFault, Rule, mutf8};
+use crate::outcome::{Derivation, Dialect, Fault, LinkFault, Name, Rule, mutf8};
 use crate::vm::{Klass, Obj, Ref, Thrown, Throws, Vm};
 
 #[derive(Default)]
@@ -101,7 +101,7 @@ impl Vm {
 
     /// Runs `action` with the loader's monitor, unless the loader is parallel-capable.
     pub(in crate::vm) fn with_loader_lock<T>(&self, loader: Ref, action: impl FnOnce() -> Throws<T>) -> Throws<T> {
-        match loader.filter(|loader| loader.field::<Ref>("parallelLockMap").is_none()) {
+        match loader.filter(|&loader| !is_parallel_capable(loader)) {
             Some(loader) => self.synchronized(loader, action),
             None => action(),
         }
@@ -154,7 +154,16 @@ impl Vm {
         }
         let dotted = mutf8::units(name).map(|unit| if unit == u16::from(b'/') { b'.'.into() } else { unit });
         let dotted = self.new_string_from_units(&dotted.collect::<Vec<_>>())?;
+        // A loader may not make the JVM ask it for a class that waits for its supertypes. Unless it is
+        // parallel-capable, the same goes for any class that it is loading.
+        let (requests, request) = (&self.thread().requests, (loader.id(), Name::from(name)));
+        let is_repeated = requests.borrow().contains(&request) && !is_parallel_capable(object);
+        if is_repeated || self.in_progress(|waiting| waiting.contains(&request)) {
+            return Err(self.fail(Derivation::Circularity { name: request.1 }.into()));
+        }
+        requests.borrow_mut().push(request);
         let loaded = self.call_virtual(object, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", &[dotted.into()]);
+        requests.borrow_mut().pop();
         let not_found = loaded.err().filter(|thrown| thrown.is("java/lang/ClassNotFoundException"));
         self.thread().not_found.set(not_found);
         if not_found.is_some() {
@@ -162,6 +171,10 @@ impl Vm {
         }
         Ok(loaded?.object().and_then(|mirror| mirror.mirrored().klass()).map(|klass| klass.class.clone()))
     }
+}
+
+fn is_parallel_capable(loader: Obj) -> bool {
+    loader.field::<Ref>("parallelLockMap").is_some()
 }
 
 impl Host for Vm {

@@ -12,6 +12,7 @@ mod layout;
 mod loaders;
 mod method;
 mod mirror;
+mod remembered;
 mod strings;
 mod throw;
 

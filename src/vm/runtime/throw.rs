@@ -37,24 +37,6 @@ impl fmt::Debug for Thrown {
     }
 }
 
-/// The classes and messages of a failed resolution's error and of its cause.
-#[derive(Clone)]
-pub struct Remembered {
-    error: (Klass, Option<String>),
-    cause: Option<(Klass, Option<String>)>,
-}
-
-impl Remembered {
-    pub fn of(error: Thrown) -> Self {
-        let parts = |thrown: Thrown| (thrown.0.klass(), thrown.message());
-        Self { error: parts(error), cause: error.cause().map(parts) }
-    }
-
-    pub fn classes(&self) -> impl Iterator<Item = Klass> {
-        self.cause.iter().chain([&self.error]).map(|(klass, _)| *klass)
-    }
-}
-
 impl Vm {
     /// A new exception of the boot loader's class `class`, or whatever making it throws.
     #[cold]
@@ -103,13 +85,6 @@ impl Vm {
             error.set_field("cause", cause);
         }
         Ok(Thrown(error))
-    }
-
-    /// A new error like the one that a resolution first failed with.
-    pub(super) fn repeat(&self, Remembered { error, cause }: &Remembered) -> Thrown {
-        let cause =
-            cause.as_ref().and_then(|(klass, message)| self.new_throwable(*klass, message.as_deref(), None).ok());
-        self.new_throwable(error.0, error.1.as_deref(), cause).unwrap_or_else(|other| other)
     }
 
     /// Makes an error without running its constructor, for which there may be no room.

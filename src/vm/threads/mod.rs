@@ -17,6 +17,7 @@ pub(super) use monitors::Monitors;
 pub(super) use scheduler::Scheduler;
 
 use crate::link::InProgress;
+use crate::outcome::Name;
 use crate::vm::interpreter::Stack;
 use crate::vm::{Klass, Obj, Ref, Thrown};
 
@@ -48,6 +49,8 @@ pub struct Thread {
     pub scoped_value_cache: Cell<Ref>,
     pub(super) roots: RefCell<Vec<Obj>>,
     pub(super) in_progress: RefCell<InProgress>,
+    /// The calls of `loadClass` that the VM has made and that have not returned: the loader's id, and the name.
+    pub(super) requests: RefCell<Vec<(u64, Name)>>,
     /// What a loader threw for the class that the linker is about to report missing.
     pub(super) not_found: Cell<Option<Thrown>>,
     /// For `LockSupport.park`.

@@ -188,6 +188,7 @@ impl Vm {
             scoped_value_cache: Cell::new(None),
             roots: RefCell::default(),
             in_progress: RefCell::default(),
+            requests: RefCell::default(),
             not_found: Cell::new(None),
             permit: Cell::new(false),
             wait: Cell::new(Wait::Turn),

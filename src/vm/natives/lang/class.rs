@@ -3,7 +3,7 @@
 use super::{Class, native, nothing};
 use crate::classfile::{Access, descriptor};
 use crate::link::{self, LoaderKind};
-use crate::outcome::mutf8;
+use crate::outcome::{MESSAGE_LIMIT, mutf8};
 use crate::vm::{Klass, Obj, Ref, Throws, Type, Vm};
 
 pub const NATIVES: &[Class] = &[(
@@ -41,10 +41,13 @@ fn for_name(vm: &Vm, name: Obj, initialise: bool, loader: Ref) -> Throws<Obj> {
     }
     let name = name.internal_name();
     let element = if name.starts_with(b"[") { descriptor::element_class(&name) } else { Some(&name[..]) };
+    // This check lets a name end in a dot.
     let is_malformed = |part: &[u8]| part.is_empty() || part.contains(&b';') || part.contains(&b'[');
-    if element.is_some_and(|element| element.split(|&byte| byte == b'/').any(is_malformed)) {
+    let parts = element.map(|element| element.strip_suffix(b"/").unwrap_or(element).split(|&byte| byte == b'/'));
+    if parts.is_some_and(|mut parts| parts.any(is_malformed)) {
         return Err(not_found(&name));
     }
+    require_short_name(vm, &name, "java/lang/ClassNotFoundException")?;
     vm.thread().not_found.set(None);
     let Some(class) = link::find(vm, &vm.loader(loader), &name)? else {
         return Err(vm.thread().not_found.take().unwrap_or_else(|| not_found(&name)));
@@ -54,6 +57,22 @@ fn for_name(vm: &Vm, name: Obj, initialise: bool, loader: Ref) -> Throws<Obj> {
         vm.initialise(klass)?;
     }
     Ok(klass.mirror())
+}
+
+/// Throws an `error` for a name that no class file could hold.
+pub(super) fn require_short_name(vm: &Vm, name: &[u8], error: &str) -> Throws<()> {
+    const SHOWN: usize = 128;
+    if name.len() <= u16::MAX.into() {
+        return Ok(());
+    }
+    let mut message = b"Class name exceeds maximum length of 65535: ".to_vec();
+    if vm.dialect.abbreviates_overlong_names() {
+        let gap = format!(" ... ({} characters omitted) ... ", name.len() - 2 * SHOWN);
+        message.extend([&name[..SHOWN], gap.as_bytes(), &name[name.len() - SHOWN..]].concat());
+    } else {
+        message.extend(&name[..MESSAGE_LIMIT - message.len()]);
+    }
+    Err(vm.throw(error, &mutf8::decode(&message)))
 }
 
 fn primitive_class(vm: &Vm, name: String) -> Throws<Obj> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+use super::class::require_short_name;
 use super::nesting::nest_host;
 use super::{Class, native, nothing};
 use crate::classfile;
@@ -61,6 +62,7 @@ fn copy(vm: &Vm, array: Obj, offset: i32, length: i32) -> Throws<Bytes> {
 
 fn define(vm: &Vm, loader: Ref, name: Ref, bytes: Bytes, data: ClassData) -> Throws<Klass> {
     let name = name.map(Obj::internal_name);
+    require_short_name(vm, name.as_deref().unwrap_or_default(), "java/lang/NoClassDefFoundError")?;
     let definition = Definition { name: name.as_deref(), bytes, keeps_file: true, data };
     let class = vm.with_loader_lock(loader, || link::define(vm, &vm.loader(loader), definition))?;
     Ok(vm.defined(&class))

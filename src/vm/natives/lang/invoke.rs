@@ -148,12 +148,18 @@ fn resolve(vm: &Vm, member: Obj, caller: Ref, lookup_mode: i32, is_speculative: 
         named = vm.boot_class("java/lang/Object")?;
     }
     link::link(vm, &named)?;
-    let caller = caller
-        .and_then(|caller| caller.mirrored().klass())
-        .filter(|_| lookup_mode < 0 || lookup_mode & UNCONDITIONAL == 0);
+    let caller = caller.and_then(|caller| caller.mirrored().klass());
     let accessor = caller.as_ref().map(|caller| &caller.class);
-    let reference =
+    let mut reference =
         Reference { accessor, class: &named, name: &name, descriptor: &descriptor, is_interface: named.is_interface() };
+    // The class of `publicLookup` imposes no loading constraints, so it matters only where it is refused access.
+    if lookup_mode >= 0 && lookup_mode & UNCONDITIONAL != 0 {
+        let anonymous = Reference { accessor: None, ..reference };
+        let is_public = |call| link::resolve_call(vm, &anonymous, call).is_ok_and(|it| it.member.access.is_public());
+        if Call::of_handle(kind).is_none_or(is_public) {
+            reference = anonymous;
+        }
+    }
 
     let outcome = match Call::of_handle(kind) {
         // The JDK probes for many methods that it has not generated ahead of time, and an error is dear.

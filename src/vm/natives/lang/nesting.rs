@@ -22,11 +22,15 @@ pub(super) fn nest_host(vm: &Vm, klass: Klass) -> Throws<Klass> {
     Ok(Klass::of(&link::nest_host(vm, &klass)?))
 }
 
-/// Both classes must list the pair.
+/// The outer class must list the pair too, and its loader must take the names for these very classes.
 fn check_agreement(vm: &Vm, outer: Klass, inner: Klass, is_member: bool) -> Throws<()> {
     let names = |index: u16, klass: Klass| outer.file.class_name(index) == &**klass.name();
-    if outer.inner_class_rows().any(|[listed, owner, ..]| names(listed, inner) && (!is_member || names(owner, outer))) {
-        return Ok(());
+    let is = |index: u16, klass: Klass| Ok(vm.class_at(outer, index)? == klass);
+    for [listed, owner, ..] in outer.inner_class_rows() {
+        let has_owner = || Ok(if is_member { names(owner, outer) && is(owner, outer)? } else { owner == 0 });
+        if names(listed, inner) && has_owner()? && is(listed, inner)? {
+            return Ok(());
+        }
     }
     let message = format!("{} and {} disagree on InnerClasses attribute", outer.java_name(), inner.java_name());
     Err(vm.throw("java/lang/IncompatibleClassChangeError", &message))
