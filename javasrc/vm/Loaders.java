@@ -2,10 +2,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
+import java.lang.module.ModuleReader;
+import java.lang.module.ModuleReference;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 
-/** Odd names, loaders that fail, and hidden classes. */
+/** Odd names, loaders that fail, hidden classes, and a module that is defined twice. */
 public class Loaders {
     private static int secret;
 
@@ -90,6 +96,26 @@ public class Loaders {
 
         for (String name : List.of("Loaders$Pries", "Loaders$Casts")) {
             Show.effect(() -> run(MethodHandles.lookup().defineHiddenClass(read(name), true).lookupClass()));
+        }
+
+        var module = new ModuleReference(ModuleDescriptor.newModule("twice").build(), null) {
+            @Override
+            public ModuleReader open() {
+                throw new UnsupportedOperationException();
+            }
+        };
+        var finder = new ModuleFinder() {
+            public Optional<ModuleReference> find(String name) {
+                return name.equals("twice") ? Optional.of(module) : Optional.empty();
+            }
+
+            public Set<ModuleReference> findAll() {
+                return Set.of(module);
+            }
+        };
+        var resolved = ModuleLayer.boot().configuration().resolve(finder, ModuleFinder.of(), List.of("twice"));
+        for (int attempt = 0; attempt < 2; attempt++) {
+            Show.effect(() -> ModuleLayer.boot().defineModules(resolved, name -> loader));
         }
     }
 

@@ -47,6 +47,10 @@ impl LoaderData {
         self.modules.borrow().get(&object).cloned()
     }
 
+    pub fn has_module_named(&self, name: &str) -> bool {
+        self.modules.borrow().values().any(|module| module.name() == Some(name))
+    }
+
     pub fn module_object(&self, module: &Module) -> Ref {
         self.module_objects.borrow().get(&module.id()).copied()
     }

@@ -45,6 +45,11 @@ fn define(vm: &Vm, object: Obj, is_open: bool, version: Ref, location: Ref, pack
                 );
                 return Err(vm.throw(ILLEGAL_ARGUMENT, &message));
             }
+        }
+        if loader.data.has_module_named(&name) {
+            return Err(vm.throw("java/lang/IllegalStateException", &format!("Module {name} is already defined")));
+        }
+        for package in &packages {
             let owner = match loader.module_of(package).as_ref().and_then(|module| module.name()) {
                 Some(other) => format!("another module, {other},"),
                 None if defined.iter().any(|class| class.package() == &**package) => "the unnamed module".to_owned(),
