@@ -165,9 +165,11 @@ impl Bench {
     }
 
     fn verify_beside_hotspot(&self, title: &str, jars: &[PathBuf], formats: &[&str]) -> Outcome {
+        // On the corpus, the setting for short runs is slower, and slows the run that follows it too.
+        let settings = &HOTSPOT_SETTINGS[usize::from(jars.len() > 1)..];
         let row =
             |format| (format!("`verify` {title}, {format}"), self.ours(&format!("verify --format {format}"), jars));
-        self.compare(formats.iter().map(row).collect(), "HotSpot", self.hotspot(&HOTSPOT_SETTINGS, jars)?)
+        self.compare(formats.iter().map(row).collect(), "HotSpot", self.hotspot(settings, jars)?)
     }
 
     fn verify(&self) -> Outcome {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 /// Rounds go on until they have taken this long, within the bounds below.
 const BUDGET: Duration = Duration::from_secs(6);
 const MOST_ROUNDS: usize = 25;
-const FEWEST_ROUNDS: usize = 3;
+const FEWEST_ROUNDS: usize = 7;
 /// One round is enough of anything that takes this long.
 const VERY_LONG: Duration = Duration::from_secs(60);
 
