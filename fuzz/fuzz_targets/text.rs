@@ -6,9 +6,11 @@ use classproof::generate::Case;
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|source: &str| {
+    // A carriage return on its own ends a line too.
+    let lines = source.lines().map(|line| 1 + line.matches('\r').count()).sum::<usize>();
     match text::assemble(source) {
         Ok(bytes) => assert_eq!(text::assemble(&text::print(&bytes)), Ok(bytes)),
-        Err(error) => assert!((1..=source.lines().count().max(1)).contains(&error.line), "{error}"),
+        Err(error) => assert!((1..=lines.max(1)).contains(&error.line), "{error}"),
     }
     if let Ok(case) = Case::from_text(source)
         && !case.steps.is_empty()
