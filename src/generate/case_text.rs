@@ -75,7 +75,7 @@ struct Section<'a> {
 
 fn sections(text: &str) -> Vec<Section<'_>> {
     let mut sections = vec![Section { line: 0, words: Vec::new(), body: Vec::new() }];
-    for (line, content) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+    for (line, content) in (1..).zip(crate::classfile::text::lines(text)) {
         match content.trim_start().strip_prefix("==") {
             Some(words) => sections.push(Section { line, words: words.split_whitespace().collect(), body: Vec::new() }),
             None => sections.last_mut().into_iter().for_each(|section| section.body.push(content)),

@@ -33,3 +33,8 @@ pub struct AssembleError {
 }
 
 type Result<T = ()> = std::result::Result<T, AssembleError>;
+
+/// The lines of a text, which end in LF, CRLF or CR.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}

@@ -30,8 +30,7 @@ fn ends_word(character: char) -> bool {
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
         let mut tokens = Vec::new();
-        let lines = text.trim_start_matches('\u{FEFF}').lines().flat_map(|line| line.split('\r'));
-        for (line, mut rest) in (1..).zip(lines) {
+        for (line, mut rest) in (1..).zip(super::lines(text.trim_start_matches('\u{FEFF}'))) {
             loop {
                 rest = rest.trim_start();
                 let token;

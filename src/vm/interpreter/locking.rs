@@ -47,6 +47,6 @@ impl Vm {
     }
 
     pub(super) fn unbalanced_monitors(&self) -> Thrown {
-        self.throw_caused("java/lang/IllegalMonitorStateException", None, None)
+        self.throw_bare("java/lang/IllegalMonitorStateException")
     }
 }
