@@ -183,12 +183,12 @@ impl Subjects {
     fn explain(&self, explainer: &Explainer<'_>, entry: &ClassEntry<'_>) -> Option<Vec<Finding>> {
         match self.judge(entry.name) {
             Verdict::Linked(class) => Arc::ptr_eq(class.loader(), &self.loader).then(|| {
-                class.release_file();
+                StaticHost::put_away(&class);
                 Vec::new()
             }),
             Verdict::NotLinked(class, thrown) => {
                 let findings = explainer.link_findings(&class, class.file().as_deref(), &thrown);
-                class.release_file();
+                StaticHost::put_away(&class);
                 Some(findings)
             }
             Verdict::NotLoaded(thrown) => {

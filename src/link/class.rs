@@ -7,6 +7,7 @@ use hashbrown::HashSet;
 use parking_lot::Mutex;
 
 use super::access::Nest;
+use super::members::Tables;
 use super::{Host, InitState, LoaderRef, Member, Members, Module};
 use crate::classfile::{Access, ClassFile, Version, descriptor};
 use crate::outcome::{ClassInfo, MemberInfo, Name};
@@ -25,8 +26,8 @@ pub struct Class<H: Host> {
     pub(super) interfaces: Box<[ClassRef<H>]>,
     /// `None` for an array of primitives too.
     pub(super) component: Option<ClassRef<H>>,
-    pub(super) fields: Members,
-    pub(super) methods: Members,
+    /// Unset until they are asked for. To verify a class path, that is so for few classes.
+    pub(super) members: OnceLock<Box<Tables>>,
     /// `None` if it names none, as most classes don't.
     pub(super) relatives: Option<Box<Relatives>>,
     pub(super) is_hidden: bool,
@@ -34,6 +35,7 @@ pub struct Class<H: Host> {
     pub(super) is_trusted: bool,
     /// Whether this class or a supertype is an interface with a non-abstract instance method.
     pub(super) has_default_methods: bool,
+    pub(super) has_final_methods: bool,
     /// The nearest superclass that declares a final method.
     pub(super) finals_above: Option<ClassRef<H>>,
     pub(super) state: State<H>,
@@ -60,11 +62,11 @@ pub(super) struct State<H: Host> {
 
 impl<H: Host> State<H> {
     /// An array class has no file, and needs neither linking nor initialising.
-    pub fn new(file: Option<ClassFile>) -> Self {
+    pub fn new(file: Option<Arc<ClassFile>>) -> Self {
         Self {
             is_linked: AtomicBool::new(file.is_none()),
             init: Mutex::new(if file.is_none() { InitState::Done } else { InitState::NotStarted }),
-            file: Mutex::new(file.map(Arc::new)),
+            file: Mutex::new(file),
             array: Mutex::default(),
             nest: OnceLock::new(),
             all_interfaces: OnceLock::new(),
@@ -122,11 +124,19 @@ impl<H: Host> Class<H> {
     }
 
     pub fn fields(&self) -> &Members {
-        &self.fields
+        &self.members().fields
     }
 
     pub fn methods(&self) -> &Members {
-        &self.methods
+        &self.members().methods
+    }
+
+    #[inline]
+    fn members(&self) -> &Tables {
+        self.members.get_or_init(|| {
+            let file = self.file().or_else(|| H::read_again(self));
+            file.map(|file| Tables::new(&file, false)).unwrap_or_default()
+        })
     }
 
     pub fn is_interface(&self) -> bool {
@@ -159,8 +169,14 @@ impl<H: Host> Class<H> {
         self.state.file.lock().clone()
     }
 
-    /// Frees the class file. The linker needs it only until the class is verified.
+    /// Frees the class file, but for the names of the members. The linker needs the rest only until the class is verified.
     pub fn release_file(&self) {
+        self.members();
+        self.discard_file();
+    }
+
+    /// Frees the whole class file, which [`Host::read_again`] must then be able to bring back.
+    pub fn discard_file(&self) {
         self.state.file.lock().take();
     }
 
@@ -245,16 +261,16 @@ impl<H: Host> Class<H> {
     }
 
     pub fn declared_field<'a>(self: &'a Arc<Self>, name: &[u8], descriptor: &[u8]) -> Option<Declared<'a, H>> {
-        let index = self.fields.position(name, descriptor)?;
-        Some(Declared { class: self, index, member: self.fields.at(index) })
+        let index = self.fields().position(name, descriptor)?;
+        Some(Declared { class: self, index, member: self.fields().at(index) })
     }
 
     pub fn declared_method<'a>(self: &'a Arc<Self>, name: &[u8], descriptor: &[u8]) -> Option<Declared<'a, H>> {
-        Some(self.method_at(self.methods.position(name, descriptor)?))
+        Some(self.method_at(self.methods().position(name, descriptor)?))
     }
 
     pub fn method_at<'a>(self: &'a Arc<Self>, index: usize) -> Declared<'a, H> {
-        Declared { class: self, index, member: self.methods.at(index) }
+        Declared { class: self, index, member: self.methods().at(index) }
     }
 
     pub fn info(&self) -> ClassInfo {

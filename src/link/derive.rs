@@ -1,6 +1,6 @@
 //! Deriving a class from its class file (JVMS 5.3.5).
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use hashbrown::HashSet;
@@ -8,8 +8,9 @@ use hashbrown::HashSet;
 use super::access::{Nest, class_denial, is_magic_accessor, may_override};
 use super::appender::Appender;
 use super::class::{Relatives, State};
-use super::{Class, ClassRef, Host, LoaderKind, LoaderRef, Members, constraints, load};
-use crate::classfile::{self, ClassFile, ParseOptions, Span, descriptor};
+use super::members::{Sought, Tables};
+use super::{Class, ClassRef, Host, LoaderKind, LoaderRef, constraints, load};
+use crate::classfile::{self, Access, ClassFile, ParseOptions, Span, descriptor};
 use crate::outcome::{Derivation, Fault, Name, SealingBreach};
 
 /// The classes whose supertypes one thread is loading, each with its loader's id.
@@ -91,8 +92,9 @@ fn derive<H: Host>(
     };
     let superclass = file.super_name().map(|wanted| load_supertype(host, loader, &name, wanted)).transpose()?;
 
+    let file = Arc::new(file);
     let names = |span: Span| file.indices(span).map(|index| Name::from(file.class_name(index))).collect();
-    let methods = Members::new(&file, &file.methods, keeps_file);
+    let has_method = |is_wanted: fn(Access) -> bool| file.methods.iter().any(|method| is_wanted(method.access));
     let is_hidden = hidden.is_some();
     let relatives = Relatives {
         permitted_subclasses: file.permitted_subclasses.map(names),
@@ -105,7 +107,7 @@ fn derive<H: Host>(
         loader: loader.clone(),
         named_module: loader.module_of(descriptor::package(&name)),
         component: None,
-        fields: Members::new(&file, &file.fields, keeps_file),
+        members: if keeps_file { Tables::new(&file, true).into() } else { OnceLock::new() },
         relatives: (relatives != Relatives::default()).then(|| relatives.into()),
         is_hidden,
         is_trusted: matches!(loader.kind(), LoaderKind::Boot | LoaderKind::Reflection)
@@ -113,15 +115,15 @@ fn derive<H: Host>(
                 .as_ref()
                 .is_some_and(|superclass| superclass.is_trusted && is_magic_accessor(host, superclass)),
         has_default_methods: superclass.iter().chain(&interfaces).any(|supertype| supertype.has_default_methods)
-            || (file.access.is_interface() && methods.flags().any(|flags| !flags.is_abstract() && !flags.is_static())),
+            || (file.access.is_interface() && has_method(|flags| !flags.is_abstract() && !flags.is_static())),
+        has_final_methods: has_method(|flags| flags.is_final() && takes_part_in_overriding(flags)),
         finals_above: superclass.as_ref().and_then(|superclass| {
-            if superclass.methods.has_finals() { Some(superclass.clone()) } else { superclass.finals_above.clone() }
+            if superclass.has_final_methods { Some(superclass.clone()) } else { superclass.finals_above.clone() }
         }),
         name,
-        methods,
         superclass,
         interfaces: interfaces.into(),
-        state: State::new(Some(file)),
+        state: State::new(Some(file.clone())),
         data,
     });
     if let Some(nest_host) = hidden.and_then(|hidden| hidden.nest_host) {
@@ -135,7 +137,7 @@ fn derive<H: Host>(
     check_package(host, loader, &class.name)?;
     let broken = superclass_fault(host, &class)
         .or_else(|| class.interfaces.iter().rev().find_map(|interface| superinterface_fault(host, &class, interface)))
-        .or_else(|| final_override(host, &class));
+        .or_else(|| final_override(host, &class, &file));
     if let Some(fault) = broken {
         return Err(fail(fault));
     }
@@ -253,13 +255,17 @@ fn sealing_breach<H: Host>(class: &Class<H>, supertype: &Class<H>) -> Option<Sea
     }
 }
 
+fn takes_part_in_overriding(method: Access) -> bool {
+    !method.is_static() && !method.is_private()
+}
+
 /// JVMS 4.10 makes this part of verification, but HotSpot checks it while loading.
-fn final_override<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
+fn final_override<H: Host>(host: &H, class: &ClassRef<H>, file: &ClassFile) -> Option<Derivation> {
     let holders = || std::iter::successors(class.finals_above.as_ref(), |holder| holder.finals_above.as_ref());
-    let candidates = class.methods.flags().enumerate().filter(|(_, flags)| !flags.is_static() && !flags.is_private());
-    let overridden = candidates.flat_map(|(index, _)| {
-        holders()
-            .filter_map(move |holder| Some(holder.method_at(holder.methods.position_of_final(&class.methods, index)?)))
+    let candidates = file.methods.iter().filter(|method| takes_part_in_overriding(method.access));
+    let overridden = candidates.flat_map(|method| {
+        let sought = Sought::new(file.utf8(method.name), file.utf8(method.descriptor));
+        holders().filter_map(move |holder| Some(holder.method_at(holder.methods().position_of_final(sought)?)))
     });
     let finals = overridden.filter(|method| method.member.is_virtual());
     let mut finals = finals.filter(|&method| may_override(host, class, method)).map(|method| method.info());

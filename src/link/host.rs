@@ -1,6 +1,9 @@
 //! What the linker needs from whoever embeds it.
 
-use super::{ClassRef, Constraints, InProgress, LoaderRef};
+use std::sync::Arc;
+
+use super::{Class, ClassRef, Constraints, InProgress, LoaderRef};
+use crate::classfile::ClassFile;
 use crate::outcome::{Dialect, Fault};
 
 pub trait Host: Sized {
@@ -32,6 +35,11 @@ pub trait Host: Sized {
     /// Verifies a class that is not trusted, through [`super::verify_class`] or [`super::Surroundings`]. It is called
     /// again after a failure, and may be called by several threads at once.
     fn verify(&self, class: &ClassRef<Self>) -> Result<(), Self::Error>;
+
+    /// The file of a class after [`Class::discard_file`].
+    fn read_again(_class: &Class<Self>) -> Option<Arc<ClassFile>> {
+        None
+    }
 
     /// Called for each new class, arrays included, before anyone else can find it.
     fn created(&self, _class: &ClassRef<Self>) -> Result<(), Self::Error> {

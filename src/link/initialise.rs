@@ -96,6 +96,6 @@ fn initialise_supertypes<H: Executor>(host: &H, class: &ClassRef<H>) -> Result<(
     let with_defaults = class.interfaces.iter().filter(|interface| interface.has_default_methods);
     let in_order = with_defaults.flat_map(|interface| interface.all_interfaces().iter().chain([interface]));
     in_order
-        .filter(|interface| interface.methods.flags().any(|flags| !flags.is_abstract() && !flags.is_static()))
+        .filter(|interface| interface.methods().flags().any(|flags| !flags.is_abstract() && !flags.is_static()))
         .try_for_each(|interface| initialise(host, interface))
 }

@@ -1,9 +1,9 @@
 //! Loading by name (JVMS 5.3.1 to 5.3.3).
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::class::State;
-use super::{Class, ClassRef, Host, LoaderRef, Members, constraints};
+use super::{Class, ClassRef, Host, LoaderRef, constraints};
 use crate::classfile::{Access, Version, descriptor};
 use crate::outcome::{Derivation, Name, mutf8};
 
@@ -96,12 +96,12 @@ fn new_array<H: Host>(host: &H, name: Name, component: Option<&ClassRef<H>>) -> 
         interfaces: [boot(b"java/lang/Cloneable")?, boot(b"java/io/Serializable")?].into(),
         superclass: Some(object.clone()),
         component: component.cloned(),
-        fields: Members::default(),
-        methods: Members::default(),
+        members: OnceLock::new(),
         relatives: None,
         is_hidden: false,
         is_trusted: true,
         has_default_methods: false,
+        has_final_methods: false,
         finals_above: None,
         state: State::new(None),
         data: H::ClassData::default(),

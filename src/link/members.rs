@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use bytes::Bytes;
+use foldhash::fast::FixedState;
 use wide::u8x16;
 
 use crate::classfile::{self, Access, ClassFile};
@@ -54,8 +55,38 @@ fn bit(key: u8) -> u64 {
     1 << (key % 64)
 }
 
-fn key(name: &[u8], descriptor: &[u8]) -> u8 {
-    foldhash::fast::FixedState::with_seed(descriptor.len() as u64).hash_one(name) as u8
+/// A name and a descriptor with their key.
+#[derive(Clone, Copy)]
+pub(super) struct Sought<'a> {
+    name: &'a [u8],
+    descriptor: &'a [u8],
+    key: u8,
+}
+
+impl<'a> Sought<'a> {
+    /// The key takes in only a few bytes, so that making it needs no branch.
+    #[inline]
+    pub fn new(name: &'a [u8], descriptor: &'a [u8]) -> Self {
+        let length = name.len();
+        let sample = [0, length / 2, length.wrapping_sub(2), length.wrapping_sub(1)];
+        let sample = u32::from_le_bytes(sample.map(|position| name.get(position).copied().unwrap_or(0)));
+        let key = FixedState::default().hash_one((sample, length as u16, descriptor.len() as u16)) as u8;
+        Self { name, descriptor, key }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Tables {
+    pub fields: Members,
+    pub methods: Members,
+}
+
+impl Tables {
+    /// With `share` the text stays in the file's bytes. Otherwise it is copied, so that those can be freed.
+    pub fn new(file: &ClassFile, share: bool) -> Box<Self> {
+        let table = |members| Members::new(file, members, share);
+        Box::new(Self { fields: table(&file.fields), methods: table(&file.methods) })
+    }
 }
 
 /// Copies the `size` bytes that `entries` point at, and points them at the copy.
@@ -73,15 +104,14 @@ fn copy_texts(bytes: &[u8], entries: &mut [Entry], size: usize) -> Vec<u8> {
 }
 
 impl Members {
-    /// With `share` the text stays in the file's bytes. Otherwise it is copied, so that those can be freed.
-    pub(super) fn new(file: &ClassFile, members: &[classfile::Member], share: bool) -> Self {
+    fn new(file: &ClassFile, members: &[classfile::Member], share: bool) -> Self {
         // The text follows the tag and the length.
         let start = |index: u16| file.pool_offsets[usize::from(index)] + 3;
         let mut keys = vec![[0; LANES]; members.len().div_ceil(LANES)];
         let (mut all, mut finals, mut size) = (0, 0, 0);
         let entries = members.iter().zip(keys.as_flattened_mut()).map(|(member, own_key)| {
             let (name, descriptor) = (file.utf8(member.name), file.utf8(member.descriptor));
-            *own_key = key(name, descriptor);
+            *own_key = Sought::new(name, descriptor).key;
             all |= bit(*own_key);
             finals |= if member.access.is_final() { bit(*own_key) } else { 0 };
             size += name.len() + descriptor.len();
@@ -130,23 +160,17 @@ impl Members {
 
     #[inline]
     pub fn position(&self, name: &[u8], descriptor: &[u8]) -> Option<usize> {
-        let key = key(name, descriptor);
-        if self.all & bit(key) == 0 { None } else { self.position_by(key, name, descriptor) }
+        let sought = Sought::new(name, descriptor);
+        if self.all & bit(sought.key) == 0 { None } else { self.search(sought) }
     }
 
-    pub(super) fn has_finals(&self) -> bool {
-        self.finals != 0
-    }
-
-    /// The position of the namesake of `other`'s member at `index`, if that is final.
     #[inline]
-    pub(super) fn position_of_final(&self, other: &Self, index: usize) -> Option<usize> {
-        let key = other.keys.as_flattened()[index];
-        let member = (self.finals & bit(key) != 0).then(|| other.at(index))?;
-        self.position_by(key, member.name, member.descriptor).filter(|&found| self.entries[found].access.is_final())
+    pub(super) fn position_of_final(&self, sought: Sought<'_>) -> Option<usize> {
+        let found = if self.finals & bit(sought.key) == 0 { None } else { self.search(sought) };
+        found.filter(|&found| self.entries[found].access.is_final())
     }
 
-    fn position_by(&self, key: u8, name: &[u8], descriptor: &[u8]) -> Option<usize> {
+    fn search(&self, Sought { name, descriptor, key }: Sought<'_>) -> Option<usize> {
         for (block, &keys) in self.keys.iter().enumerate() {
             let mut hits = u8x16::from_array(keys).simd_eq(u8x16::splat(key)).to_bitmask();
             while hits != 0 {

@@ -63,7 +63,7 @@ pub(super) fn fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation
 /// The methods for which `class` itself gets a stub.
 pub(super) fn stubs<H: Host>(class: &ClassRef<H>) -> Vec<Member<'_>> {
     let mut seen = HashSet::new();
-    let inherited = class.all_interfaces().iter().flat_map(|interface| interface.methods.iter());
+    let inherited = class.all_interfaces().iter().flat_map(|interface| interface.methods().iter());
     let distinct = inherited.filter(|method| method.is_virtual() && seen.insert((method.name, method.descriptor)));
     distinct.filter(|&method| Table::of(class, method).own.is_some_and(|own| own.is_stub)).collect()
 }
@@ -153,7 +153,7 @@ fn shared_methods<H: Host>(class: &ClassRef<H>) -> Vec<Member<'_>> {
         }
         pending.extend(supertype.supertypes().rev().map(|above| (above, is_shared)));
         if is_shared {
-            methods.extend(supertype.methods.iter().filter(|method| {
+            methods.extend(supertype.methods().iter().filter(|method| {
                 (method.is_virtual() || (supertype.is_interface() && !method.access.is_static()))
                     && constraints::constrainable(method.descriptor).next().is_some()
                     && seen_methods.insert((method.name, method.descriptor))

@@ -294,6 +294,6 @@ fn signature_polymorphic<'a, H: Host>(class: &'a ClassRef<H>, name: &[u8]) -> Op
     {
         return None;
     }
-    let index = class.methods.iter().position(|method| method.name == name && method.is_signature_polymorphic())?;
+    let index = class.methods().iter().position(|method| method.name == name && method.is_signature_polymorphic())?;
     Some(class.method_at(index))
 }

@@ -60,6 +60,8 @@ pub struct ClassData {
     pub origin: Origin,
     /// Small, and unique in its host, but different from run to run. Array classes have 0.
     pub number: u32,
+    /// In which its file was read.
+    dialect: Option<Dialect>,
     verdict: OnceLock<Result<(), Thrown>>,
 }
 
@@ -124,12 +126,17 @@ impl StaticHost {
     /// The file of a class, read again if it has been released.
     pub fn file_of(&self, class: &Class) -> Option<Arc<ClassFile>> {
         class.file().or_else(|| {
-            let bytes = self.element(class.loader(), class.data.origin)?.source().class(class.name()).ok()??;
-            let options = ParseOptions { dialect: self.dialect, expected_name: None, trusted: true };
+            let file = read_again(self.element(class.loader(), class.data.origin)?, class)?;
             // A file in a folder may have changed meanwhile.
-            let file = classfile::parse(bytes, options).ok().filter(|file| file.methods.len() == class.methods().len());
-            file.map(Arc::new)
+            (file.methods.len() == class.methods().len()).then_some(file)
         })
+    }
+
+    /// Frees the file of a verified class whose members are unlikely to be asked for.
+    pub fn put_away(class: &Class) {
+        // Most superclasses are abstract, and only an archive is sure to give the same bytes again.
+        let is_leaf = !class.access().is_abstract() || class.is_interface();
+        if is_leaf && archive_of(class).is_some() { class.discard_file() } else { class.release_file() }
     }
 
     /// More than the number of any class so far.
@@ -138,7 +145,8 @@ impl StaticHost {
     }
 
     fn class_data(&self, origin: Origin) -> ClassData {
-        ClassData { origin, number: self.next_number.fetch_add(1, Ordering::Relaxed), verdict: OnceLock::new() }
+        let number = self.next_number.fetch_add(1, Ordering::Relaxed);
+        ClassData { origin, number, dialect: Some(self.dialect), verdict: OnceLock::new() }
     }
 
     fn verify_methods(&self, class: &Class) -> Result<(), Thrown> {
@@ -154,6 +162,18 @@ impl StaticHost {
         };
         Err(Thrown { fault, culprit: Some(Arc::new(culprit)) })
     }
+}
+
+/// The archive on its loader's class path that a class came from.
+fn archive_of(class: &link::Class<StaticHost>) -> Option<&Element> {
+    let Origin::ClassPath { element } = class.data.origin else { return None };
+    class.loader().data.class_path().elements().get(element).filter(|element| element.archive().is_some())
+}
+
+fn read_again(element: &Element, class: &link::Class<StaticHost>) -> Option<Arc<ClassFile>> {
+    let trusted = class.loader().kind() == LoaderKind::Boot;
+    let options = ParseOptions { dialect: class.data.dialect?, expected_name: None, trusted };
+    classfile::parse(element.source().class(class.name()).ok()??, options).ok().map(Arc::new)
 }
 
 fn bad_method(rejection: Rejection<Thrown>) -> BadMethod {
@@ -229,6 +249,10 @@ impl Host for StaticHost {
         } else {
             class.data.verdict.get_or_init(|| self.verify_methods(class)).clone()
         }
+    }
+
+    fn read_again(class: &link::Class<Self>) -> Option<Arc<ClassFile>> {
+        read_again(archive_of(class)?, class)
     }
 
     fn same_protection_domain(&self, one: &Class, other: &Class) -> bool {
