@@ -8,13 +8,15 @@ pub mod module_info;
 pub mod op;
 mod parse;
 mod pool;
+mod scan;
 pub mod tag;
 pub mod text;
 mod view;
 
 pub use attribute_kind::AttributeKind;
 pub use parse::{ParseOptions, Section, name_of, parse, parse_with};
-pub use pool::{Constant, MemberRef, Pool};
+pub use pool::{Constant, MemberRef, Pool, PoolEntry};
+pub use scan::Padded;
 pub use view::*;
 
 pub use crate::outcome::{Access, descriptor};

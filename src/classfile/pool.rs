@@ -1,5 +1,8 @@
 //! Reading the constant pool (JVMS 4.4) in place.
 
+use super::tag::*;
+use super::{AttributeKind, Padded};
+
 /// One entry, with its indices unresolved and its floating-point values as bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant<'a> {
@@ -33,99 +36,139 @@ pub struct MemberRef<'a> {
     pub is_interface: bool,
 }
 
+/// Where a constant is, with as much of it as following a reference takes.
+#[derive(Clone, Copy, Debug)]
+pub struct PoolEntry {
+    /// The position of its tag.
+    pub position: u32,
+    /// The first operand, or the length of a string.
+    pub first: u16,
+    /// The second operand if there is one, or the slots of a method descriptor's parameters once the parser has checked it.
+    pub second: u16,
+    /// Zero where an index holds no constant.
+    pub tag: u8,
+    /// The first byte of a string that has one.
+    pub lead: u8,
+    /// The roles in which the parser has checked a string.
+    pub(super) proven: u8,
+    /// The attribute that a string names, once the parser has seen it used so.
+    pub(super) attribute: Option<AttributeKind>,
+}
+
+impl PoolEntry {
+    pub const NONE: Self = Self { position: 0, first: 0, second: 0, tag: 0, lead: 0, proven: 0, attribute: None };
+
+    /// The entry for the whole constant at `position`.
+    pub fn at(bytes: &[u8], position: usize) -> Self {
+        let byte = |distance: usize| bytes.get(position + distance).copied().unwrap_or(0);
+        let short = |distance| u16::from_be_bytes([byte(distance), byte(distance + 1)]);
+        let (first, second) = if byte(0) == METHOD_HANDLE { (byte(1).into(), short(2)) } else { (short(1), short(3)) };
+        let lead = if first > 0 { byte(3) } else { 0 };
+        Self { position: position as u32, first, second, tag: byte(0), lead, ..Self::NONE }
+    }
+
+    /// Where a string's text starts, after the tag and the length.
+    #[inline]
+    pub fn text_start(&self) -> usize {
+        self.position as usize + 3
+    }
+}
+
 /// A view of a pool. Each accessor gives `None` for an index that is out of range or of another kind.
 #[derive(Clone, Copy)]
 pub struct Pool<'a> {
     bytes: &'a [u8],
-    offsets: &'a [u32],
+    entries: &'a [PoolEntry],
 }
 
 impl<'a> Pool<'a> {
-    /// `offsets` has the position of each entry's tag in `bytes`, and 0 for an index that holds no entry.
-    pub fn new(bytes: &'a [u8], offsets: &'a [u32]) -> Self {
-        Self { bytes, offsets }
+    pub fn new(bytes: &'a [u8], entries: &'a [PoolEntry]) -> Self {
+        Self { bytes, entries }
     }
 
     /// `constant_pool_count`: one more than the highest index.
     pub fn count(self) -> u16 {
-        self.offsets.len() as u16
+        self.entries.len() as u16
     }
 
     #[inline]
-    fn entry(self, index: u16) -> Option<&'a [u8]> {
-        let offset = *self.offsets.get(usize::from(index)).filter(|&&offset| offset != 0)?;
-        self.bytes.get(offset as usize..)
+    pub fn entry(self, index: u16) -> Option<&'a PoolEntry> {
+        self.entries.get(usize::from(index))
     }
 
     #[inline]
     pub fn get(self, index: u16) -> Option<Constant<'a>> {
-        let pair = u16::from_be_bytes;
-        let (&tag, body) = self.entry(index)?.split_first()?;
-        Some(match (tag, body) {
-            (1, _) => Constant::Utf8(self.utf8(index)?),
-            (3, _) => Constant::Integer(i32::from_be_bytes(*body.first_chunk()?)),
-            (4, _) => Constant::Float(u32::from_be_bytes(*body.first_chunk()?)),
-            (5, _) => Constant::Long(i64::from_be_bytes(*body.first_chunk()?)),
-            (6, _) => Constant::Double(u64::from_be_bytes(*body.first_chunk()?)),
-            (7, &[a, b, ..]) => Constant::Class { name: pair([a, b]) },
-            (8, &[a, b, ..]) => Constant::String { text: pair([a, b]) },
-            (9, &[a, b, c, d, ..]) => Constant::Field { class: pair([a, b]), name_and_type: pair([c, d]) },
-            (10, &[a, b, c, d, ..]) => Constant::Method { class: pair([a, b]), name_and_type: pair([c, d]) },
-            (11, &[a, b, c, d, ..]) => Constant::InterfaceMethod { class: pair([a, b]), name_and_type: pair([c, d]) },
-            (12, &[a, b, c, d, ..]) => Constant::NameAndType { name: pair([a, b]), descriptor: pair([c, d]) },
-            (15, &[kind, a, b, ..]) => Constant::MethodHandle { kind, reference: pair([a, b]) },
-            (16, &[a, b, ..]) => Constant::MethodType { descriptor: pair([a, b]) },
-            (17, &[a, b, c, d, ..]) => Constant::Dynamic { bootstrap: pair([a, b]), name_and_type: pair([c, d]) },
-            (18, &[a, b, c, d, ..]) => Constant::InvokeDynamic { bootstrap: pair([a, b]), name_and_type: pair([c, d]) },
-            (19, &[a, b, ..]) => Constant::Module { name: pair([a, b]) },
-            (20, &[a, b, ..]) => Constant::Package { name: pair([a, b]) },
+        let &PoolEntry { position, first, second, tag, .. } = self.entry(index)?;
+        let body = || self.bytes.get(position as usize + 1..);
+        Some(match tag {
+            UTF8 => Constant::Utf8(self.utf8(index)?),
+            INTEGER => Constant::Integer(i32::from_be_bytes(*body()?.first_chunk()?)),
+            FLOAT => Constant::Float(u32::from_be_bytes(*body()?.first_chunk()?)),
+            LONG => Constant::Long(i64::from_be_bytes(*body()?.first_chunk()?)),
+            DOUBLE => Constant::Double(u64::from_be_bytes(*body()?.first_chunk()?)),
+            CLASS => Constant::Class { name: first },
+            STRING => Constant::String { text: first },
+            FIELD => Constant::Field { class: first, name_and_type: second },
+            METHOD => Constant::Method { class: first, name_and_type: second },
+            INTERFACE_METHOD => Constant::InterfaceMethod { class: first, name_and_type: second },
+            NAME_AND_TYPE => Constant::NameAndType { name: first, descriptor: second },
+            METHOD_HANDLE => Constant::MethodHandle { kind: first as u8, reference: second },
+            METHOD_TYPE => Constant::MethodType { descriptor: first },
+            DYNAMIC => Constant::Dynamic { bootstrap: first, name_and_type: second },
+            INVOKE_DYNAMIC => Constant::InvokeDynamic { bootstrap: first, name_and_type: second },
+            MODULE => Constant::Module { name: first },
+            PACKAGE => Constant::Package { name: first },
             _ => return None,
         })
     }
 
     #[inline]
     pub fn tag(self, index: u16) -> Option<u8> {
-        self.entry(index)?.first().copied()
+        Some(self.entry(index)?.tag).filter(|&tag| tag != 0)
     }
 
-    /// The tag and the next two numbers, which are the operands if the tag is that of a constant with two.
+    /// The tag and the two operands, which mean something only if the tag is that of a constant with two.
     #[inline]
     pub fn pair(self, index: u16) -> Option<(u8, u16, u16)> {
-        let &[tag, a, b, c, d, ..] = self.entry(index)? else { return None };
-        Some((tag, u16::from_be_bytes([a, b]), u16::from_be_bytes([c, d])))
+        self.entry(index).map(|entry| (entry.tag, entry.first, entry.second))
     }
 
     #[inline]
     pub fn utf8(self, index: u16) -> Option<&'a [u8]> {
-        let &[1, high, low, ref text @ ..] = self.entry(index)? else { return None };
-        text.get(..usize::from(u16::from_be_bytes([high, low])))
+        let entry = self.entry(index).filter(|entry| entry.tag == UTF8)?;
+        self.bytes.get(entry.text_start()..entry.text_start() + usize::from(entry.first))
+    }
+
+    #[inline]
+    pub fn padded(self, index: u16) -> Option<Padded<'a>> {
+        let entry = self.entry(index).filter(|entry| entry.tag == UTF8)?;
+        Some(Padded { rest: self.bytes.get(entry.text_start()..)?, length: entry.first.into() })
     }
 
     #[inline]
     pub fn class_name(self, index: u16) -> Option<&'a [u8]> {
-        let &[7, high, low, ..] = self.entry(index)? else { return None };
-        self.utf8(u16::from_be_bytes([high, low]))
+        self.utf8(self.entry(index).filter(|entry| entry.tag == CLASS)?.first)
     }
 
     /// The name and the descriptor.
     #[inline]
     pub fn name_and_type(self, index: u16) -> Option<(&'a [u8], &'a [u8])> {
-        let (12, name, descriptor) = self.pair(index)? else { return None };
+        let (NAME_AND_TYPE, name, descriptor) = self.pair(index)? else { return None };
         Some((self.utf8(name)?, self.utf8(descriptor)?))
     }
 
     /// The descriptor of a reference to a member, a call site or a dynamic constant.
     #[inline(always)]
     pub fn descriptor(self, index: u16) -> Option<&'a [u8]> {
-        let (9..=11 | 17 | 18, _, name_and_type) = self.pair(index)? else { return None };
-        let (12, _, descriptor) = self.pair(name_and_type)? else { return None };
+        let (FIELD..=INTERFACE_METHOD | DYNAMIC | INVOKE_DYNAMIC, _, name_and_type) = self.pair(index)? else { return None };
+        let (NAME_AND_TYPE, _, descriptor) = self.pair(name_and_type)? else { return None };
         self.utf8(descriptor)
     }
 
     #[inline]
     pub fn member(self, index: u16) -> Option<MemberRef<'a>> {
-        let (tag @ 9..=11, class_index, name_and_type) = self.pair(index)? else { return None };
+        let (tag @ FIELD..=INTERFACE_METHOD, class_index, name_and_type) = self.pair(index)? else { return None };
         let (name, descriptor) = self.name_and_type(name_and_type)?;
-        Some(MemberRef { class_index, class: self.class_name(class_index)?, name, descriptor, is_interface: tag == 11 })
+        Some(MemberRef { class_index, class: self.class_name(class_index)?, name, descriptor, is_interface: tag == INTERFACE_METHOD })
     }
 }

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::{Access, Pool};
+use super::{Access, Pool, PoolEntry};
 
 /// A range of the class file's bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,8 +23,7 @@ pub struct Version {
 pub struct ClassFile {
     pub bytes: Bytes,
     pub version: Version,
-    /// See [`Pool::new`].
-    pub pool_offsets: Vec<u32>,
+    pub pool_entries: Vec<PoolEntry>,
     /// As the JVM keeps them: without unknown bits, and with those that it implies.
     pub access: Access,
     pub this_class: u16,
@@ -85,7 +84,7 @@ pub struct Handler {
 impl ClassFile {
     #[inline]
     pub fn pool(&self) -> Pool<'_> {
-        Pool::new(&self.bytes, &self.pool_offsets)
+        Pool::new(&self.bytes, &self.pool_entries)
     }
 
     #[inline]

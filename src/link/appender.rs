@@ -2,43 +2,43 @@
 
 use hashbrown::HashMap;
 
-use crate::classfile::{ClassFile, tag};
+use crate::classfile::{ClassFile, PoolEntry, tag};
 
-/// The entries go after the end of the file, where a pool's offsets can point as well as anywhere.
+/// The entries go after the end of the file, where a pool's positions can point as well as anywhere.
 pub(super) struct Appender {
     bytes: Vec<u8>,
-    offsets: Vec<u32>,
+    entries: Vec<PoolEntry>,
     /// The index of each encoded entry that may be used again.
     known: HashMap<Vec<u8>, u16>,
 }
 
 impl Appender {
     pub fn to(file: &ClassFile) -> Self {
-        Self { bytes: file.bytes.to_vec(), offsets: file.pool_offsets.clone(), known: HashMap::new() }
+        Self { bytes: file.bytes.to_vec(), entries: file.pool_entries.clone(), known: HashMap::new() }
     }
 
     /// `file` with the longer pool.
     pub fn finish(self, file: ClassFile) -> ClassFile {
-        ClassFile { bytes: self.bytes.into(), pool_offsets: self.offsets, ..file }
+        ClassFile { bytes: self.bytes.into(), pool_entries: self.entries, ..file }
     }
 
     /// Makes the class constant at `index` name another class.
     pub fn rename_class(&mut self, index: u16, name: &[u8]) -> Option<()> {
-        let (name, operand) = (self.text(name)?, self.offsets[usize::from(index)] as usize + 1);
+        let (name, operand) = (self.text(name)?, self.entries[usize::from(index)].position as usize + 1);
         self.bytes[operand..operand + 2].copy_from_slice(&name.to_be_bytes());
+        self.entries[usize::from(index)].first = name;
         Some(())
     }
 
     pub fn index_existing(&mut self, file: &ClassFile) {
-        for (index, &offset) in (0..).zip(&file.pool_offsets).filter(|&(_, &offset)| offset != 0) {
-            let entry = &file.bytes[offset as usize..];
-            let length = match entry[0] {
-                tag::UTF8 => 3 + file.utf8(index).len(),
+        for (entry, index) in file.pool_entries.iter().zip(0..) {
+            let length = match entry.tag {
+                tag::UTF8 => 3 + usize::from(entry.first),
                 tag::CLASS => 3,
                 tag::NAME_AND_TYPE | tag::METHOD => 5,
                 _ => continue,
             };
-            self.known.insert(entry[..length].to_vec(), index);
+            self.known.insert(file.bytes[entry.position as usize..][..length].to_vec(), index);
         }
     }
 
@@ -54,9 +54,9 @@ impl Appender {
         if let Some(&index) = self.known.get(&entry) {
             return Some(index);
         }
-        let index = u16::try_from(self.offsets.len()).ok().filter(|&index| index < u16::MAX)?;
-        self.offsets.push(self.bytes.len() as u32);
+        let index = u16::try_from(self.entries.len()).ok().filter(|&index| index < u16::MAX)?;
         self.bytes.extend(&entry);
+        self.entries.push(PoolEntry::at(&self.bytes, self.bytes.len() - entry.len()));
         self.known.insert(entry, index);
         Some(index)
     }

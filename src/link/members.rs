@@ -105,8 +105,7 @@ fn copy_texts(bytes: &[u8], entries: &mut [Entry], size: usize) -> Vec<u8> {
 
 impl Members {
     fn new(file: &ClassFile, members: &[classfile::Member], share: bool) -> Self {
-        // The text follows the tag and the length.
-        let start = |index: u16| file.pool_offsets[usize::from(index)] + 3;
+        let start = |index: u16| file.pool_entries[usize::from(index)].text_start() as u32;
         let mut keys = vec![[0; LANES]; members.len().div_ceil(LANES)];
         let (mut all, mut finals, mut size) = (0, 0, 0);
         let entries = members.iter().zip(keys.as_flattened_mut()).map(|(member, own_key)| {

@@ -5,15 +5,15 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use crate::classfile::{Constant, Pool, tag};
+use crate::classfile::{Constant, Pool, PoolEntry, tag};
 
 /// A pool that grows. The methods named after a kind of constant give the index of the first equal one, which they
 /// add if there is none.
 #[derive(Clone, Debug)]
 pub struct Constants {
-    /// Encoded entries in any order, some perhaps out of use, after at least one byte that is no entry.
+    /// Encoded entries in any order, some perhaps out of use.
     arena: Vec<u8>,
-    offsets: Vec<u32>,
+    entries: Vec<PoolEntry>,
     /// The first index of each distinct constant below `indexed`.
     first_indices: HashTable<u16>,
     indexed: usize,
@@ -21,7 +21,7 @@ pub struct Constants {
 
 impl Default for Constants {
     fn default() -> Self {
-        Self::from_file(&[0], vec![0])
+        Self::from_file(&[], vec![PoolEntry::NONE])
     }
 }
 
@@ -30,17 +30,17 @@ fn hash(constant: Option<Constant<'_>>) -> u64 {
 }
 
 impl Constants {
-    pub(super) fn from_file(bytes: &[u8], offsets: Vec<u32>) -> Self {
-        Self { arena: bytes.to_vec(), offsets, first_indices: HashTable::new(), indexed: 0 }
+    pub(super) fn from_file(bytes: &[u8], entries: Vec<PoolEntry>) -> Self {
+        Self { arena: bytes.to_vec(), entries, first_indices: HashTable::new(), indexed: 0 }
     }
 
     pub fn view(&self) -> Pool<'_> {
-        Pool::new(&self.arena, &self.offsets)
+        Pool::new(&self.arena, &self.entries)
     }
 
     /// One more than the highest index. A class cannot be written once this is past 65,535.
     pub fn count(&self) -> usize {
-        self.offsets.len()
+        self.entries.len()
     }
 
     /// The constants with their indices.
@@ -50,8 +50,8 @@ impl Constants {
 
     /// The index of the first constant that equals this one.
     pub fn find(&mut self, constant: Constant<'_>) -> Option<u16> {
-        let pool = Pool::new(&self.arena, &self.offsets);
-        let end = self.offsets.len().min(usize::from(u16::MAX));
+        let pool = Pool::new(&self.arena, &self.entries);
+        let end = self.entries.len().min(usize::from(u16::MAX));
         for index in self.indexed as u16..end as u16 {
             let entry = pool.get(index);
             let is_equal = |&other: &u16| pool.get(other) == entry;
@@ -67,12 +67,11 @@ impl Constants {
 
     /// Adds a constant even if there is an equal one.
     pub fn push(&mut self, constant: Constant<'_>) -> u16 {
-        let index = self.offsets.len() as u16;
-        self.offsets.push(self.arena.len() as u32);
+        let index = self.entries.len() as u16;
+        self.entries.push(constant.append_to(&mut self.arena));
         if constant.is_wide() {
-            self.offsets.push(0);
+            self.entries.push(PoolEntry::NONE);
         }
-        constant.encode(&mut self.arena);
         index
     }
 
@@ -80,8 +79,7 @@ impl Constants {
     pub fn set(&mut self, index: u16, constant: Constant<'_>) -> bool {
         let fits = self.view().get(index).is_some_and(|old| old.is_wide() == constant.is_wide());
         if fits {
-            self.offsets[usize::from(index)] = self.arena.len() as u32;
-            constant.encode(&mut self.arena);
+            self.entries[usize::from(index)] = constant.append_to(&mut self.arena);
             self.first_indices.clear();
             self.indexed = 0;
         }
@@ -135,6 +133,12 @@ impl Constants {
 }
 
 impl Constant<'_> {
+    fn append_to(self, arena: &mut Vec<u8>) -> PoolEntry {
+        let position = arena.len();
+        self.encode(arena);
+        PoolEntry::at(arena, position)
+    }
+
     pub fn tag(self) -> u8 {
         match self {
             Self::Utf8(_) => tag::UTF8,

@@ -27,7 +27,7 @@ impl Class {
             methods: members(&file, &file.methods, Place::Method),
             attributes: table(&file, file.attributes, Place::Elsewhere),
             pool: if has(Section::Pool) {
-                Constants::from_file(bytes, file.pool_offsets)
+                Constants::from_file(bytes, file.pool_entries)
             } else {
                 Constants::default()
             },

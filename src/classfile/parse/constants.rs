@@ -2,9 +2,8 @@
 
 use super::Section;
 use super::names::plain_roles;
-use super::scan::Padded;
 use super::walk::{Mode, Result, Walk, require};
-use crate::classfile::AttributeKind;
+use crate::classfile::{Padded, PoolEntry};
 use crate::classfile::tag::*;
 use crate::outcome::FormatRule::{self, *};
 
@@ -24,32 +23,10 @@ const OPERAND_TAGS: [[u32; 2]; PACKAGE as usize] = {
     table
 };
 
-/// What the checks need of a constant.
-#[derive(Clone, Copy)]
-#[repr(align(8))]
-pub(super) struct Entry {
-    /// Zero where an index holds no constant.
-    pub tag: u8,
-    /// The roles in which a string has been checked.
-    pub proven: u8,
-    /// The first operand, or the length of a string.
-    pub first: u16,
-    /// The second operand if there is one, or the slots of a method descriptor's parameters once it is checked.
-    pub second: u16,
-    /// The first byte of a string that has one.
-    pub lead: u8,
-    /// The attribute that a string names, once it is used so.
-    pub attribute: Option<AttributeKind>,
-}
-
-impl Entry {
-    const NONE: Self = Self { tag: 0, proven: 0, first: 0, second: 0, lead: 0, attribute: None };
-}
-
 impl<'a> Walk<'a> {
     #[inline]
-    pub(super) fn entry(&self, index: u16) -> &Entry {
-        self.entries.get(usize::from(index)).unwrap_or(&Entry::NONE)
+    pub(super) fn entry(&self, index: u16) -> &PoolEntry {
+        self.file.pool_entries.get(usize::from(index)).unwrap_or(&PoolEntry::NONE)
     }
 
     #[inline]
@@ -60,11 +37,8 @@ impl<'a> Walk<'a> {
     /// The string at `index`; empty if there is none.
     #[inline]
     pub(super) fn text(&self, index: u16) -> &'a [u8] {
-        match *self.entry(index) {
-            Entry { tag: UTF8, first: length, .. } => {
-                let start = self.file.pool_offsets[usize::from(index)] as usize + 3;
-                &self.bytes[start..start + usize::from(length)]
-            }
+        match self.entry(index) {
+            entry @ PoolEntry { tag: UTF8, .. } => &self.bytes[entry.text_start()..entry.text_start() + usize::from(entry.first)],
             _ => &[],
         }
     }
@@ -72,8 +46,8 @@ impl<'a> Walk<'a> {
     /// The string at an index that is known to hold one.
     #[inline]
     pub(super) fn padded(&self, index: u16) -> Padded<'a> {
-        let start = self.file.pool_offsets[usize::from(index)] as usize + 3;
-        Padded { rest: &self.bytes[start..], length: self.entry(index).first.into() }
+        let entry = &self.file.pool_entries[usize::from(index)];
+        Padded { rest: &self.bytes[entry.text_start()..], length: entry.first.into() }
     }
 
     /// The name of the class constant at `index`.
@@ -87,13 +61,12 @@ impl<'a> Walk<'a> {
         self.need(3)?;
         let count = self.u16()?;
         require!(self, count > 0, EmptyPool, count);
-        // A short file that claims a large pool gets no large tables.
+        // A short file that claims a large pool gets no large table.
         let capacity = usize::from(count).min(self.bytes.len());
-        let (mut entries, mut offsets) = (vec![Entry::NONE; capacity], vec![0; capacity]);
-        let (read, outcome) = self.read_entries(count, &mut entries, &mut offsets);
+        let mut entries = vec![PoolEntry::NONE; capacity];
+        let (read, outcome) = self.read_entries(count, &mut entries);
         entries.truncate(read);
-        offsets.truncate(read);
-        (self.entries, self.file.pool_offsets) = (entries, offsets);
+        self.file.pool_entries = entries;
         self.reached(Section::Pool, count - read as u16);
         outcome?;
         if self.is_strict() && self.module_tag.is_none() {
@@ -106,14 +79,14 @@ impl<'a> Walk<'a> {
 
     /// Gives how many indices were read.
     #[inline(never)]
-    fn read_entries(&mut self, count: u16, entries: &mut [Entry], offsets: &mut [u32]) -> (usize, Result) {
+    fn read_entries(&mut self, count: u16, entries: &mut [PoolEntry]) -> (usize, Result) {
         let (is_strict, syntax, bytes) = (self.is_strict(), self.syntax(), self.bytes);
         let pair = |high, low| u16::from_be_bytes([high, low]);
         let (mut index, mut position) = (1, self.input.position);
         let outcome = loop {
-            // Tables that are smaller than the count outlast the file.
-            let (Some(entry), Some(offset)) = (entries.get_mut(index), offsets.get_mut(index)) else { break Ok(()) };
-            *offset = position as u32;
+            // A table that is smaller than the count outlasts the file.
+            let Some(entry) = entries.get_mut(index) else { break Ok(()) };
+            let blank = PoolEntry { position: position as u32, ..PoolEntry::NONE };
             // The JVM makes sure of a byte more than each constant has, the next tag, before it goes on.
             match bytes[position..] {
                 [UTF8, high, low, ref rest @ ..] if rest.len() > pair(high, low).into() => {
@@ -126,14 +99,14 @@ impl<'a> Walk<'a> {
                         proven = plain_roles(syntax, text);
                     }
                     let lead = if length > 0 { rest[0] } else { 0 };
-                    *entry = Entry { tag: UTF8, proven, first: length, lead, ..Entry::NONE };
+                    *entry = PoolEntry { tag: UTF8, proven, first: length, lead, ..blank };
                     position += 3 + usize::from(length);
                 }
                 [tag @ CLASS..=NAME_AND_TYPE, a, b, c, d, _, ..] => {
-                    *entry = Entry { tag, first: pair(a, b), second: pair(c, d), ..Entry::NONE };
+                    *entry = PoolEntry { tag, first: pair(a, b), second: pair(c, d), ..blank };
                     position += if tag < FIELD { 3 } else { 5 };
                 }
-                _ => match self.rarer_entry(&bytes[position..], index as u16, count) {
+                _ => match self.rarer_entry(position, index as u16, count) {
                     Ok((length, rarer)) => {
                         (*entry, position) = (rarer, position + length);
                         index += usize::from(matches!(rarer.tag, LONG | DOUBLE));
@@ -149,7 +122,8 @@ impl<'a> Walk<'a> {
 
     /// Gives its length too.
     #[inline(never)]
-    fn rarer_entry(&mut self, rest: &[u8], index: u16, count: u16) -> Result<(usize, Entry)> {
+    fn rarer_entry(&mut self, position: usize, index: u16, count: u16) -> Result<(usize, PoolEntry)> {
+        let rest = &self.bytes[position..];
         let &tag = rest.first().ok_or_else(|| self.truncated())?;
         let allows = |major| self.mode == Mode::Lenient || self.major() >= major;
         let (length, since) = match tag {
@@ -169,24 +143,19 @@ impl<'a> Walk<'a> {
         let is_wide = matches!(tag, LONG | DOUBLE);
         require!(self, !is_wide || index < count - 1, WideConstantInLastSlot, index);
         require!(self, rest.len() > length, Truncated);
-        let operand = |position: usize| u16::from_be_bytes([rest[position], rest[position + 1]]);
-        let (first, second) = match length {
-            3 => (operand(1), 0),
-            4 => (rest[1].into(), operand(2)),
-            _ => (operand(1), operand(3)),
-        };
+        let entry = PoolEntry::at(self.bytes, position);
         match tag {
-            DYNAMIC | INVOKE_DYNAMIC => self.bootstraps_needed = self.bootstraps_needed.max(u32::from(first) + 1),
+            DYNAMIC | INVOKE_DYNAMIC => self.bootstraps_needed = self.bootstraps_needed.max(u32::from(entry.first) + 1),
             MODULE | PACKAGE => self.module_tag = self.module_tag.or(Some(tag)),
             _ => {}
         }
-        Ok((length, Entry { tag, first, second, ..Entry::NONE }))
+        Ok((length, entry))
     }
 
     /// The indices of the constants that refer to others, gathered without a branch on each tag.
     fn referrers(&self) -> Vec<u16> {
-        let (mut indices, mut count) = (vec![0; self.entries.len()], 0);
-        for (index, entry) in self.entries.iter().enumerate() {
+        let (mut indices, mut count) = (vec![0; self.file.pool_entries.len()], 0);
+        for (index, entry) in self.file.pool_entries.iter().enumerate() {
             indices[count] = index as u16;
             count += usize::from(entry.tag >= CLASS);
         }
@@ -195,15 +164,15 @@ impl<'a> Walk<'a> {
     }
 
     #[inline(never)]
-    fn check_each(&mut self, indices: &[u16], check: impl Fn(&mut Self, u16, Entry) -> Result) -> Result {
+    fn check_each(&mut self, indices: &[u16], check: impl Fn(&mut Self, u16, PoolEntry) -> Result) -> Result {
         indices.iter().try_for_each(|&index| {
             let checked = check(self, index, *self.entry(index));
-            checked.map_err(|fault| fault.at(self.file.pool_offsets[usize::from(index)] as usize))
+            checked.map_err(|fault| fault.at(self.entry(index).position as usize))
         })
     }
 
     #[inline]
-    fn check_indices(&mut self, index: u16, Entry { tag, first, second, .. }: Entry) -> Result {
+    fn check_indices(&mut self, index: u16, PoolEntry { tag, first, second, .. }: PoolEntry) -> Result {
         if tag == METHOD_HANDLE {
             return self.check_handle_kind(index, first as u8, second);
         }
@@ -230,11 +199,11 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn is_in_pool(&self, index: u16) -> bool {
-        (1..self.entries.len()).contains(&usize::from(index))
+        (1..self.file.pool_entries.len()).contains(&usize::from(index))
     }
 
     #[inline]
-    fn check_strings(&mut self, _: u16, Entry { tag, first, second, .. }: Entry) -> Result {
+    fn check_strings(&mut self, _: u16, PoolEntry { tag, first, second, .. }: PoolEntry) -> Result {
         match tag {
             CLASS => self.check_class_name(first),
             NAME_AND_TYPE => self.check_name_and_type(first, second),
@@ -242,7 +211,7 @@ impl<'a> Walk<'a> {
             METHOD_HANDLE => self.check_handle_name(first as u8, second),
             STRING => Ok(()),
             _ => {
-                let Entry { first: name, second: descriptor, .. } = *self.entry(second);
+                let PoolEntry { first: name, second: descriptor, .. } = *self.entry(second);
                 self.check_reference(tag, name, descriptor)
             }
         }
@@ -284,7 +253,7 @@ impl<'a> Walk<'a> {
         if self.dialect.checks_names_at_references() {
             self.check_referenced_member(is_method, name, descriptor)?;
         }
-        let Entry { first: length, lead, .. } = *self.entry(descriptor);
+        let PoolEntry { first: length, lead, .. } = *self.entry(descriptor);
         let is_blank = length == 0 && self.dialect.refuses_empty_descriptor_at_reference();
         require!(self, !is_blank && (lead == b'(') == is_method, rule, self.text(name), self.text(descriptor));
         if tag == METHOD && self.entry(name).lead == b'<' {

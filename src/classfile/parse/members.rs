@@ -85,7 +85,7 @@ impl Walk<'_> {
     #[inline]
     fn outline(&self, index: u16) -> u64 {
         let (start, length) =
-            (self.file.pool_offsets[usize::from(index)] as usize + 3, usize::from(self.entry(index).first));
+            (self.entry(index).text_start(), usize::from(self.entry(index).first));
         // The file's header and the constant's come before it, so there are always eight bytes.
         let word = |end: usize| self.bytes[..start + end].last_chunk().map_or(0, |&word| u64::from_le_bytes(word));
         let foreign_bits = 8 * (8 - length.clamp(1, 8));

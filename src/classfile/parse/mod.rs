@@ -12,7 +12,6 @@ mod header;
 mod inner_classes;
 mod members;
 mod names;
-mod scan;
 mod syntax;
 mod walk;
 
@@ -63,7 +62,7 @@ pub fn parse_with(
 pub fn name_of(bytes: &[u8]) -> Option<Name> {
     let mut walk = Walk::lenient(bytes);
     walk.up_to_interfaces().ok()?;
-    super::Pool::new(bytes, &walk.file.pool_offsets).class_name(walk.file.this_class).map(Name::from)
+    super::Pool::new(bytes, &walk.file.pool_entries).class_name(walk.file.this_class).map(Name::from)
 }
 
 /// The parts of a class file, in order.

@@ -1,13 +1,13 @@
 //! Checking that a string of the pool is a name or a descriptor, once however often it is used as one.
 
-use super::scan::Padded;
+use crate::classfile::Padded;
 use super::syntax::{Flaw, Syntax};
 use super::walk::{Result, Walk, require};
 use crate::classfile::AttributeKind;
 use crate::outcome::FormatFault;
 use crate::outcome::FormatRule::{self, *};
 
-/// What a string has proved to be, as bits of `Entry::proven`.
+/// What a string has proved to be, as bits of `PoolEntry::proven`.
 const FIELD_NAME: u8 = 1;
 const METHOD_NAME: u8 = 2;
 const FIELD_DESCRIPTOR: u8 = 4;
@@ -35,7 +35,7 @@ impl Walk<'_> {
         fn apart<'a>(walk: &mut Walk<'a>, check: impl FnOnce(&mut Walk<'a>) -> Result) -> Result {
             check(walk)
         }
-        let proven = &mut self.entries[usize::from(index)].proven;
+        let proven = &mut self.file.pool_entries[usize::from(index)].proven;
         if *proven & role != 0 {
             return Ok(());
         }
@@ -86,7 +86,7 @@ impl Walk<'_> {
     pub(super) fn check_method_descriptor(&mut self, name: Option<u16>, descriptor: u16) -> Result<u16> {
         self.prove(descriptor, METHOD_DESCRIPTOR, move |walk| {
             let checked = walk.syntax().method_descriptor(walk.padded(descriptor));
-            walk.entries[usize::from(descriptor)].second =
+            walk.file.pool_entries[usize::from(descriptor)].second =
                 checked.map_err(|flaw| walk.descriptor_fault(flaw, IllegalMethodDescriptor, name, descriptor))?;
             Ok(())
         })?;
@@ -97,7 +97,7 @@ impl Walk<'_> {
     #[inline(always)]
     pub(super) fn attribute_named(&mut self, index: u16) -> Result<Option<AttributeKind>> {
         self.prove(index, ATTRIBUTE_NAME, move |walk| {
-            walk.entries[usize::from(index)].attribute =
+            walk.file.pool_entries[usize::from(index)].attribute =
                 AttributeKind::named(walk.text(index)).filter(|kind| walk.major() >= kind.since());
             Ok(())
         })?;

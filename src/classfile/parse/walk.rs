@@ -3,7 +3,6 @@
 use hashbrown::HashSet;
 
 use super::code::Variable;
-use super::constants::Entry;
 use super::{ParseOptions, Progress, Section};
 use crate::classfile::cursor::Cursor;
 use crate::classfile::{AttributeKind, ClassFile, Span};
@@ -35,7 +34,6 @@ pub(super) struct Walk<'a> {
     pub item: usize,
     /// The position of the superclass's index.
     pub supertypes_at: usize,
-    pub entries: Vec<Entry>,
     /// The tag of the first module or package constant.
     pub module_tag: Option<u8>,
     /// How many bootstrap methods the pool's constants need.
@@ -102,7 +100,6 @@ impl<'a> Walk<'a> {
             progress: Progress::default(),
             item: 0,
             supertypes_at: 0,
-            entries: Vec::new(),
             module_tag: None,
             bootstraps_needed: 0,
             variables: Vec::with_capacity(if options.trusted { 0 } else { 32 }),

@@ -1,5 +1,7 @@
 //! Where the instructions of a method start.
 
+use std::hint::select_unpredictable;
+
 use crate::classfile::instruction::Instruction;
 use crate::classfile::{ClassFile, Code, counted_rows, op};
 use crate::outcome::{Dialect, VerifyRule};
@@ -32,17 +34,26 @@ impl<'a> Layout<'a> {
         self.code = code;
         self.marks.clear();
         self.marks.resize(code.len(), 0);
-        let (mut marks, mut offset, mut last) = (std::mem::take(&mut self.marks), 0, 0);
-        while let Some(&opcode) = code.get(offset) {
-            marks[offset] = STARTS_INSTRUCTION;
-            last = offset;
-            offset += match op::fixed_length(opcode) {
-                0 => self.unusual_length(offset).unwrap_or(code.len() + 1),
-                length => length,
-            };
+        let mut next = 0;
+        while next < code.len() {
+            // A step for each byte, whose length is looked up ahead, is quicker than one for each instruction.
+            let start = next;
+            for ((mark, &byte), offset) in self.marks[start..].iter_mut().zip(&code[start..]).zip(start..) {
+                if offset > next {
+                    break;
+                }
+                *mark = if offset == next { STARTS_INSTRUCTION } else { 0 };
+                next = select_unpredictable(offset == next, offset + op::fixed_length(byte), next);
+            }
+            if next < code.len() {
+                next += self.unusual_length(next).unwrap_or(code.len() + 1);
+            }
         }
-        self.marks = marks;
-        if offset == code.len() { Ok(()) } else { Err(Box::<Failure>::from(VerifyRule::MalformedInstruction).at(last)) }
+        if next == code.len() {
+            return Ok(());
+        }
+        let last = self.marks.iter().rposition(|&mark| mark != 0).unwrap_or(0);
+        Err(Box::<Failure>::from(VerifyRule::MalformedInstruction).at(last))
     }
 
     /// The instruction at a marked offset.

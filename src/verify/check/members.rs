@@ -72,9 +72,8 @@ impl Checker<'_> {
         } else if opcode == op::INVOKEDYNAMIC {
             require!(call.short(3) == 0, VerifyRule::DynamicCallPadding);
         }
-        let name = file.utf8(method.name);
-        if name.starts_with(b"<") {
-            require!(opcode == op::INVOKESPECIAL && name == b"<init>", VerifyRule::InternalMethodCall);
+        if self.context.pool.entry(method.name).is_some_and(|name| name.lead == b'<') {
+            require!(opcode == op::INVOKESPECIAL && file.utf8(method.name) == b"<init>", VerifyRule::InternalMethodCall);
             self.pop_arguments(signature)?;
             self.construct(call.offset, method)?;
             require!(signature.result == Type::VOID, VerifyRule::ConstructorReturnType);

@@ -6,7 +6,7 @@ const LANES: usize = 16;
 
 /// A string together with the rest of the file, which lets a search read a whole block past its end.
 #[derive(Clone, Copy)]
-pub(super) struct Padded<'a> {
+pub struct Padded<'a> {
     pub rest: &'a [u8],
     pub length: usize,
 }
