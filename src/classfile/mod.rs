@@ -8,6 +8,7 @@ pub mod module_info;
 pub mod op;
 mod parse;
 mod pool;
+mod reused;
 mod scan;
 pub mod tag;
 pub mod text;
@@ -16,6 +17,8 @@ mod view;
 pub use attribute_kind::AttributeKind;
 pub use parse::{ParseOptions, Section, name_of, parse, parse_with};
 pub use pool::{Constant, MemberRef, Pool, PoolEntry};
+pub use reused::Reused;
+pub(crate) use reused::reused;
 pub use scan::Padded;
 pub use view::*;
 

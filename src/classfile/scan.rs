@@ -5,7 +5,7 @@ use wide::{i8x16, u8x16};
 const LANES: usize = 16;
 
 /// A string together with the rest of the file, which lets a search read a whole block past its end.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Padded<'a> {
     pub rest: &'a [u8],
     pub length: usize,
@@ -49,6 +49,12 @@ impl<'a> Padded<'a> {
     #[inline]
     pub fn text(self) -> &'a [u8] {
         &self.rest[..self.length]
+    }
+
+    /// The first position of `wanted` from `start`, or the length.
+    #[inline(always)]
+    pub fn position_of(self, wanted: u8, start: usize) -> usize {
+        self.find::<4>(start, |block| block.any_of(&[wanted]))
     }
 
     /// The first position from `start` that `hits` has a bit for, or the length.

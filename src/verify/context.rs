@@ -1,13 +1,14 @@
 //! What both verifiers know of the class: its constant pool as types, each entry decoded at most once.
 
-use std::ops::Range;
+use smallvec::SmallVec;
 
 use super::failure::Outcome;
 use super::limits::Budget;
 use super::loaded::{ClassId, Classes, Search};
 use super::names::Names;
+use super::slots::{Run, Slots};
 use super::types::Type;
-use crate::classfile::{ClassFile, Member, Pool, descriptor, op, tag};
+use crate::classfile::{ClassFile, Member, Padded, Pool, Reused, op, reused, tag};
 use crate::outcome::{Dialect, Verifier};
 
 /// The first version in which `invokespecial` and `invokestatic` may name interface methods.
@@ -26,8 +27,8 @@ pub struct Context<'a> {
     /// The element type of `boolean[]`.
     boolean: Type,
     /// By pool index: the type of a class, or the result of a descriptor with its parameters.
-    decoded: Vec<Signature>,
-    parameters: Vec<Type>,
+    decoded: Reused<Signature>,
+    parameters: Slots,
 }
 
 /// A descriptor. A field's is all result.
@@ -35,15 +36,7 @@ pub struct Context<'a> {
 pub struct Signature {
     pub result: Type,
     first_parameter: u32,
-    parameter_count: u16,
-    pub parameter_slots: u16,
-}
-
-impl Signature {
-    /// For [`Context::parameter`].
-    pub fn parameters(self) -> Range<usize> {
-        self.first_parameter as usize..self.first_parameter as usize + usize::from(self.parameter_count)
-    }
+    pub parameter_slots: u32,
 }
 
 /// The pool indices behind a reference to a member. A call site has no class.
@@ -68,6 +61,8 @@ impl<'a> Context<'a> {
         let mut names = Names::new(classes, verifier, entries / 4);
         let this = names.intern_current(file.name())?;
         let superclass = file.super_name().map_or(Ok(Type::TOP), |name| names.intern(name))?;
+        let mut decoded = reused!(Signature).emptied();
+        decoded.resize(entries, Signature::default());
         Ok(Self {
             file,
             pool,
@@ -77,8 +72,8 @@ impl<'a> Context<'a> {
             this,
             superclass,
             boolean: if conflates_booleans { Type::BYTE } else { Type::BOOLEAN },
-            decoded: vec![Signature::default(); entries],
-            parameters: Vec::with_capacity(entries / 2),
+            decoded,
+            parameters: Slots::new(reused!(Type)),
         })
     }
 
@@ -102,8 +97,11 @@ impl<'a> Context<'a> {
 
     #[inline(never)]
     fn decode_class(&mut self, index: u16) -> Outcome<Type> {
-        let name = self.file.class_name(index);
-        let result = if name.starts_with(b"[") { self.field_type(name)?.0 } else { self.names.intern(name)? };
+        let name = self.pool.entry(index).and_then(|class| self.pool.padded(class.first)).unwrap_or_default();
+        let result = match name.text() {
+            [b'[', ..] => self.field_type(name, &mut 0)?,
+            name => self.names.intern(name)?,
+        };
         self.remember(index, Signature { result, ..Signature::default() });
         Ok(result)
     }
@@ -121,35 +119,33 @@ impl<'a> Context<'a> {
     pub fn signature_before_result(&mut self, index: u16) -> Outcome<Signature> {
         match self.decoded.get(usize::from(index)) {
             Some(&known) if known.result != Type::TOP => Ok(known),
-            _ => Ok(self.decode_parameters(index)?.0),
+            _ => self.decode_parameters(self.pool.padded(index).unwrap_or_default(), &mut 0),
         }
     }
 
     #[inline(never)]
     fn decode_signature(&mut self, index: u16) -> Outcome<Signature> {
-        let (mut signature, result) = self.decode_parameters(index)?;
-        signature.result = self.field_type(result)?.0;
+        let (text, position) = (self.pool.padded(index).unwrap_or_default(), &mut 0);
+        let mut signature = self.decode_parameters(text, position)?;
+        signature.result = self.field_type(text, position)?;
         self.remember(index, signature);
         Ok(signature)
     }
 
-    /// Also gives the text of the result.
+    /// Leaves `position` at the result.
     #[inline(always)]
-    fn decode_parameters(&mut self, index: u16) -> Outcome<(Signature, &'a [u8])> {
-        let mut rest = self.file.utf8(index);
-        let mut signature = Signature { first_parameter: self.parameters.len() as u32, ..Signature::default() };
-        if let [b'(', parameters @ ..] = rest {
-            rest = parameters;
-            while rest.first().is_some_and(|&next| next != b')') {
-                let parameter;
-                (parameter, rest) = self.field_type(rest)?;
+    fn decode_parameters(&mut self, text: Padded<'a>, position: &mut usize) -> Outcome<Signature> {
+        let first = self.parameters.len();
+        if text.text().starts_with(b"(") {
+            *position = 1;
+            while text.text().get(*position).is_some_and(|&next| next != b')') {
+                let parameter = self.field_type(text, position)?;
                 self.parameters.push(parameter);
-                signature.parameter_count += 1;
-                signature.parameter_slots = signature.parameter_slots.saturating_add(parameter.slots() as u16);
             }
-            rest = rest.get(1..).unwrap_or_default();
+            *position += 1;
         }
-        Ok((signature, rest))
+        let parameter_slots = (self.parameters.len() - first) as u32;
+        Ok(Signature { result: Type::TOP, first_parameter: first as u32, parameter_slots })
     }
 
     fn remember(&mut self, index: u16, signature: Signature) {
@@ -158,28 +154,31 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The type that `text` starts with, and the rest.
+    /// Reads the type at `position`.
     #[inline(always)]
-    fn field_type(&mut self, text: &'a [u8]) -> Outcome<(Type, &'a [u8])> {
-        match text {
-            [b'L', rest @ ..] if let Some((known, rest)) = commonest_class(rest) => Ok((known, rest)),
-            [] | [b'L' | b'[', ..] => self.reference_type(text),
-            &[letter, ref rest @ ..] => Ok((Type::primitive(letter).widened(), rest)),
+    fn field_type(&mut self, text: Padded<'a>, position: &mut usize) -> Outcome<Type> {
+        let (bytes, mut dimensions) = (text.text(), 0);
+        loop {
+            let letter = bytes.get(*position).copied().unwrap_or(0);
+            *position += 1;
+            let element = match letter {
+                b'L' => {
+                    let end = text.position_of(b';', *position);
+                    let name = &bytes[std::mem::replace(position, end + 1)..end];
+                    match *name {
+                        // The oldest parser lets `[L[I;` through, and the type checker then takes it for `[[I`.
+                        [b'[', letter] if self.names.verifier == Verifier::TypeChecking => Type::primitive(letter).array(1),
+                        _ => self.names.intern(name)?,
+                    }
+                }
+                b'[' => {
+                    dimensions += 1;
+                    continue;
+                }
+                _ => self.element(Type::primitive(letter)),
+            };
+            return Ok(element.array(dimensions).widened());
         }
-    }
-
-    fn reference_type(&mut self, text: &'a [u8]) -> Outcome<(Type, &'a [u8])> {
-        let (first, rest) = descriptor::split_type(text);
-        let dimensions = first.iter().take_while(|&&byte| byte == b'[').count();
-        let element = match &first[dimensions..] {
-            // The oldest parser lets `[L[I;` through, and the type checker then takes it for `[[I`.
-            &[b'L', b'[', letter, _] if self.names.verifier == Verifier::TypeChecking => {
-                Type::primitive(letter).array(1)
-            }
-            [b'L', name @ .., _] => self.names.intern(name)?,
-            letter => self.element(Type::primitive(letter.first().copied().unwrap_or(0))),
-        };
-        Ok((element.array(dimensions as u32).widened(), rest))
     }
 
     /// A primitive type as arrays hold it.
@@ -187,9 +186,15 @@ impl<'a> Context<'a> {
         if primitive == Type::BOOLEAN { self.boolean } else { primitive }
     }
 
-    #[inline]
-    pub fn parameter(&self, position: usize) -> Type {
-        self.parameters[position]
+    /// The parameters, with the second halves of the wide ones.
+    #[inline(always)]
+    pub fn parameter_slots(&self, signature: Signature) -> Run<'_> {
+        let first = signature.first_parameter as usize;
+        self.parameters.run(first..first + signature.parameter_slots as usize)
+    }
+
+    pub fn parameters(&self, signature: Signature) -> SmallVec<[Type; 8]> {
+        self.parameter_slots(signature).types().iter().copied().filter(|slot| !slot.is_second_half()).collect()
     }
 
     /// The member at `index`, if it is of a kind that this opcode takes.
@@ -235,20 +240,11 @@ impl<'a> Context<'a> {
         Ok((value.is_wide() == (opcode == op::LDC2_W)).then_some(value))
     }
 
-    /// Appends the local variables with which a method starts, and gives its result type.
-    pub fn initial_locals(&mut self, method: &Member, locals: &mut Vec<Type>) -> Outcome<Type> {
-        if !method.access.is_static() {
-            let is_unconstructed = self.is_constructor(method) && self.this != Type::OBJECT;
-            locals.push(if is_unconstructed { Type::UNINITIALIZED_THIS } else { self.this });
-        }
-        let signature = self.signature(method.descriptor)?;
-        for &parameter in &self.parameters[signature.parameters()] {
-            locals.push(parameter);
-            if parameter.is_wide() {
-                locals.push(parameter.second_half());
-            }
-        }
-        Ok(signature.result)
+    /// What a method's first local variable holds before its parameters, unless it is static.
+    #[inline]
+    pub fn receiver(&self, method: &Member) -> Option<Type> {
+        let is_unconstructed = || self.is_constructor(method) && self.this != Type::OBJECT;
+        (!method.access.is_static()).then(|| if is_unconstructed() { Type::UNINITIALIZED_THIS } else { self.this })
     }
 
     pub fn is_constructor(&self, method: &Member) -> bool {
@@ -289,11 +285,4 @@ impl<'a> Context<'a> {
     pub fn is_array_clone(&self, holder: Type, method: Reference, receiver: Type) -> bool {
         holder == Type::OBJECT && receiver.is_array() && self.file.utf8(method.name) == b"clone"
     }
-}
-
-/// Half of all the classes in descriptors are one of these two, which need no search for their end.
-#[inline(always)]
-fn commonest_class(text: &[u8]) -> Option<(Type, &[u8])> {
-    let object = text.strip_prefix(b"java/lang/Object;").map(|rest| (Type::OBJECT, rest));
-    object.or_else(|| text.strip_prefix(b"java/lang/String;").map(|rest| (Type::STRING, rest)))
 }

@@ -12,6 +12,7 @@ mod infer;
 mod limits;
 mod loaded;
 mod names;
+mod slots;
 mod switch;
 pub(crate) mod types;
 

@@ -7,13 +7,16 @@ use hashbrown::HashTable;
 use super::failure::{Failure, Outcome, require};
 use super::loaded::{ClassId, Classes};
 use super::types::Type;
+use crate::classfile::{Reused, reused};
 use crate::outcome::{FrameSlot, FrameState, Name, TypeMismatch, VerificationType, Verifier, VerifyRule};
 
 pub struct Names<'a> {
     pub classes: &'a mut dyn Classes,
     pub verifier: Verifier,
     entries: Vec<Entry<'a>>,
-    /// The entries that have a name and are not well known.
+    /// By [`bucket`], the number of the first entry that fell into it, or zero. It settles most searches.
+    firsts: Reused<u32>,
+    /// The other entries that have a name and are not well known.
     table: HashTable<u32>,
     hasher: foldhash::fast::RandomState,
     /// Classes that type inference met as common superclasses, which the loader may not know by their names.
@@ -31,8 +34,9 @@ impl<'a> Names<'a> {
     pub fn new(classes: &'a mut dyn Classes, verifier: Verifier, capacity: usize) -> Self {
         let mut entries = Vec::with_capacity(Type::WELL_KNOWN.len() + capacity);
         entries.extend(Type::WELL_KNOWN.map(|name| Entry { name, class: None, names_superclass: None }));
-        let table = HashTable::with_capacity(capacity);
-        Self { classes, verifier, entries, table, hasher: Default::default(), unnamed: Vec::new() }
+        let mut firsts = reused!(u32).emptied();
+        firsts.resize(BUCKETS, 0);
+        Self { classes, verifier, entries, firsts, table: HashTable::new(), hasher: Default::default(), unnamed: Vec::new() }
     }
 
     /// The type of the class being verified, which needs no loading.
@@ -43,14 +47,16 @@ impl<'a> Names<'a> {
     }
 
     /// The type of the class that the current loader knows by `name`.
+    #[inline(always)]
     pub fn intern(&mut self, name: &'a [u8]) -> Outcome<Type> {
-        if let Some(known) = well_known(name) {
-            return Ok(known);
+        match self.find(name) {
+            Some(known) => Ok(known),
+            None => self.add_named(name),
         }
-        let hash = self.hasher.hash_one(name);
-        if let Some(known) = self.find(hash, name) {
-            return Ok(known);
-        }
+    }
+
+    #[inline(never)]
+    fn add_named(&mut self, name: &'a [u8]) -> Outcome<Type> {
         let mut entry = Entry { name, class: None, names_superclass: None };
         let mut met = None;
         // Type inference tells classes apart by identity, so it asks the loader about any name that it has seen
@@ -68,14 +74,17 @@ impl<'a> Names<'a> {
             None => self.add(entry)?,
         };
         let rehash = |&number: &u32| self.hasher.hash_one(self.entries[number as usize].name);
-        self.table.insert_unique(hash, named.number() as u32, rehash);
+        match &mut self.firsts[bucket(name)] {
+            first @ 0 => *first = named.number() as u32,
+            _ => _ = self.table.insert_unique(self.hasher.hash_one(name), named.number() as u32, rehash),
+        }
         Ok(named)
     }
 
     /// The type of a class that was found without its name.
     pub fn type_of(&mut self, class: ClassId) -> Outcome<Type> {
         let name = self.classes.name(class);
-        if let Some(named) = well_known(name).or_else(|| self.find(self.hasher.hash_one(name), name)) {
+        if let Some(named) = self.find(name) {
             let known = self.class(named)?;
             if self.classes.is_same(known, class) {
                 return Ok(named);
@@ -89,9 +98,18 @@ impl<'a> Names<'a> {
         Ok(met)
     }
 
-    #[inline]
-    fn find(&self, hash: u64, name: &[u8]) -> Option<Type> {
-        let number = self.table.find(hash, |&number| self.entries[number as usize].name == name)?;
+    #[inline(always)]
+    fn find(&self, name: &[u8]) -> Option<Type> {
+        well_known(name).or_else(|| match self.firsts[bucket(name)] as usize {
+            0 => None,
+            first if self.entries[first].name == name => Some(Type::class(first)),
+            _ => self.find_in_table(name),
+        })
+    }
+
+    #[inline(never)]
+    fn find_in_table(&self, name: &[u8]) -> Option<Type> {
+        let number = self.table.find(self.hasher.hash_one(name), |&number| self.entries[number as usize].name == name)?;
         Some(Type::class(*number as usize))
     }
 
@@ -213,7 +231,19 @@ impl Expected {
     pub const NARROW: Self = Self::Any("a value of one slot");
 }
 
-#[inline]
+const BUCKETS: usize = 512;
+
+/// A hash that takes a few cycles, since it looks only at the end of a name, where most differ.
+#[inline(always)]
+fn bucket(name: &[u8]) -> usize {
+    let end = match name.last_chunk() {
+        Some(&end) => u64::from_le_bytes(end),
+        None => name.iter().fold(0, |end, &byte| end << 8 | u64::from(byte)),
+    };
+    (end.wrapping_add(name.len() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - BUCKETS.ilog2())) as usize
+}
+
+#[inline(always)]
 fn well_known(name: &[u8]) -> Option<Type> {
     Type::WELL_KNOWN.iter().position(|&known| known == name).map(Type::class)
 }

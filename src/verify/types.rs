@@ -45,6 +45,17 @@ impl Type {
     /// How many classes have a number.
     pub const MAX_CLASSES: usize = (DIMENSION - CLASSES - 1) as usize;
 
+    pub const fn bits(self) -> u32 {
+        self.0
+    }
+
+    /// The cases of assignment that need no class, without a branch.
+    #[inline(always)]
+    pub fn is_plainly_assignable_to(self, target: Self) -> bool {
+        let is_universal = (self == Self::NULL) | (target == Self::OBJECT);
+        (self == target) | (target == Self::TOP) | (is_universal & self.is_reference() & target.is_reference())
+    }
+
     pub const fn class(number: usize) -> Self {
         Self(CLASSES + 1 + number as u32)
     }
@@ -59,18 +70,21 @@ impl Type {
 
     /// The element type that a descriptor's letter stands for.
     pub const fn primitive(letter: u8) -> Self {
-        match letter {
-            b'Z' => Self::BOOLEAN,
-            b'B' => Self::BYTE,
-            b'C' => Self::CHAR,
-            b'S' => Self::SHORT,
-            b'I' => Self::INT,
-            b'J' => Self::LONG,
-            b'F' => Self::FLOAT,
-            b'D' => Self::DOUBLE,
-            b'V' => Self::VOID,
-            _ => Self::TOP,
-        }
+        // A `match` would be a jump that is often mispredicted.
+        const BY_LETTER: [Type; 256] = {
+            let mut types = [Type::TOP; 256];
+            types[b'Z' as usize] = Type::BOOLEAN;
+            types[b'B' as usize] = Type::BYTE;
+            types[b'C' as usize] = Type::CHAR;
+            types[b'S' as usize] = Type::SHORT;
+            types[b'I' as usize] = Type::INT;
+            types[b'J' as usize] = Type::LONG;
+            types[b'F' as usize] = Type::FLOAT;
+            types[b'D' as usize] = Type::DOUBLE;
+            types[b'V' as usize] = Type::VOID;
+            types
+        };
+        BY_LETTER[letter as usize]
     }
 
     /// The letter of a primitive type in descriptors.
@@ -94,7 +108,7 @@ impl Type {
 
     /// What follows a wide type in the next slot.
     pub const fn second_half(self) -> Self {
-        Self(self.0 + 2)
+        Self(self.0.wrapping_add(2))
     }
 
     pub const fn first_half(self) -> Self {

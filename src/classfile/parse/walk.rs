@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 use super::code::Variable;
 use super::{ParseOptions, Progress, Section};
 use crate::classfile::cursor::Cursor;
-use crate::classfile::{AttributeKind, ClassFile, Span};
+use crate::classfile::{AttributeKind, ClassFile, Reused, Span, reused};
 use crate::outcome::{Dialect, FormatFault, FormatRule, Subject};
 
 pub(super) type Result<T = ()> = std::result::Result<T, FormatFault>;
@@ -39,8 +39,8 @@ pub(super) struct Walk<'a> {
     /// How many bootstrap methods the pool's constants need.
     pub bootstraps_needed: u32,
     /// The local variables of the current method, and the generic types of some.
-    pub variables: Vec<Variable>,
-    pub variable_types: Vec<Variable>,
+    pub variables: Reused<Variable>,
+    pub variable_types: Reused<Variable>,
 }
 
 /// Leaves the function with a fault unless the condition holds.
@@ -102,8 +102,8 @@ impl<'a> Walk<'a> {
             supertypes_at: 0,
             module_tag: None,
             bootstraps_needed: 0,
-            variables: Vec::with_capacity(if options.trusted { 0 } else { 32 }),
-            variable_types: Vec::new(),
+            variables: reused!(Variable).emptied(),
+            variable_types: reused!(Variable).emptied(),
         }
     }
 

@@ -9,14 +9,7 @@ use crate::verify::types::Type;
 
 #[inline]
 pub fn is_assignable(context: &mut Context<'_>, value: Type, target: Type) -> Outcome<bool> {
-    if is_plainly_assignable(value, target) { Ok(true) } else { is_subtype(context, value, target) }
-}
-
-/// The cases that need no class, without a branch.
-#[inline(always)]
-pub fn is_plainly_assignable(value: Type, target: Type) -> bool {
-    let is_universal = (value == Type::NULL) | (target == Type::OBJECT);
-    (value == target) | (target == Type::TOP) | (is_universal & value.is_reference() & target.is_reference())
+    if value.is_plainly_assignable_to(target) { Ok(true) } else { is_subtype(context, value, target) }
 }
 
 /// Any class passes for an interface without being loaded, since calls check it at run time.

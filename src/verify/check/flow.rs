@@ -1,7 +1,7 @@
 //! Comparing the current frame with the stack map wherever control can go (JVMS 4.10.1.4).
 
 use super::Checker;
-use super::assign::{is_assignable, is_plainly_assignable};
+use super::assign::is_assignable;
 use super::stack_map::Frame;
 use crate::classfile::instruction::Instruction;
 use crate::outcome::{FrameSlot, VerifyRule};
@@ -18,15 +18,13 @@ impl Checker<'_> {
             self.require_fit(&frame, None, |_| VerifyRule::FrameMismatch)?;
         }
         let (locals, stack) = (self.stack_map.locals(&frame), self.stack_map.stack(&frame));
-        self.context.budget.spend(locals.len() / 8)?;
+        self.context.budget.spend(locals.length / 8)?;
         self.locals.clear();
-        self.locals.extend_from_slice(locals);
-        self.depth = stack.len();
-        if !stack.is_empty() {
-            self.stack[..stack.len()].copy_from_slice(stack);
-        }
+        self.locals.extend(locals);
+        self.depth = stack.length;
+        stack.copy_to(&mut self.stack);
         self.this_uninitialized = frame.this_uninitialized;
-        (self.falls_through, self.handlers_are_stale) = (true, true);
+        (self.falls_through, self.handlers_are_stale) = (true, !self.handlers.is_empty());
         Ok(())
     }
 
@@ -69,17 +67,16 @@ impl Checker<'_> {
     /// Checks that the current frame is assignable to `frame`, with `thrown` in place of its stack if that is given.
     #[inline]
     fn require_fit(&mut self, frame: &Frame, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
-        let stack = if thrown.is_some() { thrown.as_slice() } else { &self.stack[..self.depth] };
         let (target_locals, target_stack) = (self.stack_map.locals(frame), self.stack_map.stack(frame));
-        self.context.budget.spend(8 + target_locals.len() + target_stack.len())?;
-        let is_plain = |values: &[Type], targets: &[Type]| {
-            values.iter().zip(targets).all(|(&value, &target)| is_plainly_assignable(value, target))
+        self.context.budget.spend(8 + target_locals.length + target_stack.length)?;
+        let stack_fits = match thrown {
+            Some(thrown) => matches!(*target_stack.types(), [caught] if thrown.is_plainly_assignable_to(caught)),
+            None => self.depth == target_stack.length && (self.depth == 0 || target_stack.plainly_takes(&self.stack)),
         };
-        if stack.len() == target_stack.len()
-            && self.locals.len() >= target_locals.len()
+        if stack_fits
+            && self.locals.len() >= target_locals.length
             && !self.this_uninitialized
-            && is_plain(&self.locals, target_locals)
-            && is_plain(stack, target_stack)
+            && target_locals.plainly_takes(self.locals.whole().rest)
         {
             return Ok(());
         }
@@ -90,7 +87,7 @@ impl Checker<'_> {
     #[inline(never)]
     fn compare_frames(&mut self, frame: &Frame, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
         let stack = if thrown.is_some() { thrown.as_slice() } else { &self.stack[..self.depth] };
-        let (target_locals, target_stack) = (self.stack_map.locals(frame), self.stack_map.stack(frame));
+        let (target_locals, target_stack) = (self.stack_map.locals(frame).types(), self.stack_map.stack(frame).types());
         let context = &mut self.context;
         let mut failure: Box<Failure> = 'misfit: {
             if stack.len() != target_stack.len() {

@@ -1,7 +1,7 @@
 //! The current frame: its operand stack and its local variables.
 
 use super::Checker;
-use super::assign::{is_assignable, is_plainly_assignable};
+use super::assign::is_assignable;
 use crate::classfile::op;
 use crate::outcome::{FrameSlot, VerifyRule};
 use crate::verify::effect::Shuffle;
@@ -47,7 +47,7 @@ impl Checker<'_> {
     #[inline(always)]
     pub(super) fn pop(&mut self, expected: Type) -> Outcome<Type> {
         let top = self.pop_slot()?;
-        if is_plainly_assignable(top, expected) { Ok(top) } else { self.finish_pop(top, expected) }
+        if top.is_plainly_assignable_to(expected) { Ok(top) } else { self.finish_pop(top, expected) }
     }
 
     /// Pops an operand of arithmetic or of a store. If it is wide, too few slots count before a wrong type.
@@ -148,7 +148,7 @@ impl Checker<'_> {
         require!(end <= self.max_locals, VerifyRule::LocalIndex);
         if end > self.locals.len() {
             self.context.budget.spend(end - self.locals.len())?;
-            self.locals.resize(end, Type::TOP);
+            self.locals.lengthen(end);
         } else if self.locals[index] == value {
             return Ok(());
         }
@@ -163,7 +163,7 @@ impl Checker<'_> {
         if value.is_wide() {
             self.locals[index + 1] = value.second_half();
         }
-        self.handlers_are_stale = true;
+        self.handlers_are_stale = !self.handlers.is_empty();
         Ok(())
     }
 
@@ -173,7 +173,7 @@ impl Checker<'_> {
         for slots in [&mut self.locals[..], &mut self.stack[..self.depth]] {
             slots.iter_mut().filter(|slot| **slot == object).for_each(|slot| *slot = class);
         }
-        self.handlers_are_stale = true;
+        self.handlers_are_stale = !self.handlers.is_empty();
         Ok(())
     }
 }

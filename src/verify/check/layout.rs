@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use crate::classfile::instruction::Instruction;
-use crate::classfile::{ClassFile, Code, counted_rows, op};
+use crate::classfile::{ClassFile, Code, Reused, counted_rows, op, reused};
 use crate::outcome::{Dialect, VerifyRule};
 use crate::verify::failure::{Failure, Outcome, require};
 use crate::verify::switch;
@@ -21,13 +21,13 @@ const FIRST_SHARED_ARCHIVE_OPCODE: u8 = 234;
 
 pub struct Layout<'a> {
     pub code: &'a [u8],
-    marks: Vec<u8>,
+    marks: Reused<u8>,
     dialect: Dialect,
 }
 
 impl<'a> Layout<'a> {
     pub fn new(dialect: Dialect) -> Self {
-        Self { code: &[], marks: Vec::with_capacity(256), dialect }
+        Self { code: &[], marks: reused!(u8), dialect }
     }
 
     pub fn mark_instructions(&mut self, code: &'a [u8]) -> Outcome {

@@ -65,7 +65,7 @@ impl Checker<'_> {
         let signature = self.context.signature(method.descriptor)?;
         if opcode == op::INVOKEINTERFACE {
             require!(
-                u16::from(call.byte(3)).checked_sub(1) == Some(signature.parameter_slots),
+                u32::from(call.byte(3)) == signature.parameter_slots + 1,
                 VerifyRule::InterfaceCallCount
             );
             require!(call.byte(4) == 0, VerifyRule::InterfaceCallPadding);
@@ -115,10 +115,19 @@ impl Checker<'_> {
 
     #[inline(always)]
     fn pop_arguments(&mut self, signature: Signature) -> Outcome {
-        for position in signature.parameters().rev() {
-            self.pop(self.context.parameter(position))?;
+        let parameters = self.context.parameter_slots(signature);
+        match self.depth.checked_sub(parameters.length) {
+            Some(below) if parameters.plainly_takes(&self.stack[below..]) => {
+                self.depth = below;
+                Ok(())
+            }
+            _ => self.pop_each_argument(signature),
         }
-        Ok(())
+    }
+
+    #[inline(never)]
+    fn pop_each_argument(&mut self, signature: Signature) -> Outcome {
+        self.context.parameters(signature).iter().rev().try_for_each(|&parameter| self.pop(parameter).map(drop))
     }
 
     /// `invokespecial` may name the current class, a superclass or a direct superinterface (JVMS 4.9.2).

@@ -16,29 +16,31 @@ use super::MethodVerifier;
 use super::context::Context;
 use super::effect::{EFFECTS, Effect};
 use super::failure::{Failure, Outcome, require};
+use super::slots::{BLOCK, Slots};
 use super::types::Type;
-use crate::classfile::{Code, Member, op};
+use crate::classfile::{Code, Member, Reused, op, reused};
 use crate::outcome::{Verifier, VerifyRule};
 
 pub struct Checker<'a> {
     context: Context<'a>,
     layout: Layout<'a>,
     stack_map: StackMap,
-    handlers: Vec<Handler>,
+    handlers: Reused<Handler>,
     max_stack: usize,
     max_locals: usize,
     result: Type,
     is_constructor: bool,
 
     /// As many as have been declared or stored to; the rest are `Top`.
-    locals: Vec<Type>,
-    /// The stack is the first `depth` of these. Popping leaves the others, so a fault can show them.
-    stack: Vec<Type>,
+    locals: Slots,
+    /// The stack is the first `depth` of these, with a block to spare. Popping leaves the others, so a fault can show them.
+    stack: Reused<Type>,
     depth: usize,
     this_uninitialized: bool,
     /// Whether the previous instruction can continue with the next.
     falls_through: bool,
-    /// Whether the local variables, or the handlers in force, have changed since they were last compared.
+    /// Whether the local variables, or the handlers in force, have changed since they were last compared. It is
+    /// never so in a method without handlers.
     handlers_are_stale: bool,
 }
 
@@ -62,17 +64,15 @@ impl<'a> MethodVerifier<'a> for Checker<'a> {
     fn new(context: Context<'a>) -> Outcome<Self> {
         Ok(Self {
             layout: Layout::new(context.dialect),
-            stack_map: StackMap::new(
-                context.file.methods.iter().any(|method| method.code.is_some_and(|code| code.stack_map.is_some())),
-            ),
+            stack_map: StackMap::new(),
             context,
-            handlers: Vec::new(),
+            handlers: reused!(Handler),
             max_stack: 0,
             max_locals: 0,
             result: Type::VOID,
             is_constructor: false,
-            locals: Vec::with_capacity(32),
-            stack: vec![Type::TOP; 32],
+            locals: Slots::new(reused!(Type)),
+            stack: reused!(Type),
             depth: 0,
             this_uninitialized: false,
             falls_through: true,
@@ -87,15 +87,18 @@ impl<'a> MethodVerifier<'a> for Checker<'a> {
     fn verify(&mut self, method: &Member, code: &Code) -> Outcome {
         let file = self.context.file;
         (self.max_stack, self.max_locals) = (code.max_stack.into(), code.max_locals.into());
-        if self.stack.len() < self.max_stack {
-            self.stack.resize(self.max_stack, Type::TOP);
+        if self.stack.len() < self.max_stack + BLOCK {
+            self.stack.resize(self.max_stack + BLOCK, Type::TOP);
         }
         require!(self.is_legal(method.descriptor), VerifyRule::OwnDescriptor);
+        let (receiver, signature) = (self.context.receiver(method), self.context.signature(method.descriptor)?);
         self.locals.clear();
-        self.result = self.context.initial_locals(method, &mut self.locals)?;
-        self.this_uninitialized = self.locals.first() == Some(&Type::UNINITIALIZED_THIS);
+        receiver.into_iter().for_each(|receiver| self.locals.push(receiver));
+        self.locals.extend(self.context.parameter_slots(signature));
+        self.result = signature.result;
+        self.this_uninitialized = receiver == Some(Type::UNINITIALIZED_THIS);
         self.is_constructor = self.this_uninitialized;
-        (self.depth, self.falls_through) = (0, true);
+        (self.depth, self.falls_through, self.handlers_are_stale) = (0, true, false);
 
         self.layout.mark_instructions(file.slice(code.instructions))?;
         self.read_handlers(code)?;
@@ -153,7 +156,7 @@ impl Checker<'_> {
             ($($opcode:ident)*) => {
                 match first {
                     // One branch for the four is guessed right more often than one each.
-                    op::ALOAD_0..=op::ALOAD_3 if !self.handlers_are_stale || self.handlers.is_empty() => {
+                    op::ALOAD_0..=op::ALOAD_3 if !self.handlers_are_stale => {
                         self.load_reference((first - op::ALOAD_0).into()).map(|()| offset + 1)
                     }
                     $(op::$opcode => self.check_opcode::<{ op::$opcode }>(offset),)*
@@ -178,13 +181,12 @@ impl Checker<'_> {
     fn check_starting_with(&mut self, first: u8, offset: usize) -> Outcome<usize> {
         let instruction = self.layout.instruction_starting_with(first, offset);
         let effect = &EFFECTS[usize::from(instruction.opcode)];
-        let has_handlers = !self.handlers.is_empty();
         let is_store = || matches!(effect, Effect::Store(_) | Effect::StoreReference);
-        if has_handlers && self.handlers_are_stale && is_store() {
+        if self.handlers_are_stale && is_store() {
             self.check_handlers(offset)?;
         }
         self.apply(effect, instruction)?;
-        if has_handlers && self.handlers_are_stale && !is_store() {
+        if self.handlers_are_stale && !is_store() {
             self.check_handlers(offset)?;
         }
         Ok(instruction.end())

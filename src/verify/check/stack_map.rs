@@ -1,56 +1,55 @@
 //! Reading `StackMapTable` (JVMS 4.7.4) into whole frames.
 
 use super::layout::{self, Layout};
-use crate::classfile::Code;
+use crate::classfile::{Code, Reused, reused};
 use crate::outcome::VerifyRule;
 use crate::verify::context::Context;
 use crate::verify::failure::{Outcome, require};
+use crate::verify::slots::{Run, Slots};
 use crate::verify::types::Type;
 
 pub struct StackMap {
     /// In the order of their offsets.
-    pub frames: Vec<Frame>,
+    pub frames: Reused<Frame>,
     /// Frames with the same local variables share them.
-    types: Vec<Type>,
+    types: Slots,
     /// By offset, the number of the frame there. The others are left over from earlier methods.
-    numbers: Vec<u16>,
+    numbers: Reused<u16>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub offset: u16,
     pub this_uninitialized: bool,
-    locals: Run,
-    stack: Run,
+    locals: Place,
+    stack: Place,
 }
 
 /// A range of [`StackMap::types`].
 #[derive(Clone, Copy, Default)]
-struct Run {
+struct Place {
     start: u32,
     end: u32,
 }
 
 impl StackMap {
-    /// With room for the methods of most classes, or for none.
-    pub fn new(is_needed: bool) -> Self {
-        let room = |count| if is_needed { count } else { 0 };
-        Self { frames: Vec::with_capacity(room(32)), types: Vec::with_capacity(room(256)), numbers: vec![0; room(512)] }
+    pub fn new() -> Self {
+        Self { frames: reused!(Frame), types: Slots::new(reused!(Type)), numbers: reused!(u16) }
     }
 
     #[inline]
-    pub fn locals(&self, frame: &Frame) -> &[Type] {
+    pub fn locals(&self, frame: &Frame) -> Run<'_> {
         self.run(frame.locals)
     }
 
     #[inline]
-    pub fn stack(&self, frame: &Frame) -> &[Type] {
+    pub fn stack(&self, frame: &Frame) -> Run<'_> {
         self.run(frame.stack)
     }
 
     #[inline]
-    fn run(&self, run: Run) -> &[Type] {
-        &self.types[run.start as usize..run.end as usize]
+    fn run(&self, place: Place) -> Run<'_> {
+        self.types.run(place.start as usize..place.end as usize)
     }
 
     #[inline]
@@ -65,7 +64,7 @@ impl StackMap {
         context: &mut Context<'_>,
         layout: &mut Layout<'_>,
         code: &Code,
-        locals: &[Type],
+        locals: &Slots,
     ) -> Outcome {
         self.frames.clear();
         let rest = code.stack_map.map_or(&[][..], |span| context.file.slice(span));
@@ -76,12 +75,12 @@ impl StackMap {
             self.numbers.resize(layout.code.len(), 0);
         }
         self.types.clear();
-        self.types.extend_from_slice(locals);
+        self.types.extend(locals.whole());
         let mut frame = Frame {
             offset: 0,
             this_uninitialized: locals.first() == Some(&Type::UNINITIALIZED_THIS),
-            locals: Run { start: 0, end: locals.len() as u32 },
-            stack: Run::default(),
+            locals: Place { start: 0, end: locals.len() as u32 },
+            stack: Place::default(),
         };
         let mut reader = Reader { map: self, context, layout, code, rest };
         let mut earliest = 0;
@@ -123,7 +122,7 @@ impl Reader<'_, '_, '_> {
     fn next_frame(&mut self, frame: &mut Frame) -> Outcome<u16> {
         let kind = self.byte()?;
         let delta = if kind < 128 { u16::from(kind % 64) } else { self.short()? };
-        frame.stack = Run::default();
+        frame.stack = Place::default();
         match kind {
             0..64 | 251 => {}
             64..128 | 247 => {
@@ -131,8 +130,8 @@ impl Reader<'_, '_, '_> {
                 let Some(value) = self.verification_type()? else {
                     return Err(VerifyRule::StackMapUninitialized.into());
                 };
-                self.add(value);
-                frame.stack = self.run_from(start, self.code.max_stack)?;
+                self.map.types.push(value);
+                frame.stack = self.place_from(start, self.code.max_stack)?;
             }
             128..247 => return Err(VerifyRule::StackMapFrameType.into()),
             248..251 => self.chop(frame, 251 - kind)?,
@@ -140,7 +139,7 @@ impl Reader<'_, '_, '_> {
             255 => {
                 let count = self.short()?;
                 frame.locals = self.types(self.end(), count, self.code.max_locals)?;
-                frame.this_uninitialized = self.map.locals(frame).contains(&Type::UNINITIALIZED_THIS);
+                frame.this_uninitialized = self.map.locals(frame).types().contains(&Type::UNINITIALIZED_THIS);
                 let count = self.short()?;
                 frame.stack = self.types(self.end(), count, self.code.max_stack)?;
             }
@@ -150,18 +149,18 @@ impl Reader<'_, '_, '_> {
 
     fn chop(&mut self, frame: &mut Frame, count: u8) -> Outcome {
         for _ in 0..count {
-            let Some(last) = self.map.locals(frame).last() else { return Err(VerifyRule::StackMapFrameSize.into()) };
+            let Some(last) = self.map.locals(frame).types().last() else { return Err(VerifyRule::StackMapFrameSize.into()) };
             frame.locals.end -= 1 + u32::from(last.is_second_half());
         }
         if frame.this_uninitialized {
-            self.context.budget.spend(self.map.locals(frame).len())?;
-            frame.this_uninitialized = self.map.locals(frame).contains(&Type::UNINITIALIZED_THIS);
+            self.context.budget.spend(self.map.locals(frame).types().len())?;
+            frame.this_uninitialized = self.map.locals(frame).types().contains(&Type::UNINITIALIZED_THIS);
         }
         Ok(())
     }
 
     fn append(&mut self, frame: &mut Frame, count: u8) -> Outcome {
-        let Run { mut start, end } = frame.locals;
+        let Place { mut start, end } = frame.locals;
         if end != self.end() {
             let kept = start as usize..end as usize;
             self.context.budget.keep(kept.len())?;
@@ -178,30 +177,23 @@ impl Reader<'_, '_, '_> {
         self.map.types.len() as u32
     }
 
-    /// Reads `count` more types for the run that begins at `start`, which may have `capacity` slots.
-    fn types(&mut self, start: u32, count: u16, capacity: u16) -> Outcome<Run> {
+    /// Reads `count` more types for the list that begins at `start`, which may have `capacity` slots.
+    fn types(&mut self, start: u32, count: u16, capacity: u16) -> Outcome<Place> {
         self.context.budget.keep(count.into())?;
         let mut are_known = true;
         for _ in 0..count {
             let value = self.verification_type()?;
             are_known &= value.is_some();
-            self.add(value.unwrap_or_default());
+            self.map.types.push(value.unwrap_or_default());
         }
-        let run = self.run_from(start, capacity)?;
+        let place = self.place_from(start, capacity)?;
         require!(are_known, VerifyRule::StackMapUninitialized);
-        Ok(run)
+        Ok(place)
     }
 
-    fn add(&mut self, value: Type) {
-        self.map.types.push(value);
-        if value.is_wide() {
-            self.map.types.push(value.second_half());
-        }
-    }
-
-    fn run_from(&self, start: u32, capacity: u16) -> Outcome<Run> {
+    fn place_from(&self, start: u32, capacity: u16) -> Outcome<Place> {
         require!(self.end() - start <= capacity.into(), VerifyRule::StackMapFrameSize);
-        Ok(Run { start, end: self.end() })
+        Ok(Place { start, end: self.end() })
     }
 
     /// `None` is an uninitialised object without its `new`, which counts after any other fault in the same list.

@@ -241,7 +241,7 @@ impl Analysis<'_, '_> {
         let member = self.context.reference(opcode, index).ok_or(REFUSED)?;
         let signature = self.context.signature(member.descriptor)?;
         let has_receiver = !matches!(opcode, op::GETSTATIC | op::PUTSTATIC | op::INVOKESTATIC);
-        let parameters = signature.parameters().map(|position| self.context.parameter(position));
+        let parameters = self.context.parameters(signature);
         let mut operands: Vec<_> = has_receiver.then_some(REFERENCE).into_iter().chain(parameters).collect();
         let is_put = matches!(opcode, op::PUTSTATIC | op::PUTFIELD);
         operands.extend(is_put.then_some(signature.result));

@@ -57,12 +57,13 @@ impl Inferrer<'_> {
         let method = self.member(call)?;
         let signature = self.context.signature_before_result(method.descriptor)?;
         let has_receiver = call.opcode != op::INVOKESTATIC;
+        let parameters = self.context.parameters(signature);
         require!(
-            signature.parameters().len() + usize::from(has_receiver) <= MAX_OPERANDS,
+            parameters.len() + usize::from(has_receiver) <= MAX_OPERANDS,
             VerifyRule::OldTooManyArguments(self.context.file.utf8(method.descriptor).into())
         );
-        for position in signature.parameters().rev() {
-            let argument = self.pop(self.context.parameter(position))?;
+        for &parameter in parameters.iter().rev() {
+            let argument = self.pop(parameter)?;
             self.popped.push(argument);
         }
         let mut constructed = None;
@@ -71,9 +72,9 @@ impl Inferrer<'_> {
         } else if has_receiver {
             self.pop_receiver(number, call.opcode, method)?;
         }
-        for position in signature.parameters() {
+        for parameter in parameters {
             let argument = self.popped.pop().unwrap_or_default();
-            self.require_assignable(argument, self.context.parameter(position), VerifyRule::OldArgumentType)?;
+            self.require_assignable(argument, parameter, VerifyRule::OldArgumentType)?;
         }
         let result = self.context.signature(method.descriptor)?.result;
         if result != Type::VOID {

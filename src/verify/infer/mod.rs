@@ -104,7 +104,10 @@ impl<'a> MethodVerifier<'a> for Inferrer<'a> {
         }
         self.read_handlers(code)?;
 
-        self.result = self.context.initial_locals(method, &mut self.frames.locals)?;
+        let signature = self.context.signature(method.descriptor)?;
+        self.frames.locals.extend(self.context.receiver(method));
+        self.frames.locals.extend(self.context.parameter_slots(signature).types());
+        self.result = signature.result;
         self.pending.clear();
         self.pending.resize(self.nodes.len().div_ceil(64), 0);
         if !self.nodes.is_empty() {
