@@ -246,7 +246,7 @@ pub fn operands(opcode: u8) -> Option<Operands> {
 
 /// The length of an opcode's instructions, or 0 where it varies or the opcode is undefined.
 #[inline(always)]
-pub fn fixed_length(opcode: u8) -> usize {
+pub const fn fixed_length(opcode: u8) -> usize {
     static LENGTHS: [u8; 256] = {
         use Operands::*;
         let mut lengths = [0; 256];
@@ -264,5 +264,5 @@ pub fn fixed_length(opcode: u8) -> usize {
         }
         lengths
     };
-    LENGTHS[usize::from(opcode)].into()
+    LENGTHS[opcode as usize] as usize
 }

@@ -160,7 +160,9 @@ impl<'a> Pool<'a> {
     /// The descriptor of a reference to a member, a call site or a dynamic constant.
     #[inline(always)]
     pub fn descriptor(self, index: u16) -> Option<&'a [u8]> {
-        let (FIELD..=INTERFACE_METHOD | DYNAMIC | INVOKE_DYNAMIC, _, name_and_type) = self.pair(index)? else { return None };
+        let (FIELD..=INTERFACE_METHOD | DYNAMIC | INVOKE_DYNAMIC, _, name_and_type) = self.pair(index)? else {
+            return None;
+        };
         let (NAME_AND_TYPE, _, descriptor) = self.pair(name_and_type)? else { return None };
         self.utf8(descriptor)
     }
@@ -169,6 +171,12 @@ impl<'a> Pool<'a> {
     pub fn member(self, index: u16) -> Option<MemberRef<'a>> {
         let (tag @ FIELD..=INTERFACE_METHOD, class_index, name_and_type) = self.pair(index)? else { return None };
         let (name, descriptor) = self.name_and_type(name_and_type)?;
-        Some(MemberRef { class_index, class: self.class_name(class_index)?, name, descriptor, is_interface: tag == INTERFACE_METHOD })
+        Some(MemberRef {
+            class_index,
+            class: self.class_name(class_index)?,
+            name,
+            descriptor,
+            is_interface: tag == INTERFACE_METHOD,
+        })
     }
 }

@@ -36,8 +36,8 @@ pub struct Class<H: Host> {
     /// Whether this class or a supertype is an interface with a non-abstract instance method.
     pub(super) has_default_methods: bool,
     pub(super) has_final_methods: bool,
-    /// The nearest superclass that declares a final method.
-    pub(super) finals_above: Option<ClassRef<H>>,
+    /// More than that of any supertype.
+    pub(super) depth: u32,
     pub(super) state: State<H>,
     pub data: H::ClassData,
 }

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use hashbrown::HashSet;
+use smallvec::SmallVec;
 
 use super::access::{Nest, class_denial, is_magic_accessor, may_override};
 use super::appender::Appender;
@@ -117,12 +118,10 @@ fn derive<H: Host>(
         has_default_methods: superclass.iter().chain(&interfaces).any(|supertype| supertype.has_default_methods)
             || (file.access.is_interface() && has_method(|flags| !flags.is_abstract() && !flags.is_static())),
         has_final_methods: has_method(|flags| flags.is_final() && takes_part_in_overriding(flags)),
-        finals_above: superclass.as_ref().and_then(|superclass| {
-            if superclass.has_final_methods { Some(superclass.clone()) } else { superclass.finals_above.clone() }
-        }),
+        depth: superclass.iter().chain(&interfaces).map(|supertype| supertype.depth + 1).max().unwrap_or(0),
         name,
         superclass,
-        interfaces: interfaces.into(),
+        interfaces: interfaces.into_boxed_slice(),
         state: State::new(Some(file.clone())),
         data,
     });
@@ -151,18 +150,20 @@ fn renamed(file: ClassFile, name: &[u8]) -> ClassFile {
     if pool.rename_class(file.this_class, name).is_some() { pool.finish(file) } else { file }
 }
 
+type Interfaces<H> = SmallVec<[ClassRef<H>; 4]>;
+
 /// Parses a class file, and loads its direct superinterfaces on the way as HotSpot does.
 fn parse<H: Host>(
     host: &H,
     loader: &LoaderRef<H>,
     expected_name: Option<&[u8]>,
     bytes: Bytes,
-) -> Result<(ClassFile, Vec<ClassRef<H>>), H::Error> {
+) -> Result<(ClassFile, Interfaces<H>), H::Error> {
     let options = ParseOptions { dialect: host.dialect(), expected_name, trusted: loader.kind() == LoaderKind::Boot };
-    let mut interfaces = Vec::new();
+    let mut interfaces = Interfaces::new();
     let mut failure = None;
     let parsed = classfile::parse_with(bytes, options, &mut |class, wanted| {
-        match load_supertype(host, loader, &class.into(), wanted) {
+        match load_supertype(host, loader, class, wanted) {
             Ok(interface) if interface.is_interface() => interfaces.push(interface),
             Ok(other) => {
                 let fault = Derivation::SuperinterfaceIsClass { class: class.into(), supertype: other.info() };
@@ -182,13 +183,13 @@ fn parse<H: Host>(
 fn load_supertype<H: Host>(
     host: &H,
     loader: &LoaderRef<H>,
-    class: &Name,
+    class: &[u8],
     wanted: &[u8],
 ) -> Result<ClassRef<H>, H::Error> {
     if let Some(supertype) = loader.loaded(wanted) {
         return Ok(supertype);
     }
-    let key = (loader.id(), class.clone());
+    let key = (loader.id(), Name::from(class));
     let circular = host.in_progress(|InProgress(waiting)| {
         // HotSpot sees that the supertype is itself waiting for one before it asks the loader again.
         let wanted = (loader.id(), Name::from(wanted));
@@ -219,7 +220,8 @@ fn check_package<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Resul
 }
 
 fn superclass_fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
-    let parent = class.superclass()?;
+    // Any class may extend `Object`.
+    let parent = class.superclass().filter(|parent| parent.superclass.is_some() || !parent.is_trusted)?;
     if parent.access.is_final() {
         return Some(Derivation::FinalSuperclass { class: class.info(), superclass: parent.info() });
     }
@@ -261,11 +263,11 @@ fn takes_part_in_overriding(method: Access) -> bool {
 
 /// JVMS 4.10 makes this part of verification, but HotSpot checks it while loading.
 fn final_override<H: Host>(host: &H, class: &ClassRef<H>, file: &ClassFile) -> Option<Derivation> {
-    let holders = || std::iter::successors(class.finals_above.as_ref(), |holder| holder.finals_above.as_ref());
+    let holders: SmallVec<[_; 8]> = class.ancestry().skip(1).filter(|holder| holder.has_final_methods).collect();
     let candidates = file.methods.iter().filter(|method| takes_part_in_overriding(method.access));
     let overridden = candidates.flat_map(|method| {
         let sought = Sought::new(file.utf8(method.name), file.utf8(method.descriptor));
-        holders().filter_map(move |holder| Some(holder.method_at(holder.methods().position_of_final(sought)?)))
+        holders.iter().filter_map(move |holder| Some(holder.method_at(holder.methods().position_of_final(sought)?)))
     });
     let finals = overridden.filter(|method| method.member.is_virtual());
     let mut finals = finals.filter(|&method| may_override(host, class, method)).map(|method| method.info());

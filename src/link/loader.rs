@@ -1,12 +1,13 @@
 //! A class loader as the linker sees it: the classes recorded under it, and its modules.
 
+use std::cmp::Reverse;
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
 use crossbeam_utils::CachePadded;
 use foldhash::fast::RandomState;
 use hashbrown::{HashMap, HashTable};
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 
 use super::module::fresh_id;
 use super::{ClassRef, Host, Module};
@@ -30,6 +31,9 @@ pub enum LoaderKind {
 /// then stay in its own cache.
 const SHARDS: usize = 32;
 
+/// Each class with the hash of its name, which spares a growing table a visit to each.
+type Shard<H> = HashTable<(u64, ClassRef<H>)>;
+
 /// A loader and its classes refer to each other, so they stay until [`Loader::unload`].
 pub struct Loader<H: Host> {
     id: u64,
@@ -38,9 +42,7 @@ pub struct Loader<H: Host> {
     pub(super) parent_label: Option<Arc<str>>,
     hasher: RandomState,
     /// The classes for which this is an initiating loader (JVMS 5.3).
-    dictionary: [CachePadded<RwLock<HashTable<ClassRef<H>>>>; SHARDS],
-    /// In order of definition, so supertypes first.
-    defined: CachePadded<Mutex<Vec<ClassRef<H>>>>,
+    dictionary: [CachePadded<RwLock<Shard<H>>>; SHARDS],
     unnamed_module: Arc<Module>,
     /// Unset in a loader without modules, which then defines classes without this lock.
     packages: OnceLock<RwLock<HashMap<Name, Arc<Module>>>>,
@@ -60,7 +62,6 @@ impl<H: Host> Loader<H> {
             parent_label: (!is_builtin).then_some(parent_label),
             hasher: RandomState::default(),
             dictionary: std::array::from_fn(|_| CachePadded::default()),
-            defined: CachePadded::default(),
             unnamed_module: Module::unnamed(),
             packages: OnceLock::new(),
             data,
@@ -80,7 +81,7 @@ impl<H: Host> Loader<H> {
         &self.label
     }
 
-    fn shard(&self, name: &[u8]) -> (u64, &RwLock<HashTable<ClassRef<H>>>) {
+    fn shard(&self, name: &[u8]) -> (u64, &RwLock<Shard<H>>) {
         // The start of a name stands for its package well enough, and takes no search.
         let start = name.first_chunk().map_or(0, |&start| self.hasher.hash_one(u128::from_ne_bytes(start)));
         (self.hasher.hash_one(name), &self.dictionary[start as usize % SHARDS])
@@ -89,31 +90,27 @@ impl<H: Host> Loader<H> {
     /// The class recorded under this name, as `findLoadedClass` gives it.
     pub fn loaded(&self, name: &[u8]) -> Option<ClassRef<H>> {
         let (hash, shard) = self.shard(name);
-        shard.read().find(hash, |class| **class.name() == *name).cloned()
+        shard.read().find(hash, |(own, class)| *own == hash && **class.name() == *name).map(|(_, class)| class.clone())
     }
 
     /// Records `class` unless its name is taken, and gives the class that holds the name.
     pub(super) fn record(&self, class: &ClassRef<H>) -> ClassRef<H> {
         let (hash, shard) = self.shard(class.name());
         let mut table = shard.write();
-        let rehash = |other: &ClassRef<H>| self.hasher.hash_one(&**other.name());
-        let entry = table.entry(hash, |other| other.name() == class.name(), rehash).or_insert_with(|| {
-            if class.loader().id == self.id {
-                self.defined.lock().push(class.clone());
-            }
-            class.clone()
-        });
-        entry.get().clone()
+        let is_namesake = |(own, other): &(u64, ClassRef<H>)| *own == hash && other.name() == class.name();
+        table.entry(hash, is_namesake, |&(own, _)| own).or_insert_with(|| (hash, class.clone())).get().1.clone()
     }
 
-    /// The classes that this loader defined, in order, without arrays and hidden classes.
+    /// The classes that this loader defined, in no particular order, without hidden classes and arrays of references.
     pub fn defined_classes(&self) -> Vec<ClassRef<H>> {
-        self.defined.lock().clone()
+        let mut defined = Vec::new();
+        self.for_each_recorded(|class| defined.extend((class.loader().id == self.id).then(|| class.clone())));
+        defined
     }
 
     /// Visits, in no particular order, each class of which this is an initiating loader.
     pub fn for_each_recorded(&self, mut visit: impl FnMut(&ClassRef<H>)) {
-        self.dictionary.iter().for_each(|shard| shard.read().iter().for_each(&mut visit));
+        self.dictionary.iter().for_each(|shard| shard.read().iter().for_each(|(_, class)| visit(class)));
     }
 
     pub fn unnamed_module(&self) -> &Arc<Module> {
@@ -135,9 +132,15 @@ impl<H: Host> Loader<H> {
         if let Some(constraints) = host.constraints() {
             constraints.forget(self.id);
         }
-        self.dictionary.iter().for_each(|shard| shard.write().clear());
-        // Subclasses go first, so that a deep hierarchy is not dropped by recursion.
-        let defined = std::mem::take(&mut *self.defined.lock());
-        defined.into_iter().rev().for_each(|class| class.drop_arrays());
+        let mut classes = Vec::new();
+        for shard in &self.dictionary {
+            classes.extend(shard.write().drain().map(|(_, class)| (class.depth, class)));
+        }
+        // Subtypes go first, so that a deep hierarchy is not dropped by recursion.
+        classes.sort_unstable_by_key(|&(depth, _)| Reverse(depth));
+        classes
+            .into_iter()
+            .filter(|(_, class)| class.loader().id == self.id)
+            .for_each(|(_, class)| class.drop_arrays());
     }
 }

@@ -167,7 +167,9 @@ impl<'a> Context<'a> {
                     let name = &bytes[std::mem::replace(position, end + 1)..end];
                     match *name {
                         // The oldest parser lets `[L[I;` through, and the type checker then takes it for `[[I`.
-                        [b'[', letter] if self.names.verifier == Verifier::TypeChecking => Type::primitive(letter).array(1),
+                        [b'[', letter] if self.names.verifier == Verifier::TypeChecking => {
+                            Type::primitive(letter).array(1)
+                        }
                         _ => self.names.intern(name)?,
                     }
                 }

@@ -36,7 +36,15 @@ impl<'a> Names<'a> {
         entries.extend(Type::WELL_KNOWN.map(|name| Entry { name, class: None, names_superclass: None }));
         let mut firsts = reused!(u32).emptied();
         firsts.resize(BUCKETS, 0);
-        Self { classes, verifier, entries, firsts, table: HashTable::new(), hasher: Default::default(), unnamed: Vec::new() }
+        Self {
+            classes,
+            verifier,
+            entries,
+            firsts,
+            table: HashTable::new(),
+            hasher: Default::default(),
+            unnamed: Vec::new(),
+        }
     }
 
     /// The type of the class being verified, which needs no loading.
@@ -109,7 +117,8 @@ impl<'a> Names<'a> {
 
     #[inline(never)]
     fn find_in_table(&self, name: &[u8]) -> Option<Type> {
-        let number = self.table.find(self.hasher.hash_one(name), |&number| self.entries[number as usize].name == name)?;
+        let number =
+            self.table.find(self.hasher.hash_one(name), |&number| self.entries[number as usize].name == name)?;
         Some(Type::class(*number as usize))
     }
 

@@ -132,7 +132,7 @@ impl<'a> Run<'a> {
         loop {
             let block = |types: &[Type]| {
                 let block = &types[start..start + BLOCK];
-                i32x8::new(std::array::from_fn(|lane| block[lane].bits() as i32))
+                i32x8::from_array(std::array::from_fn(|lane| block[lane].bits() as i32))
             };
             let (value, target) = (block(values), block(self.rest));
             let is_universal = value.simd_eq(all(Type::NULL)) | target.simd_eq(all(Type::OBJECT));

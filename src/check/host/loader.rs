@@ -1,10 +1,10 @@
 //! Loaders that are described rather than programmed, and how they search.
 
 use std::io;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, PoisonError, Weak};
 
 use bytes::Bytes;
-use crossbeam_utils::CachePadded;
+use crossbeam_utils::sync::ShardedLock;
 use hashbrown::HashMap;
 use parking_lot::{Mutex, RwLock};
 
@@ -71,12 +71,13 @@ pub struct LoaderData {
     spec: LoaderSpec,
     /// Unset in a loader without any, whose searches then take no lock.
     imports: OnceLock<RwLock<Imports>>,
-    failures: CachePadded<RwLock<Failures>>,
+    /// Every search reads it, which with this lock writes nothing that threads share.
+    failures: ShardedLock<Failures>,
 }
 
 impl LoaderData {
     pub(super) fn new(spec: LoaderSpec) -> Self {
-        Self { spec, imports: OnceLock::new(), failures: CachePadded::default() }
+        Self { spec, imports: OnceLock::new(), failures: ShardedLock::default() }
     }
 
     pub fn name(&self) -> &Arc<str> {
@@ -161,14 +162,14 @@ impl StaticHost {
     }
 
     fn remembering(&self, loader: &Loader, name: &[u8], read: impl FnOnce() -> Option<Read>) -> Search {
-        if let Some(thrown) = loader.data.failures.read().get(name) {
+        if let Some(thrown) = loader.data.failures.read().unwrap_or_else(PoisonError::into_inner).get(name) {
             return Err(thrown.clone());
         }
         let defined = read().map(|read| self.define(loader, name, read, link::define_or_find)).transpose();
         if loader.data.is_observed() {
             defined
         } else {
-            defined.map_err(|it| loader.data.failures.write().add(name, it))
+            defined.map_err(|it| loader.data.failures.write().unwrap_or_else(PoisonError::into_inner).add(name, it))
         }
     }
 

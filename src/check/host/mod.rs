@@ -4,17 +4,17 @@ mod failures;
 mod layer;
 mod library;
 mod loader;
+mod numbers;
 mod thrown;
 
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use crossbeam_utils::CachePadded;
 pub use layer::Layer;
 pub use library::BootError;
 use library::Library;
 pub use loader::{APPLICATION_PACKAGES, CONTAINER_PACKAGES, Delegation, LoaderData, LoaderSpec, Requests};
+use numbers::Numbers;
 pub use thrown::{BadMethod, Culprit, Failure, Thrown};
 
 use crate::classfile::{self, ClassFile, ParseOptions};
@@ -32,7 +32,7 @@ pub struct StaticHost {
     library: Library,
     verification: Verification,
     constraints: Option<Constraints<Self>>,
-    next_number: CachePadded<AtomicU32>,
+    numbers: Numbers,
 }
 
 /// Where a class's bytes came from.
@@ -73,7 +73,7 @@ impl StaticHost {
             library: Library::new(jdk, launch, class_path)?,
             verification: launch.verification,
             constraints: None,
-            next_number: AtomicU32::new(1).into(),
+            numbers: Numbers::default(),
         })
     }
 
@@ -141,12 +141,11 @@ impl StaticHost {
 
     /// More than the number of any class so far.
     pub fn class_numbers(&self) -> usize {
-        self.next_number.load(Ordering::Relaxed) as usize
+        self.numbers.limit()
     }
 
     fn class_data(&self, origin: Origin) -> ClassData {
-        let number = self.next_number.fetch_add(1, Ordering::Relaxed);
-        ClassData { origin, number, dialect: Some(self.dialect), verdict: OnceLock::new() }
+        ClassData { origin, number: self.numbers.next(), dialect: Some(self.dialect), verdict: OnceLock::new() }
     }
 
     fn verify_methods(&self, class: &Class) -> Result<(), Thrown> {

@@ -115,8 +115,8 @@ impl Walk<'_> {
             if !is_generic {
                 self.check_field_descriptor(name, descriptor)?;
             }
-            let overhangs = slot.checked_add(1) == Some(max_locals) && matches!(self.text(descriptor), b"J" | b"D");
-            require!(self, slot < max_locals && (is_generic || !overhangs), VariableOutsideLocals, slot, kind);
+            let overhang = u32::from(!is_generic & matches!(self.entry(descriptor).lead, b'J' | b'D'));
+            require!(self, u32::from(slot) + overhang < max_locals.into(), VariableOutsideLocals, slot, kind);
             let identity = [start, length, slot, name].into_iter().fold(0, |bits, part| bits << 16 | u64::from(part));
             let table = if is_generic { &mut self.variable_types } else { &mut self.variables };
             table.push(Variable { identity, position: position as u32, has_generic_type: false });
@@ -142,6 +142,10 @@ impl Walk<'_> {
 }
 
 fn first_mismatch(variables: &mut [Variable], types: &[Variable]) -> Option<(FormatRule, Variable)> {
+    let slots = variables.iter().fold(0_u64, |slots, variable| slots | 1 << ((variable.identity >> 16) % 64));
+    if types.is_empty() && slots.count_ones() as usize == variables.len() {
+        return None;
+    }
     variables.sort_unstable_by_key(|variable| (variable.identity, variable.position));
     let repeats = variables.windows(2).filter(|pair| pair[0].identity == pair[1].identity).map(|pair| pair[1]);
     if let Some(variable) = repeats.min_by_key(|variable| variable.position) {

@@ -1,10 +1,11 @@
 //! The constant pool (JVMS 4.4), in three passes: its layout, its indices, and the strings that they lead to.
 
 use super::Section;
+use super::groups::Groups;
 use super::names::plain_roles;
 use super::walk::{Mode, Result, Walk, require};
-use crate::classfile::{Padded, PoolEntry};
 use crate::classfile::tag::*;
+use crate::classfile::{Padded, PoolEntry};
 use crate::outcome::FormatRule::{self, *};
 
 /// By a constant's tag, the tags that its two operands may lead to, as bits. All are set for one that is no index.
@@ -16,7 +17,8 @@ const OPERAND_TAGS: [[u32; 2]; PACKAGE as usize] = {
             CLASS | STRING | METHOD_TYPE => [1 << UTF8, u32::MAX],
             FIELD | METHOD | INTERFACE_METHOD => [1 << CLASS, 1 << NAME_AND_TYPE],
             NAME_AND_TYPE => [1 << UTF8, 1 << UTF8],
-            _ => [u32::MAX, 1 << NAME_AND_TYPE],
+            DYNAMIC | INVOKE_DYNAMIC => [u32::MAX, 1 << NAME_AND_TYPE],
+            _ => [u32::MAX; 2],
         };
         tag += 1;
     }
@@ -38,7 +40,9 @@ impl<'a> Walk<'a> {
     #[inline]
     pub(super) fn text(&self, index: u16) -> &'a [u8] {
         match self.entry(index) {
-            entry @ PoolEntry { tag: UTF8, .. } => &self.bytes[entry.text_start()..entry.text_start() + usize::from(entry.first)],
+            entry @ PoolEntry { tag: UTF8, .. } => {
+                &self.bytes[entry.text_start()..entry.text_start() + usize::from(entry.first)]
+            }
             _ => &[],
         }
     }
@@ -63,72 +67,75 @@ impl<'a> Walk<'a> {
         require!(self, count > 0, EmptyPool, count);
         // A short file that claims a large pool gets no large table.
         let capacity = usize::from(count).min(self.bytes.len());
-        let mut entries = vec![PoolEntry::NONE; capacity];
-        let (read, outcome) = self.read_entries(count, &mut entries);
-        entries.truncate(read);
+        let (mut entries, mut groups) = (Vec::with_capacity(capacity + 1), Groups::new(capacity));
+        entries.push(PoolEntry::NONE);
+        // A file that is shorter than the count ends first.
+        let outcome = loop {
+            self.read_common_entries(capacity, &mut entries, &mut groups);
+            if entries.len() >= capacity {
+                break Ok(());
+            }
+            self.begin_item();
+            let index = entries.len() as u16;
+            match self.rarer_entry(index, count) {
+                Ok(entry) => {
+                    groups.filler()(entry.tag, index);
+                    entries.push(entry);
+                    entries.extend(matches!(entry.tag, LONG | DOUBLE).then_some(PoolEntry::NONE));
+                }
+                Err(fault) => break Err(fault),
+            }
+        };
+        self.reached(Section::Pool, count - entries.len() as u16);
         self.file.pool_entries = entries;
-        self.reached(Section::Pool, count - read as u16);
         outcome?;
-        if self.is_strict() && self.module_tag.is_none() {
-            let referrers = self.referrers();
-            self.check_each(&referrers, Self::check_indices)?;
-            self.check_each(&referrers, Self::check_strings)?;
+        if self.is_strict() && self.module_tag.is_none() && self.check_groups(&groups).is_err() {
+            // The fault that counts is the first in the JVM's order.
+            self.check_each(Self::check_indices)?;
+            self.check_each(Self::check_strings)?;
         }
         Ok(())
     }
 
-    /// Gives how many indices were read.
+    /// Reads references and plain strings, up to any other constant or `count` in all.
     #[inline(never)]
-    fn read_entries(&mut self, count: u16, entries: &mut [PoolEntry]) -> (usize, Result) {
-        let (is_strict, syntax, bytes) = (self.is_strict(), self.syntax(), self.bytes);
-        let pair = |high, low| u16::from_be_bytes([high, low]);
-        let (mut index, mut position) = (1, self.input.position);
-        let outcome = loop {
-            // A table that is smaller than the count outlasts the file.
-            let Some(entry) = entries.get_mut(index) else { break Ok(()) };
-            let blank = PoolEntry { position: position as u32, ..PoolEntry::NONE };
-            // The JVM makes sure of a byte more than each constant has, the next tag, before it goes on.
-            match bytes[position..] {
-                [UTF8, high, low, ref rest @ ..] if rest.len() > pair(high, low).into() => {
-                    let length = pair(high, low);
-                    let (text, mut proven) = (Padded { rest, length: length.into() }, 0);
-                    if is_strict {
-                        if !syntax.is_modified_utf8(text) {
-                            break Err(self.fault(MalformedUtf8, &[]));
-                        }
-                        proven = plain_roles(syntax, text);
-                    }
-                    let lead = if length > 0 { rest[0] } else { 0 };
-                    *entry = PoolEntry { tag: UTF8, proven, first: length, lead, ..blank };
-                    position += 3 + usize::from(length);
+    fn read_common_entries(&mut self, count: usize, entries: &mut Vec<PoolEntry>, groups: &mut Groups) {
+        let (is_strict, syntax, size) = (self.is_strict(), self.syntax(), self.bytes.len());
+        let (mut rest, mut add_to_group) = (self.input.rest(), groups.filler());
+        let mut read = std::mem::take(entries);
+        // Few constants are nearer than this to the end of the file.
+        while read.len() < count.min(read.capacity())
+            && let Some(&[tag, a, b, c, d, ..]) = rest.first_chunk::<{ 3 + Padded::BLOCK }>()
+        {
+            let (first, second) = (u16::from_be_bytes([a, b]), u16::from_be_bytes([c, d]));
+            let entry = PoolEntry { position: (size - rest.len()) as u32, tag, first, second, ..PoolEntry::NONE };
+            if tag == UTF8 {
+                let text = Padded { rest: &rest[3..], length: first.into() };
+                if text.length >= text.rest.len() || is_strict && !text.is_plain_ascii() {
+                    break;
                 }
-                [tag @ CLASS..=NAME_AND_TYPE, a, b, c, d, _, ..] => {
-                    *entry = PoolEntry { tag, first: pair(a, b), second: pair(c, d), ..blank };
-                    position += if tag < FIELD { 3 } else { 5 };
-                }
-                _ => match self.rarer_entry(position, index as u16, count) {
-                    Ok((length, rarer)) => {
-                        (*entry, position) = (rarer, position + length);
-                        index += usize::from(matches!(rarer.tag, LONG | DOUBLE));
-                    }
-                    Err(fault) => break Err(fault),
-                },
+                let proven = if is_strict { plain_roles(syntax, text) } else { 0 };
+                read.push(PoolEntry { lead: if first > 0 { c } else { 0 }, proven, ..entry });
+                rest = &text.rest[text.length..];
+            } else if (CLASS..=NAME_AND_TYPE).contains(&tag) {
+                add_to_group(tag, read.len() as u16);
+                read.push(entry);
+                rest = &rest[if tag < FIELD { 3 } else { 5 }..];
+            } else {
+                break;
             }
-            index += 1;
-        };
-        self.input.position = position;
-        (index, outcome.map_err(|fault| fault.at(position)))
+        }
+        (*entries, self.input.position) = (read, size - rest.len());
     }
 
-    /// Gives its length too.
     #[inline(never)]
-    fn rarer_entry(&mut self, position: usize, index: u16, count: u16) -> Result<(usize, PoolEntry)> {
-        let rest = &self.bytes[position..];
+    fn rarer_entry(&mut self, index: u16, count: u16) -> Result<PoolEntry> {
+        let (position, rest) = (self.input.position, self.input.rest());
         let &tag = rest.first().ok_or_else(|| self.truncated())?;
+        let entry = PoolEntry::at(self.bytes, position);
         let allows = |major| self.mode == Mode::Lenient || self.major() >= major;
         let (length, since) = match tag {
-            // Strings and references come here only at the end of a file.
-            UTF8 => return Err(self.truncated()),
+            UTF8 => (3 + usize::from(entry.first), 0),
             CLASS | STRING => (3, 0),
             INTEGER | FLOAT | FIELD..=NAME_AND_TYPE => (5, 0),
             LONG | DOUBLE => (9, 0),
@@ -142,36 +149,54 @@ impl<'a> Walk<'a> {
         require!(self, allows(since), TagTooNew, u16::from(tag));
         let is_wide = matches!(tag, LONG | DOUBLE);
         require!(self, !is_wide || index < count - 1, WideConstantInLastSlot, index);
+        // The JVM makes sure of a byte more than each constant has, the next tag, before it goes on.
         require!(self, rest.len() > length, Truncated);
-        let entry = PoolEntry::at(self.bytes, position);
         match tag {
+            UTF8 if self.is_strict() => {
+                require!(self, self.syntax().is_modified_utf8(&rest[3..length]), MalformedUtf8);
+            }
             DYNAMIC | INVOKE_DYNAMIC => self.bootstraps_needed = self.bootstraps_needed.max(u32::from(entry.first) + 1),
             MODULE | PACKAGE => self.module_tag = self.module_tag.or(Some(tag)),
             _ => {}
         }
-        Ok((length, entry))
+        self.input.position += length;
+        Ok(entry)
     }
 
-    /// The indices of the constants that refer to others, gathered without a branch on each tag.
-    fn referrers(&self) -> Vec<u16> {
-        let (mut indices, mut count) = (vec![0; self.file.pool_entries.len()], 0);
-        for (index, entry) in self.file.pool_entries.iter().enumerate() {
-            indices[count] = index as u16;
-            count += usize::from(entry.tag >= CLASS);
-        }
-        indices.truncate(count);
-        indices
-    }
-
+    /// Makes every check, in an order in which the processor can foresee the branches on the tags.
     #[inline(never)]
-    fn check_each(&mut self, indices: &[u16], check: impl Fn(&mut Self, u16, PoolEntry) -> Result) -> Result {
-        indices.iter().try_for_each(|&index| {
-            let checked = check(self, index, *self.entry(index));
-            checked.map_err(|fault| fault.at(self.entry(index).position as usize))
+    fn check_groups(&mut self, groups: &Groups) -> Result {
+        self.check_group::<CLASS>(groups)?;
+        self.check_group::<NAME_AND_TYPE>(groups)?;
+        self.check_group::<FIELD>(groups)?;
+        self.check_group::<METHOD>(groups)?;
+        self.check_group::<STRING>(groups)?;
+        groups.of(DYNAMIC).iter().try_for_each(|&index| self.check_entry(index, *self.entry(index)))
+    }
+
+    #[inline(always)]
+    fn check_group<const TAG: u8>(&mut self, groups: &Groups) -> Result {
+        groups
+            .of(TAG)
+            .iter()
+            .try_for_each(|&index| self.check_entry(index, PoolEntry { tag: TAG, ..*self.entry(index) }))
+    }
+
+    #[inline(always)]
+    fn check_entry(&mut self, index: u16, entry: PoolEntry) -> Result {
+        self.check_indices(index, entry)?;
+        self.check_strings(index, entry)
+    }
+
+    #[cold]
+    fn check_each(&mut self, check: fn(&mut Self, u16, PoolEntry) -> Result) -> Result {
+        (0..self.file.pool_entries.len() as u16).try_for_each(|index| {
+            let entry = *self.entry(index);
+            check(self, index, entry).map_err(|fault| fault.at(entry.position as usize))
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_indices(&mut self, index: u16, PoolEntry { tag, first, second, .. }: PoolEntry) -> Result {
         if tag == METHOD_HANDLE {
             return self.check_handle_kind(index, first as u8, second);
@@ -202,22 +227,22 @@ impl<'a> Walk<'a> {
         (1..self.file.pool_entries.len()).contains(&usize::from(index))
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_strings(&mut self, _: u16, PoolEntry { tag, first, second, .. }: PoolEntry) -> Result {
         match tag {
             CLASS => self.check_class_name(first),
             NAME_AND_TYPE => self.check_name_and_type(first, second),
             METHOD_TYPE => self.check_method_descriptor(None, first).map(drop),
             METHOD_HANDLE => self.check_handle_name(first as u8, second),
-            STRING => Ok(()),
-            _ => {
+            FIELD..=INTERFACE_METHOD | DYNAMIC | INVOKE_DYNAMIC => {
                 let PoolEntry { first: name, second: descriptor, .. } = *self.entry(second);
                 self.check_reference(tag, name, descriptor)
             }
+            _ => Ok(()),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_name_and_type(&mut self, name: u16, descriptor: u16) -> Result {
         let checks_name = !self.dialect.checks_names_at_references();
         if !checks_name && self.major() < 51 {
@@ -242,7 +267,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Checks that a member reference or a dynamic constant has a name and a descriptor of its own sort.
-    #[inline]
+    #[inline(always)]
     fn check_reference(&mut self, tag: u8, name: u16, descriptor: u16) -> Result {
         let rule: FormatRule = match tag {
             FIELD => IllegalFieldDescriptor,

@@ -3,12 +3,11 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
-use smallvec::SmallVec;
 
 use super::Section;
 use super::attributes::{Header, Holder, Seen};
 use super::walk::{Mode, Result, Walk, first_repeated, require};
-use crate::classfile::{Access, AttributeKind, Member, tag};
+use crate::classfile::{Access, AttributeKind, Member, reused, tag};
 use crate::outcome::FormatRule::{self, *};
 
 /// The flags, the name, the descriptor and the count of attributes.
@@ -56,6 +55,7 @@ impl Walk<'_> {
         }
         let identities = members.iter().map(|member| (self.text(member.name), self.text(member.descriptor)));
         if self.is_strict()
+            && members.len() > 1
             && self.may_repeat(members)
             && let Some((position, (name, descriptor))) = first_repeated(identities)
         {
@@ -69,7 +69,7 @@ impl Walk<'_> {
     /// False if the members differ in their lengths or at their ends, which is far cheaper to tell.
     fn may_repeat(&self, members: &[Member]) -> bool {
         const BITS: usize = 4096;
-        let (mut keys, mut seen) = (SmallVec::<[u32; 64]>::with_capacity(members.len()), [0_u64; BITS / 64]);
+        let (mut keys, mut seen) = (reused!(u32).emptied(), [0_u64; BITS / 64]);
         members.len() > BITS / 4
             || members.iter().any(|member| {
                 let key =
@@ -84,8 +84,7 @@ impl Walk<'_> {
     /// The length of the string at `index`, mixed with its first and last bytes.
     #[inline]
     fn outline(&self, index: u16) -> u64 {
-        let (start, length) =
-            (self.entry(index).text_start(), usize::from(self.entry(index).first));
+        let (start, length) = (self.entry(index).text_start(), usize::from(self.entry(index).first));
         // The file's header and the constant's come before it, so there are always eight bytes.
         let word = |end: usize| self.bytes[..start + end].last_chunk().map_or(0, |&word| u64::from_le_bytes(word));
         let foreign_bits = 8 * (8 - length.clamp(1, 8));

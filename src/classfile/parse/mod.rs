@@ -8,6 +8,7 @@ mod class_attributes;
 mod code;
 mod constants;
 mod flags;
+mod groups;
 mod header;
 mod inner_classes;
 mod members;

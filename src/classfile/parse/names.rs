@@ -1,9 +1,9 @@
 //! Checking that a string of the pool is a name or a descriptor, once however often it is used as one.
 
-use crate::classfile::Padded;
 use super::syntax::{Flaw, Syntax};
 use super::walk::{Result, Walk, require};
 use crate::classfile::AttributeKind;
+use crate::classfile::Padded;
 use crate::outcome::FormatFault;
 use crate::outcome::FormatRule::{self, *};
 
@@ -28,19 +28,18 @@ impl Walk<'_> {
         Syntax { dialect: self.dialect, major: self.major() }
     }
 
-    /// Makes the check if this is the string's first use in this role. A failed check ends the walk.
+    /// Makes the check unless the string has passed it before.
     #[inline(always)]
     fn prove(&mut self, index: u16, role: u8, check: impl FnOnce(&mut Self) -> Result) -> Result {
         #[inline(never)]
         fn apart<'a>(walk: &mut Walk<'a>, check: impl FnOnce(&mut Walk<'a>) -> Result) -> Result {
             check(walk)
         }
-        let proven = &mut self.file.pool_entries[usize::from(index)].proven;
-        if *proven & role != 0 {
-            return Ok(());
+        if self.file.pool_entries[usize::from(index)].proven & role == 0 {
+            apart(self, check)?;
+            self.file.pool_entries[usize::from(index)].proven |= role;
         }
-        *proven |= role;
-        apart(self, check)
+        Ok(())
     }
 
     #[cold]

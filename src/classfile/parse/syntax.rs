@@ -17,13 +17,7 @@ pub(super) struct Syntax {
 }
 
 impl Syntax {
-    #[inline(always)]
-    pub fn is_modified_utf8(self, text: Padded<'_>) -> bool {
-        text.is_plain_ascii() || self.has_sound_sequences(text.text())
-    }
-
-    #[cold]
-    fn has_sound_sequences(self, mut text: &[u8]) -> bool {
+    pub fn is_modified_utf8(self, mut text: &[u8]) -> bool {
         let needs_shortest_form = self.major > 47;
         loop {
             text = match *text {

@@ -4,12 +4,12 @@ mod builder;
 mod element;
 
 use std::io;
-use std::ops::Range;
 
 pub use builder::{ClassPathBuilder, Skipped, expand_class_path};
 use bytes::Bytes;
 pub use element::Element;
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::archive::hash_path;
 use super::{class_file_path, class_name_at};
@@ -22,8 +22,8 @@ pub struct ClassPath {
     /// For the hash of a package, the first listed element that has classes in it. One table of all classes would
     /// not stay in the processor's cache.
     packages: HashMap<u64, u32>,
-    /// For the hash of a class file's path, the first element after that one which holds such a file.
-    later_holders: HashMap<u64, u32>,
+    /// For the hash of a class file's path, the elements after that one which hold such a file.
+    later_holders: HashMap<u64, SmallVec<[u32; 2]>>,
     unlisted: Vec<usize>,
     skipped: Vec<Skipped>,
 }
@@ -40,11 +40,13 @@ pub struct ClassEntry<'a> {
 impl ClassPath {
     /// Exactly these elements. [`ClassPathBuilder`] also follows manifests.
     pub fn new(elements: Vec<Element>) -> Self {
-        let (mut packages, mut later_holders) = (HashMap::new(), HashMap::new());
+        let (mut packages, mut later_holders) = (HashMap::new(), HashMap::<_, SmallVec<_>>::new());
         for (element, position) in elements.iter().zip(0..) {
             for path in element.raw_paths().filter(|path| path.ends_with(b".class")) {
                 if *packages.entry(hash_path(package(path))).or_insert(position) != position {
-                    later_holders.entry(hash_path(path)).or_insert(position);
+                    let holders = later_holders.entry(hash_path(path)).or_default();
+                    // Two of its paths may share a hash.
+                    holders.extend((holders.last() != Some(&position)).then_some(position));
                 }
             }
         }
@@ -73,31 +75,27 @@ impl ClassPath {
             let content = if element.is_listed() { element.source().read(&path) } else { element.source().class(name) };
             Some((position, content.transpose()?))
         };
-        let end = self.elements.len();
-        let first = self.first_in_package(&path).unwrap_or(end);
-        let unlisted = |range: Range<usize>| self.unlisted.iter().copied().filter(move |it| range.contains(it));
-        unlisted(0..first).chain((first < end).then_some(first)).find_map(read).or_else(|| {
-            // Unless two paths share a hash, the search ends at `later`.
-            let later = self.later_holder(&path).unwrap_or(end);
-            unlisted(first..later).chain(later..end).find_map(read)
-        })
+        if self.unlisted.is_empty() {
+            return self.candidates(&path).find_map(read);
+        }
+        let mut positions: SmallVec<[usize; 8]> = self.candidates(&path).chain(self.unlisted.iter().copied()).collect();
+        positions.sort_unstable();
+        positions.into_iter().find_map(read)
     }
 
     /// The positions of the listed elements that hold the class file at `path`, in order.
     pub fn holders(&self, path: &str) -> impl Iterator<Item = usize> {
-        let first = self.first_holder(path).unwrap_or(self.elements.len());
-        (first..self.elements.len()).filter(move |&position| self.elements[position].holds(path))
+        self.candidates(path).filter(move |&position| self.elements[position].holds(path))
     }
 
     /// The classes of a listed element, except those of which an earlier one among `rivals` has a copy.
     pub fn classes_of(&self, element: usize, rivals: impl Fn(usize) -> bool) -> impl Iterator<Item = ClassEntry<'_>> {
-        let is_first = move |path: &&str| {
-            let is_first_in_package = self.first_in_package(path) == Some(element);
-            let first = if is_first_in_package { element } else { self.first_holder(path).unwrap_or(element) };
-            !(first..element).any(|earlier| rivals(earlier) && self.elements[earlier].holds(path))
-        };
-        let paths = self.elements[element].paths().filter(is_first);
-        paths.filter_map(class_name_at).map(move |name| ClassEntry { name, element })
+        self.elements[element].paths().filter_map(move |path| {
+            let name = class_name_at(path)?;
+            let mut earlier = self.candidates(path).take_while(|&position| position < element);
+            let is_hidden = earlier.any(|earlier| rivals(earlier) && self.elements[earlier].holds(path));
+            (!is_hidden).then_some(ClassEntry { name, element })
+        })
     }
 
     /// The paths of a listed element's class files that an earlier one has too, each with the first that has.
@@ -111,16 +109,10 @@ impl ClassPath {
         (0..self.elements.len()).flat_map(|element| self.classes_of(element, |_| true))
     }
 
-    fn first_in_package(&self, path: &str) -> Option<usize> {
-        self.packages.get(&hash_path(package(path.as_bytes()))).map(|&position| position as usize)
-    }
-
-    fn first_holder(&self, path: &str) -> Option<usize> {
-        let first = self.first_in_package(path)?;
-        if self.elements[first].holds(path) { Some(first) } else { self.later_holder(path) }
-    }
-
-    fn later_holder(&self, path: &str) -> Option<usize> {
-        self.later_holders.get(&hash_path(path.as_bytes())).map(|&position| position as usize)
+    /// The positions of the listed elements that may hold the class file at `path`, in order.
+    fn candidates(&self, path: &str) -> impl Iterator<Item = usize> {
+        let first = self.packages.get(&hash_path(package(path.as_bytes())));
+        let later = first.into_iter().filter_map(|_| self.later_holders.get(&hash_path(path.as_bytes()))).flatten();
+        first.into_iter().chain(later).map(|&position| position as usize)
     }
 }

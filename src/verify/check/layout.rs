@@ -1,7 +1,5 @@
 //! Where the instructions of a method start.
 
-use std::hint::select_unpredictable;
-
 use crate::classfile::instruction::Instruction;
 use crate::classfile::{ClassFile, Code, Reused, counted_rows, op, reused};
 use crate::outcome::{Dialect, VerifyRule};
@@ -19,8 +17,30 @@ const RESERVED_LENGTHS: &[u8] =
 const FIRST_RESERVED: u8 = 202;
 const FIRST_SHARED_ARCHIVE_OPCODE: u8 = 234;
 
+/// The starts of instructions are found by an automaton that takes one shift for each byte. Its state is the number of
+/// operand bytes to come, times `STEP`. For each byte, the row has at the bits of each state the one that follows.
+static TRANSITIONS: [u32; 256] = {
+    let mut rows = [0; 256];
+    let mut byte = 0;
+    while byte < rows.len() {
+        let opens = match op::fixed_length(byte as u8) {
+            0 => LOST,
+            length => (length as u32 - 1) * STEP,
+        };
+        rows[byte] = opens | STEP << (2 * STEP) | (2 * STEP) << (3 * STEP) | (3 * STEP) << (4 * STEP) | LOST << LOST;
+        byte += 1;
+    }
+    rows
+};
+const STEP: u32 = 5;
+const BETWEEN: u32 = 0;
+/// The state after an instruction of no fixed length, until the end of a `STRETCH` of bytes.
+const LOST: u32 = 5 * STEP;
+const STRETCH: usize = 128;
+
 pub struct Layout<'a> {
     pub code: &'a [u8],
+    /// Those past the end of the code are left over from earlier methods.
     marks: Reused<u8>,
     dialect: Dialect,
 }
@@ -31,29 +51,33 @@ impl<'a> Layout<'a> {
     }
 
     pub fn mark_instructions(&mut self, code: &'a [u8]) -> Outcome {
+        let malformed = |offset| Box::<Failure>::from(VerifyRule::MalformedInstruction).at(offset);
         self.code = code;
-        self.marks.clear();
-        self.marks.resize(code.len(), 0);
-        let mut next = 0;
-        while next < code.len() {
-            // A step for each byte, whose length is looked up ahead, is quicker than one for each instruction.
-            let start = next;
-            for ((mark, &byte), offset) in self.marks[start..].iter_mut().zip(&code[start..]).zip(start..) {
-                if offset > next {
-                    break;
-                }
-                *mark = if offset == next { STARTS_INSTRUCTION } else { 0 };
-                next = select_unpredictable(offset == next, offset + op::fixed_length(byte), next);
+        if self.marks.len() < code.len() {
+            self.marks.resize(code.len(), 0);
+        }
+        let (mut start, mut state) = (0, BETWEEN);
+        while start < code.len() {
+            let end = code.len().min(start + STRETCH);
+            for (mark, &byte) in self.marks[start..end].iter_mut().zip(&code[start..end]) {
+                *mark = if state % u32::BITS == BETWEEN { STARTS_INSTRUCTION } else { 0 };
+                state = TRANSITIONS[usize::from(byte)].wrapping_shr(state);
             }
-            if next < code.len() {
-                next += self.unusual_length(next).unwrap_or(code.len() + 1);
+            start = end;
+            if state % u32::BITS == LOST {
+                let unusual = self.last_start_before(end);
+                let Some(length) = self.unusual_length(unusual).filter(|length| unusual + length <= code.len()) else {
+                    return Err(malformed(unusual));
+                };
+                (start, state) = (unusual + length, BETWEEN);
+                self.marks[unusual + 1..start].fill(0);
             }
         }
-        if next == code.len() {
-            return Ok(());
-        }
-        let last = self.marks.iter().rposition(|&mark| mark != 0).unwrap_or(0);
-        Err(Box::<Failure>::from(VerifyRule::MalformedInstruction).at(last))
+        if state % u32::BITS == BETWEEN { Ok(()) } else { Err(malformed(self.last_start_before(code.len()))) }
+    }
+
+    fn last_start_before(&self, end: usize) -> usize {
+        self.marks[..end].iter().rposition(|&mark| mark != 0).unwrap_or(0)
     }
 
     /// The instruction at a marked offset.
@@ -95,7 +119,7 @@ impl<'a> Layout<'a> {
 
     #[inline]
     pub fn marks(&self, offset: usize) -> u8 {
-        self.marks.get(offset).copied().unwrap_or(0)
+        if offset < self.code.len() { self.marks[offset] } else { 0 }
     }
 
     /// Adds a mark to an instruction.

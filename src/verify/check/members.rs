@@ -64,16 +64,16 @@ impl Checker<'_> {
         require!(self.is_legal(method.descriptor), VerifyRule::MethodDescriptor { index, class: file.name().into() });
         let signature = self.context.signature(method.descriptor)?;
         if opcode == op::INVOKEINTERFACE {
-            require!(
-                u32::from(call.byte(3)) == signature.parameter_slots + 1,
-                VerifyRule::InterfaceCallCount
-            );
+            require!(u32::from(call.byte(3)) == signature.parameter_slots + 1, VerifyRule::InterfaceCallCount);
             require!(call.byte(4) == 0, VerifyRule::InterfaceCallPadding);
         } else if opcode == op::INVOKEDYNAMIC {
             require!(call.short(3) == 0, VerifyRule::DynamicCallPadding);
         }
         if self.context.pool.entry(method.name).is_some_and(|name| name.lead == b'<') {
-            require!(opcode == op::INVOKESPECIAL && file.utf8(method.name) == b"<init>", VerifyRule::InternalMethodCall);
+            require!(
+                opcode == op::INVOKESPECIAL && file.utf8(method.name) == b"<init>",
+                VerifyRule::InternalMethodCall
+            );
             self.pop_arguments(signature)?;
             self.construct(call.offset, method)?;
             require!(signature.result == Type::VOID, VerifyRule::ConstructorReturnType);

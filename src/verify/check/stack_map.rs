@@ -59,13 +59,7 @@ impl StackMap {
     }
 
     /// Reads the frames of a method that starts with `locals`, and marks their instructions.
-    pub fn read(
-        &mut self,
-        context: &mut Context<'_>,
-        layout: &mut Layout<'_>,
-        code: &Code,
-        locals: &Slots,
-    ) -> Outcome {
+    pub fn read(&mut self, context: &mut Context<'_>, layout: &mut Layout<'_>, code: &Code, locals: &Slots) -> Outcome {
         self.frames.clear();
         let rest = code.stack_map.map_or(&[][..], |span| context.file.slice(span));
         if rest.is_empty() {
@@ -149,7 +143,9 @@ impl Reader<'_, '_, '_> {
 
     fn chop(&mut self, frame: &mut Frame, count: u8) -> Outcome {
         for _ in 0..count {
-            let Some(last) = self.map.locals(frame).types().last() else { return Err(VerifyRule::StackMapFrameSize.into()) };
+            let Some(last) = self.map.locals(frame).types().last() else {
+                return Err(VerifyRule::StackMapFrameSize.into());
+            };
             frame.locals.end -= 1 + u32::from(last.is_second_half());
         }
         if frame.this_uninitialized {

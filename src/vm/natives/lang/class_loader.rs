@@ -9,7 +9,7 @@ use super::class::require_short_name;
 use super::nesting::nest_host;
 use super::{Class, native, nothing};
 use crate::classfile;
-use crate::link::{self, Definition, Hidden};
+use crate::link::{self, Definition, Hidden, LoaderKind};
 use crate::outcome::Name;
 use crate::vm::natives::os::raw::memory;
 use crate::vm::{ClassData, Klass, Obj, Ref, Throws, Vm};
@@ -199,7 +199,10 @@ fn system_package_names(vm: &Vm) -> Throws<Obj> {
 }
 
 fn system_package_location(vm: &Vm, package: Obj) -> Throws<Ref> {
-    let (package, classes) = (package.internal_name(), vm.boot_loader.defined_classes());
-    let source = classes.iter().find(|class| class.package() == package).and_then(|class| class.data.source.clone());
+    let package = package.internal_name();
+    let is_in_package =
+        |klass: &Klass| klass.class.loader().kind() == LoaderKind::Boot && klass.class.package() == package;
+    let first = vm.classes.borrow().iter().map(|owned| owned.klass()).find(is_in_package);
+    let source = first.and_then(|klass| klass.class.data.source.clone());
     source.map(|source| vm.new_string(&source)).transpose()
 }

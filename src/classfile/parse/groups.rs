@@ -1,0 +1,63 @@
+//! The indices of a pool's constants, sorted by tag.
+
+use crate::classfile::tag::*;
+use crate::classfile::{Reused, reused};
+
+const COUNT: usize = 8;
+
+/// By tag. The rarer tags share a group, and so do the numbers.
+const GROUPS: [u8; 32] = {
+    let mut groups = [0; 32];
+    let mut tag = 0;
+    while tag < groups.len() {
+        groups[tag] = match tag as u8 {
+            UTF8 => 0,
+            CLASS => 1,
+            STRING => 2,
+            FIELD => 3,
+            METHOD => 4,
+            NAME_AND_TYPE => 5,
+            INTEGER..=DOUBLE => 6,
+            _ => 7,
+        };
+        tag += 1;
+    }
+    groups
+};
+
+pub(super) struct Groups {
+    /// Each group has `room` of them.
+    indices: Reused<u16>,
+    room: usize,
+    ends: [usize; COUNT],
+}
+
+fn group(tag: u8) -> usize {
+    usize::from(GROUPS[usize::from(tag) % GROUPS.len()]) % COUNT
+}
+
+impl Groups {
+    pub fn new(room: usize) -> Self {
+        let mut indices = reused!(u16);
+        if indices.len() < COUNT * room {
+            indices.resize(COUNT * room, 0);
+        }
+        Self { indices, room, ends: std::array::from_fn(|group| group * room) }
+    }
+
+    /// What adds an index, given its constant's tag.
+    #[inline(always)]
+    pub fn filler(&mut self) -> impl FnMut(u8, u16) {
+        let (indices, ends) = (self.indices.as_mut_slice(), &mut self.ends);
+        move |tag, index| {
+            indices[ends[group(tag)]] = index;
+            ends[group(tag)] += 1;
+        }
+    }
+
+    /// The group that has the constants with this tag, in the order of the file.
+    #[inline]
+    pub fn of(&self, tag: u8) -> &[u16] {
+        &self.indices[group(tag) * self.room..self.ends[group(tag)]]
+    }
+}
