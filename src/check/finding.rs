@@ -1,5 +1,6 @@
 //! What `verify` and `check` find.
 
+use rayon::slice::ParallelSliceMut;
 use serde::Serialize;
 
 use crate::outcome::Phase;
@@ -164,7 +165,9 @@ impl Finding {
             let Finding { class, loader, phase, site, reference, message, cause, .. } = finding;
             (class, loader, phase, site, reference, message, cause)
         }
-        findings.sort_by(|one, other| key(one).cmp(&key(other)));
+        let order = |one: &Box<Self>, other: &Box<Self>| key(one).cmp(&key(other));
+        // Starting threads takes longer than sorting a few.
+        if findings.len() < 1024 { findings.sort_by(order) } else { findings.par_sort_by(order) }
         findings.into_iter().map(|finding| *finding).collect()
     }
 

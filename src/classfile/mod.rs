@@ -10,6 +10,7 @@ mod parse;
 mod pool;
 mod reused;
 mod scan;
+mod starts;
 pub mod tag;
 pub mod text;
 mod view;
@@ -20,6 +21,7 @@ pub use pool::{Constant, MemberRef, Pool, PoolEntry};
 pub use reused::Reused;
 pub(crate) use reused::reused;
 pub use scan::Padded;
+pub use starts::mark_starts;
 pub use view::*;
 
 pub use crate::outcome::{Access, descriptor};

@@ -240,8 +240,8 @@ pub fn mnemonic(opcode: u8) -> Option<&'static str> {
 }
 
 #[inline]
-pub fn operands(opcode: u8) -> Option<Operands> {
-    TABLE.get(usize::from(opcode)).map(|row| row.1)
+pub const fn operands(opcode: u8) -> Option<Operands> {
+    if (opcode as usize) < TABLE.len() { Some(TABLE[opcode as usize].1) } else { None }
 }
 
 /// The length of an opcode's instructions, or 0 where it varies or the opcode is undefined.

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use parking_lot::Mutex;
 
 use super::access::Nest;
-use super::members::Tables;
+use super::members::{Sought, Tables};
 use super::{Host, InitState, LoaderRef, Member, Members, Module};
 use crate::classfile::{Access, ClassFile, Version, descriptor};
 use crate::outcome::{ClassInfo, MemberInfo, Name};
@@ -266,9 +266,16 @@ impl<H: Host> Class<H> {
     }
 
     pub fn declared_method<'a>(self: &'a Arc<Self>, name: &[u8], descriptor: &[u8]) -> Option<Declared<'a, H>> {
-        Some(self.method_at(self.methods().position(name, descriptor)?))
+        self.find_method(Sought::new(name, descriptor))
     }
 
+    /// As [`Class::declared_method`], for a search through many classes.
+    #[inline]
+    pub(super) fn find_method<'a>(self: &'a Arc<Self>, sought: Sought<'_>) -> Option<Declared<'a, H>> {
+        Some(self.method_at(self.methods().position_of(sought)?))
+    }
+
+    #[inline]
     pub fn method_at<'a>(self: &'a Arc<Self>, index: usize) -> Declared<'a, H> {
         Declared { class: self, index, member: self.methods().at(index) }
     }

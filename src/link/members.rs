@@ -67,10 +67,13 @@ impl<'a> Sought<'a> {
     /// The key takes in only a few bytes, so that making it needs no branch.
     #[inline]
     pub fn new(name: &'a [u8], descriptor: &'a [u8]) -> Self {
-        let length = name.len();
-        let sample = [0, length / 2, length.wrapping_sub(2), length.wrapping_sub(1)];
-        let sample = u32::from_le_bytes(sample.map(|position| name.get(position).copied().unwrap_or(0)));
-        let key = FixedState::default().hash_one((sample, length as u16, descriptor.len() as u16)) as u8;
+        // Overloads differ mostly in the last letters of their last class, before `;)V`.
+        let sample = |text: &[u8], distances: [usize; 2]| {
+            let positions = [1, text.len() / 2, text.len().wrapping_sub(distances[0]), text.len().wrapping_sub(distances[1])];
+            u32::from_le_bytes(positions.map(|position| text.get(position).copied().unwrap_or(0)))
+        };
+        let lengths = (name.len() as u16, descriptor.len() as u16);
+        let key = FixedState::default().hash_one((sample(name, [1, 2]), sample(descriptor, [4, 9]), lengths)) as u8;
         Self { name, descriptor, key }
     }
 }
@@ -159,7 +162,11 @@ impl Members {
 
     #[inline]
     pub fn position(&self, name: &[u8], descriptor: &[u8]) -> Option<usize> {
-        let sought = Sought::new(name, descriptor);
+        self.position_of(Sought::new(name, descriptor))
+    }
+
+    #[inline]
+    pub(super) fn position_of(&self, sought: Sought<'_>) -> Option<usize> {
         if self.all & bit(sought.key) == 0 { None } else { self.search(sought) }
     }
 
@@ -175,7 +182,7 @@ impl Members {
             while hits != 0 {
                 let index = block * LANES + hits.trailing_zeros() as usize;
                 let member = (index < self.len()).then(|| self.at(index))?;
-                if member.name == name && member.descriptor == descriptor {
+                if member.descriptor == descriptor && member.name == name {
                     return Some(index);
                 }
                 hits &= hits - 1;

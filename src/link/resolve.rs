@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 
 use super::access::{class_denial, is_relaxed, may_access_member, nest_failures};
+use super::members::Sought;
 use super::select::{Inherited, is_stub, resolved_info, select_special};
 use super::{ClassRef, Declared, Host, LoaderKind, Member, constraints, load};
 use crate::classfile::{Access, descriptor, op};
@@ -155,7 +156,7 @@ pub fn resolve_field_for_use<'a, H: Host>(
 /// The class, its superinterfaces depth first, then its superclass.
 fn look_up_field<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Declared<'a, H>> {
     let mut seen = HashSet::new();
-    let mut pending = Vec::new();
+    let mut pending = smallvec::SmallVec::<[_; 8]>::new();
     let mut class = reference.class;
     loop {
         if let Some(field) = class.declared_field(reference.name, reference.descriptor) {
@@ -163,7 +164,7 @@ fn look_up_field<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Declar
         }
         pending.extend(class.superclass().filter(|_| !class.is_interface()));
         pending.extend(class.interfaces.iter().rev());
-        class = std::iter::from_fn(|| pending.pop()).find(|&class| seen.insert(std::sync::Arc::as_ptr(class)))?;
+        class = std::iter::from_fn(|| pending.pop()).find(|&class| !class.is_interface() || seen.insert(std::sync::Arc::as_ptr(class)))?;
     }
 }
 
@@ -269,8 +270,9 @@ pub fn resolve_handle_call<'a, H: Host>(
 
 fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Declared<'a, H>> {
     let Reference { class, name, descriptor, .. } = *reference;
+    let sought = Sought::new(name, descriptor);
     let in_classes = class.ancestry().find_map(|holder| {
-        let method = signature_polymorphic(holder, name).or_else(|| holder.declared_method(name, descriptor))?;
+        let method = signature_polymorphic(holder, name).or_else(|| holder.find_method(sought))?;
         // An interface has only the public instance methods of `Object`.
         let access = method.member.access;
         (holder == class || !class.is_interface() || (access.is_public() && !access.is_static())).then_some(method)
@@ -280,7 +282,7 @@ fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Decla
         // HotSpot takes the first, and not the most specific.
         Inherited::Nothing => {
             let mut declared =
-                class.all_interfaces().iter().filter_map(|holder| holder.declared_method(name, descriptor));
+                class.all_interfaces().iter().filter_map(|holder| holder.find_method(sought));
             declared.find(|method| method.member.is_virtual())
         }
         stub => stub.stub(),
@@ -289,7 +291,8 @@ fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Decla
 
 /// The method of this name that takes any descriptor (JVMS 2.9.3).
 fn signature_polymorphic<'a, H: Host>(class: &'a ClassRef<H>, name: &[u8]) -> Option<Declared<'a, H>> {
-    if class.loader.kind() != LoaderKind::Boot
+    if !class.is_trusted
+        || class.loader.kind() != LoaderKind::Boot
         || !matches!(&*class.name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
     {
         return None;

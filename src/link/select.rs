@@ -1,5 +1,8 @@
 //! Method selection (JVMS 5.4.5, 5.4.6).
 
+use smallvec::SmallVec;
+
+use super::members::Sought;
 use super::resolve::Call;
 use super::{ClassRef, Declared, Host, Member, constraints, load};
 use crate::classfile::Access;
@@ -24,8 +27,9 @@ pub(super) fn overrides<H: Host>(method: Declared<'_, H>, other: Declared<'_, H>
 
 /// The maximally-specific superinterface methods of a class (JVMS 5.4.3.3).
 pub fn maximally_specific<'a, H: Host>(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Vec<Declared<'a, H>> {
-    let declared = class.all_interfaces().iter().filter_map(|interface| interface.declared_method(name, descriptor));
-    let all: Vec<_> = declared.filter(|method| method.member.is_virtual()).collect();
+    let sought = Sought::new(name, descriptor);
+    let declared = class.all_interfaces().iter().filter_map(|interface| interface.find_method(sought));
+    let all: SmallVec<[_; 4]> = declared.filter(|method| method.member.is_virtual()).collect();
     let is_shadowed = |method: &Declared<'_, H>| {
         all.iter().any(|other| other.class != method.class && other.class.is_subtype_of(method.class))
     };
@@ -56,13 +60,12 @@ impl<'a, H: Host> Inherited<'a, H> {
     /// only inherit from interfaces: the default method, or a stub of their own that throws. It does so only for types
     /// that have default methods, and a private namesake keeps it from passing one on to a subclass.
     fn supplied_along(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Vec<Self> {
-        let is_virtual_in = |holder: &ClassRef<H>| {
-            holder.declared_method(name, descriptor).is_some_and(|method| method.member.is_virtual())
-        };
+        let sought = Sought::new(name, descriptor);
+        let is_virtual_in = |holder: &ClassRef<H>| holder.find_method(sought).is_some_and(|method| method.member.is_virtual());
         let (mut is_implemented, mut is_passed_on, mut is_blocked, mut has_stub_above) = (false, false, false, false);
-        let ancestry: Vec<_> = class.ancestry().collect();
+        let ancestry: SmallVec<[_; 8]> = class.ancestry().collect();
         let each = ancestry.into_iter().rev().map(|holder| {
-            let own = holder.declared_method(name, descriptor).map(|method| method.member);
+            let own = holder.find_method(sought).map(|method| method.member);
             let own = own.filter(|own| holder == class || !class.is_interface() || own.access.is_public());
             is_implemented |= own.is_some_and(|own| own.is_virtual());
             is_blocked = own.map_or(is_blocked, |own| !own.access.is_static());
@@ -162,7 +165,8 @@ fn select_worded<'a, H: Host>(
         })
     };
     let Member { name, descriptor, .. } = resolved.member;
-    let mut declared = receiver.ancestry().filter_map(|class| class.declared_method(name, descriptor));
+    let sought = Sought::new(name, descriptor);
+    let mut declared = receiver.ancestry().filter_map(|class| if class == resolved.class { Some(resolved) } else { class.find_method(sought) });
     if let Some(selected) = declared.find(|&method| method.is(resolved) || overrides(method, resolved)) {
         return match selected.member.access {
             access if through_interface && !access.is_public() && !is_first_use => {

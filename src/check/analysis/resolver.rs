@@ -5,7 +5,7 @@ use super::reflection::{self, Lookup, LookupKind};
 use super::summary::{Edge, EdgeKind, is_library};
 use crate::check::explain::element_name;
 use crate::check::host::{Class, StaticHost, Thrown};
-use crate::classfile::{ClassFile, Constant, MemberRef, descriptor, op, tag};
+use crate::classfile::{ClassFile, Constant, MemberRef, Reused, descriptor, op, reused, tag};
 use crate::link::{self, Call, Declared, FieldUse, Reference};
 use crate::outcome::{Derivation, Name};
 
@@ -37,22 +37,24 @@ pub struct Resolver<'a> {
     class: &'a Class,
     file: &'a ClassFile,
     /// By pool index, one more than the position in `classes`; 0 until it is resolved.
-    positions: Vec<u16>,
+    positions: Reused<u16>,
     classes: Vec<Result<Class, Unresolved>>,
     /// What the constants that were resolved set in motion, with neither offsets nor guards.
-    pub targets: Vec<Edge>,
+    pub targets: Reused<Edge>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(host: &'a StaticHost, class: &'a Class, file: &'a ClassFile) -> Self {
         let entries = usize::from(file.pool().count());
+        let mut positions = reused!(u16).emptied();
+        positions.resize(entries, 0);
         Self {
             host,
             class,
             file,
-            positions: vec![0; entries],
+            positions,
             classes: Vec::with_capacity(entries / 8),
-            targets: Vec::with_capacity(entries / 4),
+            targets: reused!(Edge).emptied(),
         }
     }
 

@@ -8,9 +8,9 @@ use super::resolver::{Resolver, Unresolved};
 use super::summary::{BadReference, BadSelection, Edge, Summary};
 use super::{flow, probes, reflection};
 use crate::check::host::{Class, StaticHost, Thrown};
-use crate::classfile::instruction::{Instruction, instructions};
+use crate::classfile::instruction::Instruction;
 use crate::classfile::op::{self, Operands};
-use crate::classfile::{Access, ClassFile, Constant, counted_rows};
+use crate::classfile::{Access, ClassFile, Constant, Reused, counted_rows, mark_starts, reused};
 use crate::link::{self, Call};
 use crate::outcome::Derivation;
 
@@ -24,12 +24,14 @@ pub fn summarise(
     let mut scanner = Scanner {
         resolver: Resolver::new(host, class, file),
         file,
-        uses: vec![Use::default(); file.pool().count().into()],
+        uses: reused!(Use).emptied(),
         failures: Vec::new(),
-        edges: Vec::with_capacity(file.pool().count().into()),
+        edges: reused!(Edge).emptied(),
         references: Vec::new(),
         may_probe: false,
     };
+    scanner.uses.resize(file.pool().count().into(), Use::default());
+    let (mut marks, mut offsets) = (reused!(u8), reused!(u16));
     let mut starts = Vec::with_capacity(file.methods.len() + 1);
     for (index, method) in file.methods.iter().enumerate() {
         starts.push(scanner.edges.len() as u32);
@@ -37,9 +39,9 @@ pub fn summarise(
         guards.extend(guards::of_handlers(class, file, index, &code));
         scanner.may_probe |= guards.iter().any(probes::expects_linkage_error);
         let bytes = file.slice(code.instructions);
-        instructions(bytes)
-            .filter(names_constant)
-            .for_each(|instruction| scanner.instruction(index, bytes, instruction, &guards));
+        for instruction in constant_users(bytes, &mut marks, &mut offsets) {
+            scanner.instruction(index, bytes, instruction, &guards);
+        }
         for handler in file.handlers(&code).filter(|handler| handler.catch_type != 0) {
             scanner.operand(Place::new(index, handler.target.into(), None, handler.catch_type, &guards));
         }
@@ -56,19 +58,38 @@ pub fn summarise(
     }
 }
 
-#[inline]
-fn names_constant(instruction: &Instruction<'_>) -> bool {
-    use Operands::{DynamicCall, InterfaceCall, MultiArray, NarrowPool, Pool};
-    matches!(op::operands(instruction.opcode), Some(NarrowPool | Pool | InterfaceCall | DynamicCall | MultiArray))
+/// The instructions that name a constant, picked out without a branch on each of the others.
+fn constant_users<'a>(code: &'a [u8], marks: &mut Vec<u8>, offsets: &mut Vec<u16>) -> impl Iterator<Item = Instruction<'a>> {
+    static NAMES_CONSTANT: [u8; 256] = {
+        use Operands::{DynamicCall, InterfaceCall, MultiArray, NarrowPool, Pool};
+        let (mut table, mut opcode) = ([0; 256], 0);
+        while opcode < table.len() {
+            table[opcode] = matches!(op::operands(opcode as u8), Some(NarrowPool | Pool | InterfaceCall | DynamicCall | MultiArray)) as u8;
+            opcode += 1;
+        }
+        table
+    };
+    if marks.len() < code.len() || offsets.len() < code.len() {
+        marks.resize(code.len(), 0);
+        offsets.resize(code.len(), 0);
+    }
+    // Code that was spared verification may be malformed from some point on.
+    let marked = mark_starts(code, marks, |offset| Some(Instruction::at(code, offset)?.bytes.len()));
+    let (sound, mut count) = (&code[..marked.err().unwrap_or(code.len())], 0);
+    for (offset, (&byte, &starts)) in sound.iter().zip(marks.iter()).enumerate() {
+        offsets[count] = offset as u16;
+        count += usize::from(starts & NAMES_CONSTANT[usize::from(byte)]);
+    }
+    offsets[..count].iter().filter_map(|&offset| Instruction::at(code, offset.into()))
 }
 
 struct Scanner<'a> {
     resolver: Resolver<'a>,
     file: &'a ClassFile,
     /// By pool index.
-    uses: Vec<Use>,
+    uses: Reused<Use>,
     failures: Vec<Unresolved>,
-    edges: Vec<Edge>,
+    edges: Reused<Edge>,
     references: Vec<BadReference>,
     may_probe: bool,
 }

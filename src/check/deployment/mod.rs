@@ -8,6 +8,8 @@ use std::path::PathBuf;
 
 pub use topology::{Booted, Entry, Parent, Topology};
 
+use rayon::prelude::*;
+
 use super::analysis;
 use super::finding::Subject;
 use super::host::{BootError, Origin};
@@ -172,21 +174,17 @@ impl Deployment {
     }
 
     /// The classes to analyse: of each name, the first on each loader's class path.
-    pub fn units(&self) -> Vec<Unit<'_>> {
+    pub fn units<'a>(&'a self) -> Vec<Unit<'a>> {
         // The launcher of a Spring Boot jar sees the application's classes too, but under their folder's name.
         let is_unpacked_elsewhere = |unit: &Unit<'_>| {
             self.topology.loaders.len() > 1 && (unit.name.starts_with("BOOT-INF/") || unit.name.starts_with("WEB-INF/"))
         };
-        let mut units = Vec::new();
-        for (loader, origin, element) in self.elements() {
+        let units_of = |&(loader, origin, element): &(usize, Origin, &'a Element)| -> Vec<_> {
             let unit = |name| Unit { name, loader, origin, element };
-            if let Origin::ClassPath { element } = origin {
-                let classes = self.topology.loaders[loader].class_path.classes_of(element, |_| true);
-                units.extend(classes.map(|class| unit(class.name)).filter(|unit| !is_unpacked_elsewhere(unit)));
-            } else {
-                units.extend(element.class_names().map(unit));
-            }
-        }
-        units
+            let Origin::ClassPath { element: position } = origin else { return element.class_names().map(unit).collect() };
+            let classes = self.topology.loaders[loader].class_path.classes_of(position, |_| true);
+            classes.map(|class| unit(class.name)).filter(|unit| !is_unpacked_elsewhere(unit)).collect()
+        };
+        self.elements().par_iter().with_min_len(4).flat_map_iter(units_of).collect()
     }
 }
