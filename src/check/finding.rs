@@ -167,7 +167,11 @@ impl Finding {
         }
         let order = |one: &Box<Self>, other: &Box<Self>| key(one).cmp(&key(other));
         // Starting threads takes longer than sorting a few.
-        if findings.len() < 1024 { findings.sort_by(order) } else { findings.par_sort_by(order) }
+        if findings.len() < 1024 {
+            findings.sort_by(order)
+        } else {
+            findings.par_sort_by(order)
+        }
         findings.into_iter().map(|finding| *finding).collect()
     }
 

@@ -26,7 +26,11 @@ const STRETCH: usize = 128;
 /// Sets each of `marks` to 1 where an instruction of `code` starts, and otherwise to 0. `unusual_length` is asked about
 /// those of no fixed length. The error is the offset of one that has none, or that runs past the end.
 #[inline]
-pub fn mark_starts(code: &[u8], marks: &mut [u8], unusual_length: impl Fn(usize) -> Option<usize>) -> Result<(), usize> {
+pub fn mark_starts(
+    code: &[u8],
+    marks: &mut [u8],
+    unusual_length: impl Fn(usize) -> Option<usize>,
+) -> Result<(), usize> {
     let last_start = |marks: &[u8]| marks.iter().rposition(|&mark| mark != 0).unwrap_or(0);
     let (mut start, mut state) = (0, BETWEEN);
     while start < code.len() {

@@ -69,7 +69,8 @@ impl<'a> Sought<'a> {
     pub fn new(name: &'a [u8], descriptor: &'a [u8]) -> Self {
         // Overloads differ mostly in the last letters of their last class, before `;)V`.
         let sample = |text: &[u8], distances: [usize; 2]| {
-            let positions = [1, text.len() / 2, text.len().wrapping_sub(distances[0]), text.len().wrapping_sub(distances[1])];
+            let positions =
+                [1, text.len() / 2, text.len().wrapping_sub(distances[0]), text.len().wrapping_sub(distances[1])];
             u32::from_le_bytes(positions.map(|position| text.get(position).copied().unwrap_or(0)))
         };
         let lengths = (name.len() as u16, descriptor.len() as u16);

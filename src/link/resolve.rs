@@ -164,7 +164,8 @@ fn look_up_field<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Declar
         }
         pending.extend(class.superclass().filter(|_| !class.is_interface()));
         pending.extend(class.interfaces.iter().rev());
-        class = std::iter::from_fn(|| pending.pop()).find(|&class| !class.is_interface() || seen.insert(std::sync::Arc::as_ptr(class)))?;
+        class = std::iter::from_fn(|| pending.pop())
+            .find(|&class| !class.is_interface() || seen.insert(std::sync::Arc::as_ptr(class)))?;
     }
 }
 
@@ -281,8 +282,7 @@ fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Decla
         Inherited::Default(method) => Some(method),
         // HotSpot takes the first, and not the most specific.
         Inherited::Nothing => {
-            let mut declared =
-                class.all_interfaces().iter().filter_map(|holder| holder.find_method(sought));
+            let mut declared = class.all_interfaces().iter().filter_map(|holder| holder.find_method(sought));
             declared.find(|method| method.member.is_virtual())
         }
         stub => stub.stub(),

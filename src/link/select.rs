@@ -61,7 +61,8 @@ impl<'a, H: Host> Inherited<'a, H> {
     /// that have default methods, and a private namesake keeps it from passing one on to a subclass.
     fn supplied_along(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Vec<Self> {
         let sought = Sought::new(name, descriptor);
-        let is_virtual_in = |holder: &ClassRef<H>| holder.find_method(sought).is_some_and(|method| method.member.is_virtual());
+        let is_virtual_in =
+            |holder: &ClassRef<H>| holder.find_method(sought).is_some_and(|method| method.member.is_virtual());
         let (mut is_implemented, mut is_passed_on, mut is_blocked, mut has_stub_above) = (false, false, false, false);
         let ancestry: SmallVec<[_; 8]> = class.ancestry().collect();
         let each = ancestry.into_iter().rev().map(|holder| {
@@ -166,7 +167,9 @@ fn select_worded<'a, H: Host>(
     };
     let Member { name, descriptor, .. } = resolved.member;
     let sought = Sought::new(name, descriptor);
-    let mut declared = receiver.ancestry().filter_map(|class| if class == resolved.class { Some(resolved) } else { class.find_method(sought) });
+    let mut declared = receiver
+        .ancestry()
+        .filter_map(|class| if class == resolved.class { Some(resolved) } else { class.find_method(sought) });
     if let Some(selected) = declared.find(|&method| method.is(resolved) || overrides(method, resolved)) {
         return match selected.member.access {
             access if through_interface && !access.is_public() && !is_first_use => {

@@ -59,12 +59,19 @@ pub fn summarise(
 }
 
 /// The instructions that name a constant, picked out without a branch on each of the others.
-fn constant_users<'a>(code: &'a [u8], marks: &mut Vec<u8>, offsets: &mut Vec<u16>) -> impl Iterator<Item = Instruction<'a>> {
+fn constant_users<'a>(
+    code: &'a [u8],
+    marks: &mut Vec<u8>,
+    offsets: &mut Vec<u16>,
+) -> impl Iterator<Item = Instruction<'a>> {
     static NAMES_CONSTANT: [u8; 256] = {
         use Operands::{DynamicCall, InterfaceCall, MultiArray, NarrowPool, Pool};
         let (mut table, mut opcode) = ([0; 256], 0);
         while opcode < table.len() {
-            table[opcode] = matches!(op::operands(opcode as u8), Some(NarrowPool | Pool | InterfaceCall | DynamicCall | MultiArray)) as u8;
+            table[opcode] = matches!(
+                op::operands(opcode as u8),
+                Some(NarrowPool | Pool | InterfaceCall | DynamicCall | MultiArray)
+            ) as u8;
             opcode += 1;
         }
         table

@@ -181,7 +181,9 @@ impl Deployment {
         };
         let units_of = |&(loader, origin, element): &(usize, Origin, &'a Element)| -> Vec<_> {
             let unit = |name| Unit { name, loader, origin, element };
-            let Origin::ClassPath { element: position } = origin else { return element.class_names().map(unit).collect() };
+            let Origin::ClassPath { element: position } = origin else {
+                return element.class_names().map(unit).collect();
+            };
             let classes = self.topology.loaders[loader].class_path.classes_of(position, |_| true);
             classes.map(|class| unit(class.name)).filter(|unit| !is_unpacked_elsewhere(unit)).collect()
         };

@@ -187,9 +187,7 @@ impl StaticHost {
         };
         let absent = || Thrown::new(Derivation::ClassNotFound { name: name.into() });
         let bytes = bytes.map_err(|cause| blame(absent(), Failure::Unreadable(cause)))?;
-        // The image's bytes cost no memory of ours, so nothing is gained by copying names out of them.
-        let keeps_file = matches!(origin, Origin::Image { .. });
-        let definition = Definition { name: Some(name), bytes, keeps_file, data: self.class_data(origin) };
+        let definition = Definition { name: Some(name), bytes, keeps_file: false, data: self.class_data(origin) };
         define(self, loader, definition).map_err(|thrown| blame(thrown, Failure::Load))
     }
 }

@@ -48,7 +48,10 @@ impl<'a> Layout<'a> {
     pub fn instruction_starting_with(&self, first: u8, offset: usize) -> Instruction<'a> {
         let rest = &self.code[offset..];
         let (opcode, length) = match op::fixed_length(first) {
-            0 => (rest[usize::from(first == op::WIDE)], unusual_length(self.code, offset, self.dialect).unwrap_or(rest.len())),
+            0 => (
+                rest[usize::from(first == op::WIDE)],
+                unusual_length(self.code, offset, self.dialect).unwrap_or(rest.len()),
+            ),
             length => (first, length),
         };
         Instruction { offset, opcode, bytes: &rest[..length] }
