@@ -148,8 +148,19 @@ impl Subjects {
 
     /// The classes to judge, each name once.
     pub fn classes(&self) -> Vec<ClassEntry<'_>> {
+        self.listing().0
+    }
+
+    /// Also gives how many later copies of them there are.
+    fn listing(&self) -> (Vec<ClassEntry<'_>>, usize) {
         let is_judged = |position| self.judged.binary_search(&position).is_ok();
-        self.judged.par_iter().flat_map_iter(|&element| self.class_path().classes_of(element, is_judged)).collect()
+        let list = |&element: &usize| {
+            let classes: Vec<_> = self.class_path().classes_of(element, is_judged).collect();
+            let copies = self.class_path().elements()[element].class_names().count() - classes.len();
+            (classes, copies)
+        };
+        let (classes, copies): (Vec<_>, Vec<_>) = self.judged.par_iter().map(list).unzip();
+        (classes.concat(), copies.into_iter().sum())
     }
 
     /// Loads and links the class with this internal name.
@@ -164,16 +175,15 @@ impl Subjects {
     }
 
     pub fn report(&self, progress: Progress<'_>) -> Report {
-        let (classes, elements) = (self.classes(), self.class_path().elements());
+        let ((classes, duplicates), elements) = (self.listing(), self.class_path().elements());
         let explainer = Explainer::new(&self.host, std::slice::from_ref(&self.loader));
         let outcomes =
             sweep(&classes, |entry| &elements[entry.element], progress, |entry| self.explain(&explainer, entry));
-        let listed: usize = self.judged.par_iter().map(|&position| elements[position].class_names().count()).sum();
         Report {
             jdk: link::Host::dialect(&self.host).release(),
             classes: classes.len(),
             hidden_by_jdk: outcomes.iter().filter(|findings| findings.is_none()).count(),
-            duplicates: listed - classes.len(),
+            duplicates,
             findings: Finding::sorted(outcomes.into_iter().flatten().flatten().map(Box::new).collect()),
             ..Report::default()
         }

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::{Access, Pool, PoolEntry};
+use super::{Access, AttributeKind, Pool, PoolEntry};
 
 /// A range of the class file's bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -136,21 +136,31 @@ impl ClassFile {
 
     /// The bodies of the attributes called `name` in `table`, which spans whole attributes without their count.
     pub fn attributes_named(&self, table: Span, name: &str) -> impl Iterator<Item = &[u8]> {
-        self.attributes_in(table).filter(move |(found, _)| *found == name.as_bytes()).map(|(_, body)| body)
+        self.attributes_in(table).filter(move |&(found, _)| self.utf8(found) == name.as_bytes()).map(|(_, body)| body)
     }
 
     /// The body of the first attribute called `name`.
     pub fn attribute(&self, table: Span, name: &str) -> Option<&[u8]> {
-        self.attributes_in(table).find(|(found, _)| *found == name.as_bytes()).map(|(_, body)| body)
+        self.attributes_in(table).find(|&(found, _)| self.utf8(found) == name.as_bytes()).map(|(_, body)| body)
     }
 
-    fn attributes_in(&self, table: Span) -> impl Iterator<Item = (&[u8], &[u8])> {
+    /// The bodies of a method's `LocalVariableTable` attributes.
+    #[inline]
+    pub fn variable_tables(&self, code: &Code) -> impl Iterator<Item = &[u8]> {
+        let is_table =
+            |name| self.pool().entry(name).is_some_and(|it| it.attribute == Some(AttributeKind::LocalVariableTable));
+        self.attributes_in(code.variables).filter(move |&(name, _)| is_table(name)).map(|(_, body)| body)
+    }
+
+    /// The index of each one's name, and its body.
+    #[inline]
+    fn attributes_in(&self, table: Span) -> impl Iterator<Item = (u16, &[u8])> {
         let mut rest = self.slice(table);
         std::iter::from_fn(move || {
             let (&[a, b, c, d, e, f], tail) = rest.split_first_chunk()?;
             let body;
             (body, rest) = tail.split_at_checked(u32::from_be_bytes([c, d, e, f]) as usize)?;
-            Some((self.utf8(u16::from_be_bytes([a, b])), body))
+            Some((u16::from_be_bytes([a, b]), body))
         })
     }
 

@@ -142,7 +142,10 @@ impl StaticHost {
             },
         };
         let own = || self.search_own(loader, name);
-        let parent = || loader.data.parent().map_or(Ok(None), |parent| self.delegate(parent, name));
+        let parent = || {
+            let parent = loader.data.parent().filter(|parent| self.library.may_serve(parent, package));
+            parent.map_or(Ok(None), |parent| self.delegate(parent, name))
+        };
         match if own_first { own()? } else { parent()? } {
             None if own_first => parent(),
             None => own(),

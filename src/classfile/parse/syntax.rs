@@ -79,6 +79,7 @@ impl Syntax {
     }
 
     /// Gives the number of local variables that the parameters fill.
+    #[inline(always)]
     pub fn method_descriptor(self, descriptor: Padded<'_>) -> Result<u16, Flaw> {
         let (position, slots) = self.parameters(descriptor)?;
         if descriptor.text()[position..] == *b"V" || self.type_end(descriptor, position)? == descriptor.length {
@@ -89,7 +90,7 @@ impl Syntax {
     }
 
     /// Gives the position of the return type, and the number of local variables that the parameters fill.
-    #[inline]
+    #[inline(always)]
     pub fn parameters(self, descriptor: Padded<'_>) -> Result<(usize, u16), Flaw> {
         if !descriptor.text().starts_with(b"(") {
             return Err(None);
@@ -98,8 +99,7 @@ impl Syntax {
         loop {
             match descriptor.text().get(position) {
                 Some(b')') => return Ok((position + 1, slots)),
-                Some(b'J' | b'D') => slots = slots.saturating_add(2),
-                _ => slots = slots.saturating_add(1),
+                letter => slots = slots.saturating_add(1 + u16::from(matches!(letter, Some(b'J' | b'D')))),
             }
             position = self.type_end(descriptor, position)?;
         }

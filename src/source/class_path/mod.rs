@@ -9,6 +9,7 @@ pub use builder::{ClassPathBuilder, Skipped, expand_class_path};
 use bytes::Bytes;
 pub use element::Element;
 use hashbrown::HashMap;
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::archive::hash_path;
@@ -41,10 +42,18 @@ impl ClassPath {
     /// Exactly these elements. [`ClassPathBuilder`] also follows manifests.
     pub fn new(elements: Vec<Element>) -> Self {
         let (mut packages, mut later_holders) = (HashMap::new(), HashMap::<_, SmallVec<_>>::new());
-        for (element, position) in elements.iter().zip(0..) {
-            for path in element.raw_paths().filter(|path| path.ends_with(b".class")) {
-                if *packages.entry(hash_path(package(path))).or_insert(position) != position {
-                    let holders = later_holders.entry(hash_path(path)).or_default();
+        // Starting threads takes longer than hashing the paths of a few jars.
+        let hashes: Vec<_> = match elements.len() {
+            ..16 => elements.iter().map(hash_class_files).collect(),
+            _ => elements.par_iter().map(hash_class_files).collect(),
+        };
+        for (hashes, position) in hashes.iter().zip(0..) {
+            for in_package in hashes.chunk_by(|one, other| one.0 == other.0) {
+                if *packages.entry(in_package[0].0).or_insert(position) == position {
+                    continue;
+                }
+                for &(_, path) in in_package {
+                    let holders = later_holders.entry(path).or_default();
                     // Two of its paths may share a hash.
                     holders.extend((holders.last() != Some(&position)).then_some(position));
                 }
@@ -66,7 +75,7 @@ impl ClassPath {
     /// The first element that holds the class with this internal name, and what reading it gave.
     pub fn find(&self, name: &[u8]) -> Option<(usize, io::Result<Bytes>)> {
         // A loader sees binary names, in which it could not tell this dot from a slash.
-        if self.elements.is_empty() || name.contains(&b'.') {
+        if self.elements.is_empty() || memchr::memchr(b'.', name).is_some() {
             return None;
         }
         let path = class_file_path(name);
@@ -115,4 +124,10 @@ impl ClassPath {
         let later = first.into_iter().filter_map(|_| self.later_holders.get(&hash_path(path.as_bytes()))).flatten();
         first.into_iter().chain(later).map(|&position| position as usize)
     }
+}
+
+/// For each of an element's class files, the hashes of its package and of its path.
+fn hash_class_files(element: &Element) -> Vec<(u64, u64)> {
+    let paths = element.raw_paths().filter(|path| path.ends_with(b".class"));
+    paths.map(|path| (hash_path(package(path)), hash_path(path))).collect()
 }

@@ -2,7 +2,6 @@
 
 use super::Checker;
 use super::assign::is_assignable;
-use super::stack_map::Frame;
 use crate::classfile::instruction::Instruction;
 use crate::outcome::{FrameSlot, VerifyRule};
 use crate::verify::failure::{Failure, Outcome, require};
@@ -13,11 +12,11 @@ use crate::verify::types::Type;
 impl Checker<'_> {
     /// Goes on with the frame of this number, which the previous instruction must fit if it falls through.
     pub(super) fn enter_frame(&mut self, number: usize) -> Outcome {
-        let frame = self.stack_map.frames[number];
         if self.falls_through {
-            self.require_fit(&frame, None, |_| VerifyRule::FrameMismatch)?;
+            self.require_fit(number, None, |_| VerifyRule::FrameMismatch)?;
         }
-        let (locals, stack) = (self.stack_map.locals(&frame), self.stack_map.stack(&frame));
+        let frame = &self.stack_map.frames[number];
+        let (locals, stack) = (self.stack_map.locals(frame), self.stack_map.stack(frame));
         self.context.budget.spend(locals.length / 8)?;
         self.locals.clear();
         self.locals.extend(locals);
@@ -29,13 +28,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn jump(&mut self, from: usize, target: i64) -> Outcome {
-        let Some(frame) = self.stack_map.frame_at(target) else {
+        let Some(number) = self.stack_map.number_at(target) else {
             let distance = (target - from as i64) as i32;
             let is_too_far = distance.unsigned_abs() > u16::MAX.into() && self.context.dialect.bounds_jump_distance();
             require!(!is_too_far, VerifyRule::JumpTooFar { offset: from as u16, distance });
             return Err(VerifyRule::NoFrameAtTarget(target as i32).into());
         };
-        self.require_fit(&frame, None, VerifyRule::BranchFrameMismatch)
+        self.require_fit(number, None, VerifyRule::BranchFrameMismatch)
     }
 
     pub(super) fn switch(&mut self, switch: Instruction<'_>) -> Outcome {
@@ -49,24 +48,25 @@ impl Checker<'_> {
     /// Checks the local variables against every handler that covers the instruction at `offset`.
     pub(super) fn check_handlers(&mut self, offset: usize) -> Outcome {
         self.context.budget.spend(self.handlers.len())?;
-        for number in 0..self.handlers.len() {
-            let handler = self.handlers[number];
+        for row in 0..self.handlers.len() {
+            let handler = self.handlers[row];
             if handler.covers(offset) {
                 require!(self.max_stack > 0, VerifyRule::StackOverflow);
                 let target = handler.target;
-                let Some(frame) = self.stack_map.frame_at(target.into()) else {
+                let Some(number) = self.stack_map.number_at(target.into()) else {
                     return Err(VerifyRule::NoFrameAtTarget(target.into()).into());
                 };
-                self.require_fit(&frame, Some(handler.caught), VerifyRule::HandlerFrameMismatch)?;
+                self.require_fit(number, Some(handler.caught), VerifyRule::HandlerFrameMismatch)?;
             }
         }
         self.handlers_are_stale = false;
         Ok(())
     }
 
-    /// Checks that the current frame is assignable to `frame`, with `thrown` in place of its stack if that is given.
-    #[inline]
-    fn require_fit(&mut self, frame: &Frame, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
+    /// Checks that the current frame is assignable to the one of this number, with `thrown` in place of its stack if that is given.
+    #[inline(always)]
+    fn require_fit(&mut self, number: usize, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
+        let frame = &self.stack_map.frames[number];
         let (target_locals, target_stack) = (self.stack_map.locals(frame), self.stack_map.stack(frame));
         self.context.budget.spend(8 + target_locals.length + target_stack.length)?;
         let stack_fits = match thrown {
@@ -80,12 +80,13 @@ impl Checker<'_> {
         {
             return Ok(());
         }
-        self.compare_frames(frame, thrown, rule)
+        self.compare_frames(number, thrown, rule)
     }
 
     /// What is left of [`Checker::require_fit`] when the answer is no, or takes a look at classes.
     #[inline(never)]
-    fn compare_frames(&mut self, frame: &Frame, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
+    fn compare_frames(&mut self, number: usize, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
+        let frame = &self.stack_map.frames[number];
         let stack = if thrown.is_some() { thrown.as_slice() } else { &self.stack[..self.depth] };
         let (target_locals, target_stack) = (self.stack_map.locals(frame).types(), self.stack_map.stack(frame).types());
         let context = &mut self.context;

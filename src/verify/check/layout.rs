@@ -84,7 +84,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn check_local_variable_ranges(&self, file: &ClassFile, code: &Code) -> Outcome {
-        for table in file.attributes_named(code.variables, "LocalVariableTable") {
+        for table in file.variable_tables(code) {
             for [start, length, _, _, _] in counted_rows(table) {
                 require!(self.is_instruction(start.into()), VerifyRule::VariableStart(start));
                 require!(self.is_boundary(start.wrapping_add(length).into()), VerifyRule::VariableLength(length));

@@ -52,10 +52,11 @@ impl StackMap {
         self.types.run(place.start as usize..place.end as usize)
     }
 
+    /// The number of the frame at `offset`.
     #[inline]
-    pub fn frame_at(&self, offset: i64) -> Option<Frame> {
-        let number = *self.numbers.get(usize::try_from(offset).ok()?)?;
-        self.frames.get(usize::from(number)).copied().filter(|frame| i64::from(frame.offset) == offset)
+    pub fn number_at(&self, offset: i64) -> Option<usize> {
+        let number = usize::from(*self.numbers.get(usize::try_from(offset).ok()?)?);
+        (i64::from(self.frames.get(number)?.offset) == offset).then_some(number)
     }
 
     /// Reads the frames of a method that starts with `locals`, and marks their instructions.
