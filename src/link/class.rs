@@ -27,7 +27,7 @@ pub struct Class<H: Host> {
     /// `None` for an array of primitives too.
     pub(super) component: Option<ClassRef<H>>,
     /// Unset until they are asked for. To verify a class path, that is so for few classes.
-    pub(super) members: OnceLock<Box<Tables>>,
+    pub(super) members: OnceLock<Tables>,
     /// `None` if it names none, as most classes don't.
     pub(super) relatives: Option<Box<Relatives>>,
     pub(super) is_hidden: bool,
@@ -36,6 +36,8 @@ pub struct Class<H: Host> {
     /// Whether this class or a supertype is an interface with a non-abstract instance method.
     pub(super) has_default_methods: bool,
     pub(super) has_final_methods: bool,
+    /// The nearest superclass that has final methods, unless that is the direct one, as `Object` is for most classes.
+    pub(super) finals_further_up: Option<ClassRef<H>>,
     /// More than that of any supertype.
     pub(super) depth: u32,
     pub(super) state: State<H>,
@@ -124,11 +126,11 @@ impl<H: Host> Class<H> {
     }
 
     pub fn fields(&self) -> &Members {
-        &self.members().fields
+        self.members().fields()
     }
 
     pub fn methods(&self) -> &Members {
-        &self.members().methods
+        self.members().methods()
     }
 
     #[inline]
@@ -196,6 +198,11 @@ impl<H: Host> Class<H> {
     /// This class, then its superclasses.
     pub fn ancestry(self: &Arc<Self>) -> impl Iterator<Item = &ClassRef<H>> {
         std::iter::successors(Some(self), |class| class.superclass())
+    }
+
+    /// The nearest superclass that has final methods.
+    pub(super) fn finals_above(&self) -> Option<&ClassRef<H>> {
+        self.finals_further_up.as_ref().or(self.superclass())
     }
 
     /// The innermost class of an array of references, and otherwise this one.
@@ -270,9 +277,9 @@ impl<H: Host> Class<H> {
     }
 
     /// As [`Class::declared_method`], for a search through many classes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_method<'a>(self: &'a Arc<Self>, sought: Sought<'_>) -> Option<Declared<'a, H>> {
-        Some(self.method_at(self.methods().position_of(sought)?))
+        Some(self.method_at(self.members().method_position(sought)?))
     }
 
     #[inline]

@@ -118,6 +118,10 @@ fn derive<H: Host>(
         has_default_methods: superclass.iter().chain(&interfaces).any(|supertype| supertype.has_default_methods)
             || (file.access.is_interface() && has_method(|flags| !flags.is_abstract() && !flags.is_static())),
         has_final_methods: has_method(|flags| flags.is_final() && takes_part_in_overriding(flags)),
+        finals_further_up: superclass
+            .as_ref()
+            .filter(|it| !it.has_final_methods)
+            .and_then(|it| it.finals_above().cloned()),
         depth: superclass.iter().chain(&interfaces).map(|supertype| supertype.depth + 1).max().unwrap_or(0),
         name,
         superclass,
@@ -221,7 +225,7 @@ fn check_package<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Resul
 
 fn superclass_fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
     // Any class may extend `Object`.
-    let parent = class.superclass().filter(|parent| parent.superclass.is_some() || !parent.is_trusted)?;
+    let parent = class.superclass().filter(|parent| parent.superclass.is_some())?;
     if parent.access.is_final() {
         return Some(Derivation::FinalSuperclass { class: class.info(), superclass: parent.info() });
     }
@@ -263,11 +267,11 @@ fn takes_part_in_overriding(method: Access) -> bool {
 
 /// JVMS 4.10 makes this part of verification, but HotSpot checks it while loading.
 fn final_override<H: Host>(host: &H, class: &ClassRef<H>, file: &ClassFile) -> Option<Derivation> {
-    let holders: SmallVec<[_; 8]> = class.ancestry().skip(1).filter(|holder| holder.has_final_methods).collect();
+    let holders = || std::iter::successors(class.finals_above(), |holder| holder.finals_above());
     let candidates = file.methods.iter().filter(|method| takes_part_in_overriding(method.access));
     let overridden = candidates.flat_map(|method| {
         let sought = Sought::new(file.utf8(method.name), file.utf8(method.descriptor));
-        holders.iter().filter_map(move |holder| Some(holder.method_at(holder.methods().position_of_final(sought)?)))
+        holders().filter_map(move |holder| Some(holder.method_at(holder.methods().position_of_final(sought)?)))
     });
     let finals = overridden.filter(|method| method.member.is_virtual());
     let mut finals = finals.filter(|&method| may_override(host, class, method)).map(|method| method.info());

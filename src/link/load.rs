@@ -102,6 +102,7 @@ fn new_array<H: Host>(host: &H, name: Name, component: Option<&ClassRef<H>>) -> 
         is_trusted: true,
         has_default_methods: false,
         has_final_methods: false,
+        finals_further_up: None,
         depth: 2,
         state: State::new(None),
         data: H::ClassData::default(),

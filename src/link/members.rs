@@ -79,17 +79,32 @@ impl<'a> Sought<'a> {
     }
 }
 
+/// The members of one class.
 #[derive(Default)]
 pub(super) struct Tables {
-    pub fields: Members,
-    pub methods: Members,
+    /// A copy of the methods' filter, so that a search which fails follows no pointer.
+    any_method: u64,
+    fields_and_methods: Box<[Members; 2]>,
 }
 
 impl Tables {
     /// With `share` the text stays in the file's bytes. Otherwise it is copied, so that those can be freed.
-    pub fn new(file: &ClassFile, share: bool) -> Box<Self> {
-        let table = |members| Members::new(file, members, share);
-        Box::new(Self { fields: table(&file.fields), methods: table(&file.methods) })
+    pub fn new(file: &ClassFile, share: bool) -> Self {
+        let lists = Box::new([&file.fields, &file.methods].map(|members| Members::new(file, members, share)));
+        Self { any_method: lists[1].all, fields_and_methods: lists }
+    }
+
+    pub fn fields(&self) -> &Members {
+        &self.fields_and_methods[0]
+    }
+
+    pub fn methods(&self) -> &Members {
+        &self.fields_and_methods[1]
+    }
+
+    #[inline]
+    pub fn method_position(&self, sought: Sought<'_>) -> Option<usize> {
+        if self.any_method & bit(sought.key) == 0 { None } else { self.methods().search(sought) }
     }
 }
 
@@ -163,11 +178,7 @@ impl Members {
 
     #[inline]
     pub fn position(&self, name: &[u8], descriptor: &[u8]) -> Option<usize> {
-        self.position_of(Sought::new(name, descriptor))
-    }
-
-    #[inline]
-    pub(super) fn position_of(&self, sought: Sought<'_>) -> Option<usize> {
+        let sought = Sought::new(name, descriptor);
         if self.all & bit(sought.key) == 0 { None } else { self.search(sought) }
     }
 

@@ -4,7 +4,7 @@ use classproof::classfile::{self, ParseOptions};
 use classproof::source::ClassPathBuilder;
 
 use crate::common;
-use crate::project::{Project, class};
+use crate::project::{Project, class, class_entry};
 use crate::zip::{Entry, MANIFEST, zip};
 
 /// Prints, for each jar, the name of the field that its `p.A` and its `B` have, or `-` if they do not load.
@@ -198,4 +198,40 @@ fn a_jmod_shows_its_classes() {
     project.write("m.jmod", [b"JM\x01\x00", &*zip(&entries)].concat());
     let report = project.report("verify m.jmod");
     assert_eq!((&report["classes"], &report["findings"]), (&1.into(), &serde_json::json!([])));
+}
+
+#[test]
+fn a_superclass_is_read_again_for_the_subclasses_that_are_judged_after_it() {
+    let entries = [
+        "class public p/Base, field protected f I, method public final native last ()V",
+        "class public p/Middle extends p/Base",
+        "class public p/Hiding extends p/Base, field public f I",
+        "class q/Overrides extends p/Middle, method public native last ()V",
+        "class q/Reads extends p/Middle, method static f (Lp/Middle;)I stack 1 locals 1 { aload_0, getfield p/Middle f I, ireturn }",
+        "class q/MayRead extends p/Hiding, method static f (Lp/Hiding;)I stack 1 locals 1 { aload_0, getfield p/Hiding f I, ireturn }",
+    ];
+    let project = Project::new();
+    project.write("a.jar", zip(&entries.map(|class| class_entry(&format!("version 52, {class}")))));
+    project.classproof("diff verify a.jar").says(&["6 agree", "0 differ"]);
+    project.classproof("verify a.jar").says(&["2 errors", "overrides final method", "Bad access to protected"]);
+}
+
+#[test]
+fn the_first_jar_of_a_split_package_that_has_a_class_supplies_it() {
+    let project = Project::new();
+    let (open, sealed) = ("version 52, class public", "version 52, class public final");
+    for (jar, classes) in [
+        ("a.jar", vec![format!("{open} p/Other")]),
+        ("b.jar", vec![format!("{open} p/One")]),
+        ("c.jar", vec![format!("{sealed} p/One"), format!("{sealed} p/Two")]),
+        ("d.jar", vec![format!("{open} p/Two"), format!("{open} A extends p/One"), format!("{open} B extends p/Two")]),
+    ] {
+        project.write(jar, zip(&classes.iter().map(|class| class_entry(class)).collect::<Vec<_>>()));
+    }
+    project.assemble("folder", &format!("{open} p/Two"));
+    project.classproof("diff verify a.jar b.jar c.jar d.jar").says(&["5 agree", "0 differ"]);
+    project.classproof("verify a.jar b.jar c.jar d.jar").says(&["5 classes judged", "1 error", "B cannot inherit"]);
+    project.write("user.jar", zip(&[class_entry(&format!("{open} B extends p/Two"))]));
+    project.classproof("verify -cp a.jar:folder:c.jar user.jar").says(&["no errors"]);
+    project.classproof("verify -cp a.jar:c.jar:folder user.jar").says(&["1 error"]);
 }

@@ -136,3 +136,48 @@ fn an_interface_cannot_use_the_protected_members_of_a_plain_object() {
     call("Object").by_rule("verify/protected-method");
     call("String").accepts();
 }
+
+#[test]
+fn instructions_of_no_fixed_length_are_found_anywhere_in_long_code() {
+    for padding in (0..5).chain(120..132) {
+        let code = |last| {
+            let unusual = "iconst_0, wide istore 0, iconst_0, lookupswitch { default: a }, a: frame same";
+            format!("{}{unusual}, {}{last}", "nop, ".repeat(padding), "sipush -21846, pop, ".repeat(40))
+        };
+        run(52, &code("return")).accepts();
+        run(52, &code("bytes { 11 00 }")).by_rule("verify/malformed-instruction");
+    }
+}
+
+#[test]
+fn every_slot_of_a_long_frame_or_call_is_compared() {
+    for place in [0, 7, 8, 15, 16, 19] {
+        let types = |usual, odd| (0..20).map(|slot| if slot == place { odd } else { usual }).collect::<Vec<_>>();
+        let attempt = |code: String| {
+            agree(&format!(
+                "version 52, class A, method static f ({})V stack 20 locals 20 {{ {code}, return }}",
+                "I".repeat(20)
+            ))
+        };
+        let jump = |odd| attempt(format!("goto a, a: frame locals {}", types("int", odd).join(" ")));
+        let call =
+            |odd| attempt(format!("{}invokestatic A g ({})V", "iconst_0, ".repeat(20), types("I", odd).concat()));
+        jump("top").accepts();
+        jump("float").by_rule("verify/branch-frame-mismatch");
+        call("Z").accepts();
+        call("F").by_rule("verify/operand-type");
+    }
+}
+
+#[test]
+fn classes_whose_names_end_alike_are_told_apart() {
+    let names = ["a/SameEnding", "b/SameEnding", "c/SameEnding"];
+    let helpers = names.map(|name| format!("class public {name}"));
+    for (local, result) in [(2, names[2]), (1, names[2]), (2, names[0])] {
+        let parameters = names.map(|name| format!("L{name};")).concat();
+        let method = format!("static f ({parameters})L{result}; stack 1 locals 3 {{ aload {local}, areturn }}");
+        let fixture =
+            with_helpers(&format!("version 52, class A, method {method}"), &helpers.each_ref().map(String::as_str));
+        assert_eq!(agree(&fixture).thrown().is_none(), names[local] == result);
+    }
+}

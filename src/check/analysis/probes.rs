@@ -53,7 +53,7 @@ pub fn expects_linkage_error(guard: &Guard) -> bool {
 pub fn apply(program: &mut Program<'_>) {
     let mut answers = Answers::new();
     let mut suspects = program.summaries_where(|summary| summary.may_probe);
-    for _ in 0..ROUNDS {
+    for round in 1..=ROUNDS {
         let study = |&unit: &usize| study_class(program.host, program.outcomes[unit].summary()?, &answers);
         let studies: Vec<_> = suspects.par_iter().map(study).collect();
         let mut fresh = Answers::new();
@@ -63,7 +63,7 @@ pub fn apply(program: &mut Program<'_>) {
             }
             fresh.extend(found.into_iter().filter(|(member, _)| !answers.contains_key(member)));
         }
-        suspects = users_of(program, &fresh);
+        suspects = if round < ROUNDS { users_of(program, &fresh) } else { Vec::new() };
         answers.extend(fresh);
     }
 }

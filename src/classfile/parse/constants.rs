@@ -1,4 +1,5 @@
-//! The constant pool (JVMS 4.4), in three passes: its layout, its indices, and the strings that they lead to.
+//! The constant pool (JVMS 4.4), which the JVM checks in three passes: its layout, its indices, and the strings that
+//! they lead to.
 
 use super::Section;
 use super::groups::Groups;

@@ -3,22 +3,21 @@
 use crate::classfile::tag::*;
 use crate::classfile::{Reused, reused};
 
-const COUNT: usize = 8;
+const COUNT: usize = 7;
 
-/// By tag. The rarer tags share a group, and so do the numbers.
+/// By tag. The rarer tags share a group, and so do the constants that refer to no other.
 const GROUPS: [u8; 32] = {
     let mut groups = [0; 32];
     let mut tag = 0;
     while tag < groups.len() {
         groups[tag] = match tag as u8 {
-            UTF8 => 0,
+            UTF8..=DOUBLE => 0,
             CLASS => 1,
             STRING => 2,
             FIELD => 3,
             METHOD => 4,
             NAME_AND_TYPE => 5,
-            INTEGER..=DOUBLE => 6,
-            _ => 7,
+            _ => 6,
         };
         tag += 1;
     }
@@ -33,7 +32,7 @@ pub(super) struct Groups {
 }
 
 fn group(tag: u8) -> usize {
-    usize::from(GROUPS[usize::from(tag) % GROUPS.len()]) % COUNT
+    usize::from(GROUPS[usize::from(tag) % GROUPS.len()])
 }
 
 impl Groups {
