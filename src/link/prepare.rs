@@ -109,7 +109,7 @@ fn implementations<'a, H: Host>(host: &H, class: &'a ClassRef<H>, tables: &[Tabl
 }
 
 /// Those of the superclass, then those of each direct superinterface, then the direct ones.
-fn interfaces_in_table_order<H: Host>(class: &ClassRef<H>) -> Vec<&ClassRef<H>> {
+pub(super) fn interfaces_in_table_order<H: Host>(class: &ClassRef<H>) -> Vec<&ClassRef<H>> {
     let (mut order, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![(class, false)]);
     while let Some((next, is_due)) = pending.pop() {
         if !seen.insert((Arc::as_ptr(next), is_due)) {

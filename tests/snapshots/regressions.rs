@@ -204,3 +204,17 @@ fn a_resolved_call_misses_the_abstract_method_that_its_class_meets_first() {
     let code = format!("{}, invokevirtual C m ()V, {}, invokevirtual C m ()V", new("D"), new("C"));
     run(&classes, &code).saying("Missing implementation");
 }
+
+#[test]
+fn an_abstract_method_of_an_indirect_superinterface_is_resolved_before_that_of_a_direct_one() {
+    let classes = [
+        ABSTRACT_M,
+        "class public abstract interface Direct, method public abstract m ()V",
+        "class public abstract interface J implements I",
+        "class public abstract interface K implements Direct J",
+        "class public super C implements Direct J, +new",
+        "class public super D implements K, +new",
+    ];
+    run(&classes, &format!("{}, invokevirtual C m ()V", new("C"))).saying("of interface I. Selected method");
+    run(&classes, &format!("{}, invokeinterface K m ()V", new("D"))).saying("of interface I.");
+}

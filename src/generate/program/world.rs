@@ -38,6 +38,7 @@ pub struct World {
 /// Odds out of 16, drawn once for each program, so that programs differ in kind and not only in detail.
 pub struct Style {
     interface: u8,
+    abstract_interface_method: u8,
     restricted_access: u8,
     pub wrong_reference: u8,
     pub busy_initialiser: u8,
@@ -67,7 +68,8 @@ pub fn odds(u: &mut Unstructured<'_>, sixteenths: u8) -> Result<bool> {
 impl World {
     pub fn new(u: &mut Unstructured<'_>) -> Result<Self> {
         let style = Style {
-            interface: *u.choose(&[2, 6, 6, 10])?,
+            interface: *u.choose(&[2, 6, 6, 10, 12])?,
+            abstract_interface_method: *u.choose(&[0, 0, 8, 16])?,
             restricted_access: *u.choose(&[0, 0, 4, 10])?,
             wrong_reference: *u.choose(&[0, 1, 1, 4])?,
             busy_initialiser: *u.choose(&[0, 6, 14])?,
@@ -179,7 +181,10 @@ impl World {
             _ if in_interface => *u.choose(&[Access::PUBLIC, Access::PRIVATE])?,
             other => other,
         };
-        let kind = *u.choose(&[0, 0, 0, 0, Access::STATIC, Access::ABSTRACT])?;
+        let kind = match in_interface && odds(u, self.style.abstract_interface_method)? {
+            true => Access::ABSTRACT,
+            false => *u.choose(&[0, 0, 0, 0, Access::STATIC, Access::ABSTRACT])?,
+        };
         Ok(if (visibility, kind) == (Access::PRIVATE, Access::ABSTRACT) { visibility } else { visibility | kind })
     }
 
