@@ -40,7 +40,7 @@ impl World {
     /// Only some types have scripts, which in an interface are default methods and so change when it is initialised.
     pub fn has_scripts(&self, position: usize) -> bool {
         let planned = &self.types[position];
-        !planned.access.is_interface() || planned.methods.len() % 2 == 1
+        !planned.access.is_interface() || (planned.methods.len() % 2 == 1 && !self.style.has_pure_interfaces)
     }
 
     fn driver(&self, u: &mut Unstructured<'_>, name: &str, loader: usize) -> Result<model::Class> {

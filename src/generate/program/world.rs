@@ -38,7 +38,8 @@ pub struct World {
 /// Odds out of 16, drawn once for each program, so that programs differ in kind and not only in detail.
 pub struct Style {
     interface: u8,
-    abstract_interface_method: u8,
+    /// Whether interfaces have only abstract methods, which classes then seldom implement.
+    pub has_pure_interfaces: bool,
     restricted_access: u8,
     pub wrong_reference: u8,
     pub busy_initialiser: u8,
@@ -69,7 +70,7 @@ impl World {
     pub fn new(u: &mut Unstructured<'_>) -> Result<Self> {
         let style = Style {
             interface: *u.choose(&[2, 6, 6, 10, 12])?,
-            abstract_interface_method: *u.choose(&[0, 0, 8, 16])?,
+            has_pure_interfaces: odds(u, 3)?,
             restricted_access: *u.choose(&[0, 0, 4, 10])?,
             wrong_reference: *u.choose(&[0, 1, 1, 4])?,
             busy_initialiser: *u.choose(&[0, 6, 14])?,
@@ -131,7 +132,12 @@ impl World {
         for _ in 0..u.int_in_range(0..=2)? {
             add_member(&mut new.fields, self.field_flags(u, is_interface)?, *u.choose(FIELDS)?);
         }
-        for _ in 0..u.int_in_range(0..=3)? {
+        let methods = match (self.style.has_pure_interfaces, is_interface) {
+            (true, true) => 1..=3,
+            (true, false) => 0..=1,
+            (false, _) => 0..=3,
+        };
+        for _ in 0..u.int_in_range(methods)? {
             let (flags, signature) = (self.method_flags(u, is_interface)?, *u.choose(self.methods)?);
             if is_virtual(Access(flags)) || !self.may_get_stub(&new, signature) {
                 add_member(&mut new.methods, flags, signature);
@@ -176,15 +182,15 @@ impl World {
     }
 
     fn method_flags(&self, u: &mut Unstructured<'_>, in_interface: bool) -> Result<u16> {
+        if in_interface && self.style.has_pure_interfaces {
+            return Ok(Access::PUBLIC | Access::ABSTRACT);
+        }
         let visibility = match self.visibility(u)? {
             Access::PUBLIC => Access::PUBLIC,
             _ if in_interface => *u.choose(&[Access::PUBLIC, Access::PRIVATE])?,
             other => other,
         };
-        let kind = match in_interface && odds(u, self.style.abstract_interface_method)? {
-            true => Access::ABSTRACT,
-            false => *u.choose(&[0, 0, 0, 0, Access::STATIC, Access::ABSTRACT])?,
-        };
+        let kind = *u.choose(&[0, 0, 0, 0, Access::STATIC, Access::ABSTRACT])?;
         Ok(if (visibility, kind) == (Access::PRIVATE, Access::ABSTRACT) { visibility } else { visibility | kind })
     }
 

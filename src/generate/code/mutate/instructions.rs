@@ -34,6 +34,31 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
         let opcode = *site.u.choose(&[op::JSR, op::RET, op::JSR_W, op::GOTO, op::RETURN, op::ATHROW, op::ARETURN])?;
         site.insert(opcode)
     }),
+    ("overlapping-variables", |site| {
+        // Each is a constant, its store, its load and what discards it.
+        const KINDS: [[u8; 4]; 4] = [
+            [op::LCONST_0, op::LSTORE, op::LLOAD, op::POP2],
+            [op::DCONST_0, op::DSTORE, op::DLOAD, op::POP2],
+            [op::ICONST_0, op::ISTORE, op::ILOAD, op::POP],
+            [op::ACONST_NULL, op::ASTORE, op::ALOAD, op::POP],
+        ];
+        let (position, unused) = (site.any_position()?, site.code.max_locals.min(250));
+        let (first, second) = (unused + site.u.int_in_range(0..=2)?, unused + site.u.int_in_range(0..=2)?);
+        let ([constant, store, load, discard], [other_constant, other_store, ..]) =
+            (*site.u.choose(&KINDS)?, *site.u.choose(&KINDS)?);
+        let items = [
+            Item::op(constant),
+            Item::with(store, Operand::Local(first)),
+            Item::op(other_constant),
+            Item::with(other_store, Operand::Local(second)),
+            Item::with(load, Operand::Local(first)),
+            Item::op(discard),
+        ];
+        site.code.items.splice(position..position, items);
+        site.code.max_locals = site.code.max_locals.saturating_add(4);
+        site.code.max_stack = site.code.max_stack.saturating_add(2);
+        Ok(())
+    }),
     ("similar-opcode", |site| {
         site.change_op(
             |_| true,
