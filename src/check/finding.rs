@@ -165,12 +165,10 @@ impl Finding {
             let Finding { class, loader, phase, site, reference, message, cause, .. } = finding;
             (class, loader, phase, site, reference, message, cause)
         }
-        let order = |one: &Box<Self>, other: &Box<Self>| key(one).cmp(&key(other));
         // Starting threads takes longer than sorting a few.
-        if findings.len() < 1024 {
-            findings.sort_by(order)
-        } else {
-            findings.par_sort_by(order)
+        match findings.len() {
+            ..1024 => findings.sort_by(|one, other| key(one).cmp(&key(other))),
+            _ => findings.par_sort_by(|one, other| key(one).cmp(&key(other))),
         }
         findings.into_iter().map(|finding| *finding).collect()
     }

@@ -43,7 +43,7 @@ pub struct PoolEntry {
     pub position: u32,
     /// The first operand, or the length of a string.
     pub first: u16,
-    /// The second operand if there is one, or the slots of a method descriptor's parameters once the parser has checked it.
+    /// The second operand if there is one, or the slots of a checked method descriptor's parameters.
     pub second: u16,
     /// Zero where an index holds no constant.
     pub tag: u8,

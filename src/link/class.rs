@@ -171,7 +171,7 @@ impl<H: Host> Class<H> {
         self.state.file.lock().clone()
     }
 
-    /// Frees the class file, but for the names of the members. The linker needs the rest only until the class is verified.
+    /// Frees the class file, but for its members' names. The linker needs the rest only until the class is verified.
     pub fn release_file(&self) {
         self.members();
         self.discard_file();

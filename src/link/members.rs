@@ -64,17 +64,13 @@ pub(super) struct Sought<'a> {
 }
 
 impl<'a> Sought<'a> {
-    /// The key takes in only a few bytes, so that making it needs no branch.
     #[inline]
     pub fn new(name: &'a [u8], descriptor: &'a [u8]) -> Self {
-        // Overloads differ mostly in the last letters of their last class, before `;)V`.
-        let sample = |text: &[u8], distances: [usize; 2]| {
-            let positions =
-                [1, text.len() / 2, text.len().wrapping_sub(distances[0]), text.len().wrapping_sub(distances[1])];
-            u32::from_le_bytes(positions.map(|position| text.get(position).copied().unwrap_or(0)))
-        };
-        let lengths = (name.len() as u16, descriptor.len() as u16);
-        let key = FixedState::default().hash_one((sample(name, [1, 2]), sample(descriptor, [4, 9]), lengths)) as u8;
+        // Descriptors are long, and those of overloads differ mostly in their last class, before `;)V`.
+        let length = descriptor.len();
+        let sample = [1, length / 2, length.wrapping_sub(4), length.wrapping_sub(9)];
+        let sample = u32::from_le_bytes(sample.map(|position| descriptor.get(position).copied().unwrap_or(0)));
+        let key = FixedState::with_seed(u64::from(sample) << 16 | length as u64).hash_one(name) as u8;
         Self { name, descriptor, key }
     }
 }

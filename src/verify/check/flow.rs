@@ -63,7 +63,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Checks that the current frame is assignable to the one of this number, with `thrown` in place of its stack if that is given.
+    /// Checks that the current frame, with any `thrown` in place of its stack, is assignable to that of this number.
     #[inline(always)]
     fn require_fit(&mut self, number: usize, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
         let frame = &self.stack_map.frames[number];

@@ -33,7 +33,7 @@ pub struct Checker<'a> {
 
     /// As many as have been declared or stored to; the rest are `Top`.
     locals: Slots,
-    /// The stack is the first `depth` of these, with a block to spare. Popping leaves the others, so a fault can show them.
+    /// The stack is the first `depth` of these, with a block to spare. Popping leaves the others for a fault to show.
     stack: Reused<Type>,
     depth: usize,
     this_uninitialized: bool,
