@@ -109,7 +109,7 @@ fn implementations<'a, H: Host>(host: &H, class: &'a ClassRef<H>, tables: &[Tabl
 }
 
 /// Those of the superclass, then those of each direct superinterface, then the direct ones.
-pub(super) fn interfaces_in_table_order<H: Host>(class: &ClassRef<H>) -> Vec<&ClassRef<H>> {
+fn interfaces_in_table_order<H: Host>(class: &ClassRef<H>) -> Vec<&ClassRef<H>> {
     let (mut order, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![(class, false)]);
     while let Some((next, is_due)) = pending.pop() {
         if !seen.insert((Arc::as_ptr(next), is_due)) {
@@ -123,6 +123,27 @@ pub(super) fn interfaces_in_table_order<H: Host>(class: &ClassRef<H>) -> Vec<&Cl
         }
     }
     order
+}
+
+/// What `find` gives for the first superinterface of `class`, in the order of its table, for which it gives anything.
+pub(super) fn first_in_table<'a, H: Host, T>(
+    class: &'a ClassRef<H>,
+    find: impl Fn(&'a ClassRef<H>) -> Option<T>,
+) -> Option<T> {
+    // The order is dear to work out, and seldom matters.
+    let mut found = class.all_interfaces().iter().filter_map(&find);
+    match (found.next(), found.next()) {
+        (only, None) => only,
+        _ => interfaces_in_table_order(class).into_iter().find_map(&find),
+    }
+}
+
+/// As [`first_in_table`], for each direct superinterface of `class` and then that one's table.
+pub(super) fn first_implemented<'a, H: Host, T>(
+    class: &'a ClassRef<H>,
+    find: impl Fn(&'a ClassRef<H>) -> Option<T>,
+) -> Option<T> {
+    class.interfaces.iter().find_map(|direct| find(direct).or_else(|| first_in_table(direct, &find)))
 }
 
 fn first_broken<'a, H: Host>(
@@ -262,7 +283,7 @@ impl<'a, H: Host> Table<'a, H> {
 
 /// The first declaration of the method in an interface that `class` itself implements, or above that.
 fn introduction<'a, H: Host>(class: &'a ClassRef<H>, method: Member<'_>) -> Option<Occupant<'a, H>> {
-    class.implemented().find_map(|interface| {
+    first_implemented(class, |interface| {
         declared(interface, method).or_else(|| supplied(interface, method).filter(|occupant| occupant.is_stub))
     })
 }

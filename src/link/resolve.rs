@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::access::{class_denial, is_relaxed, may_access_member, nest_failures};
 use super::members::Sought;
-use super::prepare::interfaces_in_table_order;
+use super::prepare::first_in_table;
 use super::select::{Inherited, is_stub, resolved_info, select_special};
 use super::{ClassRef, Declared, Host, LoaderKind, Member, constraints, load};
 use crate::classfile::{Access, descriptor, op};
@@ -283,12 +283,7 @@ fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Decla
         Inherited::Default(method) => Some(method),
         // HotSpot takes the first in its table, and not the most specific.
         Inherited::Nothing => {
-            let declared_by = |holder: &'a ClassRef<H>| holder.find_method(sought).filter(|it| it.member.is_virtual());
-            let mut declared = class.all_interfaces().iter().filter_map(declared_by);
-            match (declared.next(), declared.next()) {
-                (only, None) => only,
-                _ => interfaces_in_table_order(class).into_iter().find_map(declared_by),
-            }
+            first_in_table(class, |holder| holder.find_method(sought).filter(|it| it.member.is_virtual()))
         }
         stub => stub.stub(),
     })

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::members::Sought;
+use super::prepare::first_implemented;
 use super::resolve::Call;
 use super::{ClassRef, Declared, Host, Member, constraints, load};
 use crate::classfile::Access;
@@ -197,11 +198,10 @@ fn select_worded<'a, H: Host>(
 /// The abstract method that fills a class's slot for one that only its interfaces declare: the first that the topmost
 /// class with such an interface meets.
 fn placeholder<'a, H: Host>(class: &'a ClassRef<H>, member: Member<'_>) -> Option<Declared<'a, H>> {
-    let first_in = |holder: &'a ClassRef<H>| {
-        let mut declared = holder.implemented().filter_map(|it| it.declared_method(member.name, member.descriptor));
-        declared.find(|method| method.member.is_virtual())
+    let declared_by = |interface: &'a ClassRef<H>| {
+        interface.declared_method(member.name, member.descriptor).filter(|method| method.member.is_virtual())
     };
-    class.ancestry().filter_map(first_in).last()
+    class.ancestry().filter_map(|holder| first_implemented(holder, declared_by)).last()
 }
 
 /// What HotSpot lists as conflicting: each interface method of this name and descriptor, even one that is abstract or

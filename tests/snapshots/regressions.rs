@@ -217,4 +217,6 @@ fn an_abstract_method_of_an_indirect_superinterface_is_resolved_before_that_of_a
     ];
     run(&classes, &format!("{}, invokevirtual C m ()V", new("C"))).saying("of interface I. Selected method");
     run(&classes, &format!("{}, invokeinterface K m ()V", new("D"))).saying("of interface I.");
+    let call = run(&classes, &format!("{}, invokevirtual D m ()V", new("D"))).saying("of interface I.");
+    assert!(!call.thrown().unwrap().message.contains("Selected method"));
 }
