@@ -5,7 +5,11 @@ use std::path::Path;
 use std::process::Command;
 
 const ROOT: &str = "src/oracle/run/agent/library.rs";
-const SOURCES: [&str; 3] = ["src/oracle/run/agent", "src/outcome/journal", "src/outcome/mutf8.rs"];
+const SOURCES: [&str; 3] = [
+    "src/oracle/run/agent",
+    "src/outcome/journal",
+    "src/outcome/mutf8.rs",
+];
 
 fn main() {
     for source in SOURCES {
@@ -13,10 +17,26 @@ fn main() {
     }
     let variable = |name| env::var_os(name).unwrap_or_else(|| panic!("Cargo sets {name}"));
     let mut rustc = Command::new(variable("RUSTC"));
-    rustc.args([ROOT, "--edition=2024", "--crate-type=cdylib", "--crate-name=agent", "--cap-lints=allow"]);
-    rustc.args(["-Copt-level=1", "-Cpanic=abort", "-Cstrip=symbols", "-Ctarget-feature=-crt-static"]);
+    rustc.args([
+        ROOT,
+        "--edition=2024",
+        "--crate-type=cdylib",
+        "--crate-name=agent",
+        "--cap-lints=allow",
+    ]);
+    rustc.args([
+        "-Copt-level=1",
+        "-Cpanic=abort",
+        "-Cstrip=symbols",
+        "-Ctarget-feature=-crt-static",
+    ]);
     rustc.arg("--target").arg(variable("TARGET"));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
-    rustc.arg("-o").arg(Path::new(&variable("OUT_DIR")).join("agent"));
-    assert!(rustc.status().is_ok_and(|status| status.success()), "cannot compile {ROOT}");
+    rustc
+        .arg("-o")
+        .arg(Path::new(&variable("OUT_DIR")).join("agent"));
+    assert!(
+        rustc.status().is_ok_and(|status| status.success()),
+        "cannot compile {ROOT}"
+    );
 }

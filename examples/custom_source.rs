@@ -39,13 +39,24 @@ impl Source for Dump {
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let mut arguments = env::args_os().skip(1);
-    let folder = arguments.next().ok_or("usage: custom_source DUMP_FOLDER [DEPENDENCY]...")?.into();
+    let folder = arguments
+        .next()
+        .ok_or("usage: custom_source DUMP_FOLDER [DEPENDENCY]...")?
+        .into();
     let verifier = Verifier::new(&Jdk::find(None)?).source(Dump { folder });
     let report = arguments.fold(verifier, Verifier::dependency).run()?;
 
     for finding in &report.findings {
         println!("{}: {} ({})", finding.class, finding.error, finding.cause);
     }
-    println!("{} classes, {} findings", report.classes, report.findings.len());
-    Ok(if report.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    println!(
+        "{} classes, {} findings",
+        report.classes,
+        report.findings.len()
+    );
+    Ok(if report.has_errors() {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }

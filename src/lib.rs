@@ -20,7 +20,10 @@
 //! The items on this page are the library's whole interface.
 
 pub use bytes::Bytes;
-pub use check::{Baseline, Call, Checker, Error, Finding, Frame, ListedInstruction, Report, Severity, Site, Verifier};
+pub use check::{
+    Baseline, Call, Checker, Error, Finding, Frame, ListedInstruction, Report, Severity, Site,
+    Verifier,
+};
 #[doc(hidden)]
 pub use cli::main as run_command;
 pub use outcome::Phase;

@@ -24,7 +24,10 @@ pub type Contender<'a> = Box<dyn FnMut() -> io::Result<Cost> + 'a>;
 
 /// Runs a command without output. It may exit with at most `worst_status`.
 pub fn process(mut command: Command, worst_status: i32) -> Contender<'static> {
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     Box::new(move || {
         let start = Instant::now();
         let child = command.spawn()?.id() as libc::pid_t;
@@ -39,8 +42,15 @@ pub fn process(mut command: Command, worst_status: i32) -> Contender<'static> {
         if !libc::WIFEXITED(status) || libc::WEXITSTATUS(status) > worst_status {
             return Err(io::Error::other(format!("this failed: {command:?}")));
         }
-        let unit = if cfg!(target_os = "macos") { 1 << 20 } else { 1 << 10 };
-        Ok(Cost { wall, memory: Some(usage.ru_maxrss as f64 / f64::from(unit)) })
+        let unit = if cfg!(target_os = "macos") {
+            1 << 20
+        } else {
+            1 << 10
+        };
+        Ok(Cost {
+            wall,
+            memory: Some(usage.ru_maxrss as f64 / f64::from(unit)),
+        })
     })
 }
 
@@ -49,7 +59,10 @@ pub fn function<'a>(mut work: impl FnMut() -> io::Result<()> + 'a) -> Contender<
     Box::new(move || {
         let start = Instant::now();
         work()?;
-        Ok(Cost { wall: start.elapsed(), memory: None })
+        Ok(Cost {
+            wall: start.elapsed(),
+            memory: None,
+        })
     })
 }
 
@@ -61,7 +74,13 @@ pub fn race(contenders: &mut [Contender<'_>]) -> io::Result<Vec<Cost>> {
         for (contender, costs) in contenders.iter_mut().zip(&mut costs) {
             costs.push(contender()?);
         }
-        if start.elapsed() > if round < FEWEST_ROUNDS { VERY_LONG } else { BUDGET } {
+        if start.elapsed()
+            > if round < FEWEST_ROUNDS {
+                VERY_LONG
+            } else {
+                BUDGET
+            }
+        {
             break;
         }
     }

@@ -16,12 +16,17 @@ fuzz_target!(|data: &[u8]| {
 });
 
 fn read_all(archive: Archive, allowance: &mut usize) {
-    let Ok(jar) = archive.into_jar(Dialect::NEWEST) else { return };
+    let Ok(jar) = archive.into_jar(Dialect::NEWEST) else {
+        return;
+    };
     if let Some(manifest) = jar.manifest() {
         let _ = (manifest.main().get("Class-Path"), manifest.sections());
     }
     for path in jar.paths() {
-        assert!(!matches!(jar.read(path), Ok(None)), "{path:?} is listed and not found");
+        assert!(
+            !matches!(jar.read(path), Ok(None)),
+            "{path:?} is listed and not found"
+        );
         if let Ok(nested) = jar.nested(path, allowance) {
             read_all(nested, allowance);
         }

@@ -21,12 +21,26 @@ fuzz_target!(|data: &[u8]| {
     let bytes = Bytes::copy_from_slice(data);
     let _ = ModuleInfo::parse(bytes.clone());
     let dialect = Dialect::of(Dialect::RELEASES[data.len() % Dialect::RELEASES.len()]).unwrap();
-    let parse = |trusted| classfile::parse(bytes.clone(), ParseOptions { dialect, expected_name: None, trusted });
+    let parse = |trusted| {
+        classfile::parse(
+            bytes.clone(),
+            ParseOptions {
+                dialect,
+                expected_name: None,
+                trusted,
+            },
+        )
+    };
     match (parse(false), parse(true)) {
-        (Err(fault), _) => assert!(fault.offset() <= data.len() && !fault.message(dialect).is_empty()),
+        (Err(fault), _) => {
+            assert!(fault.offset() <= data.len() && !fault.message(dialect).is_empty())
+        }
         (Ok(_), trusted) => assert!(trusted.is_ok(), "sparing checks must refuse no more"),
     }
-    assert!(LOADER.transcribe(&linking(data)).loss.is_none(), "the loader panicked; `classproof verify` shows where");
+    assert!(
+        LOADER.transcribe(&linking(data)).loss.is_none(),
+        "the loader panicked; `classproof verify` shows where"
+    );
 });
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
@@ -40,7 +54,13 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 });
 
 fn linking(data: &[u8]) -> Case {
-    Case::linking(Class::new(classfile::name_of(data).unwrap_or_else(|| "Nameless".into()), data.to_vec()), [])
+    Case::linking(
+        Class::new(
+            classfile::name_of(data).unwrap_or_else(|| "Nameless".into()),
+            data.to_vec(),
+        ),
+        [],
+    )
 }
 
 /// A new class or a mutant by the rules of the format; `None` leaves this turn to libFuzzer.

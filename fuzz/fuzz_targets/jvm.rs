@@ -20,11 +20,22 @@ thread_local! {
 }
 
 fuzz_target!(|data: &[u8]| -> Corpus {
-    let Ok(case) = case(&mut Unstructured::new(data)) else { return Corpus::Reject };
-    let differs = |pair: &mut Pair| matches!(pair.compare_one(&case).unwrap().verdict(), Verdict::Differ(_));
+    let Ok(case) = case(&mut Unstructured::new(data)) else {
+        return Corpus::Reject;
+    };
+    let differs = |pair: &mut Pair| {
+        matches!(
+            pair.compare_one(&case).unwrap().verdict(),
+            Verdict::Differ(_)
+        )
+    };
     // A difference counts only if a fresh JVM repeats it.
     let is_discrepancy = PAIR.with_borrow_mut(|pair| differs(pair) && differs(&mut pair.fresh()));
-    assert!(!is_discrepancy, "the JVM disagrees; give this to `classproof diff case`:\n{}", case.to_text());
+    assert!(
+        !is_discrepancy,
+        "the JVM disagrees; give this to `classproof diff case`:\n{}",
+        case.to_text()
+    );
     Corpus::Keep
 });
 

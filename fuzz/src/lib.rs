@@ -7,7 +7,8 @@ use classproof::Jdk;
 use classproof::generate::{Case, Family, Mutator};
 
 /// The JDK of JAVA_HOME, else PATH.
-pub static JDK: LazyLock<Jdk> = LazyLock::new(|| Jdk::find(None).unwrap_or_else(|error| panic!("{error}")));
+pub static JDK: LazyLock<Jdk> =
+    LazyLock::new(|| Jdk::find(None).unwrap_or_else(|error| panic!("{error}")));
 
 /// The families whose cases are loaded and linked, and never run.
 pub const FAMILIES: [Family; 3] = [Family::Format, Family::Code, Family::Hierarchy];

@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::settings::{SettingsFile, VERSION};
 use super::{Error, Report, Severity};
 
-const PREAMBLE: &str =
-    "# Findings that `classproof check --baseline` accepts: the place, the rule and what is needed.\n";
+const PREAMBLE: &str = "# Findings that `classproof check --baseline` accepts: the place, the rule and what is needed.\n";
 
 /// The [identities](super::Finding::identity) of accepted findings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,7 +35,11 @@ impl Baseline {
                 .map(|finding| finding.identity())
                 .collect()
         };
-        Self { version: VERSION, errors: identities(Severity::Error), warnings: identities(Severity::Warning) }
+        Self {
+            version: VERSION,
+            errors: identities(Severity::Error),
+            warnings: identities(Severity::Warning),
+        }
     }
 
     /// Reads a baseline file.
@@ -53,18 +56,25 @@ impl Baseline {
     /// If it cannot be written, or if `path` holds something other than a baseline.
     pub fn write(&self, path: &Path) -> io::Result<()> {
         let existing = fs::metadata(path).ok();
-        let starts_as_ours = || fs::read(path).is_ok_and(|bytes| bytes.starts_with(PREAMBLE.trim_end().as_bytes()));
-        if existing
-            .as_ref()
-            .is_some_and(|it| !it.is_file() || it.len() > 0 && Self::read(path).is_err() && !starts_as_ours())
-        {
-            return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it exists, and is not a baseline"));
+        let starts_as_ours =
+            || fs::read(path).is_ok_and(|bytes| bytes.starts_with(PREAMBLE.trim_end().as_bytes()));
+        if existing.as_ref().is_some_and(|it| {
+            !it.is_file() || it.len() > 0 && Self::read(path).is_err() && !starts_as_ours()
+        }) {
+            return Err(io::Error::new(
+                io::ErrorKind::AlreadyExists,
+                "it exists, and is not a baseline",
+            ));
         }
         // A symbolic link is followed, not replaced.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let create = |scratch: &Path| fs::File::create_new(scratch);
         let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-        write!(file, "{PREAMBLE}{}", toml::to_string_pretty(self).map_err(io::Error::other)?)?;
+        write!(
+            file,
+            "{PREAMBLE}{}",
+            toml::to_string_pretty(self).map_err(io::Error::other)?
+        )?;
         if let Some(existing) = existing {
             file.as_file().set_permissions(existing.permissions())?;
         }
@@ -80,7 +90,9 @@ impl Baseline {
             let identity = finding.identity();
             let is_accepted = match finding.severity {
                 Severity::Error => self.errors.contains(&identity),
-                Severity::Warning => self.errors.contains(&identity) || self.warnings.contains(&identity),
+                Severity::Warning => {
+                    self.errors.contains(&identity) || self.warnings.contains(&identity)
+                }
                 Severity::Note => return true,
             };
             unmatched.remove(&identity);

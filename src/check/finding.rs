@@ -153,7 +153,9 @@ fn is_zero(count: &usize) -> bool {
 impl Report {
     /// Whether the JVM would throw anything that matters.
     pub fn has_errors(&self) -> bool {
-        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+        self.findings
+            .iter()
+            .any(|finding| finding.severity == Severity::Error)
     }
 }
 
@@ -162,7 +164,16 @@ impl Finding {
     #[allow(clippy::vec_box, reason = "they are too large to move about")]
     pub(super) fn sorted(mut findings: Vec<Box<Self>>) -> Vec<Self> {
         fn key(finding: &Finding) -> impl Ord {
-            let Finding { class, loader, phase, site, reference, message, cause, .. } = finding;
+            let Finding {
+                class,
+                loader,
+                phase,
+                site,
+                reference,
+                message,
+                cause,
+                ..
+            } = finding;
             (class, loader, phase, site, reference, message, cause)
         }
         // Starting threads takes longer than sorting a few.
@@ -176,16 +187,30 @@ impl Finding {
     /// What makes it the same finding in another build: neither lines, offsets, the numbers that compilers give
     /// lambdas and anonymous classes, nor the names of jars are part of it.
     pub fn identity(&self) -> String {
-        let method = self.site.as_ref().map(|site| format!(".{}", site.method)).unwrap_or_default();
+        let method = self
+            .site
+            .as_ref()
+            .map(|site| format!(".{}", site.method))
+            .unwrap_or_default();
         let place = format!("{}{method}", self.class);
-        let parts = place.split('$').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit()));
+        let parts = place
+            .split('$')
+            .map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit()));
         let place = parts.collect::<Vec<_>>().join("$");
-        format!("{place} {} {}", self.rule, self.reference.as_deref().unwrap_or("-"))
+        format!(
+            "{place} {} {}",
+            self.rule,
+            self.reference.as_deref().unwrap_or("-")
+        )
     }
 
     /// An error with nothing more to it than its cause.
     pub(super) fn new(subject: Subject, phase: Phase, rule: &'static str, cause: String) -> Self {
-        let Subject { class, loader, source } = subject;
+        let Subject {
+            class,
+            loader,
+            source,
+        } = subject;
         Self {
             class,
             loader,

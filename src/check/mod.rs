@@ -51,11 +51,31 @@ pub enum Error {
 }
 
 fn require_classes<'a>(elements: impl Iterator<Item = &'a Element> + Clone) -> Result<(), Error> {
-    if elements.clone().any(|element| element.class_names().next().is_some()) {
+    if elements
+        .clone()
+        .any(|element| element.class_names().next().is_some())
+    {
         return Ok(());
     }
-    let holds_jars = elements.clone().any(|it| it.archive().is_none() && it.paths().any(|path| path.ends_with(".jar")));
-    let advice = if holds_jars { "; for the jars in a folder, write 'FOLDER/*'" } else { "" };
-    let inputs = elements.take(5).map(Element::location).collect::<Vec<_>>().join(", ");
-    Err(Error::NoClasses { inputs: if inputs.is_empty() { "the input".to_owned() } else { inputs }, advice })
+    let holds_jars = elements
+        .clone()
+        .any(|it| it.archive().is_none() && it.paths().any(|path| path.ends_with(".jar")));
+    let advice = if holds_jars {
+        "; for the jars in a folder, write 'FOLDER/*'"
+    } else {
+        ""
+    };
+    let inputs = elements
+        .take(5)
+        .map(Element::location)
+        .collect::<Vec<_>>()
+        .join(", ");
+    Err(Error::NoClasses {
+        inputs: if inputs.is_empty() {
+            "the input".to_owned()
+        } else {
+            inputs
+        },
+        advice,
+    })
 }

@@ -25,27 +25,43 @@ struct Header {
 
 impl SettingsFile {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let text = read_text(path, limits::ENTRY_SIZE).map_err(|cause| SourceError::new(path, cause))?;
-        let file = Self { location: path.display().to_string(), text };
+        let text =
+            read_text(path, limits::ENTRY_SIZE).map_err(|cause| SourceError::new(path, cause))?;
+        let file = Self {
+            location: path.display().to_string(),
+            text,
+        };
         let Header { version } = file.parse()?;
         if *version.get_ref() != VERSION {
-            return Err(file.fault(version.span(), format!("this classproof reads only `version = {VERSION}`")));
+            return Err(file.fault(
+                version.span(),
+                format!("this classproof reads only `version = {VERSION}`"),
+            ));
         }
         Ok(file)
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        toml::from_str(&self.text).map_err(|error| self.fault(error.span().unwrap_or_default(), error.message()))
+        toml::from_str(&self.text)
+            .map_err(|error| self.fault(error.span().unwrap_or_default(), error.message()))
     }
 
     /// The file and the line of `span`.
     pub fn place(&self, span: Range<usize>) -> String {
-        let line = 1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        let line = 1 + self
+            .text
+            .bytes()
+            .take(span.start)
+            .filter(|&byte| byte == b'\n')
+            .count();
         format!("{}, line {line}", self.location)
     }
 
     /// The error for what is at `span`.
     pub fn fault(&self, span: Range<usize>, problem: impl Into<String>) -> Error {
-        Error::Malformed { place: self.place(span), problem: problem.into() }
+        Error::Malformed {
+            place: self.place(span),
+            problem: problem.into(),
+        }
     }
 }

@@ -35,12 +35,20 @@ pub fn sweep<'e, C: Sync, R: Send>(
                 archive.release();
             }
         }
-        progress(done.fetch_add(batch.len(), Ordering::Relaxed) + batch.len(), classes.len());
+        progress(
+            done.fetch_add(batch.len(), Ordering::Relaxed) + batch.len(),
+            classes.len(),
+        );
         results
     };
     // Starting threads takes longer than judging one batch.
     if classes.len() <= BATCH {
         return visit_batch((0, classes));
     }
-    classes.par_chunks(BATCH).with_max_len(1).enumerate().flat_map_iter(visit_batch).collect()
+    classes
+        .par_chunks(BATCH)
+        .with_max_len(1)
+        .enumerate()
+        .flat_map_iter(visit_batch)
+        .collect()
 }

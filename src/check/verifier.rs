@@ -45,7 +45,12 @@ enum Input {
 impl Verifier {
     /// A verifier that answers as `jdk` would, with nothing to judge yet.
     pub fn new(jdk: &Jdk) -> Self {
-        Self { jdk: jdk.clone(), launch: Launch::default(), subjects: Vec::new(), dependencies: Vec::new() }
+        Self {
+            jdk: jdk.clone(),
+            launch: Launch::default(),
+            subjects: Vec::new(),
+            dependencies: Vec::new(),
+        }
     }
 
     /// Judges the classes of a jar, a jmod, a folder or a class file.
@@ -87,11 +92,21 @@ impl Verifier {
 
     /// Opens the inputs, so that their classes can be judged one by one.
     pub(crate) fn open(&self) -> Result<Subjects, Error> {
-        let (host, inputs) =
-            rayon::join(|| StaticHost::new(&self.jdk, &self.launch, Arc::default()), || self.open_inputs());
+        let (host, inputs) = rayon::join(
+            || StaticHost::new(&self.jdk, &self.launch, Arc::default()),
+            || self.open_inputs(),
+        );
         let ((class_path, judged), host) = (inputs?, host?);
-        let loader = host.add_loader(LoaderSpec { name: "app".into(), class_path, ..LoaderSpec::default() });
-        Ok(Subjects { host, loader, judged })
+        let loader = host.add_loader(LoaderSpec {
+            name: "app".into(),
+            class_path,
+            ..LoaderSpec::default()
+        });
+        Ok(Subjects {
+            host,
+            loader,
+            judged,
+        })
     }
 
     /// Also gives the positions of the elements to judge, in order.
@@ -113,7 +128,11 @@ impl Verifier {
         let class_path = Arc::new(builder.build());
         judged.sort_unstable();
         judged.dedup();
-        super::require_classes(judged.iter().map(|&position| &class_path.elements()[position]))?;
+        super::require_classes(
+            judged
+                .iter()
+                .map(|&position| &class_path.elements()[position]),
+        )?;
         Ok((class_path, judged))
     }
 }
@@ -156,7 +175,8 @@ impl Subjects {
         let is_judged = |position| self.judged.binary_search(&position).is_ok();
         let list = |&element: &usize| {
             let classes: Vec<_> = self.class_path().classes_of(element, is_judged).collect();
-            let copies = self.class_path().elements()[element].class_names().count() - classes.len();
+            let copies =
+                self.class_path().elements()[element].class_names().count() - classes.len();
             (classes, copies)
         };
         let (classes, copies): (Vec<_>, Vec<_>) = self.judged.par_iter().map(list).unzip();
@@ -177,14 +197,28 @@ impl Subjects {
     pub fn report(&self, progress: Progress<'_>) -> Report {
         let ((classes, duplicates), elements) = (self.listing(), self.class_path().elements());
         let explainer = Explainer::new(&self.host, std::slice::from_ref(&self.loader));
-        let outcomes =
-            sweep(&classes, |entry| &elements[entry.element], progress, |entry| self.explain(&explainer, entry));
+        let outcomes = sweep(
+            &classes,
+            |entry| &elements[entry.element],
+            progress,
+            |entry| self.explain(&explainer, entry),
+        );
         Report {
             jdk: link::Host::dialect(&self.host).release(),
             classes: classes.len(),
-            hidden_by_jdk: outcomes.iter().filter(|findings| findings.is_none()).count(),
+            hidden_by_jdk: outcomes
+                .iter()
+                .filter(|findings| findings.is_none())
+                .count(),
             duplicates,
-            findings: Finding::sorted(outcomes.into_iter().flatten().flatten().map(Box::new).collect()),
+            findings: Finding::sorted(
+                outcomes
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .map(Box::new)
+                    .collect(),
+            ),
             ..Report::default()
         }
     }
@@ -202,8 +236,14 @@ impl Subjects {
                 Some(findings)
             }
             Verdict::NotLoaded(thrown) => {
-                let source = self.class_path().elements()[entry.element].location().to_owned();
-                let subject = Subject { class: entry.name.replace('/', "."), loader: "app".to_owned(), source };
+                let source = self.class_path().elements()[entry.element]
+                    .location()
+                    .to_owned();
+                let subject = Subject {
+                    class: entry.name.replace('/', "."),
+                    loader: "app".to_owned(),
+                    source,
+                };
                 Some(vec![explainer.finding(subject, Phase::Load, &thrown)])
             }
         }

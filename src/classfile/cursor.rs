@@ -19,7 +19,9 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn take(&mut self, length: usize) -> Option<&'a [u8]> {
-        let taken = self.bytes.get(self.position..self.position.wrapping_add(length))?;
+        let taken = self
+            .bytes
+            .get(self.position..self.position.wrapping_add(length))?;
         self.position += length;
         Some(taken)
     }

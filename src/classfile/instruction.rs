@@ -16,7 +16,9 @@ pub struct Instruction<'a> {
 #[inline]
 pub fn instructions(code: &[u8]) -> impl Iterator<Item = Instruction<'_>> {
     let mut offset = 0;
-    std::iter::from_fn(move || Instruction::at(code, offset).inspect(|instruction| offset = instruction.end()))
+    std::iter::from_fn(move || {
+        Instruction::at(code, offset).inspect(|instruction| offset = instruction.end())
+    })
 }
 
 fn int_at(bytes: &[u8], position: usize) -> Option<i32> {
@@ -38,7 +40,11 @@ impl<'a> Instruction<'a> {
             0 => Self::opcode_and_varying_length(rest, offset)?,
             length => (first, length),
         };
-        Some(Self { offset, opcode, bytes: rest.get(..length)? })
+        Some(Self {
+            offset,
+            opcode,
+            bytes: rest.get(..length)?,
+        })
     }
 
     #[inline(never)]
@@ -47,7 +53,8 @@ impl<'a> Instruction<'a> {
         let length = match op::operands(opcode)? {
             Operands::TableSwitch => {
                 let start = switch_operands(offset);
-                let span = i64::from(int_at(rest, start + 8)?) - i64::from(int_at(rest, start + 4)?);
+                let span =
+                    i64::from(int_at(rest, start + 8)?) - i64::from(int_at(rest, start + 4)?);
                 start + 16 + 4 * usize::try_from(span).ok()?
             }
             Operands::LookupSwitch => {
@@ -92,7 +99,11 @@ impl<'a> Instruction<'a> {
 
     #[inline]
     pub fn pool_index(&self) -> u16 {
-        if self.opcode == op::LDC { self.byte(1).into() } else { self.short(1) }
+        if self.opcode == op::LDC {
+            self.byte(1).into()
+        } else {
+            self.short(1)
+        }
     }
 
     /// The local variable of a load, a store, `iinc` or `ret`, whether it is an operand or implied.
@@ -108,7 +119,11 @@ impl<'a> Instruction<'a> {
 
     /// What `iinc` adds.
     pub fn increment(&self) -> i16 {
-        if self.is_wide() { self.short(4) as i16 } else { i16::from(self.byte(2) as i8) }
+        if self.is_wide() {
+            self.short(4) as i16
+        } else {
+            i16::from(self.byte(2) as i8)
+        }
     }
 
     /// The offset that a branch goes to, or a switch by default. It may lie outside the code.
@@ -125,10 +140,18 @@ impl<'a> Instruction<'a> {
     pub fn cases(self) -> impl ExactSizeIterator<Item = (i32, i64)> {
         let start = switch_operands(self.offset);
         let is_table = self.opcode == op::TABLESWITCH;
-        let (first, size) = if is_table { (start + 12, 4) } else { (start + 8, 8) };
+        let (first, size) = if is_table {
+            (start + 12, 4)
+        } else {
+            (start + 8, 8)
+        };
         (0..self.bytes.len().saturating_sub(first) / size).map(move |case| {
             let position = first + case * size;
-            let key = if is_table { self.int(start + 4).wrapping_add(case as i32) } else { self.int(position) };
+            let key = if is_table {
+                self.int(start + 4).wrapping_add(case as i32)
+            } else {
+                self.int(position)
+            };
             (key, self.relative(self.int(position + size - 4)))
         })
     }

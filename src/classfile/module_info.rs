@@ -71,9 +71,14 @@ impl ModuleInfo {
         let declaration = attribute(&file, AttributeKind::Module, |body| names.declaration(body))?;
         let resolution = attribute(&file, AttributeKind::ModuleResolution, |body| body.u16())?;
         Ok(Self {
-            packages: attribute(&file, AttributeKind::ModulePackages, |body| body.list(|body| names.package(body)))?,
-            main_class: attribute(&file, AttributeKind::ModuleMainClass, |body| names.class(body))?,
-            is_resolved_on_request_only: resolution.is_some_and(|flags| flags & DO_NOT_RESOLVE_BY_DEFAULT != 0),
+            packages: attribute(&file, AttributeKind::ModulePackages, |body| {
+                body.list(|body| names.package(body))
+            })?,
+            main_class: attribute(&file, AttributeKind::ModuleMainClass, |body| {
+                names.class(body)
+            })?,
+            is_resolved_on_request_only: resolution
+                .is_some_and(|flags| flags & DO_NOT_RESOLVE_BY_DEFAULT != 0),
             ..declaration.ok_or(ModuleInfoError::NoModule)?
         })
     }
@@ -85,7 +90,8 @@ fn attribute<T>(
     read: impl FnOnce(&mut Cursor<'_>) -> Option<T>,
 ) -> Result<Option<T>, ModuleInfoError> {
     let body = file.attribute(file.attributes, kind.name());
-    body.map(|body| read(&mut Cursor::new(body)).ok_or(ModuleInfoError::Malformed(kind))).transpose()
+    body.map(|body| read(&mut Cursor::new(body)).ok_or(ModuleInfoError::Malformed(kind)))
+        .transpose()
 }
 
 /// Reads pool indices as the names that they stand for.
@@ -102,7 +108,10 @@ impl Names<'_> {
             opens: body.list(|body| self.grant(body))?,
             uses: body.list(|body| self.class(body))?,
             provides: body.list(|body| {
-                Some(Provides { service: self.class(body)?, with: body.list(|body| self.class(body))? })
+                Some(Provides {
+                    service: self.class(body)?,
+                    with: body.list(|body| self.class(body))?,
+                })
             })?,
             ..ModuleInfo::default()
         })
@@ -110,21 +119,32 @@ impl Names<'_> {
 
     fn requires(&self, body: &mut Cursor<'_>) -> Option<Requires> {
         let (module, flags, _version) = (self.module(body)?, body.u16()?, body.u16()?);
-        Some(Requires { module, is_transitive: flags & TRANSITIVE != 0, is_static: flags & STATIC_PHASE != 0 })
+        Some(Requires {
+            module,
+            is_transitive: flags & TRANSITIVE != 0,
+            is_static: flags & STATIC_PHASE != 0,
+        })
     }
 
     fn grant(&self, body: &mut Cursor<'_>) -> Option<Grant> {
         let (package, _flags) = (self.package(body)?, body.u16()?);
-        Some(Grant { package, to: body.list(|body| self.module(body))? })
+        Some(Grant {
+            package,
+            to: body.list(|body| self.module(body))?,
+        })
     }
 
     fn module(&self, body: &mut Cursor<'_>) -> Option<Name> {
-        let Constant::Module { name } = self.0.get(body.u16()?)? else { return None };
+        let Constant::Module { name } = self.0.get(body.u16()?)? else {
+            return None;
+        };
         self.0.utf8(name).map(Name::from)
     }
 
     fn package(&self, body: &mut Cursor<'_>) -> Option<Name> {
-        let Constant::Package { name } = self.0.get(body.u16()?)? else { return None };
+        let Constant::Package { name } = self.0.get(body.u16()?)? else {
+            return None;
+        };
         self.0.utf8(name).map(Name::from)
     }
 

@@ -241,7 +241,11 @@ pub fn mnemonic(opcode: u8) -> Option<&'static str> {
 
 #[inline]
 pub const fn operands(opcode: u8) -> Option<Operands> {
-    if (opcode as usize) < TABLE.len() { Some(TABLE[opcode as usize].1) } else { None }
+    if (opcode as usize) < TABLE.len() {
+        Some(TABLE[opcode as usize].1)
+    } else {
+        None
+    }
 }
 
 /// The length of an opcode's instructions, or 0 where it varies or the opcode is undefined.

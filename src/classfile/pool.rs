@@ -56,15 +56,34 @@ pub struct PoolEntry {
 }
 
 impl PoolEntry {
-    pub const NONE: Self = Self { position: 0, first: 0, second: 0, tag: 0, lead: 0, proven: 0, attribute: None };
+    pub const NONE: Self = Self {
+        position: 0,
+        first: 0,
+        second: 0,
+        tag: 0,
+        lead: 0,
+        proven: 0,
+        attribute: None,
+    };
 
     /// The entry for the whole constant at `position`.
     pub fn at(bytes: &[u8], position: usize) -> Self {
         let byte = |distance: usize| bytes.get(position + distance).copied().unwrap_or(0);
         let short = |distance| u16::from_be_bytes([byte(distance), byte(distance + 1)]);
-        let (first, second) = if byte(0) == METHOD_HANDLE { (byte(1).into(), short(2)) } else { (short(1), short(3)) };
+        let (first, second) = if byte(0) == METHOD_HANDLE {
+            (byte(1).into(), short(2))
+        } else {
+            (short(1), short(3))
+        };
         let lead = if first > 0 { byte(3) } else { 0 };
-        Self { position: position as u32, first, second, tag: byte(0), lead, ..Self::NONE }
+        Self {
+            position: position as u32,
+            first,
+            second,
+            tag: byte(0),
+            lead,
+            ..Self::NONE
+        }
     }
 
     /// Where a string's text starts, after the tag and the length.
@@ -98,7 +117,13 @@ impl<'a> Pool<'a> {
 
     #[inline]
     pub fn get(self, index: u16) -> Option<Constant<'a>> {
-        let &PoolEntry { position, first, second, tag, .. } = self.entry(index)?;
+        let &PoolEntry {
+            position,
+            first,
+            second,
+            tag,
+            ..
+        } = self.entry(index)?;
         let body = || self.bytes.get(position as usize + 1..);
         Some(match tag {
             UTF8 => Constant::Utf8(self.utf8(index)?),
@@ -108,14 +133,35 @@ impl<'a> Pool<'a> {
             DOUBLE => Constant::Double(u64::from_be_bytes(*body()?.first_chunk()?)),
             CLASS => Constant::Class { name: first },
             STRING => Constant::String { text: first },
-            FIELD => Constant::Field { class: first, name_and_type: second },
-            METHOD => Constant::Method { class: first, name_and_type: second },
-            INTERFACE_METHOD => Constant::InterfaceMethod { class: first, name_and_type: second },
-            NAME_AND_TYPE => Constant::NameAndType { name: first, descriptor: second },
-            METHOD_HANDLE => Constant::MethodHandle { kind: first as u8, reference: second },
+            FIELD => Constant::Field {
+                class: first,
+                name_and_type: second,
+            },
+            METHOD => Constant::Method {
+                class: first,
+                name_and_type: second,
+            },
+            INTERFACE_METHOD => Constant::InterfaceMethod {
+                class: first,
+                name_and_type: second,
+            },
+            NAME_AND_TYPE => Constant::NameAndType {
+                name: first,
+                descriptor: second,
+            },
+            METHOD_HANDLE => Constant::MethodHandle {
+                kind: first as u8,
+                reference: second,
+            },
             METHOD_TYPE => Constant::MethodType { descriptor: first },
-            DYNAMIC => Constant::Dynamic { bootstrap: first, name_and_type: second },
-            INVOKE_DYNAMIC => Constant::InvokeDynamic { bootstrap: first, name_and_type: second },
+            DYNAMIC => Constant::Dynamic {
+                bootstrap: first,
+                name_and_type: second,
+            },
+            INVOKE_DYNAMIC => Constant::InvokeDynamic {
+                bootstrap: first,
+                name_and_type: second,
+            },
             MODULE => Constant::Module { name: first },
             PACKAGE => Constant::Package { name: first },
             _ => return None,
@@ -130,19 +176,24 @@ impl<'a> Pool<'a> {
     /// The tag and the two operands, which mean something only if the tag is that of a constant with two.
     #[inline]
     pub fn pair(self, index: u16) -> Option<(u8, u16, u16)> {
-        self.entry(index).map(|entry| (entry.tag, entry.first, entry.second))
+        self.entry(index)
+            .map(|entry| (entry.tag, entry.first, entry.second))
     }
 
     #[inline]
     pub fn utf8(self, index: u16) -> Option<&'a [u8]> {
         let entry = self.entry(index).filter(|entry| entry.tag == UTF8)?;
-        self.bytes.get(entry.text_start()..entry.text_start() + usize::from(entry.first))
+        self.bytes
+            .get(entry.text_start()..entry.text_start() + usize::from(entry.first))
     }
 
     #[inline]
     pub fn padded(self, index: u16) -> Option<Padded<'a>> {
         let entry = self.entry(index).filter(|entry| entry.tag == UTF8)?;
-        Some(Padded { rest: self.bytes.get(entry.text_start()..)?, length: entry.first.into() })
+        Some(Padded {
+            rest: self.bytes.get(entry.text_start()..)?,
+            length: entry.first.into(),
+        })
     }
 
     #[inline]
@@ -153,23 +204,31 @@ impl<'a> Pool<'a> {
     /// The name and the descriptor.
     #[inline]
     pub fn name_and_type(self, index: u16) -> Option<(&'a [u8], &'a [u8])> {
-        let (NAME_AND_TYPE, name, descriptor) = self.pair(index)? else { return None };
+        let (NAME_AND_TYPE, name, descriptor) = self.pair(index)? else {
+            return None;
+        };
         Some((self.utf8(name)?, self.utf8(descriptor)?))
     }
 
     /// The descriptor of a reference to a member, a call site or a dynamic constant.
     #[inline(always)]
     pub fn descriptor(self, index: u16) -> Option<&'a [u8]> {
-        let (FIELD..=INTERFACE_METHOD | DYNAMIC | INVOKE_DYNAMIC, _, name_and_type) = self.pair(index)? else {
+        let (FIELD..=INTERFACE_METHOD | DYNAMIC | INVOKE_DYNAMIC, _, name_and_type) =
+            self.pair(index)?
+        else {
             return None;
         };
-        let (NAME_AND_TYPE, _, descriptor) = self.pair(name_and_type)? else { return None };
+        let (NAME_AND_TYPE, _, descriptor) = self.pair(name_and_type)? else {
+            return None;
+        };
         self.utf8(descriptor)
     }
 
     #[inline]
     pub fn member(self, index: u16) -> Option<MemberRef<'a>> {
-        let (tag @ FIELD..=INTERFACE_METHOD, class_index, name_and_type) = self.pair(index)? else { return None };
+        let (tag @ FIELD..=INTERFACE_METHOD, class_index, name_and_type) = self.pair(index)? else {
+            return None;
+        };
         let (name, descriptor) = self.name_and_type(name_and_type)?;
         Some(MemberRef {
             class_index,

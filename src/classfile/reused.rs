@@ -26,7 +26,10 @@ pub(crate) use reused;
 impl<T> Reused<T> {
     #[inline]
     pub fn take(home: &'static LocalKey<Cell<Vec<T>>>) -> Self {
-        Self { items: home.try_with(Cell::take).unwrap_or_default(), home }
+        Self {
+            items: home.try_with(Cell::take).unwrap_or_default(),
+            home,
+        }
     }
 
     #[inline]
@@ -41,7 +44,9 @@ impl<T> Drop for Reused<T> {
     fn drop(&mut self) {
         if self.items.capacity() * size_of::<T>() <= LARGEST_KEPT {
             // A thread that is ending has no use for it.
-            let _ = self.home.try_with(|home| home.set(std::mem::take(&mut self.items)));
+            let _ = self
+                .home
+                .try_with(|home| home.set(std::mem::take(&mut self.items)));
         }
     }
 }

@@ -35,12 +35,18 @@ impl<const VECTORS: usize> Block<VECTORS> {
     /// A bit for each byte, the first lowest.
     #[inline(always)]
     fn bits(self, test: impl Fn(u8x16) -> u32) -> u64 {
-        (0..VECTORS).fold(0, |bits, vector| bits | u64::from(test(self.0[vector])) << (LANES * vector))
+        (0..VECTORS).fold(0, |bits, vector| {
+            bits | u64::from(test(self.0[vector])) << (LANES * vector)
+        })
     }
 
     #[inline(always)]
     fn any_of<const N: usize>(self, wanted: &[u8; N]) -> u64 {
-        let equal = |bytes: u8x16| wanted.iter().fold(u8x16::ZERO, |hits, &it| hits | bytes.simd_eq(u8x16::splat(it)));
+        let equal = |bytes: u8x16| {
+            wanted.iter().fold(u8x16::ZERO, |hits, &it| {
+                hits | bytes.simd_eq(u8x16::splat(it))
+            })
+        };
         self.bits(|bytes| equal(bytes).to_bitmask())
     }
 }
@@ -62,7 +68,11 @@ impl<'a> Padded<'a> {
 
     /// The first position from `start` that `hits` has a bit for, or the length.
     #[inline(always)]
-    fn find<const VECTORS: usize>(self, start: usize, mut hits: impl FnMut(Block<VECTORS>) -> u64) -> usize {
+    fn find<const VECTORS: usize>(
+        self,
+        start: usize,
+        mut hits: impl FnMut(Block<VECTORS>) -> u64,
+    ) -> usize {
         let mut position = start;
         loop {
             let hits = hits(Block::of(&self.rest[position..]));
@@ -97,9 +107,11 @@ impl<'a> Padded<'a> {
                 let distance = bytes - u8x16::splat(first);
                 distance.min(u8x16::splat(last - first)).simd_eq(distance)
             };
-            (is_among(b'.', b'/') | is_among(b';', b'>') | bytes.simd_eq(u8x16::splat(b'['))).to_bitmask()
+            (is_among(b'.', b'/') | is_among(b';', b'>') | bytes.simd_eq(u8x16::splat(b'[')))
+                .to_bitmask()
         };
-        let end = (Block::<VECTORS>::of(self.rest).bits(is_punctuation) | 1 << (LANES * VECTORS)).trailing_zeros();
+        let end = (Block::<VECTORS>::of(self.rest).bits(is_punctuation) | 1 << (LANES * VECTORS))
+            .trailing_zeros();
         self.length.wrapping_sub(1) < end as usize
     }
 

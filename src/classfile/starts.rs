@@ -12,7 +12,11 @@ static TRANSITIONS: [u32; 256] = {
             0 => LOST,
             length => (length as u32 - 1) * STEP,
         };
-        rows[byte] = opens | STEP << (2 * STEP) | (2 * STEP) << (3 * STEP) | (3 * STEP) << (4 * STEP) | LOST << LOST;
+        rows[byte] = opens
+            | STEP << (2 * STEP)
+            | (2 * STEP) << (3 * STEP)
+            | (3 * STEP) << (4 * STEP)
+            | LOST << LOST;
         byte += 1;
     }
     rows
@@ -42,10 +46,16 @@ pub fn mark_starts(
         start = end;
         if state % u32::BITS == LOST {
             let unusual = last_start(&marks[..end]);
-            let length = unusual_length(unusual).filter(|length| unusual + length <= code.len()).ok_or(unusual)?;
+            let length = unusual_length(unusual)
+                .filter(|length| unusual + length <= code.len())
+                .ok_or(unusual)?;
             (start, state) = (unusual + length, BETWEEN);
             marks[unusual + 1..start].fill(0);
         }
     }
-    if state % u32::BITS == BETWEEN { Ok(()) } else { Err(last_start(&marks[..code.len()])) }
+    if state % u32::BITS == BETWEEN {
+        Ok(())
+    } else {
+        Err(last_start(&marks[..code.len()]))
+    }
 }

@@ -90,7 +90,9 @@ impl ClassFile {
     #[inline]
     pub fn slice(&self, span: Span) -> &[u8] {
         let start = span.start as usize;
-        self.bytes.get(start..start + span.length as usize).unwrap_or_default()
+        self.bytes
+            .get(start..start + span.length as usize)
+            .unwrap_or_default()
     }
 
     /// The text at an index that the parser has checked.
@@ -128,28 +130,46 @@ impl ClassFile {
     }
 
     /// The method handle and the static arguments of a bootstrap method.
-    pub fn bootstrap_method(&self, index: u16) -> Option<(u16, impl ExactSizeIterator<Item = u16>)> {
+    pub fn bootstrap_method(
+        &self,
+        index: u16,
+    ) -> Option<(u16, impl ExactSizeIterator<Item = u16>)> {
         let start = *self.bootstrap_methods.get(usize::from(index))?;
         let [handle, count] = rows(self.slice(Span { start, length: 4 })).next()?;
-        Some((handle, self.indices(Span { start: start + 4, length: 2 * u32::from(count) })))
+        Some((
+            handle,
+            self.indices(Span {
+                start: start + 4,
+                length: 2 * u32::from(count),
+            }),
+        ))
     }
 
     /// The bodies of the attributes called `name` in `table`, which spans whole attributes without their count.
     pub fn attributes_named(&self, table: Span, name: &str) -> impl Iterator<Item = &[u8]> {
-        self.attributes_in(table).filter(move |&(found, _)| self.utf8(found) == name.as_bytes()).map(|(_, body)| body)
+        self.attributes_in(table)
+            .filter(move |&(found, _)| self.utf8(found) == name.as_bytes())
+            .map(|(_, body)| body)
     }
 
     /// The body of the first attribute called `name`.
     pub fn attribute(&self, table: Span, name: &str) -> Option<&[u8]> {
-        self.attributes_in(table).find(|&(found, _)| self.utf8(found) == name.as_bytes()).map(|(_, body)| body)
+        self.attributes_in(table)
+            .find(|&(found, _)| self.utf8(found) == name.as_bytes())
+            .map(|(_, body)| body)
     }
 
     /// The bodies of a method's `LocalVariableTable` attributes.
     #[inline]
     pub fn variable_tables(&self, code: &Code) -> impl Iterator<Item = &[u8]> {
-        let is_table =
-            |name| self.pool().entry(name).is_some_and(|it| it.attribute == Some(AttributeKind::LocalVariableTable));
-        self.attributes_in(code.variables).filter(move |&(name, _)| is_table(name)).map(|(_, body)| body)
+        let is_table = |name| {
+            self.pool()
+                .entry(name)
+                .is_some_and(|it| it.attribute == Some(AttributeKind::LocalVariableTable))
+        };
+        self.attributes_in(code.variables)
+            .filter(move |&(name, _)| is_table(name))
+            .map(|(_, body)| body)
     }
 
     /// The index of each one's name, and its body.
@@ -166,19 +186,28 @@ impl ClassFile {
 
     /// The text that an attribute such as `SourceFile` or `Signature` points at.
     pub fn text_attribute(&self, table: Span, name: &str) -> Option<&[u8]> {
-        self.pool().utf8(u16::from_be_bytes(*self.attribute(table, name)?.first_chunk()?))
+        self.pool().utf8(u16::from_be_bytes(
+            *self.attribute(table, name)?.first_chunk()?,
+        ))
     }
 
     /// The source line of the instruction at `offset`.
     pub fn line_number(&self, code: &Code, offset: u16) -> Option<u16> {
-        let entries = self.attributes_named(code.attributes, "LineNumberTable").flat_map(counted_rows);
-        entries.filter(|&[start, _]| start <= offset).max_by_key(|&[start, _]| start).map(|[_, line]| line)
+        let entries = self
+            .attributes_named(code.attributes, "LineNumberTable")
+            .flat_map(counted_rows);
+        entries
+            .filter(|&[start, _]| start <= offset)
+            .max_by_key(|&[start, _]| start)
+            .map(|[_, line]| line)
     }
 }
 
 /// `bytes` as rows of `N` big-endian `u16`s.
 pub fn rows<const N: usize>(bytes: &[u8]) -> impl ExactSizeIterator<Item = [u16; N]> {
-    bytes.chunks_exact(2 * N).map(|row| std::array::from_fn(|i| u16::from_be_bytes([row[2 * i], row[2 * i + 1]])))
+    bytes
+        .chunks_exact(2 * N)
+        .map(|row| std::array::from_fn(|i| u16::from_be_bytes([row[2 * i], row[2 * i + 1]])))
 }
 
 /// The rows of an attribute that starts with their count.

@@ -74,17 +74,28 @@ impl Inputs {
             } else if launch.main.is_none() && names_class(&argument) {
                 launch.main = Some(Main::Class(argument));
             } else {
-                checker = expand_class_path(argument)?.into_iter().fold(checker, Checker::application);
+                checker = expand_class_path(argument)?
+                    .into_iter()
+                    .fold(checker, Checker::application);
             }
         }
-        Ok(self.loaders.iter().fold(checker, Checker::loaders).options(launch))
+        Ok(self
+            .loaders
+            .iter()
+            .fold(checker, Checker::loaders)
+            .options(launch))
     }
 }
 
 /// Whether an argument that is no file is meant as a main class, rather than as a file that is missing.
 fn names_class(argument: &str) -> bool {
-    let last = argument.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    is_binary_name(argument) && !["jar", "war", "ear", "zip", "jmod", "class", "java"].contains(&last.as_str())
+    let last = argument
+        .rsplit('.')
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    is_binary_name(argument)
+        && !["jar", "war", "ear", "zip", "jmod", "class", "java"].contains(&last.as_str())
 }
 
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {

@@ -9,7 +9,9 @@ use std::{env, fs, thread};
 
 use super::options::{Global, jdk_at};
 use super::{Failure, check, diff_run, verify};
-use crate::diff::{Contest, Report, Subject, Tally, compare_case, compare_classes, compare_deployment};
+use crate::diff::{
+    Contest, Report, Subject, Tally, compare_case, compare_classes, compare_deployment,
+};
 use crate::generate::Case;
 use crate::report::comparison::write_report;
 use crate::report::findings::progress_bar;
@@ -65,7 +67,9 @@ enum Command {
     },
     Run(diff_run::Args),
     /// Take the steps of a case in the text form, such as a finding of `fuzz`; only a `run` step runs code
-    #[command(after_help = "Example:\n  classproof diff case classproof-findings/accepts-verifyerror-1a2b3c4d")]
+    #[command(
+        after_help = "Example:\n  classproof diff case classproof-findings/accepts-verifyerror-1a2b3c4d"
+    )]
     Case {
         #[command(flatten)]
         limits: Limits,
@@ -96,22 +100,34 @@ pub struct Limits {
 
 impl Limits {
     pub fn jobs(&self) -> usize {
-        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_DEFAULT_JOBS);
+        let cores = || {
+            thread::available_parallelism()
+                .map_or(1, NonZeroUsize::get)
+                .min(MOST_DEFAULT_JOBS)
+        };
         self.jobs.map_or_else(cores, NonZeroUsize::get)
     }
 
     pub fn contest(&self, global: &Global, versus: Option<Jdk>) -> Result<Contest, Failure> {
-        Ok(Contest { jdk: global.jdk()?, versus, patience: self.timeout, executable: env::current_exe()? })
+        Ok(Contest {
+            jdk: global.jdk()?,
+            versus,
+            patience: self.timeout,
+            executable: env::current_exe()?,
+        })
     }
 }
 
 /// Reads `90`, `1.5s`, `10m` or `2h`.
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
-    let seconds =
-        units.iter().find_map(|(unit, seconds)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * seconds));
+    let seconds = units
+        .iter()
+        .find_map(|(unit, seconds)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * seconds));
     let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a time above zero, such as 90, 45s, 10m or 2h")
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a time above zero, such as 90, 45s, 10m or 2h")
 }
 
 pub fn versus(home: Option<&Path>) -> Result<Option<Jdk>, Failure> {
@@ -122,11 +138,15 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
     let versus = versus(args.versus.as_deref())?;
     let report = match args.command {
         Command::Run(run) => return diff_run::execute(global, run, versus, args.format),
-        Command::Verify { limits, inputs } => verify(&limits.contest(global, versus)?, &inputs, limits.jobs())?,
+        Command::Verify { limits, inputs } => {
+            verify(&limits.contest(global, versus)?, &inputs, limits.jobs())?
+        }
         Command::Check { limits, inputs } => {
             let contest = limits.contest(global, versus)?;
             let checker = inputs.checker(&contest.jdk)?;
-            verify::with_progress(|progress| compare_deployment(&contest, &checker, limits.jobs(), progress))?
+            verify::with_progress(|progress| {
+                compare_deployment(&contest, &checker, limits.jobs(), progress)
+            })?
         }
         Command::Case { limits, path } => {
             let case = read_case(&path)?;
@@ -154,17 +174,31 @@ fn verify(contest: &Contest, inputs: &verify::Inputs, jobs: usize) -> Result<Rep
     let elements = opened.class_path().elements();
     let subjects = opened.classes().into_iter();
     let subjects: Vec<_> = subjects
-        .map(|class| Subject { name: class.name.into(), source: elements[class.element].location().to_owned() })
+        .map(|class| Subject {
+            name: class.name.into(),
+            source: elements[class.element].location().to_owned(),
+        })
         .collect();
     let pair = contest.pair_over(&inputs.launch()?, opened.class_path())?;
     let bar = progress_bar("classes");
     bar.set_length(subjects.len() as u64);
-    Ok(compare_classes(&pair, &subjects, jobs, |done| bar.inc(done))?)
+    Ok(compare_classes(&pair, &subjects, jobs, |done| {
+        bar.inc(done)
+    })?)
 }
 
 fn read_case(path: &Path) -> Result<Case, Failure> {
-    let file = if path.is_dir() { path.join("case.txt") } else { path.to_owned() };
-    let text = fs::read_to_string(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+    let file = if path.is_dir() {
+        path.join("case.txt")
+    } else {
+        path.to_owned()
+    };
+    let text = fs::read_to_string(&file)
+        .map_err(|error| format!("cannot read {}: {error}", file.display()))?;
     let case = Case::from_text(&text).map_err(|error| format!("{}: {error}", file.display()))?;
-    if case.steps.is_empty() { Err(format!("there are no classes in {}", file.display()).into()) } else { Ok(case) }
+    if case.steps.is_empty() {
+        Err(format!("there are no classes in {}", file.display()).into())
+    } else {
+        Ok(case)
+    }
 }

@@ -39,30 +39,61 @@ pub struct Args {
     program: Program,
 }
 
-pub fn execute(global: &Global, args: Args, versus: Option<Jdk>, format: Format) -> Result<ExitCode, Failure> {
+pub fn execute(
+    global: &Global,
+    args: Args,
+    versus: Option<Jdk>,
+    format: Format,
+) -> Result<ExitCode, Failure> {
     let jdk = global.jdk()?;
-    let oldest =
-        versus.iter().fold(&jdk, |oldest, other| if other.release() < oldest.release() { other } else { oldest });
+    let oldest = versus.iter().fold(&jdk, |oldest, other| {
+        if other.release() < oldest.release() {
+            other
+        } else {
+            oldest
+        }
+    });
     if !oldest.dialect().can_be_run() {
-        return Err(format!("`diff run` needs JDK 17 or later, and this is JDK {}", oldest.release()).into());
+        return Err(format!(
+            "`diff run` needs JDK 17 or later, and this is JDK {}",
+            oldest.release()
+        )
+        .into());
     }
     let (mut launch, mut arguments) = (args.program.launch()?, args.program.arguments);
     if launch.verbose_class {
-        return Err("`diff run` compares what is loaded by itself, so leave out -verbose:class".into());
+        return Err(
+            "`diff run` compares what is loaded by itself, so leave out -verbose:class".into(),
+        );
     }
     ctrlc::set_handler(|| INTERRUPT.store(true, Ordering::Relaxed))?;
     let mut _classes = None;
     if let Some(Main::SourceFile(file)) = launch.main.clone() {
-        _classes = Some(vm::compile_source_file(oldest, &file, &mut launch)?.ok_or("javac refuses the program")?);
+        _classes = Some(
+            vm::compile_source_file(oldest, &file, &mut launch)?
+                .ok_or("javac refuses the program")?,
+        );
         if let (Some(class_path), Some(Main::Class(main))) = (launch.class_path, launch.main) {
-            arguments = [launch.vm_options, vec!["-cp".to_owned(), class_path, main], launch.arguments].concat();
+            arguments = [
+                launch.vm_options,
+                vec!["-cp".to_owned(), class_path, main],
+                launch.arguments,
+            ]
+            .concat();
         }
     }
     // Nobody sees the program's prompts, so nobody would answer them.
-    let input = if io::stdin().is_terminal() { Input::new(io::empty()) } else { Input::new(io::stdin()) };
+    let input = if io::stdin().is_terminal() {
+        Input::new(io::empty())
+    } else {
+        Input::new(io::stdin())
+    };
     let subject = match versus {
         Some(other) => Runner::Jvm(other),
-        None => Runner::Classproof { executable: std::env::current_exe()?, jdk: jdk.clone() },
+        None => Runner::Classproof {
+            executable: std::env::current_exe()?,
+            jdk: jdk.clone(),
+        },
     };
     let experiment = Experiment::new(Path::new("."), arguments, input, args.timeout)?;
     let trial = experiment.compare(&subject, &Runner::Jvm(jdk));

@@ -80,7 +80,9 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
     let out = &mut anstream::stdout();
     let is_text = args.format == Format::Text;
     let summary = if args.merge.is_empty() {
-        let contest = args.limits.contest(global, versus(args.versus.as_deref())?)?;
+        let contest = args
+            .limits
+            .contest(global, versus(args.versus.as_deref())?)?;
         let mut nowhere = io::sink();
         play(&contest, &args, if is_text { out } else { &mut nowhere })?
     } else {
@@ -94,14 +96,22 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
     } else {
         writeln!(out, "{}", serde_json::to_string_pretty(&summary)?)?;
     }
-    if summary.interrupted && summary.tally.differ == 0 { Ok(INTERRUPTED.into()) } else { exit_status(&summary.tally) }
+    if summary.interrupted && summary.tally.differ == 0 {
+        Ok(INTERRUPTED.into())
+    } else {
+        exit_status(&summary.tally)
+    }
 }
 
 /// Runs the campaign, and writes each finding as soon as it is saved.
 fn play(contest: &Contest, args: &Args, out: &mut dyn Write) -> Result<Summary, Failure> {
     let Contest { jdk, versus, .. } = contest;
     // Both JVMs must be able to load what is generated.
-    let oldest = versus.iter().chain([jdk]).min_by_key(|jdk| jdk.release()).unwrap_or(jdk);
+    let oldest = versus
+        .iter()
+        .chain([jdk])
+        .min_by_key(|jdk| jdk.release())
+        .unwrap_or(jdk);
     let deck = deck(oldest, args)?;
     let store = Store::new(&args.out, replay_command(contest))?;
     let pair = contest.pair()?;
@@ -152,29 +162,52 @@ fn play(contest: &Contest, args: &Args, out: &mut dyn Write) -> Result<Summary, 
 fn deck(jdk: &Jdk, args: &Args) -> Result<Deck, Failure> {
     let mut class_path = ClassPathBuilder::new(jdk.dialect());
     for path in &args.paths {
-        for path in if path.ends_with("*") { expand_class_path(path)? } else { vec![path.clone()] } {
+        for path in if path.ends_with("*") {
+            expand_class_path(path)?
+        } else {
+            vec![path.clone()]
+        } {
             class_path.add_listed(&path)?;
         }
     }
     let own = Own::new(jdk, &Launch::default())?;
     let seeds = match args.paths[..] {
         [] => None,
-        _ => Some(Seeds::new(class_path.build(), own.clone()).ok_or("there are no classes in the SEED-PATHs")?),
+        _ => Some(
+            Seeds::new(class_path.build(), own.clone())
+                .ok_or("there are no classes in the SEED-PATHs")?,
+        ),
     };
     let is_chosen = |family: &Family| args.family.is_empty() || args.family.contains(family);
     let families: Vec<_> = Family::VARIANTS.iter().copied().filter(is_chosen).collect();
     // Small enough for any reader of JSON.
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
-    let mix = Mix { families, mutator: args.mutator.clone(), seeds, only_seeds: args.only_seeds };
+    let mix = Mix {
+        families,
+        mutator: args.mutator.clone(),
+        seeds,
+        only_seeds: args.only_seeds,
+    };
     Ok(Deck::new(seed, jdk.dialect(), mix, own)?)
 }
 
 /// The command that compares a saved case with the same engines, without the case's path.
-fn replay_command(Contest { jdk, versus, executable, .. }: &Contest) -> Vec<String> {
+fn replay_command(
+    Contest {
+        jdk,
+        versus,
+        executable,
+        ..
+    }: &Contest,
+) -> Vec<String> {
     let home = |jdk: &Jdk| jdk.home().to_string_lossy().into_owned();
     let program = executable.to_string_lossy().into_owned();
     let mut words = vec![program, "diff".to_owned(), "--jdk".to_owned(), home(jdk)];
-    words.extend(versus.iter().flat_map(|versus| ["--versus".to_owned(), home(versus)]));
+    words.extend(
+        versus
+            .iter()
+            .flat_map(|versus| ["--versus".to_owned(), home(versus)]),
+    );
     words.push("case".to_owned());
     words
 }

@@ -47,7 +47,10 @@ enum Command {
 pub fn main() -> ExitCode {
     dispatch().unwrap_or_else(|failure| {
         // A reader that has seen enough, such as `head`, needs no message.
-        if failure.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        if failure
+            .downcast_ref::<io::Error>()
+            .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
+        {
             let _ = writeln!(io::stderr(), "classproof: {}", options::describe(&*failure));
         }
         ExitCode::from(2)

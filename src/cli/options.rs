@@ -52,7 +52,10 @@ impl Program {
     /// A launch that names a program.
     pub fn launch(&self) -> Result<Launch, Failure> {
         let launch = Launch::parse(&self.arguments)?;
-        launch.main.as_ref().ok_or("name a program: a main class, `-jar APP`, `-m MODULE` or a source file")?;
+        launch
+            .main
+            .as_ref()
+            .ok_or("name a program: a main class, `-jar APP`, `-m MODULE` or a source file")?;
         Ok(launch)
     }
 }
@@ -60,13 +63,21 @@ impl Program {
 /// The process's arguments, ready for clap: with `@file` expanded, and with everything that is in `java`'s syntax
 /// moved behind `--`, where a [`PROGRAM`] or [`INPUTS`] argument collects it.
 pub fn arguments() -> Result<Vec<OsString>, Failure> {
-    let mut pending = Pending { given: std::env::args_os().collect(), expanded: VecDeque::new() };
+    let mut pending = Pending {
+        given: std::env::args_os().collect(),
+        expanded: VecDeque::new(),
+    };
     let (mut ours, mut javas) = (Vec::from_iter(pending.given.pop_front()), Vec::new());
     let root = Cli::command();
     let mut commands = vec![&root];
     while let Some(argument) = pending.next()? {
         let text = argument.to_string_lossy().into_owned();
-        let declared = || commands.iter().rev().flat_map(|command| command.get_arguments());
+        let declared = || {
+            commands
+                .iter()
+                .rev()
+                .flat_map(|command| command.get_arguments())
+        };
         let collects = |id: &str| declared().any(|declared| declared.get_id() == id);
         let (takes_program, takes_inputs) = (collects(PROGRAM), collects(INPUTS));
         let java_option = OptionKind::of(&text).filter(|_| takes_program || takes_inputs);
@@ -77,7 +88,10 @@ pub fn arguments() -> Result<Vec<OsString>, Failure> {
             if own.get_action().takes_values() && !own.is_require_equals_set() {
                 ours.extend(pending.next()?);
             }
-        } else if let Some(command) = commands.last().and_then(|command| command.find_subcommand(&text)) {
+        } else if let Some(command) = commands
+            .last()
+            .and_then(|command| command.find_subcommand(&text))
+        {
             ours.push(argument);
             commands.push(command);
         } else if java_option.is_some() || (takes_program || takes_inputs) && !is_claps(&text) {
@@ -85,7 +99,8 @@ pub fn arguments() -> Result<Vec<OsString>, Failure> {
             if java_option.is_some_and(|option| option.takes_next) {
                 javas.extend(pending.next()?);
             }
-            if takes_program && java_option.map_or(!text.starts_with('-'), |option| option.is_last) {
+            if takes_program && java_option.map_or(!text.starts_with('-'), |option| option.is_last)
+            {
                 javas.extend(pending.rest());
             }
         } else {
@@ -99,8 +114,12 @@ pub fn arguments() -> Result<Vec<OsString>, Failure> {
 }
 
 fn is_spelled(option: &clap::Arg, text: &str) -> bool {
-    let long = option.get_long().is_some_and(|long| text.strip_prefix("--") == Some(long));
-    long || option.get_short().is_some_and(|short| text == format!("-{short}"))
+    let long = option
+        .get_long()
+        .is_some_and(|long| text.strip_prefix("--") == Some(long));
+    long || option
+        .get_short()
+        .is_some_and(|short| text == format!("-{short}"))
 }
 
 /// Whether clap should answer an argument that `java` does not know, with its help or a suggestion.
@@ -128,11 +147,17 @@ impl Pending {
 
     /// All the others, unexpanded.
     fn rest(&mut self) -> impl Iterator<Item = OsString> {
-        self.expanded.drain(..).map(OsString::from).chain(self.given.drain(..))
+        self.expanded
+            .drain(..)
+            .map(OsString::from)
+            .chain(self.given.drain(..))
     }
 }
 
 /// An error and its causes on one line.
 pub fn describe(error: &dyn Error) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string).collect::<Vec<_>>().join(": ")
+    std::iter::successors(Some(error), |&error| error.source())
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(": ")
 }

@@ -56,7 +56,8 @@ enum Traced {
 
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
     let (jdk, launch) = (global.jdk()?, args.program.launch()?);
-    let cannot_write = |path: &Path, error: io::Error| format!("cannot write {}: {error}", path.display());
+    let cannot_write =
+        |path: &Path, error: io::Error| format!("cannot write {}: {error}", path.display());
     let timeline_error = Rc::default();
     let mut sinks: Vec<Box<dyn Sink>> = Vec::new();
     if args.trace.is_some() {
@@ -66,12 +67,19 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
         let file = File::create(path).map_err(|error| cannot_write(path, error))?;
         sinks.push(Box::new(Timeline::new(file, Rc::clone(&timeline_error))));
     }
-    let tracer = (!sinks.is_empty()).then(|| Rc::new(Tracer::new(sinks, args.trace == Some(Traced::All))));
+    let tracer =
+        (!sinks.is_empty()).then(|| Rc::new(Tracer::new(sinks, args.trace == Some(Traced::All))));
     let observer: Option<Rc<dyn Observer>> = match (&tracer, &args.journal) {
-        (Some(_), _) if launch.verbose_class => return Err("choose between a trace and -verbose:class".into()),
+        (Some(_), _) if launch.verbose_class => {
+            return Err("choose between a trace and -verbose:class".into());
+        }
         (Some(tracer), _) => Some(tracer.clone()),
-        (_, Some(path)) => Some(Rc::new(JournalKeeper::new(path).map_err(|error| cannot_write(path, error))?)),
-        _ => launch.verbose_class.then(|| Rc::new(VerboseClasses(Instant::now())) as _),
+        (_, Some(path)) => Some(Rc::new(
+            JournalKeeper::new(path).map_err(|error| cannot_write(path, error))?,
+        )),
+        _ => launch
+            .verbose_class
+            .then(|| Rc::new(VerboseClasses(Instant::now())) as _),
     };
 
     let options = Options {

@@ -31,22 +31,41 @@ pub struct Args {
     assemble: Option<PathBuf>,
 }
 
-pub fn execute(global: &Global, Args { input, class, assemble }: Args) -> Result<ExitCode, Failure> {
+pub fn execute(
+    global: &Global,
+    Args {
+        input,
+        class,
+        assemble,
+    }: Args,
+) -> Result<ExitCode, Failure> {
     if let Some(output) = assemble {
         return write_class(&input, &output).map(|()| ExitCode::SUCCESS);
     }
-    let dialect = if global.jdk.is_some() { global.jdk()?.dialect() } else { Dialect::NEWEST };
+    let dialect = if global.jdk.is_some() {
+        global.jdk()?.dialect()
+    } else {
+        Dialect::NEWEST
+    };
     let bytes = match class {
         Some(class) => class_in(&input, &class, dialect)?,
         None => class_at(global, &input)?,
     };
     let mut out = io::stdout().lock();
-    let options = ParseOptions { dialect: dialect.with_preview(true), expected_name: None, trusted: false };
+    let options = ParseOptions {
+        dialect: dialect.with_preview(true),
+        expected_name: None,
+        trusted: false,
+    };
     if let Err(fault) = classfile::parse(bytes.clone(), options)
         && fault.kind() != FormatRule::ModuleIsNotClass
     {
         let (error, message) = (fault.error_class(dialect).name(), fault.message(dialect));
-        let message = message.split('"').map(|part| part.escape_debug().to_string()).collect::<Vec<_>>().join("\"");
+        let message = message
+            .split('"')
+            .map(|part| part.escape_debug().to_string())
+            .collect::<Vec<_>>()
+            .join("\"");
         writeln!(out, "// At byte {}: {error}: {message}", fault.offset())?;
     }
     out.write_all(text::print(&bytes).as_bytes())?;
@@ -64,11 +83,14 @@ fn internal_name(class: &str) -> Name {
 
 fn class_at(global: &Global, input: &Path) -> Result<Bytes, Failure> {
     if !input.exists()
-        && let Some(bytes) = input.to_str().and_then(|class| jdk_class(global, &internal_name(class)))
+        && let Some(bytes) = input
+            .to_str()
+            .and_then(|class| jdk_class(global, &internal_name(class)))
     {
         return Ok(bytes?);
     }
-    let is_archive = |bytes: &[u8]| bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"JM\x01\x00");
+    let is_archive =
+        |bytes: &[u8]| bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"JM\x01\x00");
     match (!input.is_dir()).then(|| read(input)).transpose()? {
         Some(bytes) if !is_archive(&bytes) => Ok(bytes.into()),
         _ => Err(format!("name the class to show after {}", input.display()).into()),
@@ -78,20 +100,41 @@ fn class_at(global: &Global, input: &Path) -> Result<Bytes, Failure> {
 fn jdk_class(global: &Global, name: &Name) -> Option<io::Result<Bytes>> {
     let jdk = global.jdk().ok()?;
     let image = jdk.image()?;
-    Some(image.class(image.module_of(descriptor::package(name))?, name)?.bytes())
+    Some(
+        image
+            .class(image.module_of(descriptor::package(name))?, name)?
+            .bytes(),
+    )
 }
 
 fn class_in(input: &Path, class: &str, dialect: Dialect) -> Result<Bytes, Failure> {
-    let found = Element::open(input, Some(dialect), false)?.source().class(&internal_name(class));
+    let found = Element::open(input, Some(dialect), false)?
+        .source()
+        .class(&internal_name(class));
     let found = found.map_err(|cause| SourceError::new(input, cause))?;
-    found.ok_or_else(|| format!("there is no class {} in {}", class.escape_debug(), input.display()).into())
+    found.ok_or_else(|| {
+        format!(
+            "there is no class {} in {}",
+            class.escape_debug(),
+            input.display()
+        )
+        .into()
+    })
 }
 
 fn write_class(input: &Path, output: &Path) -> Result<(), Failure> {
-    let text = String::from_utf8(read(input)?).map_err(|_| format!("{} is not text in UTF-8", input.display()))?;
+    let text = String::from_utf8(read(input)?)
+        .map_err(|_| format!("{} is not text in UTF-8", input.display()))?;
     let bytes = text::assemble(&text).map_err(|error| format!("{}, {error}", input.display()))?;
-    if fs::canonicalize(output).is_ok_and(|output| fs::canonicalize(input).is_ok_and(|input| input == output)) {
-        return Err(format!("the class file would replace its own text, {}", input.display()).into());
+    if fs::canonicalize(output)
+        .is_ok_and(|output| fs::canonicalize(input).is_ok_and(|input| input == output))
+    {
+        return Err(format!(
+            "the class file would replace its own text, {}",
+            input.display()
+        )
+        .into());
     }
-    fs::write(output, bytes).map_err(|cause| format!("cannot write {}: {cause}", output.display()).into())
+    fs::write(output, bytes)
+        .map_err(|cause| format!("cannot write {}: {cause}", output.display()).into())
 }

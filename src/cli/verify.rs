@@ -44,7 +44,9 @@ impl Inputs {
     pub fn launch(&self) -> Result<Launch, Failure> {
         let launch = Launch::parse_unordered(&self.arguments)?;
         if launch.main.is_some() {
-            return Err("`verify` takes neither -jar nor -m: give it the jar itself, or use `check`".into());
+            return Err(
+                "`verify` takes neither -jar nor -m: give it the jar itself, or use `check`".into(),
+            );
         } else if launch.arguments.is_empty() {
             return Err("name the jars, folders or class files to verify; -cp only gives their dependencies".into());
         }
@@ -55,11 +57,17 @@ impl Inputs {
         let launch = self.launch()?;
         let mut verifier = Verifier::new(jdk);
         for path in &launch.arguments {
-            let paths = if Path::new(path).exists() { vec![PathBuf::from(path)] } else { expand_class_path(path)? };
+            let paths = if Path::new(path).exists() {
+                vec![PathBuf::from(path)]
+            } else {
+                expand_class_path(path)?
+            };
             verifier = paths.into_iter().fold(verifier, Verifier::path);
         }
         if let Some(dependencies) = &launch.class_path {
-            verifier = expand_class_path(dependencies)?.into_iter().fold(verifier, Verifier::dependency);
+            verifier = expand_class_path(dependencies)?
+                .into_iter()
+                .fold(verifier, Verifier::dependency);
         }
         Ok(verifier.options(launch).open()?)
     }

@@ -22,7 +22,11 @@ impl Cause {
             Verdict::Differ(Aspect::Result) => divergence(case, conduct, step),
             _ => ending(case, conduct),
         };
-        Self { verdict: step.verdict, subject: describe(&step.subject), reference: describe(&step.reference) }
+        Self {
+            verdict: step.verdict,
+            subject: describe(&step.subject),
+            reference: describe(&step.reference),
+        }
     }
 
     /// One line that is the same in every campaign.
@@ -32,11 +36,17 @@ impl Cause {
 }
 
 fn loading(conduct: &Conduct) -> String {
-    let ending = if conduct.thrown.is_empty() { "accepts" } else { "rejects" };
+    let ending = if conduct.thrown.is_empty() {
+        "accepts"
+    } else {
+        "rejects"
+    };
     match conduct.extra_requests.first() {
         None if conduct.misordered_requests.is_empty() => ending.to_owned(),
         None => format!("{ending} and loads in its own order"),
-        Some(request) if request.class.starts_with(b"java/") => format!("{ending} and loads a JDK class"),
+        Some(request) if request.class.starts_with(b"java/") => {
+            format!("{ending} and loads a JDK class")
+        }
         Some(_) => format!("{ending} and loads more"),
     }
 }
@@ -44,21 +54,37 @@ fn loading(conduct: &Conduct) -> String {
 /// The first line at which the two results part.
 fn divergence(case: &Case, conduct: &Conduct, step: &StepComparison) -> String {
     let (subject, reference) = (result(&step.subject), result(&step.reference));
-    let shared = subject.iter().zip(&reference).take_while(|(one, other)| one == other).count();
+    let shared = subject
+        .iter()
+        .zip(&reference)
+        .take_while(|(one, other)| one == other)
+        .count();
     let line = result(conduct).into_iter().nth(shared).unwrap_or_default();
-    let error = line.split([' ', '.', ':']).find(|word| word.ends_with("Error") || word.ends_with("Exception"));
-    format!("returns {}", error.map_or_else(|| wording(case, &line), str::to_owned)).trim_end().to_owned()
+    let error = line
+        .split([' ', '.', ':'])
+        .find(|word| word.ends_with("Error") || word.ends_with("Exception"));
+    format!(
+        "returns {}",
+        error.map_or_else(|| wording(case, &line), str::to_owned)
+    )
+    .trim_end()
+    .to_owned()
 }
 
 fn ending(case: &Case, conduct: &Conduct) -> String {
     match (&conduct.loss, conduct.thrown.first()) {
-        (Some(Loss::Panicked(report)), _) => format!("panics at {}", report.split(": ").next().unwrap_or_default()),
+        (Some(Loss::Panicked(report)), _) => format!(
+            "panics at {}",
+            report.split(": ").next().unwrap_or_default()
+        ),
         (Some(Loss::Died(_)), _) => "dies".to_owned(),
         (Some(Loss::Hung(_)), _) => "hangs".to_owned(),
         (None, None) => "accepts".to_owned(),
         (None, Some(thrown)) => {
             let error = thrown.error.rsplit('.').next().unwrap_or_default();
-            let detail = thrown.rule.map_or_else(|| wording(case, &headline(&thrown.message)), str::to_owned);
+            let detail = thrown
+                .rule
+                .map_or_else(|| wording(case, &headline(&thrown.message)), str::to_owned);
             format!("{error} {detail}").trim_end().to_owned()
         }
     }
@@ -78,13 +104,26 @@ fn wording(case: &Case, message: &str) -> String {
         was_outside && depth == 0 && !is_quoted
     });
     let outside: String = outside.collect();
-    let words = outside.split(' ').map(|word| word.trim_end_matches([':', ',', '.']));
-    let own = words.filter(|word| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_alphabetic()));
-    own.filter(|word| !is_name_in(case, word)).take(6).collect::<Vec<_>>().join(" ")
+    let words = outside
+        .split(' ')
+        .map(|word| word.trim_end_matches([':', ',', '.']));
+    let own =
+        words.filter(|word| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    own.filter(|word| !is_name_in(case, word))
+        .take(6)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Whether a class of the case has `word` as a whole `CONSTANT_Utf8`.
 fn is_name_in(case: &Case, word: &str) -> bool {
-    let constant = [&[1], &(word.len() as u16).to_be_bytes()[..], word.as_bytes()].concat();
-    case.classes().any(|class| *class.name == *word.as_bytes() || memmem::find(&class.bytes, &constant).is_some())
+    let constant = [
+        &[1],
+        &(word.len() as u16).to_be_bytes()[..],
+        word.as_bytes(),
+    ]
+    .concat();
+    case.classes().any(|class| {
+        *class.name == *word.as_bytes() || memmem::find(&class.bytes, &constant).is_some()
+    })
 }

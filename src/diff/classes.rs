@@ -16,7 +16,11 @@ pub struct Subject {
 
 /// Compares each step of a case.
 pub fn compare_case(pair: &mut Pair, case: &Case) -> Result<Report, OracleError> {
-    let mut report = Report { engines: pair.names(), classes: case.classes().count() as u64, ..Report::default() };
+    let mut report = Report {
+        engines: pair.names(),
+        classes: case.classes().count() as u64,
+        ..Report::default()
+    };
     for (index, step) in pair.compare_one(case)?.steps.iter().enumerate() {
         report.add(step, || Mismatch::at_step(case, index, step));
     }
@@ -31,7 +35,10 @@ pub fn compare_classes(
     mut progress: impl FnMut(u64),
 ) -> Result<Report, OracleError> {
     let groups: Vec<_> = subjects.chunks(CLASSES_PER_LOADER).collect();
-    let mut report = Report { engines: pair.names(), ..Report::default() };
+    let mut report = Report {
+        engines: pair.names(),
+        ..Report::default()
+    };
     lanes::run(
         (0..jobs.min(groups.len())).map(|_| pair.fresh()).collect(),
         |pair, number| Some(compare_group(pair, groups.get(number)?)),
@@ -46,12 +53,21 @@ pub fn compare_classes(
 }
 
 fn compare_group(pair: &mut Pair, mut subjects: &[Subject]) -> Result<Report, OracleError> {
-    let mut report = Report { classes: subjects.len() as u64, ..Report::default() };
+    let mut report = Report {
+        classes: subjects.len() as u64,
+        ..Report::default()
+    };
     // A comparison ends at a class that kills an engine; the rest go to a new one.
     while !subjects.is_empty() {
-        let steps =
-            subjects.iter().map(|subject| Step { action: Action::Link, loader: 0, class: subject.name.clone() });
-        let case = Case { loaders: vec![Loader::new("app", Vec::new())], steps: steps.collect() };
+        let steps = subjects.iter().map(|subject| Step {
+            action: Action::Link,
+            loader: 0,
+            class: subject.name.clone(),
+        });
+        let case = Case {
+            loaders: vec![Loader::new("app", Vec::new())],
+            steps: steps.collect(),
+        };
         let comparison = pair.compare_one(&case)?;
         for (index, (step, subject)) in comparison.steps.iter().zip(subjects).enumerate() {
             report.add(step, || Mismatch {

@@ -9,10 +9,15 @@ use crate::oracle::{Extent, Loss, Observation, Request, Thrown, Transcript};
 use crate::outcome::{FormatFault, Name, VerifyFault};
 
 /// The rules for which the JVM words its message by whatever follows the class file or the code in its memory.
-const OVERREADS: [&str; 2] = [FormatFault::RULE_WITH_ARBITRARY_MESSAGE, VerifyFault::RULE_WITH_ARBITRARY_MESSAGE];
+const OVERREADS: [&str; 2] = [
+    FormatFault::RULE_WITH_ARBITRARY_MESSAGE,
+    VerifyFault::RULE_WITH_ARBITRARY_MESSAGE,
+];
 
 /// The gravest respect in which two engines differ at a step; the gravest sorts first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Aspect {
@@ -31,7 +36,9 @@ pub enum Aspect {
 }
 
 /// Why a step has no right answer to compare with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     #[strum(to_string = "the JVM died")]
@@ -105,16 +112,31 @@ impl Comparison {
         // Whether the order of a class's methods has left them with different classes loaded.
         let mut has_drifted = false;
         while let (Some(ours), Some(theirs)) = (subject.advance(), reference.advance()) {
-            is_order_fixed &= ours.as_ref().is_ok_and(|ours| ours.extent == Extent::Ordered);
+            is_order_fixed &= ours
+                .as_ref()
+                .is_ok_and(|ours| ours.extent == Extent::Ordered);
             let mut conducts = [
-                conduct(&ours, &theirs, |request| reference.has_made(request, is_order_fixed)),
-                conduct(&theirs, &ours, |request| subject.has_made(request, is_order_fixed)),
+                conduct(&ours, &theirs, |request| {
+                    reference.has_made(request, is_order_fixed)
+                }),
+                conduct(&theirs, &ours, |request| {
+                    subject.has_made(request, is_order_fixed)
+                }),
             ];
             if let (Ok(ours), Ok(theirs)) = (&ours, &theirs) {
                 let orders = [ours, theirs].map(first_requests);
-                let has_extras = conducts.iter().any(|conduct| !conduct.extra_requests.is_empty());
-                if is_in_step && ours.extent == Extent::Ordered && !has_extras && orders[0] != orders[1] {
-                    [conducts[0].misordered_requests, conducts[1].misordered_requests] = orders;
+                let has_extras = conducts
+                    .iter()
+                    .any(|conduct| !conduct.extra_requests.is_empty());
+                if is_in_step
+                    && ours.extent == Extent::Ordered
+                    && !has_extras
+                    && orders[0] != orders[1]
+                {
+                    [
+                        conducts[0].misordered_requests,
+                        conducts[1].misordered_requests,
+                    ] = orders;
                 }
                 is_in_step &= ours.extent <= Extent::Exact;
             }
@@ -123,7 +145,9 @@ impl Comparison {
             if has_drifted && step.is_duplicate_on_one_side() {
                 step.verdict = Verdict::Incomparable(Reason::MethodOrder);
             }
-            has_drifted |= !is_in_step && step.verdict == Verdict::Agree && subject.requested != reference.requested;
+            has_drifted |= !is_in_step
+                && step.verdict == Verdict::Agree
+                && subject.requested != reference.requested;
             is_in_step &= step.verdict == Verdict::Agree;
             steps.push(step);
         }
@@ -139,12 +163,16 @@ impl Comparison {
     }
 
     pub fn verdict(&self) -> Verdict {
-        self.decisive_step().map_or(Verdict::Agree, |(_, step)| step.verdict)
+        self.decisive_step()
+            .map_or(Verdict::Agree, |(_, step)| step.verdict)
     }
 
     /// The rules that our loader found broken, with the JVM agreeing.
     pub fn confirmed_rules(&self) -> impl Iterator<Item = &'static str> {
-        let agreed = self.steps.iter().filter(|step| step.verdict == Verdict::Agree);
+        let agreed = self
+            .steps
+            .iter()
+            .filter(|step| step.verdict == Verdict::Agree);
         agreed.filter_map(|step| step.subject.thrown.first()?.rule)
     }
 }
@@ -170,9 +198,16 @@ impl Side {
     }
 
     fn advance(&mut self) -> Option<Result<Observation, Loss>> {
-        let Some(observation) = self.steps.next() else { return self.loss.take().map(Err) };
+        let Some(observation) = self.steps.next() else {
+            return self.loss.take().map(Err);
+        };
         self.requested.extend(observation.requests.iter().cloned());
-        self.classes.extend(observation.requests.iter().map(|request| request.class.clone()));
+        self.classes.extend(
+            observation
+                .requests
+                .iter()
+                .map(|request| request.class.clone()),
+        );
         Some(Ok(observation))
     }
 
@@ -190,37 +225,67 @@ fn conduct(
 ) -> Conduct {
     let own = match own {
         Ok(own) => own,
-        Err(loss) => return Conduct { loss: Some(loss.clone()), ..Conduct::default() },
+        Err(loss) => {
+            return Conduct {
+                loss: Some(loss.clone()),
+                ..Conduct::default()
+            };
+        }
     };
     let is_binding = match (own.extent, rival.as_ref().map(|rival| rival.extent)) {
         (_, Err(_)) | (Extent::Union, _) | (Extent::Sample, Ok(Extent::Sample)) => false,
         (Extent::Ordered | Extent::Exact | Extent::Sample, Ok(_)) => true,
     };
-    let extra = own.requests.iter().filter(|request| is_binding && !rival_has_made(request));
+    let extra = own
+        .requests
+        .iter()
+        .filter(|request| is_binding && !rival_has_made(request));
     let (thrown, returned) = (own.thrown.clone(), own.returned.clone());
-    Conduct { thrown, returned, extra_requests: extra.cloned().collect(), may_pass: own.may_pass, ..Conduct::default() }
+    Conduct {
+        thrown,
+        returned,
+        extra_requests: extra.cloned().collect(),
+        may_pass: own.may_pass,
+        ..Conduct::default()
+    }
 }
 
 /// Asking again for a class that could not be loaded is no change of order.
 fn first_requests(observation: &Observation) -> Vec<Request> {
     let mut seen = HashSet::default();
-    observation.requests.iter().filter(|&request| seen.insert(request)).cloned().collect()
+    observation
+        .requests
+        .iter()
+        .filter(|&request| seen.insert(request))
+        .cloned()
+        .collect()
 }
 
 impl StepComparison {
     pub(super) fn new(mut subject: Conduct, reference: Conduct) -> Self {
         if let Some(theirs) = reference.thrown.first() {
             // No difference sorts as the least grave.
-            subject.thrown.sort_by_cached_key(|ours| difference(ours, theirs).map(std::cmp::Reverse));
+            subject
+                .thrown
+                .sort_by_cached_key(|ours| difference(ours, theirs).map(std::cmp::Reverse));
         }
-        Self { verdict: verdict(&subject, &reference), subject, reference }
+        Self {
+            verdict: verdict(&subject, &reference),
+            subject,
+            reference,
+        }
     }
 
     /// Whether one engine defined a class that the other had loaded already.
     fn is_duplicate_on_one_side(&self) -> bool {
-        let is_duplicate =
-            |conduct: &Conduct| conduct.thrown.first().is_some_and(|it| it.message.contains(" duplicate "));
-        self.verdict == Verdict::Differ(Aspect::Verdict) && is_duplicate(&self.subject) != is_duplicate(&self.reference)
+        let is_duplicate = |conduct: &Conduct| {
+            conduct
+                .thrown
+                .first()
+                .is_some_and(|it| it.message.contains(" duplicate "))
+        };
+        self.verdict == Verdict::Differ(Aspect::Verdict)
+            && is_duplicate(&self.subject) != is_duplicate(&self.reference)
     }
 
     /// Whether the reference engine threw nothing and survived.
@@ -241,9 +306,13 @@ fn verdict(subject: &Conduct, reference: &Conduct) -> Verdict {
         (Some(ours), Some(theirs)) => difference(ours, theirs),
         _ => Some(Aspect::Verdict),
     };
-    let loads_alike = |conduct: &Conduct| conduct.extra_requests.is_empty() && conduct.misordered_requests.is_empty();
+    let loads_alike = |conduct: &Conduct| {
+        conduct.extra_requests.is_empty() && conduct.misordered_requests.is_empty()
+    };
     let loads = (!loads_alike(subject) || !loads_alike(reference)).then_some(Aspect::Loads);
-    let Some(aspect) = thrown.into_iter().chain(loads).min() else { return Verdict::Agree };
+    let Some(aspect) = thrown.into_iter().chain(loads).min() else {
+        return Verdict::Agree;
+    };
     if subject.may_pass && reference.thrown.is_empty() {
         return Verdict::Incomparable(Reason::MethodOrder);
     }
@@ -251,13 +320,20 @@ fn verdict(subject: &Conduct, reference: &Conduct) -> Verdict {
     if aspect == Aspect::Message && rule.is_some_and(|rule| OVERREADS.contains(&rule)) {
         return Verdict::Incomparable(Reason::JvmOverread);
     }
-    let exhausted = [subject, reference].into_iter().find_map(|conduct| exhaustion(conduct.thrown.first()?));
+    let exhausted = [subject, reference]
+        .into_iter()
+        .find_map(|conduct| exhaustion(conduct.thrown.first()?));
     exhausted.map_or(Verdict::Differ(aspect), Verdict::Incomparable)
 }
 
 /// The lines that a program returned, which may quote messages.
 pub(super) fn result(conduct: &Conduct) -> Vec<String> {
-    conduct.returned.iter().flat_map(|text| text.split('\n')).map(headline).collect()
+    conduct
+        .returned
+        .iter()
+        .flat_map(|text| text.split('\n'))
+        .map(headline)
+        .collect()
 }
 
 /// Whether an engine met a limit of its own, which says nothing about the class.
@@ -300,7 +376,11 @@ pub fn headline(message: &str) -> String {
     for piece in pieces {
         let digits = piece.strip_prefix("0x").unwrap_or(piece);
         let rest = digits.trim_start_matches(|c| matches!(c, '0'..='9' | 'a'..='f'));
-        if rest.len() < digits.len() && ["'", "Loader", "module"].iter().any(|owner| line.ends_with(owner)) {
+        if rest.len() < digits.len()
+            && ["'", "Loader", "module"]
+                .iter()
+                .any(|owner| line.ends_with(owner))
+        {
             line.push_str(rest);
         } else {
             line.extend([" @", piece]);

@@ -26,18 +26,29 @@ pub struct Pair {
 
 impl Pair {
     pub fn new(subject: impl Engine + 'static, reference: impl Engine + 'static) -> Self {
-        Self { subject: Box::new(subject), reference: Box::new(reference), referee: None }
+        Self {
+            subject: Box::new(subject),
+            reference: Box::new(reference),
+            referee: None,
+        }
     }
 
     #[must_use]
     pub fn with_referee(self, referee: impl Engine + 'static) -> Self {
-        Self { referee: Some(Box::new(referee)), ..self }
+        Self {
+            referee: Some(Box::new(referee)),
+            ..self
+        }
     }
 
     #[must_use]
     pub fn fresh(&self) -> Self {
         let referee = self.referee.as_ref().map(|referee| referee.fresh());
-        Self { subject: self.subject.fresh(), reference: self.reference.fresh(), referee }
+        Self {
+            subject: self.subject.fresh(),
+            reference: self.reference.fresh(),
+            referee,
+        }
     }
 
     /// The subject's name, then the reference's.
@@ -46,8 +57,14 @@ impl Pair {
     }
 
     pub fn compare(&mut self, cases: &[Case]) -> Result<Vec<Comparison>, OracleError> {
-        let transcripts = self.subject.judge(cases)?.into_iter().zip(self.reference.judge(cases)?);
-        let mut comparisons: Vec<_> = transcripts.map(|(ours, theirs)| Comparison::new(ours, theirs)).collect();
+        let transcripts = self
+            .subject
+            .judge(cases)?
+            .into_iter()
+            .zip(self.reference.judge(cases)?);
+        let mut comparisons: Vec<_> = transcripts
+            .map(|(ours, theirs)| Comparison::new(ours, theirs))
+            .collect();
         if let Some(referee) = &mut self.referee {
             for (case, comparison) in cases.iter().zip(&mut comparisons) {
                 excuse_method_order(&mut **referee, case, comparison)?;
@@ -62,7 +79,11 @@ impl Pair {
 }
 
 /// Two JVMs need not verify methods in the same order, which matters to a class with a bad one.
-fn excuse_method_order(referee: &mut dyn Engine, case: &Case, comparison: &mut Comparison) -> Result<(), OracleError> {
+fn excuse_method_order(
+    referee: &mut dyn Engine,
+    case: &Case,
+    comparison: &mut Comparison,
+) -> Result<(), OracleError> {
     if let Verdict::Differ(_) = comparison.verdict() {
         let opinions = referee.judge(std::slice::from_ref(case))?.remove(0).steps;
         for (step, opinion) in comparison.steps.iter_mut().zip(opinions) {

@@ -12,7 +12,9 @@ pub struct Jvm {
 impl Jvm {
     /// If `setup` gives a library, the first loader of each case reads it after its own classes.
     pub fn new(setup: Setup) -> Self {
-        Self { oracle: Oracle::new(setup) }
+        Self {
+            oracle: Oracle::new(setup),
+        }
     }
 
     pub(super) fn name_of(jdk: &Jdk) -> String {
@@ -26,7 +28,8 @@ impl Engine for Jvm {
     }
 
     fn judge(&mut self, cases: &[Case]) -> Result<Vec<Transcript>, OracleError> {
-        self.oracle.follow(&cases.iter().map(script).collect::<Vec<_>>())
+        self.oracle
+            .follow(&cases.iter().map(script).collect::<Vec<_>>())
     }
 
     fn fresh(&self) -> Box<dyn Engine> {
@@ -42,8 +45,16 @@ fn script(case: &Case) -> Script {
             parent: loader.parent.map_or(Parent::Platform, Parent::Loader),
             child_first: loader.delegation == Delegation::ChildFirst,
             reads_library: index == 0,
-            imports: loader.imports.iter().map(|import| (&*import.package, import.from)).collect(),
-            classes: loader.classes.iter().map(|class| (&*class.name, &*class.bytes)).collect(),
+            imports: loader
+                .imports
+                .iter()
+                .map(|import| (&*import.package, import.from))
+                .collect(),
+            classes: loader
+                .classes
+                .iter()
+                .map(|class| (&*class.name, &*class.bytes))
+                .collect(),
             ..LoaderSpec::default()
         });
     }

@@ -19,13 +19,16 @@ pub fn run<S: Send, T: Send, E: Send>(
             let (sender, receiver) = mpsc::sync_channel(LEAD);
             let work = &work;
             scope.spawn(move || {
-                let mut results = (lane..).step_by(count).map_while(|number| work(&mut state, number));
+                let mut results = (lane..)
+                    .step_by(count)
+                    .map_while(|number| work(&mut state, number));
                 // Sending fails when the consumer has given up.
                 let _ = results.try_for_each(|result| sender.send(result));
             });
             receiver
         };
-        let mut lanes: std::collections::VecDeque<_> = states.into_iter().enumerate().map(start).collect();
+        let mut lanes: std::collections::VecDeque<_> =
+            states.into_iter().enumerate().map(start).collect();
         while let Some(lane) = lanes.pop_front() {
             if let Ok(result) = lane.recv() {
                 consume(result?)?;

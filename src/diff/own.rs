@@ -28,7 +28,10 @@ impl Own {
     /// Our loader in the dialect of `jdk`, on that JDK's class library.
     pub fn new(jdk: &Jdk, launch: &Launch) -> Result<Self, BootError> {
         let host = StaticHost::new(jdk, launch, Arc::default())?.with_constraints();
-        Ok(Self { host: Arc::new(host), library: Arc::default() })
+        Ok(Self {
+            host: Arc::new(host),
+            library: Arc::default(),
+        })
     }
 
     /// Makes the first loader of each case read `library` after its own classes.
@@ -41,24 +44,46 @@ impl Own {
         let requests = Arc::new(Requests::default());
         let loaders = self.loaders(case, &requests);
         let mut transcript = Transcript::default();
-        let index_of = |name: &str| case.loaders.iter().position(|loader| loader.name == name).unwrap_or_default();
+        let index_of = |name: &str| {
+            case.loaders
+                .iter()
+                .position(|loader| loader.name == name)
+                .unwrap_or_default()
+        };
         let steps = panics::catch(|| {
             for step in &case.steps {
                 let observation = self.take(step, &loaders[step.loader]);
                 let asked = std::mem::take(&mut *requests.lock()).into_iter();
-                let requests = asked.map(|(loader, class)| Request { loader: index_of(&loader), class }).collect();
-                transcript.steps.push(Observation { requests, ..observation });
+                let requests = asked
+                    .map(|(loader, class)| Request {
+                        loader: index_of(&loader),
+                        class,
+                    })
+                    .collect();
+                transcript.steps.push(Observation {
+                    requests,
+                    ..observation
+                });
             }
         });
-        loaders.iter().rev().for_each(|loader| loader.unload(&self.host));
-        Transcript { loss: steps.err(), ..transcript }
+        loaders
+            .iter()
+            .rev()
+            .for_each(|loader| loader.unload(&self.host));
+        Transcript {
+            loss: steps.err(),
+            ..transcript
+        }
     }
 
     fn loaders(&self, case: &Case, requests: &Arc<Requests>) -> Vec<host::Loader> {
         let mut loaders = Vec::<host::Loader>::with_capacity(case.loaders.len());
         for loader in &case.loaders {
             let library = loaders.is_empty().then(|| self.library.clone());
-            let source = Arc::new(CaseSource { classes: loader.classes.clone(), library });
+            let source = Arc::new(CaseSource {
+                classes: loader.classes.clone(),
+                library,
+            });
             loaders.push(self.host.add_loader(LoaderSpec {
                 name: loader.name.as_str().into(),
                 parent: loader.parent.map(|parent| loaders[parent].clone()),
@@ -72,7 +97,9 @@ impl Own {
         }
         for (described, loader) in case.loaders.iter().zip(&loaders) {
             for import in &described.imports {
-                loader.data.import(import.package.clone(), &loaders[import.from]);
+                loader
+                    .data
+                    .import(import.package.clone(), &loaders[import.from]);
             }
         }
         loaders
@@ -80,14 +107,26 @@ impl Own {
 
     fn take(&self, step: &Step, loader: &host::Loader) -> Observation {
         let host = &*self.host;
-        let absent = || host::Thrown::new(Derivation::ClassNotFound { name: step.class.clone() });
+        let absent = || {
+            host::Thrown::new(Derivation::ClassNotFound {
+                name: step.class.clone(),
+            })
+        };
         let class = match step.action {
-            Action::Define => host.define_own(loader, &step.class).and_then(|class| class.ok_or_else(absent)),
+            Action::Define => host
+                .define_own(loader, &step.class)
+                .and_then(|class| class.ok_or_else(absent)),
             _ => link::load(host, loader, &step.class),
         };
-        let loaded = Observation { extent: Extent::Ordered, ..Observation::default() };
+        let loaded = Observation {
+            extent: Extent::Ordered,
+            ..Observation::default()
+        };
         match (class, step.action) {
-            (Err(thrown), _) => Observation { thrown: alternatives(host, Phase::Load, &thrown), ..loaded },
+            (Err(thrown), _) => Observation {
+                thrown: alternatives(host, Phase::Load, &thrown),
+                ..loaded
+            },
             (Ok(_), Action::Define | Action::Load) => loaded,
             (Ok(class), Action::Link | Action::Run) => self.link(&class, loaded),
         }
@@ -98,24 +137,44 @@ impl Own {
         let host = &*self.host;
         let unlinked = unlinked_supertypes(class);
         let failure = link::link(host, class).err();
-        let culprit = failure.as_ref().and_then(|thrown| thrown.culprit.as_deref());
+        let culprit = failure
+            .as_ref()
+            .and_then(|thrown| thrown.culprit.as_deref());
         for class in &unlinked {
-            let is_culprit =
-                culprit.is_some_and(|it| it.class == *class.name() && it.loader == *class.loader().data.name());
+            let is_culprit = culprit.is_some_and(|it| {
+                it.class == *class.name() && it.loader == *class.loader().data.name()
+            });
             // A class that breaks a loader constraint has been verified too, though no culprit is named.
-            let may_be_verified = class.is_linked() || is_culprit || failure.is_some() && culprit.is_none();
-            let Some(file) = class.file().filter(|_| may_be_verified && !class.is_trusted()) else { continue };
-            if file.methods.iter().filter(|method| method.code.is_some()).count() > 1 {
+            let may_be_verified =
+                class.is_linked() || is_culprit || failure.is_some() && culprit.is_none();
+            let Some(file) = class
+                .file()
+                .filter(|_| may_be_verified && !class.is_trusted())
+            else {
+                continue;
+            };
+            if file
+                .methods
+                .iter()
+                .filter(|method| method.code.is_some())
+                .count()
+                > 1
+            {
                 let dependence = match class.is_linked() || is_culprit {
                     true => order_dependence(&file, &Surroundings { host, class }, host.dialect()),
                     false => OrderDependence::Rejection,
                 };
                 let varies = is_culprit || !matches!(dependence, OrderDependence::Rejection);
-                observation.extent = observation.extent.max(if varies { Extent::Union } else { Extent::Exact });
+                observation.extent =
+                    observation
+                        .extent
+                        .max(if varies { Extent::Union } else { Extent::Exact });
                 observation.may_pass |= matches!(dependence, OrderDependence::Verdict);
             }
         }
-        observation.thrown = failure.map(|thrown| alternatives(host, Phase::Link, &thrown)).unwrap_or_default();
+        observation.thrown = failure
+            .map(|thrown| alternatives(host, Phase::Link, &thrown))
+            .unwrap_or_default();
         observation
     }
 }
@@ -124,7 +183,10 @@ impl Own {
 fn unlinked_supertypes(class: &host::Class) -> Vec<host::Class> {
     let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![class]);
     while let Some(class) = pending.pop() {
-        if !class.is_linked() && class.loader().kind() == LoaderKind::Custom && seen.insert(Arc::as_ptr(class)) {
+        if !class.is_linked()
+            && class.loader().kind() == LoaderKind::Custom
+            && seen.insert(Arc::as_ptr(class))
+        {
             found.push(class.clone());
             pending.extend(class.supertypes());
         }
@@ -135,13 +197,25 @@ fn unlinked_supertypes(class: &host::Class) -> Vec<host::Class> {
 /// All that a JVM may throw for `thrown`, each once. A limit of ours stands as an `OutOfMemoryError`.
 pub(super) fn alternatives(host: &StaticHost, phase: Phase, thrown: &host::Thrown) -> Vec<Thrown> {
     let describe = |rule: &dyn Rule, is_limit: bool| {
-        let error = if is_limit { ErrorClass::OutOfMemoryError } else { rule.error_class(host.dialect()) };
-        Thrown { phase, error: error.name().to_owned(), message: rule.message(host.dialect()), rule: Some(rule.rule()) }
+        let error = if is_limit {
+            ErrorClass::OutOfMemoryError
+        } else {
+            rule.error_class(host.dialect())
+        };
+        Thrown {
+            phase,
+            error: error.name().to_owned(),
+            message: rule.message(host.dialect()),
+            rule: Some(rule.rule()),
+        }
     };
     let mut all = Vec::new();
     for thrown in thrown.alternatives() {
         all.push(describe(thrown, thrown.is_limit()));
-        let others = thrown.derivation().into_iter().flat_map(Derivation::alternatives);
+        let others = thrown
+            .derivation()
+            .into_iter()
+            .flat_map(Derivation::alternatives);
         all.extend(others.map(|other| describe(other, false)));
     }
     let mut seen = HashSet::default();
@@ -179,11 +253,20 @@ impl Source for CaseSource {
     }
 
     fn list(&self) -> io::Result<Vec<String>> {
-        Ok(self.classes.iter().map(|class| class_file_path(&class.name)).collect())
+        Ok(self
+            .classes
+            .iter()
+            .map(|class| class_file_path(&class.name))
+            .collect())
     }
 
     fn class(&self, name: &[u8]) -> io::Result<Option<Bytes>> {
-        let own = self.classes.iter().find(|class| *class.name == *name).map(|class| Ok(class.bytes.clone()));
-        own.or_else(|| Some(self.library.as_ref()?.find(name)?.1)).transpose()
+        let own = self
+            .classes
+            .iter()
+            .find(|class| *class.name == *name)
+            .map(|class| Ok(class.bytes.clone()));
+        own.or_else(|| Some(self.library.as_ref()?.find(name)?.1))
+            .transpose()
     }
 }

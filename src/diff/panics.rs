@@ -20,8 +20,14 @@ pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Loss> {
             if REPORT.with_borrow(Option::is_none) {
                 return previous(panic);
             }
-            let place = panic.location().map(|place| format!("{}:{}", place.file(), place.line()));
-            REPORT.set(Some(format!("{}: {}", place.unwrap_or_default(), panic.payload_as_str().unwrap_or_default())));
+            let place = panic
+                .location()
+                .map(|place| format!("{}:{}", place.file(), place.line()));
+            REPORT.set(Some(format!(
+                "{}: {}",
+                place.unwrap_or_default(),
+                panic.payload_as_str().unwrap_or_default()
+            )));
         }));
     });
     let outer = REPORT.replace(Some(String::new()));
@@ -36,7 +42,12 @@ mod tests {
 
     #[test]
     fn a_panic_is_reported_with_its_place() {
-        let report = catch(|| catch(|| 1).map(|_| panic!("planted"))).unwrap_err().to_string();
-        assert!(report.contains("src/diff/panics.rs:") && report.ends_with(": planted"), "{report}");
+        let report = catch(|| catch(|| 1).map(|_| panic!("planted")))
+            .unwrap_err()
+            .to_string();
+        assert!(
+            report.contains("src/diff/panics.rs:") && report.ends_with(": planted"),
+            "{report}"
+        );
     }
 }

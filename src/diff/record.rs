@@ -112,15 +112,33 @@ impl Mismatch {
 
 impl Outcome {
     pub(super) fn of(conduct: &Conduct, loaders: &[&str]) -> Self {
-        let failure =
-            |Thrown { phase, error, message, rule }| Failure { phase, error, message, rule: rule.map(Into::into) };
-        let requests = conduct.extra_requests.iter().chain(&conduct.misordered_requests);
+        let failure = |Thrown {
+                           phase,
+                           error,
+                           message,
+                           rule,
+                       }| Failure {
+            phase,
+            error,
+            message,
+            rule: rule.map(Into::into),
+        };
+        let requests = conduct
+            .extra_requests
+            .iter()
+            .chain(&conduct.misordered_requests);
         Self {
             thrown: conduct.thrown.iter().cloned().map(failure).collect(),
             returned: conduct.returned.clone(),
             lost: conduct.loss.as_ref().map(ToString::to_string),
             loads: requests
-                .map(|request| format!("{} from {}", request.class.dotted(), loaders[request.loader]))
+                .map(|request| {
+                    format!(
+                        "{} from {}",
+                        request.class.dotted(),
+                        loaders[request.loader]
+                    )
+                })
                 .collect(),
         }
     }
@@ -145,7 +163,9 @@ impl Report {
     /// Takes over the comparisons of a part.
     pub(super) fn absorb(&mut self, part: Self) {
         self.classes += part.classes;
-        self.references = self.references.map(|references| references + part.references.unwrap_or(0));
+        self.references = self
+            .references
+            .map(|references| references + part.references.unwrap_or(0));
         self.tally.merge(&part.tally);
         self.discrepancies.extend(part.discrepancies);
         self.incomparables.extend(part.incomparables);
@@ -161,14 +181,23 @@ impl Report {
     pub(super) fn add_mismatch(&mut self, mismatch: Mismatch) {
         self.tally.count(mismatch.verdict, false);
         let differs = matches!(mismatch.verdict, Verdict::Differ(_));
-        if differs { &mut self.discrepancies } else { &mut self.incomparables }.push(mismatch);
+        if differs {
+            &mut self.discrepancies
+        } else {
+            &mut self.incomparables
+        }
+        .push(mismatch);
     }
 
     /// Puts the gravest first, and then goes by name.
     pub(super) fn sort(&mut self) {
         for list in [&mut self.discrepancies, &mut self.incomparables] {
             list.sort_by(|one, other| {
-                (one.verdict, &one.class, &one.loader).cmp(&(other.verdict, &other.class, &other.loader))
+                (one.verdict, &one.class, &one.loader).cmp(&(
+                    other.verdict,
+                    &other.class,
+                    &other.loader,
+                ))
             });
         }
     }

@@ -39,7 +39,12 @@ pub struct Contest {
 impl Contest {
     /// The subject's name, then the reference's.
     pub(super) fn names(&self) -> [String; 2] {
-        [self.versus.as_ref().map_or_else(|| Own::NAME.to_owned(), Jvm::name_of), Jvm::name_of(&self.jdk)]
+        [
+            self.versus
+                .as_ref()
+                .map_or_else(|| Own::NAME.to_owned(), Jvm::name_of),
+            Jvm::name_of(&self.jdk),
+        ]
     }
 
     /// Engines for self-contained cases.
@@ -50,7 +55,10 @@ impl Contest {
     /// Engines whose first loader also reads `library`.
     pub fn pair_over(&self, launch: &Launch, library: &Arc<ClassPath>) -> Result<Pair, SetupError> {
         let (classes, paths) = for_a_jvm(library);
-        let classes: Vec<_> = classes.iter().map(|(name, bytes)| (&**name, &**bytes)).collect();
+        let classes: Vec<_> = classes
+            .iter()
+            .map(|(name, bytes)| (&**name, &**bytes))
+            .collect();
         let prelude = Arc::new(Script::library(&classes, &paths));
         let jvm = |jdk: &Jdk, stand_in: Option<&PathBuf>| {
             let mut setup = self.setup(jdk, launch)?;
@@ -62,7 +70,13 @@ impl Contest {
         let reference = jvm(&self.jdk, None)?;
         Ok(match &self.versus {
             Some(versus) => Pair::new(jvm(versus, None)?, reference).with_referee(own),
-            None => Pair::new(Ours { own, vm: Box::new(jvm(&self.jdk, Some(&self.executable))?) }, reference),
+            None => Pair::new(
+                Ours {
+                    own,
+                    vm: Box::new(jvm(&self.jdk, Some(&self.executable))?),
+                },
+                reference,
+            ),
         })
     }
 
@@ -85,7 +99,9 @@ pub(super) fn for_a_jvm(class_path: &ClassPath) -> (Vec<(Name, Bytes)>, Vec<Path
             Some(_) if element.is_from_manifest() => {}
             Some(file) => paths.push(file.to_owned()),
             None => classes.extend(element.class_names().map(Name::from).filter_map(|name| {
-                let (_, bytes) = class_path.find(&name).filter(|(winner, _)| *winner == position)?;
+                let (_, bytes) = class_path
+                    .find(&name)
+                    .filter(|(winner, _)| *winner == position)?;
                 Some((name, bytes.ok()?))
             })),
         }
@@ -94,7 +110,11 @@ pub(super) fn for_a_jvm(class_path: &ClassPath) -> (Vec<(Name, Bytes)>, Vec<Path
 }
 
 fn is_plain(element: &Element) -> bool {
-    !element.is_single_class() && element.file().and_then(Path::extension).is_none_or(|extension| extension != "jmod")
+    !element.is_single_class()
+        && element
+            .file()
+            .and_then(Path::extension)
+            .is_none_or(|extension| extension != "jmod")
 }
 
 /// Our side: the VM for programs, and for all else the far quicker host that runs nothing.
@@ -109,13 +129,26 @@ impl Engine for Ours {
     }
 
     fn judge(&mut self, cases: &[Case]) -> Result<Vec<Transcript>, OracleError> {
-        let programs: Vec<_> = cases.iter().filter(|case| case.is_program()).cloned().collect();
+        let programs: Vec<_> = cases
+            .iter()
+            .filter(|case| case.is_program())
+            .cloned()
+            .collect();
         let mut runs = self.vm.judge(&programs)?.into_iter();
-        let transcribe = |case: &Case| if case.is_program() { runs.next() } else { Some(self.own.transcribe(case)) };
+        let transcribe = |case: &Case| {
+            if case.is_program() {
+                runs.next()
+            } else {
+                Some(self.own.transcribe(case))
+            }
+        };
         Ok(cases.iter().filter_map(transcribe).collect())
     }
 
     fn fresh(&self) -> Box<dyn Engine> {
-        Box::new(Self { own: self.own.clone(), vm: self.vm.fresh() })
+        Box::new(Self {
+            own: self.own.clone(),
+            vm: self.vm.fresh(),
+        })
     }
 }

@@ -73,22 +73,39 @@ pub enum Action {
 
 impl Class {
     pub fn new(name: impl Into<Name>, bytes: impl Into<Bytes>) -> Self {
-        Self { name: name.into(), bytes: bytes.into() }
+        Self {
+            name: name.into(),
+            bytes: bytes.into(),
+        }
     }
 }
 
 impl Loader {
     /// A parent-first loader under the platform loader.
     pub fn new(name: &str, classes: Vec<Class>) -> Self {
-        Self { name: name.to_owned(), classes, ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            classes,
+            ..Self::default()
+        }
     }
 }
 
 impl Case {
     /// One loader that links `subject`, which may need the classes of `support`.
     pub fn linking(subject: Class, support: impl IntoIterator<Item = Class>) -> Self {
-        let steps = vec![Step { action: Action::Link, loader: 0, class: subject.name.clone() }];
-        Self { loaders: vec![Loader::new("app", std::iter::once(subject).chain(support).collect())], steps }
+        let steps = vec![Step {
+            action: Action::Link,
+            loader: 0,
+            class: subject.name.clone(),
+        }];
+        Self {
+            loaders: vec![Loader::new(
+                "app",
+                std::iter::once(subject).chain(support).collect(),
+            )],
+            steps,
+        }
     }
 
     /// Loaders that link each of their classes in turn.
@@ -100,7 +117,10 @@ impl Case {
                 class: class.name.clone(),
             })
         });
-        Self { steps: steps.collect(), loaders }
+        Self {
+            steps: steps.collect(),
+            loaders,
+        }
     }
 
     pub fn classes(&self) -> impl Iterator<Item = &Class> {
@@ -114,9 +134,13 @@ impl Case {
 
     /// One of the classes that a step names, so that a change to it is seen.
     pub fn choose_subject(&mut self, u: &mut Unstructured<'_>) -> arbitrary::Result<&mut Class> {
-        let classes = self.loaders.iter_mut().flat_map(|loader| &mut loader.classes);
-        let mut named: Vec<_> =
-            classes.filter(|class| self.steps.iter().any(|step| step.class == class.name)).collect();
+        let classes = self
+            .loaders
+            .iter_mut()
+            .flat_map(|loader| &mut loader.classes);
+        let mut named: Vec<_> = classes
+            .filter(|class| self.steps.iter().any(|step| step.class == class.name))
+            .collect();
         Ok(named.swap_remove(u.choose_index(named.len())?))
     }
 }

@@ -5,7 +5,9 @@ use arbitrary::Unstructured;
 use super::{Case, Mutator};
 use crate::outcome::Dialect;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr, strum::VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr, strum::VariantArray,
+)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Family {
     /// Every constant and attribute, and damage to the bytes

@@ -5,7 +5,8 @@ use arbitrary::Unstructured;
 use super::Case;
 use crate::outcome::Dialect;
 
-type Mutation = dyn Fn(&mut Unstructured<'_>, &mut Case, Dialect) -> arbitrary::Result<bool> + Send + Sync;
+type Mutation =
+    dyn Fn(&mut Unstructured<'_>, &mut Case, Dialect) -> arbitrary::Result<bool> + Send + Sync;
 
 /// One kind of change to a case, usually aimed at one rule.
 pub struct Mutator {
@@ -17,14 +18,22 @@ impl Mutator {
     /// `mutation` may get any case, with real or damaged classes. It returns whether it found a place to apply.
     pub fn new(
         name: &'static str,
-        mutation: impl Fn(&mut Unstructured<'_>, &mut Case, Dialect) -> arbitrary::Result<bool> + Send + Sync + 'static,
+        mutation: impl Fn(&mut Unstructured<'_>, &mut Case, Dialect) -> arbitrary::Result<bool>
+        + Send
+        + Sync
+        + 'static,
     ) -> Self {
-        Self { name, mutation: Box::new(mutation) }
+        Self {
+            name,
+            mutation: Box::new(mutation),
+        }
     }
 
     /// The changed case, or `None` if this mutator has nothing to change in it.
     pub fn apply(&self, u: &mut Unstructured<'_>, case: &Case, dialect: Dialect) -> Option<Case> {
         let mut mutant = case.clone();
-        (self.mutation)(u, &mut mutant, dialect).unwrap_or(false).then_some(mutant)
+        (self.mutation)(u, &mut mutant, dialect)
+            .unwrap_or(false)
+            .then_some(mutant)
     }
 }

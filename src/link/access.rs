@@ -14,7 +14,11 @@ pub(super) enum Nest<C> {
 }
 
 /// Why `accessor` may not access `class`.
-pub fn class_denial<H: Host>(host: &H, accessor: &ClassRef<H>, class: &ClassRef<H>) -> Option<Denial> {
+pub fn class_denial<H: Host>(
+    host: &H,
+    accessor: &ClassRef<H>,
+    class: &ClassRef<H>,
+) -> Option<Denial> {
     // An array of primitives is in no package.
     let denial = if class.is_array() {
         None
@@ -28,9 +32,10 @@ pub fn class_denial<H: Host>(host: &H, accessor: &ClassRef<H>, class: &ClassRef<
 
 pub(super) fn is_magic_accessor<H: Host>(host: &H, class: &ClassRef<H>) -> bool {
     host.dialect().has_magic_accessors()
-        && class
-            .ancestry()
-            .any(|class| class.loader.kind() == LoaderKind::Boot && class.name.ends_with(b"/reflect/MagicAccessorImpl"))
+        && class.ancestry().any(|class| {
+            class.loader.kind() == LoaderKind::Boot
+                && class.name.ends_with(b"/reflect/MagicAccessorImpl")
+        })
 }
 
 /// HotSpot lets classes older than version 49 from one place on the class path use each other freely,
@@ -39,15 +44,24 @@ pub(super) fn is_relaxed<H: Host>(host: &H, accessor: &ClassRef<H>, class: &Clas
     accessor.version.major < 49
         && class.version.major < 49
         && Arc::ptr_eq(&accessor.loader, &class.loader)
-        && matches!(class.loader.kind(), LoaderKind::Boot | LoaderKind::Platform | LoaderKind::Application)
+        && matches!(
+            class.loader.kind(),
+            LoaderKind::Boot | LoaderKind::Platform | LoaderKind::Application
+        )
         && host.same_protection_domain(accessor, class)
 }
 
 /// Whether a method of `class` can override `method`, which a superclass declares.
-pub(super) fn may_override<H: Host>(host: &H, class: &ClassRef<H>, method: Declared<'_, H>) -> bool {
+pub(super) fn may_override<H: Host>(
+    host: &H,
+    class: &ClassRef<H>,
+    method: Declared<'_, H>,
+) -> bool {
     let access = method.member.access;
     !access.is_private()
-        && (!access.is_package_private() || class.shares_package_with(method.class) || is_magic_accessor(host, class))
+        && (!access.is_package_private()
+            || class.shares_package_with(method.class)
+            || is_magic_accessor(host, class))
 }
 
 /// Whether `accessor` may use a member of `holder` with these flags through a reference that names `named`.
@@ -64,7 +78,8 @@ pub(super) fn may_access_member<H: Host>(
     let allowed = if access.is_private() {
         nest_host(host, accessor)? == nest_host(host, holder)?
     } else {
-        let is_related = || holder == named || accessor.is_subclass_of(named) || named.is_subclass_of(accessor);
+        let is_related =
+            || holder == named || accessor.is_subclass_of(named) || named.is_subclass_of(accessor);
         // An interface does not inherit the protected members of `Object`.
         let inherits = || !accessor.is_interface() && accessor.is_subclass_of(holder);
         accessor.shares_package_with(holder)
@@ -89,14 +104,20 @@ pub fn nest_host<H: Host>(host: &H, class: &ClassRef<H>) -> Result<ClassRef<H>, 
 type Claim<H> = Option<Nest<std::sync::Weak<Class<H>>>>;
 
 fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::Error> {
-    let Some(name) = class.relatives.as_ref().and_then(|relatives| relatives.nest_host.as_ref()) else {
+    let Some(name) = class
+        .relatives
+        .as_ref()
+        .and_then(|relatives| relatives.nest_host.as_ref())
+    else {
         return Ok(None);
     };
     let throws = host.dialect().nest_host_failures_throw();
     let claimed = match resolve_class(host, class, name) {
         Ok(claimed) => claimed,
         Err(error) => {
-            let Some(cause) = host.summarise(&error).filter(|_| !throws) else { return Err(error) };
+            let Some(cause) = host.summarise(&error).filter(|_| !throws) else {
+                return Err(error);
+            };
             let class = class.info();
             return Ok(Some(Nest::Disowned(format!(
                 "Nest host resolution of {class} with host {name} failed: {cause}"
@@ -105,13 +126,24 @@ fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::E
     };
     let reason = if !class.shares_package_with(&claimed) {
         "types are in different packages"
-    } else if claimed.relatives.as_ref().is_some_and(|relatives| relatives.nest_members.contains(&class.name)) {
+    } else if claimed
+        .relatives
+        .as_ref()
+        .is_some_and(|relatives| relatives.nest_members.contains(&class.name))
+    {
         return Ok(Some(Nest::HostedBy(Arc::downgrade(&claimed))));
     } else {
         "current type is not listed as a nest member"
     };
     if throws {
-        return Err(host.fail(Resolution::NotANestMember { class: class.info(), host: name.clone(), reason }.into()));
+        return Err(host.fail(
+            Resolution::NotANestMember {
+                class: class.info(),
+                host: name.clone(),
+                reason,
+            }
+            .into(),
+        ));
     }
     let party = |class: &Class<H>| format!("{} (loader: {})", class.info(), class.loader.label());
     Ok(Some(Nest::Disowned(format!(
@@ -123,7 +155,9 @@ fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::E
 
 /// Why the two classes of a refused private access are not in the nests that they claim.
 pub(super) fn nest_failures<H: Host>(accessor: &Class<H>, member: Declared<'_, H>) -> Vec<String> {
-    let classes = [accessor, member.class].into_iter().filter(|_| member.member.access.is_private());
+    let classes = [accessor, member.class]
+        .into_iter()
+        .filter(|_| member.member.access.is_private());
     let reasons = classes.filter_map(|class| match class.state.nest.get()? {
         Nest::Disowned(reason) => Some(reason.clone()),
         Nest::HostedBy(_) => None,

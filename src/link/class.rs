@@ -67,7 +67,11 @@ impl<H: Host> State<H> {
     pub fn new(file: Option<Arc<ClassFile>>) -> Self {
         Self {
             is_linked: AtomicBool::new(file.is_none()),
-            init: Mutex::new(if file.is_none() { InitState::Done } else { InitState::NotStarted }),
+            init: Mutex::new(if file.is_none() {
+                InitState::Done
+            } else {
+                InitState::NotStarted
+            }),
             file: Mutex::new(file),
             array: Mutex::default(),
             nest: OnceLock::new(),
@@ -108,7 +112,9 @@ impl<H: Host> Class<H> {
     }
 
     pub fn module(&self) -> &Arc<Module> {
-        self.named_module.as_ref().unwrap_or(self.loader.unnamed_module())
+        self.named_module
+            .as_ref()
+            .unwrap_or(self.loader.unnamed_module())
     }
 
     pub fn superclass(&self) -> Option<&ClassRef<H>> {
@@ -137,7 +143,8 @@ impl<H: Host> Class<H> {
     fn members(&self) -> &Tables {
         self.members.get_or_init(|| {
             let file = self.file().or_else(|| H::read_again(self));
-            file.map(|file| Tables::new(&file, false)).unwrap_or_default()
+            file.map(|file| Tables::new(&file, false))
+                .unwrap_or_default()
         })
     }
 
@@ -207,7 +214,9 @@ impl<H: Host> Class<H> {
 
     /// The innermost class of an array of references, and otherwise this one.
     pub fn element(self: &Arc<Self>) -> &ClassRef<H> {
-        std::iter::successors(Some(self), |class| class.component()).last().unwrap_or(self)
+        std::iter::successors(Some(self), |class| class.component())
+            .last()
+            .unwrap_or(self)
     }
 
     /// Every superinterface once: those of the superclass first, and each after its own.
@@ -232,7 +241,9 @@ impl<H: Host> Class<H> {
 
     /// Each direct superinterface, followed by its own superinterfaces. Some may come twice.
     pub(super) fn implemented(&self) -> impl Iterator<Item = &ClassRef<H>> {
-        self.interfaces.iter().flat_map(|direct| std::iter::once(direct).chain(direct.all_interfaces()))
+        self.interfaces
+            .iter()
+            .flat_map(|direct| std::iter::once(direct).chain(direct.all_interfaces()))
     }
 
     /// The superclass, then the direct superinterfaces.
@@ -242,21 +253,25 @@ impl<H: Host> Class<H> {
 
     /// Whether `other` is this class or one of its superclasses.
     pub fn is_subclass_of(&self, other: &Self) -> bool {
-        std::iter::successors(Some(self), |class| class.superclass.as_deref()).any(|class| class == other)
+        std::iter::successors(Some(self), |class| class.superclass.as_deref())
+            .any(|class| class == other)
     }
 
     /// Whether `checkcast` to `other` passes an instance of this class (JVMS 6.5).
     pub fn is_subtype_of(&self, other: &Self) -> bool {
         match (&self.component, &other.component) {
             (Some(component), Some(other)) => component.is_subtype_of(other),
-            _ if other.is_interface() => self == other || self.all_interfaces().iter().any(|found| **found == *other),
+            _ if other.is_interface() => {
+                self == other || self.all_interfaces().iter().any(|found| **found == *other)
+            }
             _ => self.is_subclass_of(other),
         }
     }
 
     /// A run-time package is a name and a defining loader (JVMS 5.3).
     pub fn shares_package_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.loader, &other.loader) && self.declared_package() == other.declared_package()
+        Arc::ptr_eq(&self.loader, &other.loader)
+            && self.declared_package() == other.declared_package()
     }
 
     /// An array's package is its element's.
@@ -267,30 +282,50 @@ impl<H: Host> Class<H> {
         }
     }
 
-    pub fn declared_field<'a>(self: &'a Arc<Self>, name: &[u8], descriptor: &[u8]) -> Option<Declared<'a, H>> {
+    pub fn declared_field<'a>(
+        self: &'a Arc<Self>,
+        name: &[u8],
+        descriptor: &[u8],
+    ) -> Option<Declared<'a, H>> {
         let index = self.fields().position(name, descriptor)?;
-        Some(Declared { class: self, index, member: self.fields().at(index) })
+        Some(Declared {
+            class: self,
+            index,
+            member: self.fields().at(index),
+        })
     }
 
-    pub fn declared_method<'a>(self: &'a Arc<Self>, name: &[u8], descriptor: &[u8]) -> Option<Declared<'a, H>> {
+    pub fn declared_method<'a>(
+        self: &'a Arc<Self>,
+        name: &[u8],
+        descriptor: &[u8],
+    ) -> Option<Declared<'a, H>> {
         self.find_method(Sought::new(name, descriptor))
     }
 
     /// As [`Class::declared_method`], for a search through many classes.
     #[inline(always)]
-    pub(super) fn find_method<'a>(self: &'a Arc<Self>, sought: Sought<'_>) -> Option<Declared<'a, H>> {
+    pub(super) fn find_method<'a>(
+        self: &'a Arc<Self>,
+        sought: Sought<'_>,
+    ) -> Option<Declared<'a, H>> {
         Some(self.method_at(self.members().method_position(sought)?))
     }
 
     #[inline]
     pub fn method_at<'a>(self: &'a Arc<Self>, index: usize) -> Declared<'a, H> {
-        Declared { class: self, index, member: self.methods().at(index) }
+        Declared {
+            class: self,
+            index,
+            member: self.methods().at(index),
+        }
     }
 
     pub fn info(&self) -> ClassInfo {
         ClassInfo {
             name: self.name.clone(),
-            is_hidden: std::iter::successors(Some(self), |class| class.component.as_deref()).any(Self::is_hidden),
+            is_hidden: std::iter::successors(Some(self), |class| class.component.as_deref())
+                .any(Self::is_hidden),
             access: self.access,
             module: self.module().info().clone(),
             loader: self.loader.label().clone(),
@@ -299,8 +334,17 @@ impl<H: Host> Class<H> {
     }
 
     pub(super) fn member_info(&self, member: Member<'_>) -> MemberInfo {
-        let Member { name, descriptor, access } = member;
-        MemberInfo { class: self.info(), name: name.into(), descriptor: descriptor.into(), access }
+        let Member {
+            name,
+            descriptor,
+            access,
+        } = member;
+        MemberInfo {
+            class: self.info(),
+            name: name.into(),
+            descriptor: descriptor.into(),
+            access,
+        }
     }
 }
 

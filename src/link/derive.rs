@@ -51,7 +51,10 @@ pub fn define<H: Host>(
     let class = derive(host, loader, definition, None)?;
     let recorded = constraints::record(host, loader, &class)?;
     if recorded != class {
-        let fault = Derivation::DuplicateDefinition { class: class.info(), loader: loader.label().clone() };
+        let fault = Derivation::DuplicateDefinition {
+            class: class.info(),
+            loader: loader.label().clone(),
+        };
         return Err(host.fail(fault.into()));
     }
     Ok(class)
@@ -82,7 +85,12 @@ fn derive<H: Host>(
     definition: Definition<'_, H>,
     hidden: Option<Hidden<'_, H>>,
 ) -> Result<ClassRef<H>, H::Error> {
-    let Definition { name, bytes, keeps_file, data } = definition;
+    let Definition {
+        name,
+        bytes,
+        keeps_file,
+        data,
+    } = definition;
     if let Some(name) = name {
         check_package(host, loader, name)?;
     }
@@ -91,16 +99,28 @@ fn derive<H: Host>(
         Some(hidden) => (hidden.name.clone(), renamed(file, &hidden.name)),
         None => (file.name().into(), file),
     };
-    let superclass = file.super_name().map(|wanted| load_supertype(host, loader, &name, wanted)).transpose()?;
+    let superclass = file
+        .super_name()
+        .map(|wanted| load_supertype(host, loader, &name, wanted))
+        .transpose()?;
 
     let file = Arc::new(file);
-    let names = |span: Span| file.indices(span).map(|index| Name::from(file.class_name(index))).collect();
-    let has_method = |is_wanted: fn(Access) -> bool| file.methods.iter().any(|method| is_wanted(method.access));
+    let names = |span: Span| {
+        file.indices(span)
+            .map(|index| Name::from(file.class_name(index)))
+            .collect()
+    };
+    let has_method =
+        |is_wanted: fn(Access) -> bool| file.methods.iter().any(|method| is_wanted(method.access));
     let is_hidden = hidden.is_some();
     let relatives = Relatives {
         permitted_subclasses: file.permitted_subclasses.map(names),
         nest_host: file.pool().class_name(file.nest_host).map(Name::from),
-        nest_members: if is_hidden { Box::default() } else { names(file.nest_members) },
+        nest_members: if is_hidden {
+            Box::default()
+        } else {
+            names(file.nest_members)
+        },
     };
     let class = Arc::new(Class {
         access: file.access,
@@ -108,21 +128,34 @@ fn derive<H: Host>(
         loader: loader.clone(),
         named_module: loader.module_of(descriptor::package(&name)),
         component: None,
-        members: if keeps_file { Tables::new(&file, true).into() } else { OnceLock::new() },
+        members: if keeps_file {
+            Tables::new(&file, true).into()
+        } else {
+            OnceLock::new()
+        },
         relatives: (relatives != Relatives::default()).then(|| relatives.into()),
         is_hidden,
         is_trusted: matches!(loader.kind(), LoaderKind::Boot | LoaderKind::Reflection)
-            || superclass
-                .as_ref()
-                .is_some_and(|superclass| superclass.is_trusted && is_magic_accessor(host, superclass)),
-        has_default_methods: superclass.iter().chain(&interfaces).any(|supertype| supertype.has_default_methods)
-            || (file.access.is_interface() && has_method(|flags| !flags.is_abstract() && !flags.is_static())),
+            || superclass.as_ref().is_some_and(|superclass| {
+                superclass.is_trusted && is_magic_accessor(host, superclass)
+            }),
+        has_default_methods: superclass
+            .iter()
+            .chain(&interfaces)
+            .any(|supertype| supertype.has_default_methods)
+            || (file.access.is_interface()
+                && has_method(|flags| !flags.is_abstract() && !flags.is_static())),
         has_final_methods: has_method(|flags| flags.is_final() && takes_part_in_overriding(flags)),
         finals_further_up: superclass
             .as_ref()
             .filter(|it| !it.has_final_methods)
             .and_then(|it| it.finals_above().cloned()),
-        depth: superclass.iter().chain(&interfaces).map(|supertype| supertype.depth + 1).max().unwrap_or(0),
+        depth: superclass
+            .iter()
+            .chain(&interfaces)
+            .map(|supertype| supertype.depth + 1)
+            .max()
+            .unwrap_or(0),
         name,
         superclass,
         interfaces: interfaces.into_boxed_slice(),
@@ -130,16 +163,31 @@ fn derive<H: Host>(
         data,
     });
     if let Some(nest_host) = hidden.and_then(|hidden| hidden.nest_host) {
-        class.state.nest.get_or_init(|| Nest::HostedBy(Arc::downgrade(nest_host)));
+        class
+            .state
+            .nest
+            .get_or_init(|| Nest::HostedBy(Arc::downgrade(nest_host)));
     }
 
     let fail = |fault: Derivation| host.fail(fault.into());
-    if let Some(superclass) = class.superclass().filter(|superclass| superclass.is_interface()) {
-        return Err(fail(Derivation::SuperclassIsInterface { class: class.info(), superclass: superclass.info() }));
+    if let Some(superclass) = class
+        .superclass()
+        .filter(|superclass| superclass.is_interface())
+    {
+        return Err(fail(Derivation::SuperclassIsInterface {
+            class: class.info(),
+            superclass: superclass.info(),
+        }));
     }
     check_package(host, loader, &class.name)?;
     let broken = superclass_fault(host, &class)
-        .or_else(|| class.interfaces.iter().rev().find_map(|interface| superinterface_fault(host, &class, interface)))
+        .or_else(|| {
+            class
+                .interfaces
+                .iter()
+                .rev()
+                .find_map(|interface| superinterface_fault(host, &class, interface))
+        })
         .or_else(|| final_override(host, &class, &file));
     if let Some(fault) = broken {
         return Err(fail(fault));
@@ -151,7 +199,11 @@ fn derive<H: Host>(
 /// Only the constant `this_class` stands for a hidden class. In descriptors, its old name is that of another class.
 fn renamed(file: ClassFile, name: &[u8]) -> ClassFile {
     let mut pool = Appender::to(&file);
-    if pool.rename_class(file.this_class, name).is_some() { pool.finish(file) } else { file }
+    if pool.rename_class(file.this_class, name).is_some() {
+        pool.finish(file)
+    } else {
+        file
+    }
 }
 
 type Interfaces<H> = SmallVec<[ClassRef<H>; 4]>;
@@ -163,14 +215,21 @@ fn parse<H: Host>(
     expected_name: Option<&[u8]>,
     bytes: Bytes,
 ) -> Result<(ClassFile, Interfaces<H>), H::Error> {
-    let options = ParseOptions { dialect: host.dialect(), expected_name, trusted: loader.kind() == LoaderKind::Boot };
+    let options = ParseOptions {
+        dialect: host.dialect(),
+        expected_name,
+        trusted: loader.kind() == LoaderKind::Boot,
+    };
     let mut interfaces = Interfaces::new();
     let mut failure = None;
     let parsed = classfile::parse_with(bytes, options, &mut |class, wanted| {
         match load_supertype(host, loader, class, wanted) {
             Ok(interface) if interface.is_interface() => interfaces.push(interface),
             Ok(other) => {
-                let fault = Derivation::SuperinterfaceIsClass { class: class.into(), supertype: other.info() };
+                let fault = Derivation::SuperinterfaceIsClass {
+                    class: class.into(),
+                    supertype: other.info(),
+                };
                 failure = Some(host.fail(fault.into()));
             }
             Err(error) => failure = Some(error),
@@ -180,7 +239,9 @@ fn parse<H: Host>(
     match (parsed, failure) {
         (_, Some(error)) => Err(error),
         (Ok(file), None) => Ok((file, interfaces)),
-        (Err(fault), None) => Err(host.fail(Fault::Format(fault.expect("only a failed interface stops the walk")))),
+        (Err(fault), None) => Err(host.fail(Fault::Format(
+            fault.expect("only a failed interface stops the walk"),
+        ))),
     }
 }
 
@@ -197,7 +258,10 @@ fn load_supertype<H: Host>(
     let circular = host.in_progress(|InProgress(waiting)| {
         // HotSpot sees that the supertype is itself waiting for one before it asks the loader again.
         let wanted = (loader.id(), Name::from(wanted));
-        let circular = [&key, &wanted].into_iter().find(|&class| waiting.contains(class) || key == wanted).cloned();
+        let circular = [&key, &wanted]
+            .into_iter()
+            .find(|&class| waiting.contains(class) || key == wanted)
+            .cloned();
         if circular.is_none() {
             waiting.insert(key.clone());
         }
@@ -218,40 +282,80 @@ fn check_package<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Resul
         _ => false,
     };
     if name.starts_with(b"java/") && !is_privileged {
-        return Err(host.fail(Derivation::ProhibitedPackage { package: descriptor::package(name).into() }.into()));
+        return Err(host.fail(
+            Derivation::ProhibitedPackage {
+                package: descriptor::package(name).into(),
+            }
+            .into(),
+        ));
     }
     Ok(())
 }
 
 fn superclass_fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
     // Any class may extend `Object`.
-    let parent = class.superclass().filter(|parent| parent.superclass.is_some())?;
+    let parent = class
+        .superclass()
+        .filter(|parent| parent.superclass.is_some())?;
     if parent.access.is_final() {
-        return Some(Derivation::FinalSuperclass { class: class.info(), superclass: parent.info() });
+        return Some(Derivation::FinalSuperclass {
+            class: class.info(),
+            superclass: parent.info(),
+        });
     }
     if let Some(breach) = sealing_breach(class, parent) {
-        return Some(Derivation::SealedSuperclass { class: class.info(), superclass: parent.info(), breach });
+        return Some(Derivation::SealedSuperclass {
+            class: class.info(),
+            superclass: parent.info(),
+            breach,
+        });
     }
     if host.dialect().guards_reflection_superclasses()
-        && !matches!(class.loader.kind(), LoaderKind::Boot | LoaderKind::Reflection)
+        && !matches!(
+            class.loader.kind(),
+            LoaderKind::Boot | LoaderKind::Reflection
+        )
         && parent.package() == b"jdk/internal/reflect"
     {
-        return Some(Derivation::ReflectionSuperclass { class: class.info(), superclass: parent.info() });
+        return Some(Derivation::ReflectionSuperclass {
+            class: class.info(),
+            superclass: parent.info(),
+        });
     }
     let denial = class_denial(host, class, parent)?;
-    Some(Derivation::InaccessibleSuperclass { class: class.info(), superclass: parent.info(), denial })
+    Some(Derivation::InaccessibleSuperclass {
+        class: class.info(),
+        superclass: parent.info(),
+        denial,
+    })
 }
 
-fn superinterface_fault<H: Host>(host: &H, class: &ClassRef<H>, interface: &ClassRef<H>) -> Option<Derivation> {
+fn superinterface_fault<H: Host>(
+    host: &H,
+    class: &ClassRef<H>,
+    interface: &ClassRef<H>,
+) -> Option<Derivation> {
     if let Some(breach) = sealing_breach(class, interface) {
-        return Some(Derivation::SealedSuperinterface { class: class.info(), interface: interface.info(), breach });
+        return Some(Derivation::SealedSuperinterface {
+            class: class.info(),
+            interface: interface.info(),
+            breach,
+        });
     }
     let denial = class_denial(host, class, interface)?;
-    Some(Derivation::InaccessibleSuperinterface { class: class.info(), interface: interface.info(), denial })
+    Some(Derivation::InaccessibleSuperinterface {
+        class: class.info(),
+        interface: interface.info(),
+        denial,
+    })
 }
 
 fn sealing_breach<H: Host>(class: &Class<H>, supertype: &Class<H>) -> Option<SealingBreach> {
-    let permitted = supertype.relatives.as_ref()?.permitted_subclasses.as_ref()?;
+    let permitted = supertype
+        .relatives
+        .as_ref()?
+        .permitted_subclasses
+        .as_ref()?;
     if !Arc::ptr_eq(class.module(), supertype.module()) {
         Some(SealingBreach::OtherModule)
     } else if !class.access.is_public() && !class.shares_package_with(supertype) {
@@ -268,13 +372,27 @@ fn takes_part_in_overriding(method: Access) -> bool {
 /// JVMS 4.10 makes this part of verification, but HotSpot checks it while loading.
 fn final_override<H: Host>(host: &H, class: &ClassRef<H>, file: &ClassFile) -> Option<Derivation> {
     let holders = || std::iter::successors(class.finals_above(), |holder| holder.finals_above());
-    let candidates = file.methods.iter().filter(|method| takes_part_in_overriding(method.access));
+    let candidates = file
+        .methods
+        .iter()
+        .filter(|method| takes_part_in_overriding(method.access));
     let overridden = candidates.flat_map(|method| {
         let sought = Sought::new(file.utf8(method.name), file.utf8(method.descriptor));
-        holders().filter_map(move |holder| Some(holder.method_at(holder.methods().position_of_final(sought)?)))
+        holders().filter_map(move |holder| {
+            Some(holder.method_at(holder.methods().position_of_final(sought)?))
+        })
     });
     let finals = overridden.filter(|method| method.member.is_virtual());
-    let mut finals = finals.filter(|&method| may_override(host, class, method)).map(|method| method.info());
-    let fault = |method, others| Derivation::OverridesFinalMethod { class: class.info(), method, others };
-    Some(fault(finals.next()?, finals.map(|method| fault(method, Vec::new())).collect()))
+    let mut finals = finals
+        .filter(|&method| may_override(host, class, method))
+        .map(|method| method.info());
+    let fault = |method, others| Derivation::OverridesFinalMethod {
+        class: class.info(),
+        method,
+        others,
+    };
+    Some(fault(
+        finals.next()?,
+        finals.map(|method| fault(method, Vec::new())).collect(),
+    ))
 }

@@ -19,7 +19,11 @@ pub trait Host: Sized {
 
     /// Asks a loader for a class that is no array, as `loadClass` does. `None` is ClassNotFoundException.
     /// The linker recurses through here, once for each level of a hierarchy.
-    fn load_class(&self, loader: &LoaderRef<Self>, name: &[u8]) -> Result<Option<ClassRef<Self>>, Self::Error>;
+    fn load_class(
+        &self,
+        loader: &LoaderRef<Self>,
+        name: &[u8],
+    ) -> Result<Option<ClassRef<Self>>, Self::Error>;
 
     fn fail(&self, fault: Fault) -> Self::Error;
 

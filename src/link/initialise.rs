@@ -16,7 +16,11 @@ pub trait Executor: Host {
     fn thread_id(&self) -> u64;
 
     /// Blocks the current thread, perhaps not for long enough, while `initialiser` initialises `class`.
-    fn await_initialisation(&self, class: &ClassRef<Self>, initialiser: u64) -> Result<(), Self::Error>;
+    fn await_initialisation(
+        &self,
+        class: &ClassRef<Self>,
+        initialiser: u64,
+    ) -> Result<(), Self::Error>;
 
     /// The current thread has taken on `class`. Supertypes are initialised through here, so a host can bound the depth.
     fn begin_initialisation(&self, class: &ClassRef<Self>) -> Result<(), Self::Error>;
@@ -72,17 +76,31 @@ pub fn initialise<H: Executor>(host: &H, class: &ClassRef<H>) -> Result<(), H::E
         }
         drop(state);
         match found {
-            InitState::Running(other) if other != thread => host.await_initialisation(class, other)?,
+            InitState::Running(other) if other != thread => {
+                host.await_initialisation(class, other)?
+            }
             InitState::Failed => return Err(host.failed_class_error(class)),
             _ => return Ok(()),
         }
     }
-    let supertypes = host.begin_initialisation(class).and_then(|()| initialise_supertypes(host, class));
+    let supertypes = host
+        .begin_initialisation(class)
+        .and_then(|()| initialise_supertypes(host, class));
     let is_own_failure = supertypes.is_ok();
     let outcome = supertypes.and_then(|()| host.run_initialiser(class));
-    *class.state.init.lock() = if outcome.is_ok() { InitState::Done } else { InitState::Failed };
+    *class.state.init.lock() = if outcome.is_ok() {
+        InitState::Done
+    } else {
+        InitState::Failed
+    };
     host.end_initialisation(class, outcome.as_ref().err());
-    outcome.map_err(|thrown| if is_own_failure { host.wrap_initialiser_error(thrown) } else { thrown })
+    outcome.map_err(|thrown| {
+        if is_own_failure {
+            host.wrap_initialiser_error(thrown)
+        } else {
+            thrown
+        }
+    })
 }
 
 /// Step 7: the superclass, then the superinterfaces that declare a non-abstract instance method, each after its own.
@@ -93,9 +111,18 @@ fn initialise_supertypes<H: Executor>(host: &H, class: &ClassRef<H>) -> Result<(
     if let Some(superclass) = class.superclass() {
         initialise(host, superclass)?;
     }
-    let with_defaults = class.interfaces.iter().filter(|interface| interface.has_default_methods);
-    let in_order = with_defaults.flat_map(|interface| interface.all_interfaces().iter().chain([interface]));
+    let with_defaults = class
+        .interfaces
+        .iter()
+        .filter(|interface| interface.has_default_methods);
+    let in_order =
+        with_defaults.flat_map(|interface| interface.all_interfaces().iter().chain([interface]));
     in_order
-        .filter(|interface| interface.methods().flags().any(|flags| !flags.is_abstract() && !flags.is_static()))
+        .filter(|interface| {
+            interface
+                .methods()
+                .flags()
+                .any(|flags| !flags.is_abstract() && !flags.is_static())
+        })
         .try_for_each(|interface| initialise(host, interface))
 }

@@ -23,7 +23,10 @@ pub fn link<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
             continue;
         } else if !next.is_trusted {
             host.verify(next)?;
-        } else if let Some(file) = (next.loader.kind() == LoaderKind::Custom).then(|| next.file()).flatten() {
+        } else if let Some(file) = (next.loader.kind() == LoaderKind::Custom)
+            .then(|| next.file())
+            .flatten()
+        {
             verify::check_subroutines(&file, &Surroundings { host, class: next }, host.dialect())
                 .map_err(|fault| host.fail(Fault::Verify(fault)))?;
         }
@@ -39,10 +42,14 @@ pub fn link<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
 
 /// Verifies one class as the JVM does, without its supertypes.
 pub fn verify_class<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
-    let Some(file) = class.file() else { return Ok(()) };
-    verify::verify(&file, &Surroundings { host, class }, host.dialect()).map_err(|rejection| match rejection {
-        Rejection::Fault(fault) => host.fail(Fault::Verify(fault)),
-        Rejection::Load { error, .. } => error,
+    let Some(file) = class.file() else {
+        return Ok(());
+    };
+    verify::verify(&file, &Surroundings { host, class }, host.dialect()).map_err(|rejection| {
+        match rejection {
+            Rejection::Fault(fault) => host.fail(Fault::Verify(fault)),
+            Rejection::Load { error, .. } => error,
+        }
     })
 }
 
@@ -88,11 +95,21 @@ impl<H: Host> Hierarchy for Surroundings<'_, H> {
         super::stub_constants::extend(self.host, self.class, file)
     }
 
-    fn declared_field(&self, class: &ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Option<Access> {
+    fn declared_field(
+        &self,
+        class: &ClassRef<H>,
+        name: &[u8],
+        descriptor: &[u8],
+    ) -> Option<Access> {
         Some(class.declared_field(name, descriptor)?.member.access)
     }
 
-    fn declared_method(&self, class: &ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Option<Access> {
+    fn declared_method(
+        &self,
+        class: &ClassRef<H>,
+        name: &[u8],
+        descriptor: &[u8],
+    ) -> Option<Access> {
         Some(class.declared_method(name, descriptor)?.member.access)
     }
 }

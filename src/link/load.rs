@@ -8,12 +8,21 @@ use crate::classfile::{Access, Version, descriptor};
 use crate::outcome::{Derivation, Name, mutf8};
 
 /// Loads a class or an array class with `loader` as the initiating loader.
-pub fn load<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Result<ClassRef<H>, H::Error> {
-    find(host, loader, name)?.ok_or_else(|| host.fail(Derivation::ClassNotFound { name: name.into() }.into()))
+pub fn load<H: Host>(
+    host: &H,
+    loader: &LoaderRef<H>,
+    name: &[u8],
+) -> Result<ClassRef<H>, H::Error> {
+    find(host, loader, name)?
+        .ok_or_else(|| host.fail(Derivation::ClassNotFound { name: name.into() }.into()))
 }
 
 /// As [`load`], but a class that does not exist is `None`.
-pub fn find<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Result<Option<ClassRef<H>>, H::Error> {
+pub fn find<H: Host>(
+    host: &H,
+    loader: &LoaderRef<H>,
+    name: &[u8],
+) -> Result<Option<ClassRef<H>>, H::Error> {
     match name {
         [b'[', ..] => find_array(host, loader, name),
         // HotSpot takes a descriptor for a name, which class files below version 49 can hold.
@@ -22,14 +31,19 @@ pub fn find<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Result<Opt
     }
 }
 
-fn find_plain<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Result<Option<ClassRef<H>>, H::Error> {
+fn find_plain<H: Host>(
+    host: &H,
+    loader: &LoaderRef<H>,
+    name: &[u8],
+) -> Result<Option<ClassRef<H>>, H::Error> {
     if let Some(class) = loader.loaded(name) {
         return Ok(Some(class));
     }
     // A loader is asked by a Java string, in which the overlong forms that old class files allow are gone.
     let shortest = (!name.is_ascii()).then(|| mutf8::encode_units(mutf8::units(name)));
-    let Some(class) =
-        host.load_class(loader, shortest.as_deref().unwrap_or(name))?.filter(|class| **class.name() == *name)
+    let Some(class) = host
+        .load_class(loader, shortest.as_deref().unwrap_or(name))?
+        .filter(|class| **class.name() == *name)
     else {
         return Ok(None);
     };
@@ -38,13 +52,20 @@ fn find_plain<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Result<O
     }
     let recorded = constraints::record(host, loader, &class)?;
     if recorded != class {
-        let fault = Derivation::DuplicateDefinition { class: class.info(), loader: loader.label().clone() };
+        let fault = Derivation::DuplicateDefinition {
+            class: class.info(),
+            loader: loader.label().clone(),
+        };
         return Err(host.fail(fault.into()));
     }
     Ok(Some(class))
 }
 
-fn find_array<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Result<Option<ClassRef<H>>, H::Error> {
+fn find_array<H: Host>(
+    host: &H,
+    loader: &LoaderRef<H>,
+    name: &[u8],
+) -> Result<Option<ClassRef<H>>, H::Error> {
     let mut dimensions = name.iter().take_while(|&&byte| byte == b'[').count();
     let mut class = match &name[dimensions..] {
         _ if dimensions > 255 => return Ok(None),
@@ -67,7 +88,9 @@ fn find_array<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Result<O
 fn primitive_array<H: Host>(host: &H, name: &[u8]) -> Result<ClassRef<H>, H::Error> {
     match host.boot_loader().loaded(name) {
         Some(class) => Ok(class),
-        None => Ok(host.boot_loader().record(&new_array(host, name.into(), None)?)),
+        None => Ok(host
+            .boot_loader()
+            .record(&new_array(host, name.into(), None)?)),
     }
 }
 
@@ -77,12 +100,20 @@ pub fn array_of<H: Host>(host: &H, component: &ClassRef<H>) -> Result<ClassRef<H
         return Ok(array);
     }
     let name = component.name();
-    let name = if component.is_array() { [b"[", &**name].concat() } else { [b"[L", &**name, b";"].concat() };
+    let name = if component.is_array() {
+        [b"[", &**name].concat()
+    } else {
+        [b"[L", &**name, b";"].concat()
+    };
     let array = new_array(host, name.into(), Some(component))?;
     Ok(component.state.array.lock().get_or_insert(array).clone())
 }
 
-fn new_array<H: Host>(host: &H, name: Name, component: Option<&ClassRef<H>>) -> Result<ClassRef<H>, H::Error> {
+fn new_array<H: Host>(
+    host: &H,
+    name: Name,
+    component: Option<&ClassRef<H>>,
+) -> Result<ClassRef<H>, H::Error> {
     let boot = |name: &[u8]| load(host, host.boot_loader(), name);
     let object = boot(b"java/lang/Object")?;
     // An array takes its loader, module and visibility from its element (JVMS 5.3.3).
@@ -93,7 +124,11 @@ fn new_array<H: Host>(host: &H, name: Name, component: Option<&ClassRef<H>>) -> 
         version: Version::default(),
         loader: model.loader.clone(),
         named_module: model.named_module.clone(),
-        interfaces: [boot(b"java/lang/Cloneable")?, boot(b"java/io/Serializable")?].into(),
+        interfaces: [
+            boot(b"java/lang/Cloneable")?,
+            boot(b"java/io/Serializable")?,
+        ]
+        .into(),
         superclass: Some(object.clone()),
         component: component.cloned(),
         members: OnceLock::new(),

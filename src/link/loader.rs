@@ -52,9 +52,18 @@ pub struct Loader<H: Host> {
 impl<H: Host> Loader<H> {
     /// `label` is how the JVM's messages name it: `'bootstrap'`, `'platform'`, `'app'`, `'name' @hash`, or
     /// `its.Class @hash`. `parent` serves only those messages, since delegation is the host's business.
-    pub fn new(kind: LoaderKind, label: &str, parent: Option<&Self>, data: H::LoaderData) -> LoaderRef<H> {
-        let is_builtin = matches!(kind, LoaderKind::Boot | LoaderKind::Platform | LoaderKind::Application);
-        let parent_label = parent.map_or_else(|| "'bootstrap'".into(), |parent| parent.label.clone());
+    pub fn new(
+        kind: LoaderKind,
+        label: &str,
+        parent: Option<&Self>,
+        data: H::LoaderData,
+    ) -> LoaderRef<H> {
+        let is_builtin = matches!(
+            kind,
+            LoaderKind::Boot | LoaderKind::Platform | LoaderKind::Application
+        );
+        let parent_label =
+            parent.map_or_else(|| "'bootstrap'".into(), |parent| parent.label.clone());
         Arc::new(Self {
             id: fresh_id(),
             kind,
@@ -83,34 +92,52 @@ impl<H: Host> Loader<H> {
 
     fn shard(&self, name: &[u8]) -> (u64, &RwLock<Shard<H>>) {
         // The start of a name stands for its package well enough, and takes no search.
-        let start = name.first_chunk().map_or(0, |&start| self.hasher.hash_one(u128::from_ne_bytes(start)));
-        (self.hasher.hash_one(name), &self.dictionary[start as usize % SHARDS])
+        let start = name
+            .first_chunk()
+            .map_or(0, |&start| self.hasher.hash_one(u128::from_ne_bytes(start)));
+        (
+            self.hasher.hash_one(name),
+            &self.dictionary[start as usize % SHARDS],
+        )
     }
 
     /// The class recorded under this name, as `findLoadedClass` gives it.
     pub fn loaded(&self, name: &[u8]) -> Option<ClassRef<H>> {
         let (hash, shard) = self.shard(name);
-        shard.read().find(hash, |(own, class)| *own == hash && **class.name() == *name).map(|(_, class)| class.clone())
+        shard
+            .read()
+            .find(hash, |(own, class)| *own == hash && **class.name() == *name)
+            .map(|(_, class)| class.clone())
     }
 
     /// Records `class` unless its name is taken, and gives the class that holds the name.
     pub(super) fn record(&self, class: &ClassRef<H>) -> ClassRef<H> {
         let (hash, shard) = self.shard(class.name());
         let mut table = shard.write();
-        let is_namesake = |(own, other): &(u64, ClassRef<H>)| *own == hash && other.name() == class.name();
-        table.entry(hash, is_namesake, |&(own, _)| own).or_insert_with(|| (hash, class.clone())).get().1.clone()
+        let is_namesake =
+            |(own, other): &(u64, ClassRef<H>)| *own == hash && other.name() == class.name();
+        table
+            .entry(hash, is_namesake, |&(own, _)| own)
+            .or_insert_with(|| (hash, class.clone()))
+            .get()
+            .1
+            .clone()
     }
 
     /// The classes that this loader defined, in no particular order, without hidden classes and arrays of references.
     pub fn defined_classes(&self) -> Vec<ClassRef<H>> {
         let mut defined = Vec::new();
-        self.for_each_recorded(|class| defined.extend((class.loader().id == self.id).then(|| class.clone())));
+        self.for_each_recorded(|class| {
+            defined.extend((class.loader().id == self.id).then(|| class.clone()))
+        });
         defined
     }
 
     /// Visits, in no particular order, each class of which this is an initiating loader.
     pub fn for_each_recorded(&self, mut visit: impl FnMut(&ClassRef<H>)) {
-        self.dictionary.iter().for_each(|shard| shard.read().iter().for_each(|(_, class)| visit(class)));
+        self.dictionary
+            .iter()
+            .for_each(|shard| shard.read().iter().for_each(|(_, class)| visit(class)));
     }
 
     pub fn unnamed_module(&self) -> &Arc<Module> {
@@ -119,7 +146,10 @@ impl<H: Host> Loader<H> {
 
     /// Puts the classes that are defined in `package` from now on into `module`.
     pub fn add_package(&self, package: Name, module: &Arc<Module>) {
-        self.packages.get_or_init(RwLock::default).write().insert(package, module.clone());
+        self.packages
+            .get_or_init(RwLock::default)
+            .write()
+            .insert(package, module.clone());
     }
 
     /// The module that a class of `package` belongs to, unless that is the unnamed one.

@@ -24,7 +24,9 @@ impl Member<'_> {
 
     /// Whether this method, if `MethodHandle` or `VarHandle` declares it, takes any descriptor (JVMS 2.9.3).
     pub fn is_signature_polymorphic(&self) -> bool {
-        self.access.is_native() && self.access.is_varargs() && self.descriptor.starts_with(b"([Ljava/lang/Object;)")
+        self.access.is_native()
+            && self.access.is_varargs()
+            && self.descriptor.starts_with(b"([Ljava/lang/Object;)")
     }
 }
 
@@ -68,10 +70,22 @@ impl<'a> Sought<'a> {
     pub fn new(name: &'a [u8], descriptor: &'a [u8]) -> Self {
         // Descriptors are long, and those of overloads differ mostly in their last class, before `;)V`.
         let length = descriptor.len();
-        let sample = [1, length / 2, length.wrapping_sub(4), length.wrapping_sub(9)];
-        let sample = u32::from_le_bytes(sample.map(|position| descriptor.get(position).copied().unwrap_or(0)));
-        let key = FixedState::with_seed(u64::from(sample) << 16 | length as u64).hash_one(name) as u8;
-        Self { name, descriptor, key }
+        let sample = [
+            1,
+            length / 2,
+            length.wrapping_sub(4),
+            length.wrapping_sub(9),
+        ];
+        let sample = u32::from_le_bytes(
+            sample.map(|position| descriptor.get(position).copied().unwrap_or(0)),
+        );
+        let key =
+            FixedState::with_seed(u64::from(sample) << 16 | length as u64).hash_one(name) as u8;
+        Self {
+            name,
+            descriptor,
+            key,
+        }
     }
 }
 
@@ -86,8 +100,13 @@ pub(super) struct Tables {
 impl Tables {
     /// With `share` the text stays in the file's bytes. Otherwise it is copied, so that those can be freed.
     pub fn new(file: &ClassFile, share: bool) -> Self {
-        let lists = Box::new([&file.fields, &file.methods].map(|members| Members::new(file, members, share)));
-        Self { any_method: lists[1].all, fields_and_methods: lists }
+        let lists = Box::new(
+            [&file.fields, &file.methods].map(|members| Members::new(file, members, share)),
+        );
+        Self {
+            any_method: lists[1].all,
+            fields_and_methods: lists,
+        }
     }
 
     pub fn fields(&self) -> &Members {
@@ -100,7 +119,11 @@ impl Tables {
 
     #[inline]
     pub fn method_position(&self, sought: Sought<'_>) -> Option<usize> {
-        if self.any_method & bit(sought.key) == 0 { None } else { self.methods().search(sought) }
+        if self.any_method & bit(sought.key) == 0 {
+            None
+        } else {
+            self.methods().search(sought)
+        }
     }
 }
 
@@ -108,8 +131,10 @@ impl Tables {
 fn copy_texts(bytes: &[u8], entries: &mut [Entry], size: usize) -> Vec<u8> {
     let mut copy = Vec::with_capacity(size);
     for entry in entries {
-        for (start, length) in [(&mut entry.name, entry.name_length), (&mut entry.descriptor, entry.descriptor_length)]
-        {
+        for (start, length) in [
+            (&mut entry.name, entry.name_length),
+            (&mut entry.descriptor, entry.descriptor_length),
+        ] {
             let text = &bytes[*start as usize..][..length.into()];
             *start = copy.len() as u32;
             copy.extend_from_slice(text);
@@ -123,23 +148,40 @@ impl Members {
         let start = |index: u16| file.pool_entries[usize::from(index)].text_start() as u32;
         let mut keys = vec![[0; LANES]; members.len().div_ceil(LANES)];
         let (mut all, mut finals, mut size) = (0, 0, 0);
-        let entries = members.iter().zip(keys.as_flattened_mut()).map(|(member, own_key)| {
-            let (name, descriptor) = (file.utf8(member.name), file.utf8(member.descriptor));
-            *own_key = Sought::new(name, descriptor).key;
-            all |= bit(*own_key);
-            finals |= if member.access.is_final() { bit(*own_key) } else { 0 };
-            size += name.len() + descriptor.len();
-            Entry {
-                name: start(member.name),
-                descriptor: start(member.descriptor),
-                name_length: name.len() as u16,
-                descriptor_length: descriptor.len() as u16,
-                access: member.access,
-            }
-        });
+        let entries = members
+            .iter()
+            .zip(keys.as_flattened_mut())
+            .map(|(member, own_key)| {
+                let (name, descriptor) = (file.utf8(member.name), file.utf8(member.descriptor));
+                *own_key = Sought::new(name, descriptor).key;
+                all |= bit(*own_key);
+                finals |= if member.access.is_final() {
+                    bit(*own_key)
+                } else {
+                    0
+                };
+                size += name.len() + descriptor.len();
+                Entry {
+                    name: start(member.name),
+                    descriptor: start(member.descriptor),
+                    name_length: name.len() as u16,
+                    descriptor_length: descriptor.len() as u16,
+                    access: member.access,
+                }
+            });
         let mut entries: Box<[Entry]> = entries.collect();
-        let text = if share { file.bytes.clone() } else { copy_texts(&file.bytes, &mut entries, size).into() };
-        Self { text, entries, keys: keys.into(), all, finals }
+        let text = if share {
+            file.bytes.clone()
+        } else {
+            copy_texts(&file.bytes, &mut entries, size).into()
+        };
+        Self {
+            text,
+            entries,
+            keys: keys.into(),
+            all,
+            finals,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -164,8 +206,14 @@ impl Members {
     /// The members of one name, with their indices.
     #[inline]
     pub fn named(&self, name: &[u8]) -> impl Iterator<Item = (usize, Member<'_>)> {
-        let alike = self.entries.iter().enumerate().filter(|(_, entry)| usize::from(entry.name_length) == name.len());
-        alike.map(|(index, _)| (index, self.at(index))).filter(move |(_, member)| member.name == name)
+        let alike = self
+            .entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| usize::from(entry.name_length) == name.len());
+        alike
+            .map(|(index, _)| (index, self.at(index)))
+            .filter(move |(_, member)| member.name == name)
     }
 
     pub(super) fn flags(&self) -> impl Iterator<Item = Access> {
@@ -175,18 +223,35 @@ impl Members {
     #[inline]
     pub fn position(&self, name: &[u8], descriptor: &[u8]) -> Option<usize> {
         let sought = Sought::new(name, descriptor);
-        if self.all & bit(sought.key) == 0 { None } else { self.search(sought) }
+        if self.all & bit(sought.key) == 0 {
+            None
+        } else {
+            self.search(sought)
+        }
     }
 
     #[inline]
     pub(super) fn position_of_final(&self, sought: Sought<'_>) -> Option<usize> {
-        let found = if self.finals & bit(sought.key) == 0 { None } else { self.search(sought) };
+        let found = if self.finals & bit(sought.key) == 0 {
+            None
+        } else {
+            self.search(sought)
+        };
         found.filter(|&found| self.entries[found].access.is_final())
     }
 
-    fn search(&self, Sought { name, descriptor, key }: Sought<'_>) -> Option<usize> {
+    fn search(
+        &self,
+        Sought {
+            name,
+            descriptor,
+            key,
+        }: Sought<'_>,
+    ) -> Option<usize> {
         for (block, &keys) in self.keys.iter().enumerate() {
-            let mut hits = u8x16::from_array(keys).simd_eq(u8x16::splat(key)).to_bitmask();
+            let mut hits = u8x16::from_array(keys)
+                .simd_eq(u8x16::splat(key))
+                .to_bitmask();
             while hits != 0 {
                 let index = block * LANES + hits.trailing_zeros() as usize;
                 let member = (index < self.len()).then(|| self.at(index))?;

@@ -31,7 +31,7 @@ pub use loader::{Loader, LoaderKind, LoaderRef};
 pub use members::{Member, Members};
 pub use module::{Audience, Module};
 pub use resolve::{
-    Call, FieldUse, Reference, check_handle_kind, check_instantiable, resolve_call, resolve_class, resolve_field,
-    resolve_field_for_use, resolve_handle_call, types,
+    Call, FieldUse, Reference, check_handle_kind, check_instantiable, resolve_call, resolve_class,
+    resolve_field, resolve_field_for_use, resolve_handle_call, types,
 };
 pub use select::{is_stub, select, select_again, select_special};

@@ -34,7 +34,9 @@ impl ModuleSet {
     }
 
     fn contains(&self, module: &Module) -> bool {
-        self.everyone || (self.all_unnamed && module.name().is_none()) || self.ids.contains(&module.id())
+        self.everyone
+            || (self.all_unnamed && module.name().is_none())
+            || self.ids.contains(&module.id())
     }
 }
 
@@ -55,15 +57,34 @@ impl Module {
     /// A module that reads only `java.base`. An open one exports every package, and any other none.
     /// `version` is for messages, which show none for the JDK's own modules.
     pub fn named(name: &str, version: Option<&str>, is_open: bool) -> Arc<Self> {
-        Self::new(ModuleInfo { name: Some(name.into()), version: version.map(Arc::from), id: fresh_id() }, is_open)
+        Self::new(
+            ModuleInfo {
+                name: Some(name.into()),
+                version: version.map(Arc::from),
+                id: fresh_id(),
+            },
+            is_open,
+        )
     }
 
     pub(super) fn unnamed() -> Arc<Self> {
-        Self::new(ModuleInfo { name: None, version: None, id: fresh_id() }, true)
+        Self::new(
+            ModuleInfo {
+                name: None,
+                version: None,
+                id: fresh_id(),
+            },
+            true,
+        )
     }
 
     fn new(info: ModuleInfo, is_open: bool) -> Arc<Self> {
-        Arc::new(Self { info, is_open, reads: RwLock::default(), exports: RwLock::default() })
+        Arc::new(Self {
+            info,
+            is_open,
+            reads: RwLock::default(),
+            exports: RwLock::default(),
+        })
     }
 
     pub fn id(&self) -> u64 {
@@ -84,7 +105,11 @@ impl Module {
 
     /// `package` is an internal name. For linking, opening a package exports it too.
     pub fn add_exports(&self, package: &[u8], to: Audience<'_>) {
-        self.exports.write().entry(package.into()).or_default().insert(to);
+        self.exports
+            .write()
+            .entry(package.into())
+            .or_default()
+            .insert(to);
     }
 
     /// Why this module's classes may not access the public ones of `package` in `target`.
@@ -92,10 +117,18 @@ impl Module {
         if self.id() == target.id() {
             return None;
         }
-        if self.name().is_some() && target.name() != Some("java.base") && !self.reads.read().contains(target) {
+        if self.name().is_some()
+            && target.name() != Some("java.base")
+            && !self.reads.read().contains(target)
+        {
             return Some(Denial::NotRead);
         }
-        let exported = target.is_open || target.exports.read().get(package).is_some_and(|to| to.contains(self));
+        let exported = target.is_open
+            || target
+                .exports
+                .read()
+                .get(package)
+                .is_some_and(|to| to.contains(self));
         (!exported).then_some(Denial::NotExported)
     }
 }

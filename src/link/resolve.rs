@@ -23,7 +23,11 @@ pub struct Reference<'a, 'n, H: Host> {
 
 impl<H: Host> Reference<'_, '_, H> {
     fn info(&self, access: Access) -> MemberInfo {
-        self.class.member_info(Member { name: self.name, descriptor: self.descriptor, access })
+        self.class.member_info(Member {
+            name: self.name,
+            descriptor: self.descriptor,
+            access,
+        })
     }
 }
 
@@ -71,13 +75,23 @@ pub enum FieldUse<'a> {
 }
 
 /// Resolves a class or an array class for `accessor` (JVMS 5.4.3.1).
-pub fn resolve_class<H: Host>(host: &H, accessor: &ClassRef<H>, name: &[u8]) -> Result<ClassRef<H>, H::Error> {
+pub fn resolve_class<H: Host>(
+    host: &H,
+    accessor: &ClassRef<H>,
+    name: &[u8],
+) -> Result<ClassRef<H>, H::Error> {
     let class = load(host, &accessor.loader, name)?;
     let element = class.element();
     match class_denial(host, accessor, element) {
         Some(Denial::NotPublic) if is_relaxed(host, accessor, element) => Ok(class),
-        Some(denial) => Err(host
-            .fail(Resolution::InaccessibleClass { accessor: accessor.info(), class: element.info(), denial }.into())),
+        Some(denial) => Err(host.fail(
+            Resolution::InaccessibleClass {
+                accessor: accessor.info(),
+                class: element.info(),
+                denial,
+            }
+            .into(),
+        )),
         None => Ok(class),
     }
 }
@@ -86,13 +100,22 @@ pub fn resolve_class<H: Host>(host: &H, accessor: &ClassRef<H>, name: &[u8]) -> 
 pub fn types(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_method = text.starts_with(b"(");
     let parameters = descriptor::parameters(if is_method { text } else { b"()" });
-    parameters.chain([if is_method { descriptor::return_type(text) } else { text }])
+    parameters.chain([if is_method {
+        descriptor::return_type(text)
+    } else {
+        text
+    }])
 }
 
 /// The check that `new` adds.
 pub fn check_instantiable<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
     if class.access.is_abstract() || class.is_interface() {
-        return Err(host.fail(Resolution::NotInstantiable { class: class.info() }.into()));
+        return Err(host.fail(
+            Resolution::NotInstantiable {
+                class: class.info(),
+            }
+            .into(),
+        ));
     }
     Ok(())
 }
@@ -116,18 +139,31 @@ pub fn resolve_field_for_use<'a, H: Host>(
 ) -> Result<Declared<'a, H>, H::Error> {
     let fail = |fault: Resolution| Err(host.fail(fault.into()));
     let Some(field) = look_up_field(reference) else {
-        return fail(Resolution::NoSuchField { field: reference.info(Access::default()) });
+        return fail(Resolution::NoSuchField {
+            field: reference.info(Access::default()),
+        });
     };
-    let Some(accessor) = reference.accessor else { return Ok(field) };
+    let Some(accessor) = reference.accessor else {
+        return Ok(field);
+    };
     let access = field.member.access;
-    if !matches!(usage, FieldUse::Lookup) && !may_access_member(host, accessor, reference.class, field.class, access)? {
+    if !matches!(usage, FieldUse::Lookup)
+        && !may_access_member(host, accessor, reference.class, field.class, access)?
+    {
         let nest_failures = nest_failures(accessor, field);
-        return fail(Resolution::InaccessibleField { accessor: accessor.info(), field: field.info(), nest_failures });
+        return fail(Resolution::InaccessibleField {
+            accessor: accessor.info(),
+            field: field.info(),
+            nest_failures,
+        });
     }
     if let FieldUse::Instruction { opcode, method } = usage {
         let expected_static = matches!(opcode, op::GETSTATIC | op::PUTSTATIC);
         if access.is_static() != expected_static {
-            return fail(Resolution::FieldStaticMismatch { field: reference.info(access), expected_static });
+            return fail(Resolution::FieldStaticMismatch {
+                field: reference.info(access),
+                expected_static,
+            });
         }
         if access.is_final() && matches!(opcode, op::PUTSTATIC | op::PUTFIELD) {
             if accessor != field.class {
@@ -136,7 +172,11 @@ pub fn resolve_field_for_use<'a, H: Host>(
                     writer: accessor.info(),
                 });
             }
-            let initialiser: &[u8] = if expected_static { b"<clinit>" } else { b"<init>" };
+            let initialiser: &[u8] = if expected_static {
+                b"<clinit>"
+            } else {
+                b"<init>"
+            };
             if field.class.version.major >= 53 && method != initialiser {
                 return fail(Resolution::FinalWriteOutsideInitialiser {
                     field: reference.info(access),
@@ -149,7 +189,10 @@ pub fn resolve_field_for_use<'a, H: Host>(
         initialise(field.class)?;
     }
     match constraints::impose(host, accessor, field.class, reference.descriptor) {
-        Some(clash) => fail(Resolution::FieldBreaksConstraint { field: field.info(), clash }),
+        Some(clash) => fail(Resolution::FieldBreaksConstraint {
+            field: field.info(),
+            clash,
+        }),
         None => Ok(field),
     }
 }
@@ -181,16 +224,27 @@ pub fn resolve_call<'a, H: Host>(
     let class = reference.class;
     let named = || reference.info(Access::default());
     match (call, class.is_interface()) {
-        (Call::Virtual, true) => return fail(Resolution::ExpectedClass { interface: class.info() }),
-        (Call::Interface, false) => return fail(Resolution::ExpectedInterface { class: class.info() }),
+        (Call::Virtual, true) => {
+            return fail(Resolution::ExpectedClass {
+                interface: class.info(),
+            });
+        }
+        (Call::Interface, false) => {
+            return fail(Resolution::ExpectedInterface {
+                class: class.info(),
+            });
+        }
         (_, is_interface)
-            if is_interface != reference.is_interface && !host.dialect().ignores_method_reference_tags() =>
+            if is_interface != reference.is_interface
+                && !host.dialect().ignores_method_reference_tags() =>
         {
             return fail(Resolution::WrongReferenceKind { method: named() });
         }
         _ => {}
     }
-    let Some(method) = look_up_method(reference) else { return fail(Resolution::NoSuchMethod { method: named() }) };
+    let Some(method) = look_up_method(reference) else {
+        return fail(Resolution::NoSuchMethod { method: named() });
+    };
     let access = method.member.access;
     if let Some(accessor) = reference.accessor {
         // Arrays have a public `clone` (JLS 10.7).
@@ -203,9 +257,16 @@ pub fn resolve_call<'a, H: Host>(
                 nest_failures,
             });
         }
-        let holder = if host.constraints().is_some() && is_stub(class, method) { class } else { method.class };
+        let holder = if host.constraints().is_some() && is_stub(class, method) {
+            class
+        } else {
+            method.class
+        };
         if let Some(clash) = constraints::impose(host, accessor, holder, method.member.descriptor) {
-            return fail(Resolution::MethodBreaksConstraint { method: named(), clash });
+            return fail(Resolution::MethodBreaksConstraint {
+                method: named(),
+                clash,
+            });
         }
     }
     if reference.name == b"<init>" && method.class != class {
@@ -225,13 +286,24 @@ pub fn resolve_call<'a, H: Host>(
         });
     }
     match (call, access.is_static()) {
-        (Call::Static, false) => fail(Resolution::ExpectedStaticMethod { method: resolved_info(class, method) }),
+        (Call::Static, false) => fail(Resolution::ExpectedStaticMethod {
+            method: resolved_info(class, method),
+        }),
         (Call::Static, true) => Ok(method),
         (_, true) => {
-            let shown = if class.is_interface() { named() } else { method.info() };
-            fail(Resolution::ExpectedInstanceMethod { method: shown, is_virtual: !class.is_interface() })
+            let shown = if class.is_interface() {
+                named()
+            } else {
+                method.info()
+            };
+            fail(Resolution::ExpectedInstanceMethod {
+                method: shown,
+                is_virtual: !class.is_interface(),
+            })
         }
-        (Call::Interface, _) if access.is_private() && !host.dialect().invokes_private_interface_methods() => {
+        (Call::Interface, _)
+            if access.is_private() && !host.dialect().invokes_private_interface_methods() =>
+        {
             fail(Resolution::PrivateInterfaceCall { method: named() })
         }
         _ => Ok(method),
@@ -239,9 +311,21 @@ pub fn resolve_call<'a, H: Host>(
 }
 
 /// The check that the method handle at `index` of the pool makes first, if it is for a method.
-pub fn check_handle_kind<H: Host>(host: &H, reference: &Reference<'_, '_, H>, index: u16) -> Result<(), H::Error> {
-    if reference.descriptor.starts_with(b"(") && reference.is_interface != reference.class.is_interface() {
-        return Err(host.fail(Resolution::WrongHandleKind { method: reference.info(Access::default()), index }.into()));
+pub fn check_handle_kind<H: Host>(
+    host: &H,
+    reference: &Reference<'_, '_, H>,
+    index: u16,
+) -> Result<(), H::Error> {
+    if reference.descriptor.starts_with(b"(")
+        && reference.is_interface != reference.class.is_interface()
+    {
+        return Err(host.fail(
+            Resolution::WrongHandleKind {
+                method: reference.info(Access::default()),
+                index,
+            }
+            .into(),
+        ));
     }
     Ok(())
 }
@@ -256,13 +340,16 @@ pub fn resolve_handle_call<'a, H: Host>(
     match (call, reference.accessor) {
         (Call::Special, Some(caller)) => select_special(host, caller, class, method),
         (Call::Interface, _) if method.class != class && !is_stub(class, method) => {
-            let of_object =
-                class.superclass().and_then(|object| object.declared_method(reference.name, reference.descriptor));
+            let of_object = class
+                .superclass()
+                .and_then(|object| object.declared_method(reference.name, reference.descriptor));
             match of_object.filter(|other| !other.member.access.is_public()) {
-                Some(_) => {
-                    Err(host
-                        .fail(Resolution::SelectedMethodNotPublic { method: class.member_info(method.member) }.into()))
-                }
+                Some(_) => Err(host.fail(
+                    Resolution::SelectedMethodNotPublic {
+                        method: class.member_info(method.member),
+                    }
+                    .into(),
+                )),
                 None => Ok(method),
             }
         }
@@ -271,32 +358,49 @@ pub fn resolve_handle_call<'a, H: Host>(
 }
 
 fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Declared<'a, H>> {
-    let Reference { class, name, descriptor, .. } = *reference;
+    let Reference {
+        class,
+        name,
+        descriptor,
+        ..
+    } = *reference;
     let sought = Sought::new(name, descriptor);
     let in_classes = class.ancestry().find_map(|holder| {
         let method = signature_polymorphic(holder, name).or_else(|| holder.find_method(sought))?;
         // An interface has only the public instance methods of `Object`.
         let access = method.member.access;
-        (holder == class || !class.is_interface() || (access.is_public() && !access.is_static())).then_some(method)
+        (holder == class || !class.is_interface() || (access.is_public() && !access.is_static()))
+            .then_some(method)
     });
     in_classes.or_else(|| match Inherited::supplied(class, name, descriptor) {
         Inherited::Default(method) => Some(method),
         // HotSpot takes the first in its table, and not the most specific.
-        Inherited::Nothing => {
-            first_in_table(class, |holder| holder.find_method(sought).filter(|it| it.member.is_virtual()))
-        }
+        Inherited::Nothing => first_in_table(class, |holder| {
+            holder
+                .find_method(sought)
+                .filter(|it| it.member.is_virtual())
+        }),
         stub => stub.stub(),
     })
 }
 
 /// The method of this name that takes any descriptor (JVMS 2.9.3).
-fn signature_polymorphic<'a, H: Host>(class: &'a ClassRef<H>, name: &[u8]) -> Option<Declared<'a, H>> {
+fn signature_polymorphic<'a, H: Host>(
+    class: &'a ClassRef<H>,
+    name: &[u8],
+) -> Option<Declared<'a, H>> {
     if !class.is_trusted
         || class.loader.kind() != LoaderKind::Boot
-        || !matches!(&*class.name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
+        || !matches!(
+            &*class.name,
+            b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle"
+        )
     {
         return None;
     }
-    let index = class.methods().iter().position(|method| method.name == name && method.is_signature_polymorphic())?;
+    let index = class
+        .methods()
+        .iter()
+        .position(|method| method.name == name && method.is_signature_polymorphic())?;
     Some(class.method_at(index))
 }

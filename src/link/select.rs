@@ -18,23 +18,44 @@ pub(super) fn overrides<H: Host>(method: Declared<'_, H>, other: Declared<'_, H>
         return true;
     }
     // A method between the two, in the package of `other`, may have opened it to everyone.
-    let between = method.class.ancestry().skip(1).take_while(|&class| class != other.class);
-    between.filter(|class| class.shares_package_with(other.class)).any(|class| {
-        class
-            .declared_method(other.member.name, other.member.descriptor)
-            .is_some_and(|middle| middle.member.is_virtual() && !middle.member.access.is_package_private())
-    })
+    let between = method
+        .class
+        .ancestry()
+        .skip(1)
+        .take_while(|&class| class != other.class);
+    between
+        .filter(|class| class.shares_package_with(other.class))
+        .any(|class| {
+            class
+                .declared_method(other.member.name, other.member.descriptor)
+                .is_some_and(|middle| {
+                    middle.member.is_virtual() && !middle.member.access.is_package_private()
+                })
+        })
 }
 
 /// The maximally-specific superinterface methods of a class (JVMS 5.4.3.3).
-pub fn maximally_specific<'a, H: Host>(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Vec<Declared<'a, H>> {
+pub fn maximally_specific<'a, H: Host>(
+    class: &'a ClassRef<H>,
+    name: &[u8],
+    descriptor: &[u8],
+) -> Vec<Declared<'a, H>> {
     let sought = Sought::new(name, descriptor);
-    let declared = class.all_interfaces().iter().filter_map(|interface| interface.find_method(sought));
-    let all: SmallVec<[_; 4]> = declared.filter(|method| method.member.is_virtual()).collect();
+    let declared = class
+        .all_interfaces()
+        .iter()
+        .filter_map(|interface| interface.find_method(sought));
+    let all: SmallVec<[_; 4]> = declared
+        .filter(|method| method.member.is_virtual())
+        .collect();
     let is_shadowed = |method: &Declared<'_, H>| {
-        all.iter().any(|other| other.class != method.class && other.class.is_subtype_of(method.class))
+        all.iter()
+            .any(|other| other.class != method.class && other.class.is_subtype_of(method.class))
     };
-    all.iter().filter(|method| !is_shadowed(method)).copied().collect()
+    all.iter()
+        .filter(|method| !is_shadowed(method))
+        .copied()
+        .collect()
 }
 
 /// What a class inherits from its superinterfaces for one name and descriptor.
@@ -48,7 +69,9 @@ pub(super) enum Inherited<'a, H: Host> {
 impl<'a, H: Host> Inherited<'a, H> {
     pub fn by(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Self {
         let mut methods = maximally_specific(class, name, descriptor);
-        let Some(&first) = methods.first() else { return Self::Nothing };
+        let Some(&first) = methods.first() else {
+            return Self::Nothing;
+        };
         methods.retain(|method| !method.member.access.is_abstract());
         match methods[..] {
             [] => Self::Abstract(first),
@@ -62,20 +85,31 @@ impl<'a, H: Host> Inherited<'a, H> {
     /// that have default methods, and a private namesake keeps it from passing one on to a subclass.
     fn supplied_along(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Vec<Self> {
         let sought = Sought::new(name, descriptor);
-        let is_virtual_in =
-            |holder: &ClassRef<H>| holder.find_method(sought).is_some_and(|method| method.member.is_virtual());
-        let (mut is_implemented, mut is_passed_on, mut is_blocked, mut has_stub_above) = (false, false, false, false);
+        let is_virtual_in = |holder: &ClassRef<H>| {
+            holder
+                .find_method(sought)
+                .is_some_and(|method| method.member.is_virtual())
+        };
+        let (mut is_implemented, mut is_passed_on, mut is_blocked, mut has_stub_above) =
+            (false, false, false, false);
         let ancestry: SmallVec<[_; 8]> = class.ancestry().collect();
         let each = ancestry.into_iter().rev().map(|holder| {
             let own = holder.find_method(sought).map(|method| method.member);
-            let own = own.filter(|own| holder == class || !class.is_interface() || own.access.is_public());
+            let own = own
+                .filter(|own| holder == class || !class.is_interface() || own.access.is_public());
             is_implemented |= own.is_some_and(|own| own.is_virtual());
             is_blocked = own.map_or(is_blocked, |own| !own.access.is_static());
             let is_due = holder.has_default_methods
                 && !is_implemented
-                && (is_passed_on && !is_blocked || !has_stub_above && holder.implemented().any(is_virtual_in));
-            let supplied = if is_due { Self::by(holder, name, descriptor) } else { Self::Nothing };
-            is_passed_on |= !matches!(supplied, Self::Nothing) || own.is_some_and(|own| own.access.is_static());
+                && (is_passed_on && !is_blocked
+                    || !has_stub_above && holder.implemented().any(is_virtual_in));
+            let supplied = if is_due {
+                Self::by(holder, name, descriptor)
+            } else {
+                Self::Nothing
+            };
+            is_passed_on |=
+                !matches!(supplied, Self::Nothing) || own.is_some_and(|own| own.access.is_static());
             has_stub_above |= supplied.stub().is_some();
             supplied
         });
@@ -84,8 +118,12 @@ impl<'a, H: Host> Inherited<'a, H> {
 
     /// What HotSpot gives `class` itself.
     pub fn supplied(class: &'a ClassRef<H>, name: &[u8], descriptor: &[u8]) -> Self {
-        let along = class.has_default_methods.then(|| Self::supplied_along(class, name, descriptor));
-        along.and_then(|mut along| along.pop()).unwrap_or(Self::Nothing)
+        let along = class
+            .has_default_methods
+            .then(|| Self::supplied_along(class, name, descriptor));
+        along
+            .and_then(|mut along| along.pop())
+            .unwrap_or(Self::Nothing)
     }
 
     /// One of the methods that a stub stands for, if this takes a stub.
@@ -103,13 +141,18 @@ impl<'a, H: Host> Inherited<'a, H> {
 pub fn is_stub<H: Host>(named: &ClassRef<H>, resolved: Declared<'_, H>) -> bool {
     resolved.class != named
         && resolved.class.is_interface()
-        && Inherited::supplied(named, resolved.member.name, resolved.member.descriptor).stub().is_some()
+        && Inherited::supplied(named, resolved.member.name, resolved.member.descriptor)
+            .stub()
+            .is_some()
 }
 
 /// A resolved method as messages describe it.
 pub(super) fn resolved_info<H: Host>(named: &ClassRef<H>, resolved: Declared<'_, H>) -> MemberInfo {
     match is_stub(named, resolved) {
-        true => named.member_info(Member { access: Access(Access::PUBLIC), ..resolved.member }),
+        true => named.member_info(Member {
+            access: Access(Access::PUBLIC),
+            ..resolved.member
+        }),
         false => resolved.info(),
     }
 }
@@ -149,35 +192,51 @@ fn select_worded<'a, H: Host>(
     let fail = |fault: Resolution| Err(host.fail(fault.into()));
     let through_interface = call == Call::Interface;
     if through_interface && !receiver.is_subtype_of(named) {
-        return fail(Resolution::ReceiverLacksInterface { receiver: receiver.info(), interface: named.info() });
+        return fail(Resolution::ReceiverLacksInterface {
+            receiver: receiver.info(),
+            interface: named.info(),
+        });
     }
     if resolved.member.access.is_private() {
         return Ok(resolved);
     }
     let unimplemented = |selected: Option<Declared<'_, H>>| {
         if !is_first_use && !through_interface {
-            return fail(Resolution::MissingImplementation { method: selected.unwrap_or(resolved).info() });
+            return fail(Resolution::MissingImplementation {
+                method: selected.unwrap_or(resolved).info(),
+            });
         }
-        let selected =
-            selected.filter(|selected| is_first_use && !selected.is(resolved)).map(|selected| selected.info());
+        let selected = selected
+            .filter(|selected| is_first_use && !selected.is(resolved))
+            .map(|selected| selected.info());
         fail(Resolution::Unimplemented {
             receiver: receiver.info(),
             resolved: resolved_info(named, resolved),
             selected,
         })
     };
-    let Member { name, descriptor, .. } = resolved.member;
+    let Member {
+        name, descriptor, ..
+    } = resolved.member;
     let sought = Sought::new(name, descriptor);
-    let mut declared = receiver
-        .ancestry()
-        .filter_map(|class| if class == resolved.class { Some(resolved) } else { class.find_method(sought) });
-    if let Some(selected) = declared.find(|&method| method.is(resolved) || overrides(method, resolved)) {
+    let mut declared = receiver.ancestry().filter_map(|class| {
+        if class == resolved.class {
+            Some(resolved)
+        } else {
+            class.find_method(sought)
+        }
+    });
+    if let Some(selected) =
+        declared.find(|&method| method.is(resolved) || overrides(method, resolved))
+    {
         return match selected.member.access {
             access if through_interface && !access.is_public() && !is_first_use => {
                 fail(Resolution::TableEntryNotPublic)
             }
             access if through_interface && !access.is_public() => {
-                fail(Resolution::SelectedMethodNotPublic { method: receiver.member_info(selected.member) })
+                fail(Resolution::SelectedMethodNotPublic {
+                    method: receiver.member_info(selected.member),
+                })
             }
             access if access.is_abstract() => unimplemented(Some(selected)),
             _ => Ok(selected),
@@ -185,7 +244,10 @@ fn select_worded<'a, H: Host>(
     }
     let hides_cause = through_interface && host.dialect().interface_calls_hide_default_conflicts();
     // A virtual call finds what a superclass was given too.
-    let along = Inherited::supplied_along(receiver, name, descriptor).into_iter().rev().zip(receiver.ancestry());
+    let along = Inherited::supplied_along(receiver, name, descriptor)
+        .into_iter()
+        .rev()
+        .zip(receiver.ancestry());
     let mut along = along.take(if through_interface { 1 } else { usize::MAX });
     match along.find(|(supplied, _)| !matches!(supplied, Inherited::Nothing)) {
         Some((Inherited::Default(method), _)) => Ok(method),
@@ -199,9 +261,14 @@ fn select_worded<'a, H: Host>(
 /// class with such an interface meets.
 fn placeholder<'a, H: Host>(class: &'a ClassRef<H>, member: Member<'_>) -> Option<Declared<'a, H>> {
     let declared_by = |interface: &'a ClassRef<H>| {
-        interface.declared_method(member.name, member.descriptor).filter(|method| method.member.is_virtual())
+        interface
+            .declared_method(member.name, member.descriptor)
+            .filter(|method| method.member.is_virtual())
     };
-    class.ancestry().filter_map(|holder| first_implemented(holder, declared_by)).last()
+    class
+        .ancestry()
+        .filter_map(|holder| first_implemented(holder, declared_by))
+        .last()
 }
 
 /// What HotSpot lists as conflicting: each interface method of this name and descriptor, even one that is abstract or
@@ -210,8 +277,14 @@ fn namesakes<H: Host>(class: &ClassRef<H>, member: Member<'_>) -> Vec<MemberInfo
     let (mut pending, mut seen, mut found) = (vec![class], hashbrown::HashSet::new(), Vec::new());
     while let Some(next) = pending.pop() {
         if seen.insert(std::sync::Arc::as_ptr(next)) {
-            let declared = next.declared_method(member.name, member.descriptor).filter(|_| next.is_interface());
-            found.extend(declared.filter(|method| method.member.is_virtual()).map(|method| method.info()));
+            let declared = next
+                .declared_method(member.name, member.descriptor)
+                .filter(|_| next.is_interface());
+            found.extend(
+                declared
+                    .filter(|method| method.member.is_virtual())
+                    .map(|method| method.info()),
+            );
             pending.extend(next.supertypes().rev());
         }
     }
@@ -221,14 +294,18 @@ fn namesakes<H: Host>(class: &ClassRef<H>, member: Member<'_>) -> Vec<MemberInfo
 /// What the stub of `holder` throws. Like any code, it first has its class's loader find the error's class.
 fn run_stub<H: Host>(host: &H, holder: &ClassRef<H>, stub: &Inherited<'_, H>) -> H::Error {
     let fault = match stub {
-        Inherited::Abstract(method) => Resolution::NoDefaultMethod { method: holder.member_info(method.member) },
-        Inherited::Conflict(methods) => {
-            Resolution::ConflictingDefaults { methods: namesakes(holder, methods[0].member) }
-        }
+        Inherited::Abstract(method) => Resolution::NoDefaultMethod {
+            method: holder.member_info(method.member),
+        },
+        Inherited::Conflict(methods) => Resolution::ConflictingDefaults {
+            methods: namesakes(holder, methods[0].member),
+        },
         Inherited::Nothing | Inherited::Default(_) => unreachable!("only a stub is run"),
     };
     let error_class = Name::from_dotted(fault.error_class(host.dialect()).name());
-    load(host, &holder.loader, &error_class).err().unwrap_or_else(|| host.fail(fault.into()))
+    load(host, &holder.loader, &error_class)
+        .err()
+        .unwrap_or_else(|| host.fail(fault.into()))
 }
 
 /// The method that `invokespecial` in `caller` runs for `resolved` (JVMS 6.5).
@@ -239,29 +316,43 @@ pub fn select_special<'a, H: Host>(
     resolved: Declared<'a, H>,
 ) -> Result<Declared<'a, H>, H::Error> {
     let fail = |fault: Resolution| Err(host.fail(fault.into()));
-    let Member { name, descriptor, .. } = resolved.member;
+    let Member {
+        name, descriptor, ..
+    } = resolved.member;
     if name == b"<init>" {
         return Ok(resolved);
     }
     let is_super_call = !caller.is_interface() && caller != named && caller.is_subclass_of(named);
-    let start = caller.superclass().filter(|_| is_super_call).unwrap_or(named);
-    let mut declared = start.ancestry().filter_map(|class| class.declared_method(name, descriptor));
+    let start = caller
+        .superclass()
+        .filter(|_| is_super_call)
+        .unwrap_or(named);
+    let mut declared = start
+        .ancestry()
+        .filter_map(|class| class.declared_method(name, descriptor));
     let in_class = match is_super_call {
         true => declared.find(|method| !method.member.access.is_static()),
         false => Some(resolved),
     };
     let selected = match (in_class, Inherited::supplied(start, name, descriptor)) {
         (Some(method), _) if !is_stub(named, method) => method,
-        (_, stub @ (Inherited::Conflict(_) | Inherited::Abstract(_))) => return Err(run_stub(host, start, &stub)),
+        (_, stub @ (Inherited::Conflict(_) | Inherited::Abstract(_))) => {
+            return Err(run_stub(host, start, &stub));
+        }
         (Some(method), _) | (None, Inherited::Default(method)) => method,
         (None, Inherited::Nothing) => {
-            return fail(Resolution::AbstractSpecialCall { method: resolved_info(named, resolved) });
+            return fail(Resolution::AbstractSpecialCall {
+                method: resolved_info(named, resolved),
+            });
         }
     };
     if !selected.is(resolved)
         && let Some(clash) = constraints::impose(host, caller, selected.class, descriptor)
     {
-        return fail(Resolution::MethodBreaksConstraint { method: named.member_info(selected.member), clash });
+        return fail(Resolution::MethodBreaksConstraint {
+            method: named.member_info(selected.member),
+            clash,
+        });
     }
     if selected.member.access.is_abstract() {
         let method = named.member_info(selected.member);

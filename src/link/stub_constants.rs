@@ -8,21 +8,33 @@ use super::{ClassRef, Host, prepare};
 use crate::classfile::{ClassFile, tag};
 
 /// `file`, which is that of `class`, with those constants, if it gets any.
-pub(super) fn extend<H: Host>(host: &H, class: &ClassRef<H>, file: &ClassFile) -> Option<ClassFile> {
+pub(super) fn extend<H: Host>(
+    host: &H,
+    class: &ClassRef<H>,
+    file: &ClassFile,
+) -> Option<ClassFile> {
     let mut pool = Appender::to(file);
     if host.dialect().stubs_reuse_constants() {
         pool.index_existing(file);
     }
     for method in prepare::stubs(class) {
-        let (error, message): (&[u8], _) = match Inherited::by(class, method.name, method.descriptor) {
-            Inherited::Conflict(_) => {
-                (b"java/lang/IncompatibleClassChangeError", [b"Conflict in ", method.name].concat())
-            }
-            _ => (b"java/lang/AbstractMethodError", [b"Abstract ", method.name, method.descriptor].concat()),
-        };
+        let (error, message): (&[u8], _) =
+            match Inherited::by(class, method.name, method.descriptor) {
+                Inherited::Conflict(_) => (
+                    b"java/lang/IncompatibleClassChangeError",
+                    [b"Conflict in ", method.name].concat(),
+                ),
+                _ => (
+                    b"java/lang/AbstractMethodError",
+                    [b"Abstract ", method.name, method.descriptor].concat(),
+                ),
+            };
         // The stub throws `new Error(message)`.
-        let error = pool.text(error).and_then(|name| pool.add(tag::CLASS, &[name]))?;
-        pool.text(&message).and_then(|text| pool.add(tag::STRING, &[text]))?;
+        let error = pool
+            .text(error)
+            .and_then(|name| pool.add(tag::CLASS, &[name]))?;
+        pool.text(&message)
+            .and_then(|text| pool.add(tag::STRING, &[text]))?;
         let constructor = [pool.text(b"<init>")?, pool.text(b"(Ljava/lang/String;)V")?];
         pool.add(tag::NAME_AND_TYPE, &constructor)
             .and_then(|constructor| pool.add(tag::METHOD, &[error, constructor]))?;

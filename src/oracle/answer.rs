@@ -21,13 +21,18 @@ pub(super) fn read_observation(input: &mut impl Read) -> io::Result<Observation>
         3 => observation.thrown.push(read_thrown(input, Phase::Init)?),
         4 => observation.returned = Some(read_string(input)?),
         5 => {
-            observation.resolutions = (0..read_int(input)?).map(|_| read_resolution(input)).collect::<Result<_, _>>()?
+            observation.resolutions = (0..read_int(input)?)
+                .map(|_| read_resolution(input))
+                .collect::<Result<_, _>>()?
         }
         _ => return Err(io::ErrorKind::InvalidData.into()),
     }
     for _ in 0..read_int(input)? {
         let loader = read_int(input)? as usize;
-        observation.requests.push(Request { loader, class: Name::from(mutf8::encode_units(read_text(input)?)) });
+        observation.requests.push(Request {
+            loader,
+            class: Name::from(mutf8::encode_units(read_text(input)?)),
+        });
     }
     Ok(observation)
 }
@@ -42,7 +47,12 @@ fn read_resolution(input: &mut impl Read) -> io::Result<Resolution> {
 }
 
 fn read_thrown(input: &mut impl Read, phase: Phase) -> io::Result<Thrown> {
-    Ok(Thrown { phase, error: read_string(input)?, message: read_string(input)?, rule: None })
+    Ok(Thrown {
+        phase,
+        error: read_string(input)?,
+        message: read_string(input)?,
+        rule: None,
+    })
 }
 
 fn read_string(input: &mut impl Read) -> io::Result<String> {
@@ -58,5 +68,11 @@ pub(super) fn read_int(input: &mut impl Read) -> io::Result<u32> {
 fn read_text(input: &mut impl Read) -> io::Result<Vec<u16>> {
     let mut bytes = vec![0; read_int(input)? as usize];
     input.read_exact(&mut bytes)?;
-    Ok(bytes.as_chunks().0.iter().copied().map(u16::from_be_bytes).collect())
+    Ok(bytes
+        .as_chunks()
+        .0
+        .iter()
+        .copied()
+        .map(u16::from_be_bytes)
+        .collect())
 }

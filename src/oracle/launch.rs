@@ -37,7 +37,11 @@ fn die_with_parent(command: &mut Command) {
         // SAFETY: this request takes one signal number and touches no memory.
         unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) };
         // The parent may have died just before.
-        if parent_id() == parent { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
+        if parent_id() == parent {
+            Ok(())
+        } else {
+            Err(io::ErrorKind::Interrupted.into())
+        }
     };
     // SAFETY: between fork and exec, `arm` makes two system calls, and neither allocates nor locks.
     unsafe { command.pre_exec(arm) };

@@ -36,7 +36,10 @@ pub enum OracleError {
     #[error(transparent)]
     Jdk(#[from] JdkError),
     #[error("cannot {action}")]
-    Io { action: &'static str, source: io::Error },
+    Io {
+        action: &'static str,
+        source: io::Error,
+    },
     #[error("javac cannot compile the oracle: {0}")]
     Compile(String),
     #[error("the JVM did not start: it {0}")]
@@ -80,8 +83,16 @@ impl Setup {
     pub fn set_class_path(&mut self, class_path: &[PathBuf]) {
         let own = [self.program.folder().to_owned()];
         // An empty class path would be the current folder.
-        let class_path = if class_path.is_empty() { &own } else { class_path };
-        self.options.extend([joined("-Xbootclasspath/a:", &own), "-cp".into(), joined("", class_path)]);
+        let class_path = if class_path.is_empty() {
+            &own
+        } else {
+            class_path
+        };
+        self.options.extend([
+            joined("-Xbootclasspath/a:", &own),
+            "-cp".into(),
+            joined("", class_path),
+        ]);
     }
 
     pub fn jdk(&self) -> &Jdk {
@@ -97,7 +108,10 @@ pub struct Oracle {
 
 impl Oracle {
     pub fn new(setup: Setup) -> Self {
-        Self { setup, worker: None }
+        Self {
+            setup,
+            worker: None,
+        }
     }
 
     pub fn setup(&self) -> &Setup {
@@ -110,7 +124,10 @@ impl Oracle {
         let mut transcripts = Vec::with_capacity(scripts.len());
         let mut retried = None;
         while transcripts.len() < scripts.len() {
-            let mut worker = self.worker.take().map_or_else(|| Worker::start(&self.setup), Ok)?;
+            let mut worker = self
+                .worker
+                .take()
+                .map_or_else(|| Worker::start(&self.setup), Ok)?;
             let pending = &scripts[transcripts.len()..];
             worker.send(pending);
             let mut transcribed = pending.iter().map(|script| worker.transcribe(script));
@@ -123,7 +140,9 @@ impl Oracle {
             });
             match lost {
                 None => self.worker = Some(worker),
-                Some(transcript) if retried == Some(transcripts.len()) => transcripts.push(transcript),
+                Some(transcript) if retried == Some(transcripts.len()) => {
+                    transcripts.push(transcript)
+                }
                 Some(_) => retried = Some(transcripts.len()),
             }
         }

@@ -15,7 +15,10 @@ type JavaSource = (&'static str, &'static str);
 
 macro_rules! java_source {
     ($folder:literal, $name:literal) => {
-        ($name, include_str!(concat!("../../javasrc/oracle/", $folder, $name)))
+        (
+            $name,
+            include_str!(concat!("../../javasrc/oracle/", $folder, $name)),
+        )
     };
 }
 
@@ -45,7 +48,11 @@ pub struct Program {
 
 impl Program {
     pub(super) fn oracle(jdk: &Jdk) -> Result<Self, OracleError> {
-        let loader = if jdk.image().is_some() { NAMED_LOADER } else { UNNAMED_LOADER };
+        let loader = if jdk.image().is_some() {
+            NAMED_LOADER
+        } else {
+            UNNAMED_LOADER
+        };
         Self::compiled(jdk, "oracle", &[&COMMON[..], &[loader]].concat())
     }
 
@@ -53,17 +60,34 @@ impl Program {
     /// none ever sees another's work half done.
     pub fn compiled(jdk: &Jdk, name: &str, sources: &[JavaSource]) -> Result<Self, OracleError> {
         let mut digest = crc32fast::Hasher::new();
-        sources.iter().for_each(|(_, text)| digest.update(text.as_bytes()));
-        let key = format!("{name}-{}-{:08x}-jdk{}", env!("CARGO_PKG_VERSION"), digest.finalize(), jdk.release());
+        sources
+            .iter()
+            .for_each(|(_, text)| digest.update(text.as_bytes()));
+        let key = format!(
+            "{name}-{}-{:08x}-jdk{}",
+            env!("CARGO_PKG_VERSION"),
+            digest.finalize(),
+            jdk.release()
+        );
         let cache = cache_folder();
         let cached = cache.as_ref().map(|cache| cache.join(key));
-        let in_cache = |folder: &Path| Self { jdk: jdk.clone(), folder: folder.to_owned(), _temporary: None };
+        let in_cache = |folder: &Path| Self {
+            jdk: jdk.clone(),
+            folder: folder.to_owned(),
+            _temporary: None,
+        };
         if let Some(folder) = cached.as_deref().filter(|folder| is_whole(folder)) {
             return Ok(in_cache(folder));
         }
 
-        let writable = cache.and_then(|cache| fs::create_dir_all(&cache).and_then(|()| TempDir::new_in(cache)).ok());
-        let work = writable.map_or_else(TempDir::new, Ok).map_err(OracleError::trying_to("make a temporary folder"))?;
+        let writable = cache.and_then(|cache| {
+            fs::create_dir_all(&cache)
+                .and_then(|()| TempDir::new_in(cache))
+                .ok()
+        });
+        let work = writable
+            .map_or_else(TempDir::new, Ok)
+            .map_err(OracleError::trying_to("make a temporary folder"))?;
         compile(jdk, sources, work.path())?;
         if let Some(folder) = cached.as_deref() {
             if folder.exists() && !is_whole(folder) {
@@ -73,7 +97,11 @@ impl Program {
                 return Ok(in_cache(folder));
             }
         }
-        Ok(Self { jdk: jdk.clone(), folder: work.path().to_owned(), _temporary: Some(work) })
+        Ok(Self {
+            jdk: jdk.clone(),
+            folder: work.path().to_owned(),
+            _temporary: Some(work),
+        })
     }
 
     /// The class path.
@@ -83,21 +111,40 @@ impl Program {
 }
 
 fn cache_folder() -> Option<PathBuf> {
-    let configured = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    Some(configured.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("classproof"))
+    let configured = env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .filter(|folder| folder.is_absolute());
+    Some(
+        configured
+            .or_else(|| Some(env::home_dir()?.join(".cache")))?
+            .join("classproof"),
+    )
 }
 
 fn compile(jdk: &Jdk, sources: &[JavaSource], folder: &Path) -> Result<(), OracleError> {
     let mut javac = isolated_command(&jdk.javac()?);
-    javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData", "-proc:none", "-d", "."]);
+    javac.args([
+        "-J-XX:TieredStopAtLevel=1",
+        "-J-XX:+UseSerialGC",
+        "-J-XX:-UsePerfData",
+        "-proc:none",
+        "-d",
+        ".",
+    ]);
     for (name, text) in sources {
-        fs::write(folder.join(name), text).map_err(OracleError::trying_to("write the oracle's source"))?;
+        fs::write(folder.join(name), text)
+            .map_err(OracleError::trying_to("write the oracle's source"))?;
         javac.arg(name);
     }
-    let output =
-        javac.current_dir(folder).stdin(Stdio::null()).output().map_err(OracleError::trying_to("run javac"))?;
+    let output = javac
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output()
+        .map_err(OracleError::trying_to("run javac"))?;
     if !output.status.success() {
-        return Err(OracleError::Compile(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into()));
+        return Err(OracleError::Compile(
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into(),
+        ));
     }
     checksum(folder)
         .and_then(|sum| fs::write(folder.join(SEAL), sum))
@@ -112,7 +159,11 @@ fn checksum(folder: &Path) -> io::Result<String> {
     let mut digest = crc32fast::Hasher::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
-        if entry.path().extension().is_some_and(|extension| extension == "class") {
+        if entry
+            .path()
+            .extension()
+            .is_some_and(|extension| extension == "class")
+        {
             digest.update(&fs::read(entry.path())?);
         }
     }

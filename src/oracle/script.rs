@@ -56,12 +56,18 @@ pub struct Script {
 impl Script {
     /// A script that starts with no loaders.
     pub fn new_scene() -> Self {
-        Self { bytes: vec![Tag::NewScene as u8], questions: 0 }
+        Self {
+            bytes: vec![Tag::NewScene as u8],
+            questions: 0,
+        }
     }
 
     /// A prelude that gives the class path of later scenes: `classes` first, then jars and folders.
     pub fn library(classes: &[(&[u8], &[u8])], paths: &[PathBuf]) -> Self {
-        let mut script = Self { bytes: vec![Tag::SetLibrary as u8], questions: 0 };
+        let mut script = Self {
+            bytes: vec![Tag::SetLibrary as u8],
+            questions: 0,
+        };
         script.classes(classes);
         script.paths(paths);
         script
@@ -76,10 +82,13 @@ impl Script {
             Parent::Platform => 1,
             Parent::Loader(index) => 2 + index,
         });
-        self.bytes.extend([loader.child_first, loader.reads_library].map(u8::from));
+        self.bytes
+            .extend([loader.child_first, loader.reads_library].map(u8::from));
         for packages in loader.container_packages {
             self.int(packages.len());
-            packages.iter().for_each(|package| self.text(package.as_bytes()));
+            packages
+                .iter()
+                .for_each(|package| self.text(package.as_bytes()));
         }
         self.int(loader.imports.len());
         for &(package, from) in &loader.imports {
@@ -112,7 +121,12 @@ impl Script {
     }
 
     /// Links the class, then resolves each reference, which fails at the first of its probes that does.
-    pub fn resolve<'a>(&mut self, loader: usize, class: &[u8], references: impl ExactSizeIterator<Item = &'a [Probe]>) {
+    pub fn resolve<'a>(
+        &mut self,
+        loader: usize,
+        class: &[u8],
+        references: impl ExactSizeIterator<Item = &'a [Probe]>,
+    ) {
         self.ask(Tag::Resolve, loader, class);
         self.int(references.len());
         for probes in references {
@@ -131,12 +145,24 @@ impl Script {
             }
             Probe::Member(member) => self.member(4, member),
             Probe::Handle(member) => self.member(5, member),
-            Probe::Selection { name, descriptor, of_interface, is_foreign, declarers } => {
-                self.bytes.extend([6, u8::from(*of_interface), u8::from(*is_foreign)]);
+            Probe::Selection {
+                name,
+                descriptor,
+                of_interface,
+                is_foreign,
+                declarers,
+            } => {
+                self.bytes
+                    .extend([6, u8::from(*of_interface), u8::from(*is_foreign)]);
                 self.text(name);
                 self.text(descriptor);
                 let list = declarers.iter().flat_map(|declarer| [declarer, &b";"[..]]);
-                self.text(&std::iter::once(&b";"[..]).chain(list).collect::<Vec<_>>().concat());
+                self.text(
+                    &std::iter::once(&b";"[..])
+                        .chain(list)
+                        .collect::<Vec<_>>()
+                        .concat(),
+                );
             }
         }
     }
@@ -149,8 +175,11 @@ impl Script {
     fn member(&mut self, sort: u8, member: &MemberProbe) {
         self.indexed(sort, member.class);
         self.bytes.push(member.kind);
-        let flags =
-            [member.needs_interface == Some(true), member.needs_interface == Some(false), member.may_write_final];
+        let flags = [
+            member.needs_interface == Some(true),
+            member.needs_interface == Some(false),
+            member.may_write_final,
+        ];
         self.bytes.extend(flags.map(u8::from));
         self.text(&member.name);
         self.text(&member.descriptor);
@@ -158,7 +187,9 @@ impl Script {
 
     fn paths(&mut self, paths: &[PathBuf]) {
         self.int(paths.len());
-        paths.iter().for_each(|path| self.text(&mutf8::encode(&path.to_string_lossy())));
+        paths
+            .iter()
+            .for_each(|path| self.text(&mutf8::encode(&path.to_string_lossy())));
     }
 
     fn ask(&mut self, tag: Tag, loader: usize, class: &[u8]) {
@@ -183,6 +214,7 @@ impl Script {
 
     fn text(&mut self, text: &[u8]) {
         self.int(2 * mutf8::units(text).count());
-        self.bytes.extend(mutf8::units(text).flat_map(u16::to_be_bytes));
+        self.bytes
+            .extend(mutf8::units(text).flat_map(u16::to_be_bytes));
     }
 }

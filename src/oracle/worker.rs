@@ -50,22 +50,41 @@ struct Keeper {
 
 impl Worker {
     pub(super) fn start(setup: &Setup) -> Result<Self, OracleError> {
-        let mut command = isolated_command(&setup.stand_in.clone().map_or_else(|| setup.jdk().java(), Ok)?);
+        let mut command = isolated_command(
+            &setup
+                .stand_in
+                .clone()
+                .map_or_else(|| setup.jdk().java(), Ok)?,
+        );
         if setup.stand_in.is_some() {
             command.args(["run", "--jdk"]).arg(setup.jdk().home());
         }
-        command.args(JVM_OPTIONS).arg(format!("-XX:ErrorFile={}", crash_report("%p")));
-        command.arg("-cp").arg(setup.program.folder()).args(&setup.options).arg("classproof.oracle.Worker");
+        command
+            .args(JVM_OPTIONS)
+            .arg(format!("-XX:ErrorFile={}", crash_report("%p")));
+        command
+            .arg("-cp")
+            .arg(setup.program.folder())
+            .args(&setup.options)
+            .arg("classproof.oracle.Worker");
         // Ctrl-C is for us to handle; it must not look like a crash of the JVM.
         command.process_group(0);
         let mut worker = Self::spawn(command).map_err(OracleError::trying_to("start java"))?;
         match read_int(&mut worker.answers) {
             Ok(READY) => {}
-            Ok(_) => return Err(OracleError::Start(worker.lose(&io::ErrorKind::InvalidData.into()))),
+            Ok(_) => {
+                return Err(OracleError::Start(
+                    worker.lose(&io::ErrorKind::InvalidData.into()),
+                ));
+            }
             Err(error) => return Err(OracleError::Start(worker.lose(&error))),
         }
         worker.patience = setup.patience;
-        worker.answers.get_ref().set_read_timeout(Some(setup.patience)).map_err(OracleError::trying_to("time java"))?;
+        worker
+            .answers
+            .get_ref()
+            .set_read_timeout(Some(setup.patience))
+            .map_err(OracleError::trying_to("time java"))?;
         worker.send(slice::from_ref(&setup.prelude));
         Ok(worker)
     }
@@ -73,11 +92,16 @@ impl Worker {
     fn spawn(mut command: Command) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         let log = tempfile::tempfile()?;
-        command.stdin(OwnedFd::from(theirs)).stdout(log.try_clone()?).stderr(log.try_clone()?);
+        command
+            .stdin(OwnedFd::from(theirs))
+            .stdout(log.try_clone()?)
+            .stderr(log.try_clone()?);
         ours.set_read_timeout(Some(START_PATIENCE))?;
         let socket = ours.try_clone()?;
         let (queue, queued) = mpsc::channel();
-        let thread = thread::Builder::new().name("jvm".into()).spawn(move || keep(command, socket, &queued))?;
+        let thread = thread::Builder::new()
+            .name("jvm".into())
+            .spawn(move || keep(command, socket, &queued))?;
         Ok(Self {
             answers: BufReader::new(ours),
             patience: START_PATIENCE,
@@ -101,7 +125,12 @@ impl Worker {
         while steps.len() < script.questions {
             match read_observation(&mut self.answers) {
                 Ok(observation) => steps.push(observation),
-                Err(error) => return Transcript { steps, loss: Some(self.lose(&error)) },
+                Err(error) => {
+                    return Transcript {
+                        steps,
+                        loss: Some(self.lose(&error)),
+                    };
+                }
             }
         }
         Transcript { steps, loss: None }
@@ -109,17 +138,30 @@ impl Worker {
 
     fn lose(&mut self, error: &io::Error) -> Loss {
         let ending = self.stop();
-        if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) {
+        if matches!(
+            error.kind(),
+            io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut
+        ) {
             return Loss::Hung(self.patience.as_secs());
         }
         let mut printed = Vec::new();
-        let _ = self.log.rewind().and_then(|()| (&self.log).take(1 << 16).read_to_end(&mut printed));
-        Loss::Died([ending, last_words(&String::from_utf8_lossy(&printed))].join(" ").trim().to_owned())
+        let _ = self
+            .log
+            .rewind()
+            .and_then(|()| (&self.log).take(1 << 16).read_to_end(&mut printed));
+        Loss::Died(
+            [ending, last_words(&String::from_utf8_lossy(&printed))]
+                .join(" ")
+                .trim()
+                .to_owned(),
+        )
     }
 
     /// Ends the process, and tells how it ended.
     fn stop(&mut self) -> String {
-        let Some(Keeper { queue, thread }) = self.keeper.take() else { return String::new() };
+        let Some(Keeper { queue, thread }) = self.keeper.take() else {
+            return String::new();
+        };
         drop(queue);
         let _ = self.answers.get_ref().shutdown(Shutdown::Both);
         match thread.join() {
@@ -137,7 +179,11 @@ impl Drop for Worker {
 }
 
 /// The whole life of a JVM, on a thread that lasts as long (see [`isolated_command`]).
-fn keep(mut command: Command, mut socket: UnixStream, queued: &Receiver<Vec<u8>>) -> io::Result<ExitStatus> {
+fn keep(
+    mut command: Command,
+    mut socket: UnixStream,
+    queued: &Receiver<Vec<u8>>,
+) -> io::Result<ExitStatus> {
     let child = command.spawn();
     // It holds the JVM's end of the socket, which must close when the JVM dies.
     drop(command);
@@ -152,13 +198,24 @@ fn keep(mut command: Command, mut socket: UnixStream, queued: &Receiver<Vec<u8>>
 }
 
 fn crash_report(process: &str) -> String {
-    env::temp_dir().join(format!("classproof-jvm-crash-{process}.log")).display().to_string()
+    env::temp_dir()
+        .join(format!("classproof-jvm-crash-{process}.log"))
+        .display()
+        .to_string()
 }
 
 /// The lines that say why a JVM ended: those of its crash banner that name the cause, else the first few.
 fn last_words(printed: &str) -> String {
-    let lines = printed.lines().map(|line| line.trim_start_matches('#').trim()).filter(|line| !line.is_empty());
-    let boilerplate = ["A fatal error", "JRE version", "Java VM", "Problematic frame"];
+    let lines = printed
+        .lines()
+        .map(|line| line.trim_start_matches('#').trim())
+        .filter(|line| !line.is_empty());
+    let boilerplate = [
+        "A fatal error",
+        "JRE version",
+        "Java VM",
+        "Problematic frame",
+    ];
     let telling = lines.filter(|line| !boilerplate.iter().any(|start| line.starts_with(start)));
     telling.take(2).collect::<Vec<_>>().join("; ")
 }

@@ -23,7 +23,9 @@ pub fn units(mut bytes: &[u8]) -> impl Iterator<Item = u16> {
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     match str::from_utf8(bytes) {
         Ok(text) => Cow::Borrowed(text),
-        Err(_) => char::decode_utf16(units(bytes)).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect(),
+        Err(_) => char::decode_utf16(units(bytes))
+            .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
+            .collect(),
     }
 }
 
@@ -43,7 +45,10 @@ pub fn encode_units(units: impl IntoIterator<Item = u16>) -> Vec<u8> {
 
 pub fn encode(text: &str) -> Cow<'_, [u8]> {
     // Without an early exit, the test is made on many bytes at a time.
-    if text.bytes().fold(true, |is_same, byte| is_same & (1..0xF0).contains(&byte)) {
+    if text
+        .bytes()
+        .fold(true, |is_same, byte| is_same & (1..0xF0).contains(&byte))
+    {
         Cow::Borrowed(text.as_bytes())
     } else {
         Cow::Owned(encode_units(text.encode_utf16()))

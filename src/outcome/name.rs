@@ -24,7 +24,10 @@ impl Name {
 
     /// The name as `Class.getName` gives it, where a slash comes before the suffix of a hidden class.
     pub fn external(&self, is_hidden: bool) -> Vec<u8> {
-        let mut name: Vec<_> = self.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+        let mut name: Vec<_> = self
+            .iter()
+            .map(|&byte| if byte == b'/' { b'.' } else { byte })
+            .collect();
         if let Some(suffix) = memchr::memrchr(b'+', &name).filter(|_| is_hidden) {
             name[suffix] = b'/';
         }

@@ -20,16 +20,44 @@ const SHOWN_ERROR_LINES: usize = 8;
 
 /// Writes where the runs part or, if they don't, what they did. Then the counts.
 pub fn write_trial(out: &mut dyn Write, trial: &Trial, whole_record: bool) -> io::Result<()> {
-    let Trial { engines: [subject, reference], first_runs: [ours, theirs], comparison, runs } = trial;
-    let length: usize = theirs.record.sections.iter().map(|section| section.lines.len()).sum();
+    let Trial {
+        engines: [subject, reference],
+        first_runs: [ours, theirs],
+        comparison,
+        runs,
+    } = trial;
+    let length: usize = theirs
+        .record
+        .sections
+        .iter()
+        .map(|section| section.lines.len())
+        .sum();
     if whole_record || comparison.differ == 0 && length <= SHORT_RECORD {
         write_record(out, &theirs.record)?;
     }
-    for (index, divergence) in comparison.divergences.iter().enumerate().take(SHOWN_DIVERGENCES) {
-        write_divergence(out, &trial.engines, if index == 0 { "first divergence" } else { "then" }, divergence)?;
+    for (index, divergence) in comparison
+        .divergences
+        .iter()
+        .enumerate()
+        .take(SHOWN_DIVERGENCES)
+    {
+        write_divergence(
+            out,
+            &trial.engines,
+            if index == 0 {
+                "first divergence"
+            } else {
+                "then"
+            },
+            divergence,
+        )?;
     }
     if let Some(more @ 1..) = comparison.divergences.len().checked_sub(SHOWN_DIVERGENCES) {
-        writeln!(out, "and {} more, which --format json lists\n", HumanCount(more as u64))?;
+        writeln!(
+            out,
+            "and {} more, which --format json lists\n",
+            HumanCount(more as u64)
+        )?;
     }
     if comparison.differ > 0 && ours.errors != theirs.errors {
         write_errors(out, subject, &ours.errors)?;
@@ -37,18 +65,30 @@ pub fn write_trial(out: &mut dyn Write, trial: &Trial, whole_record: bool) -> io
     }
 
     let style = if comparison.differ == 0 { GOOD } else { BAD };
-    let [agree, differ, incomparable] = [comparison.agree, comparison.differ, comparison.incomparable.values().sum()]
-        .map(|count| HumanCount(count as u64));
+    let [agree, differ, incomparable] = [
+        comparison.agree,
+        comparison.differ,
+        comparison.incomparable.values().sum(),
+    ]
+    .map(|count| HumanCount(count as u64));
     writeln!(
         out,
         "{subject} against {reference}, in lines of their records: {agree} agree, {style}{differ} differ{style:#}, \
          {incomparable} incomparable"
     )?;
     for (excuse, &count) in &comparison.incomparable {
-        writeln!(out, "  {} incomparable, since {excuse}", HumanCount(count as u64))?;
+        writeln!(
+            out,
+            "  {} incomparable, since {excuse}",
+            HumanCount(count as u64)
+        )?;
     }
     if runs[1] > 1 {
-        writeln!(out, "  the program ran {} times on {reference}, to learn what varies by itself", runs[1])?;
+        writeln!(
+            out,
+            "  the program ran {} times on {reference}, to learn what varies by itself",
+            runs[1]
+        )?;
     }
     Ok(())
 }
@@ -56,12 +96,20 @@ pub fn write_trial(out: &mut dyn Write, trial: &Trial, whole_record: bool) -> io
 fn write_record(out: &mut dyn Write, record: &Record) -> io::Result<()> {
     for section in &record.sections {
         writeln!(out, "{BOLD}{}{BOLD:#}", section.title)?;
-        section.lines.iter().try_for_each(|line| writeln!(out, "  {line}"))?;
+        section
+            .lines
+            .iter()
+            .try_for_each(|line| writeln!(out, "  {line}"))?;
     }
     writeln!(out)
 }
 
-fn write_divergence(out: &mut dyn Write, engines: &[String; 2], label: &str, found: &Divergence) -> io::Result<()> {
+fn write_divergence(
+    out: &mut dyn Write,
+    engines: &[String; 2],
+    label: &str,
+    found: &Divergence,
+) -> io::Result<()> {
     write!(out, "{BAD}{label}{BAD:#}: ")?;
     match &found.class {
         Some(class) => writeln!(out, "{BOLD}{class}{BOLD:#} ({})", found.section)?,
@@ -75,7 +123,10 @@ fn write_errors(out: &mut dyn Write, engine: &str, errors: &str) -> io::Result<(
     if errors.is_empty() {
         return Ok(());
     }
-    writeln!(out, "{BOLD}standard error of {engine}{BOLD:#}, which is not compared")?;
+    writeln!(
+        out,
+        "{BOLD}standard error of {engine}{BOLD:#}, which is not compared"
+    )?;
     for line in errors.lines().take(SHOWN_ERROR_LINES) {
         writeln!(out, "  {}", printable(&line.replace('\t', "    ")))?;
     }
@@ -83,7 +134,12 @@ fn write_errors(out: &mut dyn Write, engine: &str, errors: &str) -> io::Result<(
 }
 
 pub fn write_json(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
-    let Trial { engines, first_runs, comparison, runs } = trial;
+    let Trial {
+        engines,
+        first_runs,
+        comparison,
+        runs,
+    } = trial;
     let report = serde_json::json!({
         "engines": engines,
         "runs": runs,

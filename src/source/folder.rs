@@ -19,7 +19,10 @@ pub struct Folder {
 impl Folder {
     pub fn new(root: impl Into<PathBuf>) -> Self {
         let root = root.into();
-        Self { location: root.display().to_string(), root }
+        Self {
+            location: root.display().to_string(),
+            root,
+        }
     }
 }
 
@@ -30,7 +33,10 @@ impl Source for Folder {
 
     fn read(&self, path: &str) -> io::Result<Option<Bytes>> {
         // Names come from class files, and must not lead out of the folder.
-        if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
+        if !Path::new(path)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)))
+        {
             return Ok(None);
         }
         let file = self.root.join(path);
@@ -47,13 +53,28 @@ impl Source for Folder {
         // Links to one folder from many places could multiply without end, so only the first is followed.
         let is_new = |entry: &DirEntry| {
             let is_link = entry.path_is_symlink() && entry.file_type().is_dir();
-            !is_link || entry.path().canonicalize().is_ok_and(|target| linked.insert(target))
+            !is_link
+                || entry
+                    .path()
+                    .canonicalize()
+                    .is_ok_and(|target| linked.insert(target))
         };
-        for entry in WalkDir::new(&self.root).follow_links(true).into_iter().filter_entry(is_new) {
+        for entry in WalkDir::new(&self.root)
+            .follow_links(true)
+            .into_iter()
+            .filter_entry(is_new)
+        {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
-                    let relative = entry.path().strip_prefix(&self.root).unwrap_or(entry.path());
-                    paths.push(relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+                    let relative = entry
+                        .path()
+                        .strip_prefix(&self.root)
+                        .unwrap_or(entry.path());
+                    paths.push(
+                        relative
+                            .to_string_lossy()
+                            .replace(std::path::MAIN_SEPARATOR, "/"),
+                    );
                 }
                 Ok(_) => {}
                 Err(error) if error.depth() > 0 && leads_nowhere_new(&error) => {}
@@ -66,6 +87,8 @@ impl Source for Folder {
 
 /// Whether the error is that of a symbolic link that dangles or loops, and so hides no file.
 fn leads_nowhere_new(error: &walkdir::Error) -> bool {
-    let is_denied = error.io_error().is_some_and(|cause| cause.kind() == ErrorKind::PermissionDenied);
+    let is_denied = error
+        .io_error()
+        .is_some_and(|cause| cause.kind() == ErrorKind::PermissionDenied);
     error.loop_ancestor().is_some() || (!is_denied && error.path().is_some_and(Path::is_symlink))
 }

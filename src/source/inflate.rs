@@ -32,13 +32,18 @@ pub fn zlib(compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
 pub fn raw(compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
     let size = size.min(compressed.len().saturating_mul(GREATEST_RATIO));
     let mut bytes = vec![0; size + SLACK];
-    let whole = DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.deflate_decompress(compressed, &mut bytes));
+    let whole = DECOMPRESSOR
+        .with_borrow_mut(|decompressor| decompressor.deflate_decompress(compressed, &mut bytes));
     let length = match whole {
         Ok(length) => length.min(size),
         // The JVM stops reading at the declared size, so whatever is wrong beyond it does no harm.
         Err(_) => {
             let mut stream = zlib_rs::Inflate::new(false, WINDOW_BITS);
-            let outcome = stream.decompress(compressed, &mut bytes[..size], zlib_rs::InflateFlush::NoFlush);
+            let outcome = stream.decompress(
+                compressed,
+                &mut bytes[..size],
+                zlib_rs::InflateFlush::NoFlush,
+            );
             if outcome.is_err() && stream.total_out() < size as u64 {
                 return Err(damaged(DAMAGED));
             }

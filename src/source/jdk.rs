@@ -28,7 +28,10 @@ pub enum JdkError {
     #[error("no JDK found: JAVA_HOME is not set, and there is no `java` on PATH. {HOW_TO_GET_ONE}")]
     NotFound,
     #[error("{} ({named_by}) is not a JDK: it has neither lib/modules nor jre/lib/rt.jar. {HOW_TO_GET_ONE}", path.display())]
-    NotAJdk { path: PathBuf, named_by: &'static str },
+    NotAJdk {
+        path: PathBuf,
+        named_by: &'static str,
+    },
     #[error("cannot read {}", path.display())]
     Unreadable { path: PathBuf, source: io::Error },
     #[error("the Java runtime in {} has no `{tool}`. {HOW_TO_GET_ONE}", home.display())]
@@ -47,9 +50,16 @@ impl Jdk {
             return Self::open(Path::new(&home), "from JAVA_HOME");
         }
         let path = env::var_os("PATH").unwrap_or_default();
-        let java = env::split_paths(&path).map(|folder| executable(&folder, "java")).find(|java| java.is_file());
+        let java = env::split_paths(&path)
+            .map(|folder| executable(&folder, "java"))
+            .find(|java| java.is_file());
         let java = java.ok_or(JdkError::NotFound)?;
-        Self::open(&home_of(&java).or_else(|| reported_home(&java)).unwrap_or(java), "the `java` on PATH")
+        Self::open(
+            &home_of(&java)
+                .or_else(|| reported_home(&java))
+                .unwrap_or(java),
+            "the `java` on PATH",
+        )
     }
 
     /// The JDK in `home`. The path of its `java` will do too.
@@ -58,19 +68,42 @@ impl Jdk {
     }
 
     fn open(path: &Path, named_by: &'static str) -> Result<Self, JdkError> {
-        let home = home_of(path).ok_or_else(|| JdkError::NotAJdk { path: path.to_owned(), named_by })?;
+        let home = home_of(path).ok_or_else(|| JdkError::NotAJdk {
+            path: path.to_owned(),
+            named_by,
+        })?;
         let modules = home.join("lib/modules");
         let (version, image) = if modules.is_file() {
-            let unreadable = |source| JdkError::Unreadable { path: modules.clone(), source };
+            let unreadable = |source| JdkError::Unreadable {
+                path: modules.clone(),
+                source,
+            };
             let image = Image::open(&modules).map_err(unreadable)?;
-            let object = image.class("java.base", OBJECT).map(Resource::bytes).transpose();
-            (object.and_then(version_of).map_err(unreadable)?, Some(Arc::new(image)))
+            let object = image
+                .class("java.base", OBJECT)
+                .map(Resource::bytes)
+                .transpose();
+            (
+                object.and_then(version_of).map_err(unreadable)?,
+                Some(Arc::new(image)),
+            )
         } else {
             let jar = runtime_home(&home).join("lib/rt.jar");
-            let object = Archive::open(&jar).map_err(|error| error.cause).and_then(|jar| jar.class(OBJECT));
-            (object.and_then(version_of).map_err(|source| JdkError::Unreadable { path: jar, source })?, None)
+            let object = Archive::open(&jar)
+                .map_err(|error| error.cause)
+                .and_then(|jar| jar.class(OBJECT));
+            (
+                object
+                    .and_then(version_of)
+                    .map_err(|source| JdkError::Unreadable { path: jar, source })?,
+                None,
+            )
         };
-        Ok(Self { home, dialect: Dialect::of(version.saturating_sub(44))?, image })
+        Ok(Self {
+            home,
+            dialect: Dialect::of(version.saturating_sub(44))?,
+            image,
+        })
     }
 
     /// The folder that holds `bin`, with symbolic links resolved.
@@ -110,7 +143,14 @@ impl Jdk {
     /// The path of a program in `bin`, such as `jar`.
     pub fn tool(&self, tool: &'static str) -> Result<PathBuf, JdkError> {
         let path = executable(&self.home.join("bin"), tool);
-        if path.is_file() { Ok(path) } else { Err(JdkError::MissingTool { home: self.home.clone(), tool }) }
+        if path.is_file() {
+            Ok(path)
+        } else {
+            Err(JdkError::MissingTool {
+                home: self.home.clone(),
+                tool,
+            })
+        }
     }
 
     /// What to tell the user, once, if this release's own behaviour was never observed.
@@ -127,19 +167,33 @@ fn executable(folder: &Path, name: &str) -> PathBuf {
 }
 
 fn runtime_home(home: &Path) -> PathBuf {
-    if home.join("jre/lib/rt.jar").is_file() { home.join("jre") } else { home.to_owned() }
+    if home.join("jre/lib/rt.jar").is_file() {
+        home.join("jre")
+    } else {
+        home.to_owned()
+    }
 }
 
 /// The home that `path` stands for: itself, a macOS bundle's, or that of a `java` which it is or has a link to.
 fn home_of(path: &Path) -> Option<PathBuf> {
-    let above_launcher = |java: &Path| Some(fs::canonicalize(java).ok()?.parent()?.parent()?.to_owned());
-    let launcher = if path.is_file() { path.to_owned() } else { executable(&path.join("bin"), "java") };
-    let candidates = [path.to_owned(), path.join("Contents/Home")].into_iter().chain(above_launcher(&launcher));
-    let has_library =
-        |home: &PathBuf| home.join("lib/modules").is_file() || runtime_home(home).join("lib/rt.jar").is_file();
+    let above_launcher =
+        |java: &Path| Some(fs::canonicalize(java).ok()?.parent()?.parent()?.to_owned());
+    let launcher = if path.is_file() {
+        path.to_owned()
+    } else {
+        executable(&path.join("bin"), "java")
+    };
+    let candidates = [path.to_owned(), path.join("Contents/Home")]
+        .into_iter()
+        .chain(above_launcher(&launcher));
+    let has_library = |home: &PathBuf| {
+        home.join("lib/modules").is_file() || runtime_home(home).join("lib/rt.jar").is_file()
+    };
     let home = fs::canonicalize(candidates.into_iter().find(has_library)?).ok()?;
     // On JDK 8 the `java` on PATH is often that of the `jre` inside the JDK.
-    let outer = home.parent().filter(|outer| home.ends_with("jre") && outer.join("bin").is_dir());
+    let outer = home
+        .parent()
+        .filter(|outer| home.ends_with("jre") && outer.join("bin").is_dir());
     Some(outer.unwrap_or(&home).to_owned())
 }
 
@@ -153,7 +207,13 @@ fn version_of(object: Option<Bytes>) -> io::Result<u16> {
 
 /// The home that a `java` says it has, for one that is only a stub, as those of macOS and of version managers are.
 fn reported_home(java: &Path) -> Option<PathBuf> {
-    let output = Command::new(java).args(["-XshowSettings:properties", "-version"]).output().ok()?;
+    let output = Command::new(java)
+        .args(["-XshowSettings:properties", "-version"])
+        .output()
+        .ok()?;
     let settings = String::from_utf8_lossy(&output.stderr);
-    settings.lines().find_map(|line| line.trim().strip_prefix("java.home = ")).map(PathBuf::from)
+    settings
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("java.home = "))
+        .map(PathBuf::from)
 }

@@ -27,11 +27,22 @@ impl Mapping {
     /// Stops the pages of `part` from counting as our memory, until they are touched again.
     pub fn release(&self, part: &[u8]) {
         let offset = part.as_ptr().addr().wrapping_sub(self.0.as_ptr().addr());
-        if cfg!(unix) && self.0.get(offset..).is_some_and(|rest| part.len() <= rest.len()) {
+        if cfg!(unix)
+            && self
+                .0
+                .get(offset..)
+                .is_some_and(|rest| part.len() <= rest.len())
+        {
             // SAFETY: the range lies in a shared, read-only mapping of a file, whose pages come back unchanged.
             // The call is only advice, so its failure loses nothing.
             #[cfg(unix)]
-            let _ = unsafe { self.0.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, offset, part.len()) };
+            let _ = unsafe {
+                self.0.unchecked_advise_range(
+                    memmap2::UncheckedAdvice::DontNeed,
+                    offset,
+                    part.len(),
+                )
+            };
         }
     }
 }

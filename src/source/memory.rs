@@ -17,7 +17,10 @@ pub struct Memory {
 impl Memory {
     /// An empty source, which reports call `location`.
     pub fn new(location: impl Into<String>) -> Self {
-        Self { location: location.into(), contents: BTreeMap::new() }
+        Self {
+            location: location.into(),
+            contents: BTreeMap::new(),
+        }
     }
 
     /// This source with a class file under a name such as `com.example.Main` or `com/example/Main`.

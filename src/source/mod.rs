@@ -20,7 +20,9 @@ use std::path::Path;
 
 pub use archive::{Archive, Section, Signatures};
 use bytes::Bytes;
-pub use class_path::{ClassEntry, ClassPath, ClassPathBuilder, Element, Skipped, expand_class_path};
+pub use class_path::{
+    ClassEntry, ClassPath, ClassPathBuilder, Element, Skipped, expand_class_path,
+};
 pub use folder::Folder;
 pub use image::{Image, Resource};
 pub use jdk::{Jdk, JdkError};
@@ -68,7 +70,10 @@ pub struct SourceError {
 
 impl SourceError {
     pub fn new(location: impl AsRef<Path>, cause: io::Error) -> Self {
-        Self { location: location.as_ref().display().to_string(), cause }
+        Self {
+            location: location.as_ref().display().to_string(),
+            cause,
+        }
     }
 }
 
@@ -80,7 +85,9 @@ pub fn class_file_path(name: &[u8]) -> String {
 /// The internal name of the class that a loader would look for at `path`, if any.
 pub fn class_name_at(path: &str) -> Option<&str> {
     let name = path.strip_suffix(".class")?;
-    let describes_module = name.strip_suffix("module-info").is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+    let describes_module = name
+        .strip_suffix("module-info")
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
     (!describes_module && !name.starts_with("META-INF/")).then_some(name)
 }
 
@@ -90,21 +97,31 @@ fn damaged(cause: impl Into<String>) -> io::Error {
 }
 
 fn too_large(limit: usize) -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20))
+    io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("it is larger than the limit of {} MiB", limit >> 20),
+    )
 }
 
 /// The text of a file that a user wrote, without any byte-order mark.
 pub(crate) fn read_text(path: &Path, limit: usize) -> io::Result<String> {
-    let text = String::from_utf8(read_file(path, limit)?).map_err(|_| damaged("it is not saved as UTF-8"))?;
+    let text = String::from_utf8(read_file(path, limit)?)
+        .map_err(|_| damaged("it is not saved as UTF-8"))?;
     Ok(text.trim_start_matches('\u{FEFF}').to_owned())
 }
 
 /// The content of a file of at most `limit` bytes.
 pub(crate) fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
-    let size = usize::try_from(file.metadata()?.len()).ok().filter(|&size| size <= limit);
+    let size = usize::try_from(file.metadata()?.len())
+        .ok()
+        .filter(|&size| size <= limit);
     let mut bytes = Vec::with_capacity(size.ok_or_else(|| too_large(limit))? + 1);
     // A pipe or a device has no size to go by.
     file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > limit { Err(too_large(limit)) } else { Ok(bytes) }
+    if bytes.len() > limit {
+        Err(too_large(limit))
+    } else {
+        Ok(bytes)
+    }
 }

@@ -57,10 +57,13 @@ impl<'a> Context<'a> {
     ) -> Outcome<Self> {
         let pool = file.pool();
         let entries = usize::from(pool.count());
-        let conflates_booleans = verifier == Verifier::TypeInference && dialect.infers_boolean_arrays_as_byte_arrays();
+        let conflates_booleans =
+            verifier == Verifier::TypeInference && dialect.infers_boolean_arrays_as_byte_arrays();
         let mut names = Names::new(classes, verifier, entries / 4);
         let this = names.intern_current(file.name())?;
-        let superclass = file.super_name().map_or(Ok(Type::TOP), |name| names.intern(name))?;
+        let superclass = file
+            .super_name()
+            .map_or(Ok(Type::TOP), |name| names.intern(name))?;
         let mut decoded = reused!(Signature).emptied();
         decoded.resize(entries, Signature::default());
         Ok(Self {
@@ -71,7 +74,11 @@ impl<'a> Context<'a> {
             budget: Budget::FULL,
             this,
             superclass,
-            boolean: if conflates_booleans { Type::BYTE } else { Type::BOOLEAN },
+            boolean: if conflates_booleans {
+                Type::BYTE
+            } else {
+                Type::BOOLEAN
+            },
             decoded,
             parameters: Slots::new(reused!(Type)),
         })
@@ -97,12 +104,22 @@ impl<'a> Context<'a> {
 
     #[inline(never)]
     fn decode_class(&mut self, index: u16) -> Outcome<Type> {
-        let name = self.pool.entry(index).and_then(|class| self.pool.padded(class.first)).unwrap_or_default();
+        let name = self
+            .pool
+            .entry(index)
+            .and_then(|class| self.pool.padded(class.first))
+            .unwrap_or_default();
         let result = match name.text() {
             [b'[', ..] => self.field_type(name, &mut 0)?,
             name => self.names.intern(name)?,
         };
-        self.remember(index, Signature { result, ..Signature::default() });
+        self.remember(
+            index,
+            Signature {
+                result,
+                ..Signature::default()
+            },
+        );
         Ok(result)
     }
 
@@ -145,7 +162,11 @@ impl<'a> Context<'a> {
             *position += 1;
         }
         let parameter_slots = (self.parameters.len() - first) as u32;
-        Ok(Signature { result: Type::TOP, first_parameter: first as u32, parameter_slots })
+        Ok(Signature {
+            result: Type::TOP,
+            first_parameter: first as u32,
+            parameter_slots,
+        })
     }
 
     fn remember(&mut self, index: u16, signature: Signature) {
@@ -185,18 +206,28 @@ impl<'a> Context<'a> {
 
     /// A primitive type as arrays hold it.
     pub fn element(&self, primitive: Type) -> Type {
-        if primitive == Type::BOOLEAN { self.boolean } else { primitive }
+        if primitive == Type::BOOLEAN {
+            self.boolean
+        } else {
+            primitive
+        }
     }
 
     /// The parameters, with the second halves of the wide ones.
     #[inline(always)]
     pub fn parameter_slots(&self, signature: Signature) -> Run<'_> {
         let first = signature.first_parameter as usize;
-        self.parameters.run(first..first + signature.parameter_slots as usize)
+        self.parameters
+            .run(first..first + signature.parameter_slots as usize)
     }
 
     pub fn parameters(&self, signature: Signature) -> SmallVec<[Type; 8]> {
-        self.parameter_slots(signature).types().iter().copied().filter(|slot| !slot.is_second_half()).collect()
+        self.parameter_slots(signature)
+            .types()
+            .iter()
+            .copied()
+            .filter(|slot| !slot.is_second_half())
+            .collect()
     }
 
     /// The member at `index`, if it is of a kind that this opcode takes.
@@ -208,16 +239,28 @@ impl<'a> Context<'a> {
             op::GETSTATIC..=op::PUTFIELD => kind == tag::FIELD,
             op::INVOKEVIRTUAL => kind == tag::METHOD,
             op::INVOKESPECIAL | op::INVOKESTATIC => {
-                kind == tag::METHOD || is_interface_method && self.file.version.major >= INTERFACE_METHODS_VERSION
+                kind == tag::METHOD
+                    || is_interface_method && self.file.version.major >= INTERFACE_METHODS_VERSION
             }
             op::INVOKEINTERFACE => is_interface_method,
             _ => kind == tag::INVOKE_DYNAMIC && opcode == op::INVOKEDYNAMIC,
         };
-        let (tag::NAME_AND_TYPE, name, descriptor) = self.pool.pair(name_and_type).filter(|_| fits)? else {
+        let (tag::NAME_AND_TYPE, name, descriptor) =
+            self.pool.pair(name_and_type).filter(|_| fits)?
+        else {
             return None;
         };
-        let class = if opcode == op::INVOKEDYNAMIC { 0 } else { class };
-        Some(Reference { class, name, descriptor, is_interface_method })
+        let class = if opcode == op::INVOKEDYNAMIC {
+            0
+        } else {
+            class
+        };
+        Some(Reference {
+            class,
+            name,
+            descriptor,
+            is_interface_method,
+        })
     }
 
     /// The type of the constant at `index`, if it is one that this opcode can load.
@@ -232,7 +275,10 @@ impl<'a> Context<'a> {
             tag::CLASS if self.file.version.major >= 49 => self.names.intern(b"java/lang/Class")?,
             tag::METHOD_HANDLE => self.names.intern(b"java/lang/invoke/MethodHandle")?,
             tag::METHOD_TYPE => self.names.intern(b"java/lang/invoke/MethodType")?,
-            tag::DYNAMIC => match self.pool.pair(index).and_then(|(_, _, name_and_type)| self.pool.pair(name_and_type))
+            tag::DYNAMIC => match self
+                .pool
+                .pair(index)
+                .and_then(|(_, _, name_and_type)| self.pool.pair(name_and_type))
             {
                 Some((tag::NAME_AND_TYPE, _, descriptor)) => self.signature(descriptor)?.result,
                 _ => return Ok(None),
@@ -246,7 +292,13 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn receiver(&self, method: &Member) -> Option<Type> {
         let is_unconstructed = || self.is_constructor(method) && self.this != Type::OBJECT;
-        (!method.access.is_static()).then(|| if is_unconstructed() { Type::UNINITIALIZED_THIS } else { self.this })
+        (!method.access.is_static()).then(|| {
+            if is_unconstructed() {
+                Type::UNINITIALIZED_THIS
+            } else {
+                self.this
+            }
+        })
     }
 
     pub fn is_constructor(&self, method: &Member) -> bool {
@@ -259,7 +311,10 @@ impl<'a> Context<'a> {
         let is_listed = |own: &Member| (own.name, own.descriptor) == (field.name, field.descriptor);
         holder == self.this
             && (self.file.fields.iter().take(32).any(is_listed)
-                || self.names.classes.declares_field(self.file.utf8(field.name), self.file.utf8(field.descriptor)))
+                || self
+                    .names
+                    .classes
+                    .declares_field(self.file.utf8(field.name), self.file.utf8(field.descriptor)))
     }
 
     /// The class of `holder`, if it is a superclass of the current class.
@@ -269,18 +324,34 @@ impl<'a> Context<'a> {
             return Ok(None);
         }
         let class = self.names.class(holder)?;
-        Ok(self.names.classes.descends_from(ClassId::CURRENT, class).then_some(class))
+        Ok(self
+            .names
+            .classes
+            .descends_from(ClassId::CURRENT, class)
+            .then_some(class))
     }
 
     /// Whether a member may only be used on objects of the current class (JVMS 4.10.1.8).
     #[inline(always)]
-    pub fn is_protected(&mut self, holder: Type, member: Reference, search: Search) -> Outcome<bool> {
-        Ok(self.as_superclass(holder)?.is_some_and(|class| self.is_protected_in(class, member, search)))
+    pub fn is_protected(
+        &mut self,
+        holder: Type,
+        member: Reference,
+        search: Search,
+    ) -> Outcome<bool> {
+        Ok(self
+            .as_superclass(holder)?
+            .is_some_and(|class| self.is_protected_in(class, member, search)))
     }
 
     pub fn is_protected_in(&self, class: ClassId, member: Reference, search: Search) -> bool {
-        let (name, descriptor) = (self.file.utf8(member.name), self.file.utf8(member.descriptor));
-        self.names.classes.is_protected_elsewhere(class, search, name, descriptor)
+        let (name, descriptor) = (
+            self.file.utf8(member.name),
+            self.file.utf8(member.descriptor),
+        );
+        self.names
+            .classes
+            .is_protected_elsewhere(class, search, name, descriptor)
     }
 
     /// Whether it is a call of `clone` on an array, which counts as public.

@@ -78,7 +78,16 @@ const fn effect(opcode: u8) -> Effect {
     const D: Type = Type::DOUBLE;
     /// The type of the instruction at `place` in a family; all families share this order.
     const fn of(place: u8) -> Type {
-        [I, L, F, D, Type::OBJECT, Type::BYTE, Type::CHAR, Type::SHORT][place as usize]
+        [
+            I,
+            L,
+            F,
+            D,
+            Type::OBJECT,
+            Type::BYTE,
+            Type::CHAR,
+            Type::SHORT,
+        ][place as usize]
     }
     match opcode {
         NOP => Nothing,
@@ -96,15 +105,42 @@ const fn effect(opcode: u8) -> Effect {
         ISTORE_0..=DSTORE_3 => Store(of((opcode - ISTORE_0) / 4)),
         ASTORE | ASTORE_0..=ASTORE_3 => StoreReference,
         IASTORE..=SASTORE => ArrayStore(of(opcode - IASTORE)),
-        POP => Shuffle(&self::Shuffle { groups: &[1], result: &[] }),
-        POP2 => Shuffle(&self::Shuffle { groups: &[2], result: &[] }),
-        DUP => Shuffle(&self::Shuffle { groups: &[1], result: &[0, 0] }),
-        DUP_X1 => Shuffle(&self::Shuffle { groups: &[1, 1], result: &[1, 0, 1] }),
-        DUP_X2 => Shuffle(&self::Shuffle { groups: &[1, 2], result: &[2, 0, 1, 2] }),
-        DUP2 => Shuffle(&self::Shuffle { groups: &[2], result: &[0, 1, 0, 1] }),
-        DUP2_X1 => Shuffle(&self::Shuffle { groups: &[2, 1], result: &[1, 2, 0, 1, 2] }),
-        DUP2_X2 => Shuffle(&self::Shuffle { groups: &[2, 2], result: &[2, 3, 0, 1, 2, 3] }),
-        SWAP => Shuffle(&self::Shuffle { groups: &[1, 1], result: &[1, 0] }),
+        POP => Shuffle(&self::Shuffle {
+            groups: &[1],
+            result: &[],
+        }),
+        POP2 => Shuffle(&self::Shuffle {
+            groups: &[2],
+            result: &[],
+        }),
+        DUP => Shuffle(&self::Shuffle {
+            groups: &[1],
+            result: &[0, 0],
+        }),
+        DUP_X1 => Shuffle(&self::Shuffle {
+            groups: &[1, 1],
+            result: &[1, 0, 1],
+        }),
+        DUP_X2 => Shuffle(&self::Shuffle {
+            groups: &[1, 2],
+            result: &[2, 0, 1, 2],
+        }),
+        DUP2 => Shuffle(&self::Shuffle {
+            groups: &[2],
+            result: &[0, 1, 0, 1],
+        }),
+        DUP2_X1 => Shuffle(&self::Shuffle {
+            groups: &[2, 1],
+            result: &[1, 2, 0, 1, 2],
+        }),
+        DUP2_X2 => Shuffle(&self::Shuffle {
+            groups: &[2, 2],
+            result: &[2, 3, 0, 1, 2, 3],
+        }),
+        SWAP => Shuffle(&self::Shuffle {
+            groups: &[1, 1],
+            result: &[1, 0],
+        }),
         IADD..=DREM => Binary(of(opcode % 4), of(opcode % 4), of(opcode % 4)),
         INEG..=DNEG => Unary(of(opcode % 4), of(opcode % 4)),
         ISHL..=LUSHR => Binary(of(opcode % 2), I, of(opcode % 2)),
@@ -148,7 +184,9 @@ const fn effect(opcode: u8) -> Effect {
 
 /// The element type that the operand of `newarray` stands for.
 pub fn primitive_array_element(code: u8) -> Option<Type> {
-    b"ZCFDBSIJ".get(usize::from(code).wrapping_sub(4)).map(|&letter| Type::primitive(letter))
+    b"ZCFDBSIJ"
+        .get(usize::from(code).wrapping_sub(4))
+        .map(|&letter| Type::primitive(letter))
 }
 
 /// Whether an instruction for arrays of `element` can take `array`.

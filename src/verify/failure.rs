@@ -2,7 +2,9 @@
 
 use super::Rejection;
 use crate::classfile::{ClassFile, descriptor};
-use crate::outcome::{FrameState, Name, TypeMismatch, Verifier, VerifyDetails, VerifyFault, VerifyRule, mutf8};
+use crate::outcome::{
+    FrameState, Name, TypeMismatch, Verifier, VerifyDetails, VerifyFault, VerifyRule, mutf8,
+};
 
 pub type Outcome<T = ()> = Result<T, Box<Failure>>;
 
@@ -38,12 +40,21 @@ pub(super) use require;
 
 impl Failure {
     fn new(cause: Cause) -> Box<Self> {
-        Box::new(Self { cause, offset: None, mismatch: None, frame: None, target_frame: None })
+        Box::new(Self {
+            cause,
+            offset: None,
+            mismatch: None,
+            frame: None,
+            target_frame: None,
+        })
     }
 
     #[cold]
     pub fn of_load(class: &[u8], error: usize) -> Box<Self> {
-        Self::new(Cause::Load { class: class.into(), error })
+        Self::new(Cause::Load {
+            class: class.into(),
+            error,
+        })
     }
 
     #[cold]
@@ -52,17 +63,45 @@ impl Failure {
         self
     }
 
-    pub fn into_rejection(self, file: &ClassFile, method: usize, verifier: Verifier) -> Rejection<usize> {
-        let Self { cause, offset, mismatch, frame, target_frame } = self;
+    pub fn into_rejection(
+        self,
+        file: &ClassFile,
+        method: usize,
+        verifier: Verifier,
+    ) -> Rejection<usize> {
+        let Self {
+            cause,
+            offset,
+            mismatch,
+            frame,
+            target_frame,
+        } = self;
         let broken = match cause {
             Cause::Rule(rule) => rule,
-            Cause::Load { class, error } => return Rejection::Load { method, offset, class, error },
+            Cause::Load { class, error } => {
+                return Rejection::Load {
+                    method,
+                    offset,
+                    class,
+                    error,
+                };
+            }
         };
         let class = Name::from(file.name());
-        let (name, signature) = (file.utf8(file.methods[method].name), file.utf8(file.methods[method].descriptor));
-        let parameters: Vec<_> = descriptor::parameters(signature).map(descriptor::source_name).collect();
+        let (name, signature) = (
+            file.utf8(file.methods[method].name),
+            file.utf8(file.methods[method].descriptor),
+        );
+        let parameters: Vec<_> = descriptor::parameters(signature)
+            .map(descriptor::source_name)
+            .collect();
         let result = descriptor::source_name(descriptor::return_type(signature));
-        let declaration = format!("{result} {}.{}({})", class.dotted(), mutf8::decode(name), parameters.join(", "));
+        let declaration = format!(
+            "{result} {}.{}({})",
+            class.dotted(),
+            mutf8::decode(name),
+            parameters.join(", ")
+        );
         Rejection::Fault(VerifyFault(Box::new(VerifyDetails {
             broken,
             verifier,

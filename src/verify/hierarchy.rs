@@ -32,8 +32,14 @@ pub trait Hierarchy {
     }
 
     /// The flags of a field that `class` itself declares.
-    fn declared_field(&self, class: &Self::Class, name: &[u8], descriptor: &[u8]) -> Option<Access>;
+    fn declared_field(&self, class: &Self::Class, name: &[u8], descriptor: &[u8])
+    -> Option<Access>;
 
     /// The flags of a method that `class` itself declares.
-    fn declared_method(&self, class: &Self::Class, name: &[u8], descriptor: &[u8]) -> Option<Access>;
+    fn declared_method(
+        &self,
+        class: &Self::Class,
+        name: &[u8],
+        descriptor: &[u8],
+    ) -> Option<Access>;
 }

@@ -16,7 +16,10 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub const FULL: Self = Self { work: WORK, memory: MEMORY };
+    pub const FULL: Self = Self {
+        work: WORK,
+        memory: MEMORY,
+    };
 
     #[inline]
     pub fn spend(&mut self, work: usize) -> Outcome {

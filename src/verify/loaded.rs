@@ -35,7 +35,13 @@ pub trait Classes {
     fn has_superclass_named(&self, name: &[u8]) -> bool;
     fn common_superclass(&mut self, one: ClassId, other: ClassId) -> ClassId;
     /// Whether the member that `class` declares or inherits is protected and in another package than the current class.
-    fn is_protected_elsewhere(&self, class: ClassId, search: Search, name: &[u8], descriptor: &[u8]) -> bool;
+    fn is_protected_elsewhere(
+        &self,
+        class: ClassId,
+        search: Search,
+        name: &[u8],
+        descriptor: &[u8],
+    ) -> bool;
     /// Whether the current class declares this field.
     fn declares_field(&self, name: &[u8], descriptor: &[u8]) -> bool;
 }
@@ -48,15 +54,23 @@ pub struct Loaded<'h, H: Hierarchy> {
 
 impl<'h, H: Hierarchy> Loaded<'h, H> {
     pub fn new(hierarchy: &'h H) -> Self {
-        Self { hierarchy, classes: SmallVec::new(), errors: Vec::new() }
+        Self {
+            hierarchy,
+            classes: SmallVec::new(),
+            errors: Vec::new(),
+        }
     }
 
     pub fn take_error(&mut self, number: usize) -> H::Error {
-        self.errors[number].take().expect("each failed load is reported once")
+        self.errors[number]
+            .take()
+            .expect("each failed load is reported once")
     }
 
     fn class(&self, id: ClassId) -> &H::Class {
-        self.classes.get((id.0 as usize).wrapping_sub(1)).unwrap_or(self.hierarchy.current())
+        self.classes
+            .get((id.0 as usize).wrapping_sub(1))
+            .unwrap_or(self.hierarchy.current())
     }
 
     fn add(&mut self, class: H::Class) -> ClassId {
@@ -66,14 +80,20 @@ impl<'h, H: Hierarchy> Loaded<'h, H> {
 
     /// The class, then its superclasses.
     fn ancestry(&self, id: ClassId) -> impl Iterator<Item = &H::Class> {
-        successors(Some(self.class(id)), |class| self.hierarchy.superclass(class))
+        successors(Some(self.class(id)), |class| {
+            self.hierarchy.superclass(class)
+        })
     }
 
     fn inherits_constant(&self, class: &H::Class, name: &[u8], descriptor: &[u8]) -> bool {
         let mut found: Vec<_> = self.hierarchy.interfaces(class).iter().collect();
         let mut next = 0;
         while let Some(&interface) = found.get(next) {
-            if self.hierarchy.declared_field(interface, name, descriptor).is_some() {
+            if self
+                .hierarchy
+                .declared_field(interface, name, descriptor)
+                .is_some()
+            {
                 return true;
             }
             for parent in self.hierarchy.interfaces(interface) {
@@ -116,14 +136,21 @@ impl<H: Hierarchy> Classes for Loaded<'_, H> {
     }
 
     fn has_superclass_named(&self, name: &[u8]) -> bool {
-        self.ancestry(ClassId::CURRENT).skip(1).any(|class| self.hierarchy.name(class) == name)
+        self.ancestry(ClassId::CURRENT)
+            .skip(1)
+            .any(|class| self.hierarchy.name(class) == name)
     }
 
     fn common_superclass(&mut self, one: ClassId, other: ClassId) -> ClassId {
         let depths = [one, other].map(|class| self.ancestry(class).count());
         let shared = depths[0].min(depths[1]);
-        let mut pairs = self.ancestry(one).skip(depths[0] - shared).zip(self.ancestry(other).skip(depths[1] - shared));
-        let common = pairs.find(|(one, other)| one == other).map_or(self.class(one), |(common, _)| common);
+        let mut pairs = self
+            .ancestry(one)
+            .skip(depths[0] - shared)
+            .zip(self.ancestry(other).skip(depths[1] - shared));
+        let common = pairs
+            .find(|(one, other)| one == other)
+            .map_or(self.class(one), |(common, _)| common);
         drop(pairs);
         match self.classes.iter().position(|class| class == common) {
             Some(position) => ClassId(position as u32 + 1),
@@ -131,23 +158,37 @@ impl<H: Hierarchy> Classes for Loaded<'_, H> {
         }
     }
 
-    fn is_protected_elsewhere(&self, class: ClassId, search: Search, name: &[u8], descriptor: &[u8]) -> bool {
+    fn is_protected_elsewhere(
+        &self,
+        class: ClassId,
+        search: Search,
+        name: &[u8],
+        descriptor: &[u8],
+    ) -> bool {
         let declared = |holder| match search {
             Search::Method => self.hierarchy.declared_method(holder, name, descriptor),
             _ => self.hierarchy.declared_field(holder, name, descriptor),
         };
-        let found = self.ancestry(class).find_map(|holder| Some((holder, declared(holder)?)));
-        let Some((holder, access)) = found else { return false };
+        let found = self
+            .ancestry(class)
+            .find_map(|holder| Some((holder, declared(holder)?)));
+        let Some((holder, access)) = found else {
+            return false;
+        };
         let is_hidden_by_constant = || {
             let mut below = self.ancestry(class).take_while(|&class| class != holder);
             below.any(|class| self.inherits_constant(class, name, descriptor))
         };
         access.is_protected()
-            && !self.hierarchy.same_runtime_package(holder, self.hierarchy.current())
+            && !self
+                .hierarchy
+                .same_runtime_package(holder, self.hierarchy.current())
             && !(search == Search::FieldOrInterfaceConstant && is_hidden_by_constant())
     }
 
     fn declares_field(&self, name: &[u8], descriptor: &[u8]) -> bool {
-        self.hierarchy.declared_field(self.hierarchy.current(), name, descriptor).is_some()
+        self.hierarchy
+            .declared_field(self.hierarchy.current(), name, descriptor)
+            .is_some()
     }
 }

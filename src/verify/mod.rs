@@ -34,22 +34,46 @@ pub enum Rejection<E> {
     /// The code breaks a rule.
     Fault(VerifyFault),
     /// The instruction at `offset` of the method with this index made the verifier load `class`, which failed.
-    Load { method: usize, offset: Option<u16>, class: Name, error: E },
+    Load {
+        method: usize,
+        offset: Option<u16>,
+        class: Name,
+        error: E,
+    },
 }
 
 /// Verifies a class as the JVM does, which stops at the first bad method.
-pub fn verify<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialect) -> Result<(), Rejection<H::Error>> {
-    rejections(file, hierarchy, dialect, 1).pop().map_or(Ok(()), Err)
+pub fn verify<H: Hierarchy>(
+    file: &ClassFile,
+    hierarchy: &H,
+    dialect: Dialect,
+) -> Result<(), Rejection<H::Error>> {
+    rejections(file, hierarchy, dialect, 1)
+        .pop()
+        .map_or(Ok(()), Err)
 }
 
 /// Verifies every method, and gives one rejection for each bad one. Any of them may be the one that the JVM throws.
-pub fn verify_all<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialect) -> Vec<Rejection<H::Error>> {
+pub fn verify_all<H: Hierarchy>(
+    file: &ClassFile,
+    hierarchy: &H,
+    dialect: Dialect,
+) -> Vec<Rejection<H::Error>> {
     rejections(file, hierarchy, dialect, usize::MAX)
 }
 
 /// The one check that the JVM makes even of a class that it does not verify: that it can follow the subroutines.
-pub fn check_subroutines<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialect) -> Result<(), VerifyFault> {
-    let mut job = Job { file, classes: &mut Loaded::new(hierarchy), dialect, wanted: 1 };
+pub fn check_subroutines<H: Hierarchy>(
+    file: &ClassFile,
+    hierarchy: &H,
+    dialect: Dialect,
+) -> Result<(), VerifyFault> {
+    let mut job = Job {
+        file,
+        classes: &mut Loaded::new(hierarchy),
+        dialect,
+        wanted: 1,
+    };
     match job.each_method::<infer::CollectorCheck>().pop() {
         Some(Rejection::Fault(fault)) => Err(fault),
         _ => Ok(()),
@@ -68,12 +92,27 @@ pub enum OrderDependence {
 }
 
 /// How far the order of its methods matters to a class. It does to an accepted class only in version 50.
-pub fn order_dependence<H: Hierarchy>(file: &ClassFile, hierarchy: &H, dialect: Dialect) -> OrderDependence {
-    if file.version.major != STACK_MAP_VERSION || file.methods.iter().filter(|method| method.code.is_some()).count() < 2
+pub fn order_dependence<H: Hierarchy>(
+    file: &ClassFile,
+    hierarchy: &H,
+    dialect: Dialect,
+) -> OrderDependence {
+    if file.version.major != STACK_MAP_VERSION
+        || file
+            .methods
+            .iter()
+            .filter(|method| method.code.is_some())
+            .count()
+            < 2
     {
         return OrderDependence::Rejection;
     }
-    let mut job = Job { file, classes: &mut Loaded::new(hierarchy), dialect, wanted: usize::MAX };
+    let mut job = Job {
+        file,
+        classes: &mut Loaded::new(hierarchy),
+        dialect,
+        wanted: usize::MAX,
+    };
     let checked = job.each_method::<check::Checker>();
     if !checked.iter().any(allows_fallback) || !job.each_method::<infer::Inferrer>().is_empty() {
         OrderDependence::Rejection
@@ -91,18 +130,38 @@ fn rejections<H: Hierarchy>(
     wanted: usize,
 ) -> Vec<Rejection<H::Error>> {
     let mut loaded = Loaded::new(hierarchy);
-    let mut found = Job { file, classes: &mut loaded, dialect, wanted }.run();
+    let mut found = Job {
+        file,
+        classes: &mut loaded,
+        dialect,
+        wanted,
+    }
+    .run();
     let is_past_pool = |rejection: &_| matches!(rejection, Rejection::Fault(fault) if fault.broken.may_be_past_pool());
     if found.iter().any(is_past_pool)
         && let Some(file) = &hierarchy.with_added_constants(file)
     {
-        found = Job { file, classes: &mut loaded, dialect, wanted }.run();
+        found = Job {
+            file,
+            classes: &mut loaded,
+            dialect,
+            wanted,
+        }
+        .run();
     }
     let with_error = |rejection| match rejection {
         Rejection::Fault(fault) => Rejection::Fault(fault),
-        Rejection::Load { method, offset, class, error } => {
-            Rejection::Load { method, offset, class, error: loaded.take_error(error) }
-        }
+        Rejection::Load {
+            method,
+            offset,
+            class,
+            error,
+        } => Rejection::Load {
+            method,
+            offset,
+            class,
+            error: loaded.take_error(error),
+        },
     };
     found.into_iter().map(with_error).collect()
 }
@@ -128,7 +187,10 @@ trait MethodVerifier<'a>: Sized {
 impl Job<'_> {
     fn run(mut self) -> Vec<Rejection<usize>> {
         let (file, major) = (self.file, self.file.version.major);
-        let mut code = file.methods.iter().filter_map(|method| Some(file.slice(method.code?.instructions)));
+        let mut code = file
+            .methods
+            .iter()
+            .filter_map(|method| Some(file.slice(method.code?.instructions)));
         let (mut rejections, passes_inference) = if major < STACK_MAP_VERSION {
             let inferred = self.each_method::<infer::Inferrer>();
             let passes = inferred.is_empty();
@@ -153,14 +215,24 @@ impl Job<'_> {
 
     fn each_method<'j, V: MethodVerifier<'j>>(&'j mut self) -> Vec<Rejection<usize>> {
         let file = self.file;
-        let mut verifier = match Context::new(file, self.classes, self.dialect, V::KIND).and_then(V::new) {
-            Ok(verifier) => verifier,
-            Err(failure) => return vec![failure.into_rejection(file, 0, V::KIND)],
-        };
-        let rejected = file.methods.iter().enumerate().filter_map(|(index, method)| {
-            verifier.context().budget = Budget::FULL;
-            Some(verifier.verify(method, method.code.as_ref()?).err()?.into_rejection(file, index, V::KIND))
-        });
+        let mut verifier =
+            match Context::new(file, self.classes, self.dialect, V::KIND).and_then(V::new) {
+                Ok(verifier) => verifier,
+                Err(failure) => return vec![failure.into_rejection(file, 0, V::KIND)],
+            };
+        let rejected = file
+            .methods
+            .iter()
+            .enumerate()
+            .filter_map(|(index, method)| {
+                verifier.context().budget = Budget::FULL;
+                Some(
+                    verifier
+                        .verify(method, method.code.as_ref()?)
+                        .err()?
+                        .into_rejection(file, index, V::KIND),
+                )
+            });
         rejected.take(self.wanted).collect()
     }
 }
@@ -188,15 +260,20 @@ fn after_fallback(
     }
     // The JVM pairs the message of one bad method with the error class of another, and there are two such classes.
     let first_class = faults.first().map(|fault| fault.error_class(dialect));
-    let (alike, unlike): (Vec<_>, _) =
-        faults.into_iter().partition(|fault| Some(fault.error_class(dialect)) == first_class);
+    let (alike, unlike): (Vec<_>, _) = faults
+        .into_iter()
+        .partition(|fault| Some(fault.error_class(dialect)) == first_class);
     for rejection in checked {
         match &rejection {
             Rejection::Fault(fault) if allows_fallback(&rejection) => {
                 rejections.extend([&alike, &unlike].into_iter().filter_map(|faults| {
-                    let own = faults.binary_search_by_key(&fault.method, |inferred| inferred.method);
+                    let own =
+                        faults.binary_search_by_key(&fault.method, |inferred| inferred.method);
                     let fallback = Some(faults.get(own.unwrap_or(0))?.clone());
-                    Some(Rejection::Fault(VerifyFault(Box::new(VerifyDetails { fallback, ..(**fault).clone() }))))
+                    Some(Rejection::Fault(VerifyFault(Box::new(VerifyDetails {
+                        fallback,
+                        ..(**fault).clone()
+                    }))))
                 }));
             }
             _ => rejections.push(rejection),

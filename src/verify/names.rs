@@ -8,7 +8,9 @@ use super::failure::{Failure, Outcome, require};
 use super::loaded::{ClassId, Classes};
 use super::types::Type;
 use crate::classfile::{Reused, reused};
-use crate::outcome::{FrameSlot, FrameState, Name, TypeMismatch, VerificationType, Verifier, VerifyRule};
+use crate::outcome::{
+    FrameSlot, FrameState, Name, TypeMismatch, VerificationType, Verifier, VerifyRule,
+};
 
 pub struct Names<'a> {
     pub classes: &'a mut dyn Classes,
@@ -33,7 +35,11 @@ struct Entry<'a> {
 impl<'a> Names<'a> {
     pub fn new(classes: &'a mut dyn Classes, verifier: Verifier, capacity: usize) -> Self {
         let mut entries = Vec::with_capacity(Type::WELL_KNOWN.len() + capacity);
-        entries.extend(Type::WELL_KNOWN.map(|name| Entry { name, class: None, names_superclass: None }));
+        entries.extend(Type::WELL_KNOWN.map(|name| Entry {
+            name,
+            class: None,
+            names_superclass: None,
+        }));
         let mut firsts = reused!(u32).emptied();
         firsts.resize(BUCKETS, 0);
         Self {
@@ -65,7 +71,11 @@ impl<'a> Names<'a> {
 
     #[inline(never)]
     fn add_named(&mut self, name: &'a [u8]) -> Outcome<Type> {
-        let mut entry = Entry { name, class: None, names_superclass: None };
+        let mut entry = Entry {
+            name,
+            class: None,
+            names_superclass: None,
+        };
         let mut met = None;
         // Type inference tells classes apart by identity, so it asks the loader about any name that it has seen
         // on a class before.
@@ -84,7 +94,13 @@ impl<'a> Names<'a> {
         let rehash = |&number: &u32| self.hasher.hash_one(self.entries[number as usize].name);
         match &mut self.firsts[bucket(name)] {
             first @ 0 => *first = named.number() as u32,
-            _ => _ = self.table.insert_unique(self.hasher.hash_one(name), named.number() as u32, rehash),
+            _ => {
+                _ = self.table.insert_unique(
+                    self.hasher.hash_one(name),
+                    named.number() as u32,
+                    rehash,
+                )
+            }
         }
         Ok(named)
     }
@@ -101,7 +117,11 @@ impl<'a> Names<'a> {
         if let Some(met) = self.find_unnamed(class) {
             return Ok(met);
         }
-        let met = self.add(Entry { name: b"", class: Some(class), names_superclass: None })?;
+        let met = self.add(Entry {
+            name: b"",
+            class: Some(class),
+            names_superclass: None,
+        })?;
         self.unnamed.push((class, met));
         Ok(met)
     }
@@ -117,22 +137,33 @@ impl<'a> Names<'a> {
 
     #[inline(never)]
     fn find_in_table(&self, name: &[u8]) -> Option<Type> {
-        let number =
-            self.table.find(self.hasher.hash_one(name), |&number| self.entries[number as usize].name == name)?;
+        let number = self.table.find(self.hasher.hash_one(name), |&number| {
+            self.entries[number as usize].name == name
+        })?;
         Some(Type::class(*number as usize))
     }
 
     fn find_unnamed(&self, class: ClassId) -> Option<Type> {
-        self.unnamed.iter().find(|&&(met, _)| self.classes.is_same(met, class)).map(|&(_, met)| met)
+        self.unnamed
+            .iter()
+            .find(|&&(met, _)| self.classes.is_same(met, class))
+            .map(|&(_, met)| met)
     }
 
     fn is_name_of_met_class(&self, name: &[u8]) -> bool {
-        self.classes.has_superclass_named(name) || self.unnamed.iter().any(|&(met, _)| self.classes.name(met) == name)
+        self.classes.has_superclass_named(name)
+            || self
+                .unnamed
+                .iter()
+                .any(|&(met, _)| self.classes.name(met) == name)
     }
 
     #[inline]
     fn add(&mut self, entry: Entry<'a>) -> Outcome<Type> {
-        require!(self.entries.len() < Type::MAX_CLASSES, VerifyRule::TooComplex);
+        require!(
+            self.entries.len() < Type::MAX_CLASSES,
+            VerifyRule::TooComplex
+        );
         self.entries.push(entry);
         Ok(Type::class(self.entries.len() - 1))
     }
@@ -154,7 +185,9 @@ impl<'a> Names<'a> {
             return false;
         }
         let entry = &mut self.entries[class_type.number()];
-        *entry.names_superclass.get_or_insert_with(|| self.classes.has_superclass_named(entry.name))
+        *entry
+            .names_superclass
+            .get_or_insert_with(|| self.classes.has_superclass_named(entry.name))
     }
 
     /// Whether a class type comes from the descriptor `L;`, which the oldest parser lets through.
@@ -168,8 +201,15 @@ impl<'a> Names<'a> {
         let mut name = b"[".repeat(reference.dimensions() as usize);
         if element.is_class() {
             let entry = self.entries[element.number()];
-            let class = entry.class.filter(|_| entry.name.is_empty()).map_or(entry.name, |met| self.classes.name(met));
-            name = if reference.is_array() { [&name, &b"L"[..], class, b";"].concat() } else { class.to_vec() };
+            let class = entry
+                .class
+                .filter(|_| entry.name.is_empty())
+                .map_or(entry.name, |met| self.classes.name(met));
+            name = if reference.is_array() {
+                [&name, &b"L"[..], class, b";"].concat()
+            } else {
+                class.to_vec()
+            };
         } else {
             name.extend(element.letter());
         }
@@ -202,7 +242,12 @@ impl<'a> Names<'a> {
         this_uninitialized: bool,
     ) -> FrameState {
         let describe = |types: &[Type]| types.iter().map(|&value| self.describe(value)).collect();
-        FrameState { offset: offset as u16, locals: describe(locals), stack: describe(stack), this_uninitialized }
+        FrameState {
+            offset: offset as u16,
+            locals: describe(locals),
+            stack: describe(stack),
+            this_uninitialized,
+        }
     }
 
     /// The failure of `rule` over a value of the wrong type.
@@ -219,9 +264,17 @@ impl<'a> Names<'a> {
             Expected::Exactly(value) => self.describe(value),
             Expected::Any(family) => VerificationType::Described(family),
         };
-        let actual = self.describe(if actual.is_second_half() { actual.first_half() } else { actual });
+        let actual = self.describe(if actual.is_second_half() {
+            actual.first_half()
+        } else {
+            actual
+        });
         let mut failure = Box::<Failure>::from(rule);
-        failure.mismatch = Some(TypeMismatch { expected, actual, slot });
+        failure.mismatch = Some(TypeMismatch {
+            expected,
+            actual,
+            slot,
+        });
         failure
     }
 }
@@ -249,14 +302,21 @@ fn bucket(name: &[u8]) -> usize {
         Some(&end) => u64::from_le_bytes(end),
         None => name.iter().fold(0, |end, &byte| end << 8 | u64::from(byte)),
     };
-    (end.wrapping_add(name.len() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - BUCKETS.ilog2())) as usize
+    (end.wrapping_add(name.len() as u64)
+        .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        >> (u64::BITS - BUCKETS.ilog2())) as usize
 }
 
 #[inline(always)]
 fn well_known(name: &[u8]) -> Option<Type> {
-    Type::WELL_KNOWN.iter().position(|&known| known == name).map(Type::class)
+    Type::WELL_KNOWN
+        .iter()
+        .position(|&known| known == name)
+        .map(Type::class)
 }
 
 fn load(classes: &mut dyn Classes, name: &[u8]) -> Outcome<ClassId> {
-    classes.load(name).map_err(|error| Failure::of_load(name, error))
+    classes
+        .load(name)
+        .map_err(|error| Failure::of_load(name, error))
 }

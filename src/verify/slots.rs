@@ -82,7 +82,10 @@ impl Slots {
 
     #[inline(always)]
     pub fn run(&self, range: Range<usize>) -> Run<'_> {
-        Run { rest: &self.buffer[range.start..], length: range.end - range.start }
+        Run {
+            rest: &self.buffer[range.start..],
+            length: range.end - range.start,
+        }
     }
 
     #[inline(always)]

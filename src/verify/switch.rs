@@ -12,11 +12,14 @@ pub fn word_offset(offset: usize, word: usize) -> usize {
 }
 
 pub fn word(code: &[u8], offset: usize, word: usize) -> Option<i32> {
-    Some(i32::from_be_bytes(*code.get(word_offset(offset, word)..)?.first_chunk()?))
+    Some(i32::from_be_bytes(
+        *code.get(word_offset(offset, word)..)?.first_chunk()?,
+    ))
 }
 
 pub fn has_legal_padding(switch: Instruction<'_>, version: Version) -> bool {
-    version.major >= FREE_PADDING_VERSION || (1..4 - switch.offset % 4).all(|position| switch.byte(position) == 0)
+    version.major >= FREE_PADDING_VERSION
+        || (1..4 - switch.offset % 4).all(|position| switch.byte(position) == 0)
 }
 
 pub fn has_sorted_keys(switch: Instruction<'_>) -> bool {

@@ -53,7 +53,9 @@ impl Type {
     #[inline(always)]
     pub fn is_plainly_assignable_to(self, target: Self) -> bool {
         let is_universal = (self == Self::NULL) | (target == Self::OBJECT);
-        (self == target) | (target == Self::TOP) | (is_universal & self.is_reference() & target.is_reference())
+        (self == target)
+            | (target == Self::TOP)
+            | (is_universal & self.is_reference() & target.is_reference())
     }
 
     pub const fn class(number: usize) -> Self {
@@ -89,12 +91,19 @@ impl Type {
 
     /// The letter of a primitive type in descriptors.
     pub fn letter(self) -> Option<u8> {
-        b"ZBCSIJFDV".iter().copied().find(|&letter| Self::primitive(letter) == self)
+        b"ZBCSIJFDV"
+            .iter()
+            .copied()
+            .find(|&letter| Self::primitive(letter) == self)
     }
 
     /// What a value of this type is on the stack: the small integers are all `int` there.
     pub const fn widened(self) -> Self {
-        if self.0 & !3 == Self::BOOLEAN.0 { Self::INT } else { self }
+        if self.0 & !3 == Self::BOOLEAN.0 {
+            Self::INT
+        } else {
+            self
+        }
     }
 
     /// Whether it is `long` or `double`.
@@ -175,7 +184,11 @@ impl Type {
 
     /// What an array holds. Loading from `null` gives `null`.
     pub const fn component(self) -> Self {
-        if self.is_array() { Self(self.0 - DIMENSION) } else { self }
+        if self.is_array() {
+            Self(self.0 - DIMENSION)
+        } else {
+            self
+        }
     }
 
     /// What is under all the dimensions.

@@ -105,7 +105,9 @@ const SMALLEST_HEAP: u64 = 8 << 20;
 impl Vm {
     fn new(jdk: &Jdk, launch: Launch, options: &Options) -> Result<Self, StartError> {
         let dialect = jdk.dialect().with_preview(launch.enable_preview);
-        let image = jdk.image().filter(|_| dialect.can_be_run() && dialect.release() == dialect.behaves_like());
+        let image = jdk
+            .image()
+            .filter(|_| dialect.can_be_run() && dialect.release() == dialect.behaves_like());
         let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
         Ok(Self {
             image: image.ok_or(StartError::Release(jdk.release()))?.clone(),
@@ -115,7 +117,12 @@ impl Vm {
             seed: options.seed,
             verifies: launch.verification != Verification::None,
             ends_process: options.ends_process,
-            stack_size: size(launch.stack_size.filter(|&size| size > 0).unwrap_or(DEFAULT_STACK_SIZE)),
+            stack_size: size(
+                launch
+                    .stack_size
+                    .filter(|&size| size > 0)
+                    .unwrap_or(DEFAULT_STACK_SIZE),
+            ),
             boot_path: runtime::BootPath::new(&launch),
             boot_loader: Loader::new(LoaderKind::Boot, "'bootstrap'", None, LoaderData::default()),
             java_base: Module::named("java.base", None, false),
@@ -128,8 +135,13 @@ impl Vm {
             string_class: Cell::new(None),
             primitive_arrays: Default::default(),
             primitive_mirrors: Default::default(),
-            heap: heap::Space::new(size(launch.max_heap.unwrap_or_else(|| physical_memory() / 4).max(SMALLEST_HEAP)))
-                .map_err(StartError::Memory)?,
+            heap: heap::Space::new(size(
+                launch
+                    .max_heap
+                    .unwrap_or_else(|| physical_memory() / 4)
+                    .max(SMALLEST_HEAP),
+            ))
+            .map_err(StartError::Memory)?,
             permanent: RefCell::default(),
             interned: RefCell::default(),
             pending_references: Cell::new(None),
@@ -153,7 +165,11 @@ impl Vm {
 
     /// The loaded classes, arrays included, in order of creation.
     pub fn classes(&self) -> Vec<Klass> {
-        self.classes.borrow().iter().map(runtime::OwnedKlass::klass).collect()
+        self.classes
+            .borrow()
+            .iter()
+            .map(runtime::OwnedKlass::klass)
+            .collect()
     }
 
     /// Ends the program with a status, as `Runtime.halt` does.
@@ -165,14 +181,25 @@ impl Vm {
     }
 
     fn abandon(&self, reason: String) -> ! {
-        let frames = self.thread().stack.locations().take(20).map(|at| format!("\n\tat {at}"));
-        self.end(Exit::Abandoned(frames.fold(reason, |text, frame| text + &frame)))
+        let frames = self
+            .thread()
+            .stack
+            .locations()
+            .take(20)
+            .map(|at| format!("\n\tat {at}"));
+        self.end(Exit::Abandoned(
+            frames.fold(reason, |text, frame| text + &frame),
+        ))
     }
 }
 
 impl Drop for Vm {
     fn drop(&mut self) {
-        self.loaders.take().values().chain([&self.boot_loader]).for_each(|loader| loader.unload(self));
+        self.loaders
+            .take()
+            .values()
+            .chain([&self.boot_loader])
+            .for_each(|loader| loader.unload(self));
         // Subclasses go first, so that a deep hierarchy is not dropped by recursion.
         self.classes.take().into_iter().rev().for_each(drop);
     }
@@ -180,7 +207,8 @@ impl Drop for Vm {
 
 fn physical_memory() -> u64 {
     // SAFETY: `sysconf` takes no pointer.
-    let [pages, page_size] = [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
+    let [pages, page_size] =
+        [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
     u64::try_from(pages.saturating_mul(page_size)).unwrap_or(0)
 }
 

@@ -39,13 +39,18 @@ impl Statistics {
     }
 
     pub fn note_unloading(&self, classes: impl Iterator<Item = Klass>) {
-        self.unloaded_classes.update(|count| count + classes.filter(|klass| !klass.is_array()).count() as u64);
+        self.unloaded_classes
+            .update(|count| count + classes.filter(|klass| !klass.is_array()).count() as u64);
     }
 }
 
 impl Vm {
     pub(super) fn note_thread_start(&self) {
-        let live = self.threads().iter().filter(|thread| thread.object.get().is_some()).count();
+        let live = self
+            .threads()
+            .iter()
+            .filter(|thread| thread.object.get().is_some())
+            .count();
         self.statistics.threads_started.update(|count| count + 1);
         self.statistics.peak_threads.update(|peak| peak.max(live));
     }

@@ -12,17 +12,20 @@ fn project() -> Project {
         "package beans; @org.springframework.stereotype.Service public class Bean { void work() { lib.Tool.added(); } }",
         "package beans; public class Unused { void work() { lib.Tool.added(); } }",
     ]);
-    project.assemble("old", "version 52, class public lib/Tool").jar("old.jar", "", &["old"]).jar(
-        "lib.jar",
-        "",
-        &["lib"],
-    );
+    project
+        .assemble("old", "version 52, class public lib/Tool")
+        .jar("old.jar", "", &["old"])
+        .jar("lib.jar", "", &["lib"]);
     project
 }
 
 fn war(project: &Project, libraries: &[&str], descriptor: &str) -> Vec<u8> {
     let mut entries = project.entries("app", "WEB-INF/classes/");
-    entries.extend(libraries.iter().map(|jar| Entry::deflated(&format!("WEB-INF/lib/{jar}"), project.read(jar))));
+    entries.extend(
+        libraries
+            .iter()
+            .map(|jar| Entry::deflated(&format!("WEB-INF/lib/{jar}"), project.read(jar))),
+    );
     entries.push(Entry::stored("WEB-INF/web.xml", descriptor));
     zip(&entries)
 }
@@ -39,47 +42,95 @@ const DUPLICATE: &str = "warning lib.Tool duplicate-class";
 const SKEW: &str = "error app.Page.main NoSuchMethodError";
 
 fn web_applications(project: &Project) {
-    project.write("new.war", war(project, &["lib.jar"], "")).write("old.WAR", war(project, &["old.jar"], ""));
-    assert_eq!(project.findings("check -cp old.jar new.war"), [DUPLICATE]);
-    assert_eq!(project.findings("check old.WAR -cp lib.jar"), [SKEW, DUPLICATE]);
     project
-        .classproof("check old.WAR")
-        .says(&["in old.WAR!/WEB-INF/classes, loader 'old.WAR'", "comes from old.WAR!/WEB-INF/lib/old.jar"]);
-
-    project.write("unpacked/WEB-INF/classes/app/Page.class", project.read("app/app/Page.class"));
+        .write("new.war", war(project, &["lib.jar"], ""))
+        .write("old.WAR", war(project, &["old.jar"], ""));
+    assert_eq!(project.findings("check -cp old.jar new.war"), [DUPLICATE]);
     assert_eq!(
-        project.write("unpacked/WEB-INF/lib/old.jar", project.read("old.jar")).findings("check unpacked"),
+        project.findings("check old.WAR -cp lib.jar"),
+        [SKEW, DUPLICATE]
+    );
+    project.classproof("check old.WAR").says(&[
+        "in old.WAR!/WEB-INF/classes, loader 'old.WAR'",
+        "comes from old.WAR!/WEB-INF/lib/old.jar",
+    ]);
+
+    project.write(
+        "unpacked/WEB-INF/classes/app/Page.class",
+        project.read("app/app/Page.class"),
+    );
+    assert_eq!(
+        project
+            .write("unpacked/WEB-INF/lib/old.jar", project.read("old.jar"))
+            .findings("check unpacked"),
         [SKEW]
     );
 
     let descriptor = "<!-- <servlet-class>a.Disabled</servlet-class> --><filter-class>\n  a.Filter\n</filter-class>";
     project.write("declared.war", war(project, &["lib.jar"], descriptor));
-    assert_eq!(project.findings("check declared.war"), ["error a.Filter ClassNotFoundException"]);
+    assert_eq!(
+        project.findings("check declared.war"),
+        ["error a.Filter ClassNotFoundException"]
+    );
 
-    project.write("cut.jar", "PK\x03\x04").write("cut.war", war(project, &["cut.jar"], ""));
-    project.refuses("check cut.war", &["cut.war!/WEB-INF/lib/cut.jar", "cut off"]);
+    project
+        .write("cut.jar", "PK\x03\x04")
+        .write("cut.war", war(project, &["cut.jar"], ""));
+    project.refuses(
+        "check cut.war",
+        &["cut.war!/WEB-INF/lib/cut.jar", "cut off"],
+    );
 }
 
 fn enterprise_applications(project: &Project) {
     let ear = |library| {
-        zip(&[Entry::deflated("web.war", war(project, &[], "")), Entry::stored("lib/tool.jar", project.read(library))])
+        zip(&[
+            Entry::deflated("web.war", war(project, &[], "")),
+            Entry::stored("lib/tool.jar", project.read(library)),
+        ])
     };
-    assert_eq!(project.write("new.ear", ear("lib.jar")).findings("check new.ear"), NONE);
-    assert_eq!(project.write("old.ear", ear("old.jar")).findings("check old.ear"), [SKEW]);
+    assert_eq!(
+        project
+            .write("new.ear", ear("lib.jar"))
+            .findings("check new.ear"),
+        NONE
+    );
+    assert_eq!(
+        project
+            .write("old.ear", ear("old.jar"))
+            .findings("check old.ear"),
+        [SKEW]
+    );
 }
 
 fn spring_boot(project: &Project) {
     let jar = |libraries: [&str; 2]| {
-        let manifest =
-            Entry::stored(MANIFEST, "Main-Class: org.springframework.boot.loader.JarLauncher\nStart-Class: app.Page\n");
-        let nested = libraries.map(|jar| Entry::stored(&format!("BOOT-INF/lib/{jar}"), project.read(jar)));
-        let classes = ["app", "beans"].map(|folder| project.entries(folder, "BOOT-INF/classes/")).concat();
-        [b"#!/bin/sh\n", &*zip(&[vec![manifest], classes, nested.into()].concat())].concat()
+        let manifest = Entry::stored(
+            MANIFEST,
+            "Main-Class: org.springframework.boot.loader.JarLauncher\nStart-Class: app.Page\n",
+        );
+        let nested =
+            libraries.map(|jar| Entry::stored(&format!("BOOT-INF/lib/{jar}"), project.read(jar)));
+        let classes = ["app", "beans"]
+            .map(|folder| project.entries(folder, "BOOT-INF/classes/"))
+            .concat();
+        [
+            b"#!/bin/sh\n",
+            &*zip(&[vec![manifest], classes, nested.into()].concat()),
+        ]
+        .concat()
     };
     assert_eq!(
-        project.write("boot.jar", jar(["lib.jar", "old.jar"])).findings("check -jar boot.jar --all"),
+        project
+            .write("boot.jar", jar(["lib.jar", "old.jar"]))
+            .findings("check -jar boot.jar --all"),
         [DUPLICATE]
     );
     let expected = [SKEW, "error beans.Bean.work NoSuchMethodError", DUPLICATE];
-    assert_eq!(project.write("boot.jar", jar(["old.jar", "lib.jar"])).findings("check boot.jar"), expected);
+    assert_eq!(
+        project
+            .write("boot.jar", jar(["old.jar", "lib.jar"]))
+            .findings("check boot.jar"),
+        expected
+    );
 }

@@ -50,9 +50,18 @@ fn every_kind_of_reference() {
         "class Both implements lib.Left, lib.Right {} ((lib.Left) new Both()).both();",
         "class Both implements lib.Left, lib.Right {} new Both().both();",
     ];
-    let mains: Vec<String> =
-        bodies.iter().enumerate().map(|(number, body)| main_class(&format!("M{number}"), body)).collect();
-    let project = Project::of(&[BUILT_AGAINST, &mains.iter().map(String::as_str).collect::<Vec<_>>()].concat());
+    let mains: Vec<String> = bodies
+        .iter()
+        .enumerate()
+        .map(|(number, body)| main_class(&format!("M{number}"), body))
+        .collect();
+    let project = Project::of(
+        &[
+            BUILT_AGAINST,
+            &mains.iter().map(String::as_str).collect::<Vec<_>>(),
+        ]
+        .concat(),
+    );
     project.compile("new", "", SHIPPED).write(
         "new/META-INF/maven/org.demo/lib/pom.properties",
         "groupId=org.demo\r\nartifactId=lib\r\nversion=2.0\r\n",
@@ -61,15 +70,25 @@ fn every_kind_of_reference() {
     assert_eq!(project.findings("check -cp app:lib"), NONE);
     for (number, body) in bodies.iter().enumerate() {
         let finding = project.predicts(&format!("-cp app:lib-2.0.jar app.M{number}"));
-        assert_eq!(finding["phase"], if body.contains("Both") { "invoke" } else { "resolve" }, "{body}");
+        assert_eq!(
+            finding["phase"],
+            if body.contains("Both") {
+                "invoke"
+            } else {
+                "resolve"
+            },
+            "{body}"
+        );
     }
-    project.classproof("check -cp app:lib-2.0.jar:lib app.M3").says(&[
-        "error: void lib.Api.open(int) is missing",
-        "app.M3.main(String[])  M3.java:1, offset 1, in app",
-        "lib.Api comes from lib-2.0.jar (org.demo:lib:2.0)",
-        "the nearest that exists is void lib.Api.open(long)",
-        "the lib.Api in lib has it, but is hidden",
-    ]);
+    project
+        .classproof("check -cp app:lib-2.0.jar:lib app.M3")
+        .says(&[
+            "error: void lib.Api.open(int) is missing",
+            "app.M3.main(String[])  M3.java:1, offset 1, in app",
+            "lib.Api comes from lib-2.0.jar (org.demo:lib:2.0)",
+            "the nearest that exists is void lib.Api.open(long)",
+            "the lib.Api in lib has it, but is hidden",
+        ]);
 }
 
 #[test]
@@ -82,9 +101,16 @@ fn an_unimplemented_method_is_an_error_once_it_is_called() {
     ]);
     project.compile("new", "", SHIPPED);
     let finding = project.predicts("-cp app:impl:new app.Calls");
-    assert_eq!((&finding["class"], &finding["phase"]), (&"impl.Old".into(), &"invoke".into()));
-    let path: Vec<_> =
-        finding["call_path"].as_array().unwrap().iter().map(|call| call["method"].as_str().unwrap()).collect();
+    assert_eq!(
+        (&finding["class"], &finding["phase"]),
+        (&"impl.Old".into(), &"invoke".into())
+    );
+    let path: Vec<_> = finding["call_path"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|call| call["method"].as_str().unwrap())
+        .collect();
     assert_eq!(path, ["main", "run"]);
     assert_eq!(project.works("-cp app:impl:new app.Makes"), NONE);
 }
@@ -98,16 +124,35 @@ fn service_files() {
         "package lib; public class Stranger {}",
         "package lib; public class Picky implements Codec { public Picky(int size) {} public void encode() {} }",
         "package opt; public class Zip { public static void pack() {} }",
-        &main_class("Main", "for (lib.Codec codec : java.util.ServiceLoader.load(lib.Codec.class)) codec.encode();"),
+        &main_class(
+            "Main",
+            "for (lib.Codec codec : java.util.ServiceLoader.load(lib.Codec.class)) codec.encode();",
+        ),
     ]);
     let offering = |providers: &str| project.write("lib/META-INF/services/lib.Codec", providers);
-    assert_eq!(offering("# A comment\r\n  lib.Fine # another\r\n\r\n").works("-cp app:lib app.Main"), NONE);
+    assert_eq!(
+        offering("# A comment\r\n  lib.Fine # another\r\n\r\n").works("-cp app:lib app.Main"),
+        NONE
+    );
     for provider in ["lib.Absent", "lib.Stranger", "lib.Picky"] {
-        assert_eq!(offering(provider).predicts("-cp app:lib app.Main")["class"], provider);
+        assert_eq!(
+            offering(provider).predicts("-cp app:lib app.Main")["class"],
+            provider
+        );
     }
-    assert_eq!(offering("lib.Needy").predicts("-cp app:lib app.Main")["class"], "lib.Needy");
-    assert_ne!(offering("\u{FEFF}lib.Fine").java("-cp app:lib app.Main").status, 0);
-    project.classproof("check -cp app:lib").says(&["Illegal provider-class name", "byte-order mark"]);
+    assert_eq!(
+        offering("lib.Needy").predicts("-cp app:lib app.Main")["class"],
+        "lib.Needy"
+    );
+    assert_ne!(
+        offering("\u{FEFF}lib.Fine")
+            .java("-cp app:lib app.Main")
+            .status,
+        0
+    );
+    project
+        .classproof("check -cp app:lib")
+        .says(&["Illegal provider-class name", "byte-order mark"]);
 }
 
 #[test]
@@ -119,10 +164,22 @@ fn seals_and_signatures() {
         &main_class("Reversed", "new db.Turbo(); new db.Engine();"),
         &main_class("One", "new db.Turbo();"),
     ]);
-    project.rename("db/db/Turbo.class", "extra/db/Turbo.class").jar("extra.jar", "", &["extra"]);
-    project.jar("sealed.jar", "Sealed: true", &["db"]).jar("section.jar", "\nName: db/\nSealed: true", &["db"]);
-    assert_eq!(project.predicts("-cp app:sealed.jar:extra.jar app.Both")["class"], "db.Turbo");
-    assert_eq!(project.predicts("-cp app:section.jar:extra.jar app.Reversed")["class"], "db.Engine");
+    project
+        .rename("db/db/Turbo.class", "extra/db/Turbo.class")
+        .jar("extra.jar", "", &["extra"]);
+    project.jar("sealed.jar", "Sealed: true", &["db"]).jar(
+        "section.jar",
+        "\nName: db/\nSealed: true",
+        &["db"],
+    );
+    assert_eq!(
+        project.predicts("-cp app:sealed.jar:extra.jar app.Both")["class"],
+        "db.Turbo"
+    );
+    assert_eq!(
+        project.predicts("-cp app:section.jar:extra.jar app.Reversed")["class"],
+        "db.Engine"
+    );
     assert_eq!(project.works("-cp app:sealed.jar:extra.jar app.One"), NONE);
 
     project.tool(
@@ -130,22 +187,37 @@ fn seals_and_signatures() {
         "-genkeypair -keystore keys -storepass throwaway -keypass throwaway -alias demo -dname CN=demo -keyalg EC",
     );
     let sign = |jar: &str, folder| {
-        project.jar(jar, "", &[folder]).tool("jarsigner", &format!("-keystore keys -storepass throwaway {jar} demo"))
+        project.jar(jar, "", &[folder]).tool(
+            "jarsigner",
+            &format!("-keystore keys -storepass throwaway {jar} demo"),
+        )
     };
     sign("signed.jar", "db");
     sign("signed-extra.jar", "extra");
-    assert_eq!(project.predicts("-cp app:signed.jar:extra.jar app.Both")["rule"], "mixed-signers");
-    assert_eq!(project.works("-cp app:signed.jar:signed-extra.jar app.Both"), NONE);
+    assert_eq!(
+        project.predicts("-cp app:signed.jar:extra.jar app.Both")["rule"],
+        "mixed-signers"
+    );
+    assert_eq!(
+        project.works("-cp app:signed.jar:signed-extra.jar app.Both"),
+        NONE
+    );
 
     project
         .write("shaded.jar", project.read("signed.jar"))
         .write("extra.mf", "Built-By: shade\n")
         .tool("jar", "ufm shaded.jar extra.mf");
-    assert_eq!(project.predicts("-cp app:shaded.jar:extra.jar app.Both")["rule"], "broken-signature");
+    assert_eq!(
+        project.predicts("-cp app:shaded.jar:extra.jar app.Both")["rule"],
+        "broken-signature"
+    );
     project
         .assemble("patch", "version 52, class public db/Engine")
         .tool("jar", "uf signed.jar -C patch db/Engine.class");
-    assert_eq!(project.predicts("-cp app:signed.jar:signed-extra.jar app.Both")["rule"], "broken-signature");
+    assert_eq!(
+        project.predicts("-cp app:signed.jar:signed-extra.jar app.Both")["rule"],
+        "broken-signature"
+    );
 }
 
 /// Covers `permits_illegal_access` and `launches_instance_main_methods`.
@@ -159,16 +231,27 @@ fn what_the_launcher_allows() {
         "version 52, class public Instance, method main ()V stack 0 locals 1 { return }
         method public <init> ()V stack 1 locals 1 { aload_0, invokespecial java/lang/Object <init> ()V, return }",
     );
-    project.jar("exported.jar", "Main-Class: Internal\nAdd-Exports: java.base/sun.security.x509", &["app"]);
+    project.jar(
+        "exported.jar",
+        "Main-Class: Internal\nAdd-Exports: java.base/sun.security.x509",
+        &["app"],
+    );
     project.jar("lost.jar", "Main-Class: Lost", &["app"]);
-    for arguments in ["-cp app Internal", "-cp app Instance", "-jar exported.jar", "-jar lost.jar"] {
+    for arguments in [
+        "-cp app Internal",
+        "-cp app Instance",
+        "-jar exported.jar",
+        "-jar lost.jar",
+    ] {
         assert_eq!(
             project.classproof(&format!("check {arguments}")).status,
             project.java(arguments).status,
             "{arguments}"
         );
     }
-    project.jar("library.jar", "", &["app"]).refuses("check -jar library.jar", &["library.jar has no Main-Class"]);
+    project
+        .jar("library.jar", "", &["app"])
+        .refuses("check -jar library.jar", &["library.jar has no Main-Class"]);
 }
 
 /// Covers `ignores_method_reference_tags`, `invokes_private_interface_methods` and `nest_host_failures_throw`.
@@ -176,10 +259,12 @@ fn what_the_launcher_allows() {
 fn references_that_javac_does_not_write() {
     let project = Project::new();
     let newest = crate::common::dialect().newest_class_version();
-    let main =
-        |code: &str| format!("method public static main ([Ljava/lang/String;)V stack 2 locals 1 {{ {code}, return }}");
-    let constructor =
-        "method <init> ()V stack 1 locals 1 { aload_0, invokespecial java/lang/Object <init> ()V, return }";
+    let main = |code: &str| {
+        format!(
+            "method public static main ([Ljava/lang/String;)V stack 2 locals 1 {{ {code}, return }}"
+        )
+    };
+    let constructor = "method <init> ()V stack 1 locals 1 { aload_0, invokespecial java/lang/Object <init> ()V, return }";
     let make = |class: &str| format!("new {class}, dup, invokespecial {class} <init> ()V");
     let classes = [
         "version 52, class interface abstract Top, method public static helper ()V stack 0 locals 0 { return }
@@ -199,7 +284,9 @@ fn references_that_javac_does_not_write() {
         format!("version {newest}, class Secret, method private static hide ()V stack 0 locals 0 {{ return }}"),
         format!("version {newest}, class Orphan, {}, NestHost Absent", main("invokestatic Secret hide ()V")),
     ];
-    classes.iter().for_each(|class| _ = project.assemble("app", class));
+    classes
+        .iter()
+        .for_each(|class| _ = project.assemble("app", class));
     for arguments in ["Tag", "Own", "Far", "Orphan"].map(|class| format!("-cp app {class}")) {
         if project.java(&arguments).status == 0 {
             project.works(&arguments);

@@ -22,7 +22,14 @@ public class Host extends java.net.URLClassLoader {
 
 fn project() -> Project {
     let project = Project::of(&[
-        &HOST.replace("NAME", if crate::common::dialect().has_modules() { "\"plugin\"," } else { "" }),
+        &HOST.replace(
+            "NAME",
+            if crate::common::dialect().has_modules() {
+                "\"plugin\","
+            } else {
+                ""
+            },
+        ),
         "package log; public class Sink { public String name() { return \"sink\"; } }",
         "package log; public class Sinks { public static Sink standard() { return new Sink(); } }",
         "package addon; public class Addon implements Runnable { public void run() { log.Sinks.standard().name(); } }",
@@ -36,7 +43,9 @@ fn project() -> Project {
 }
 
 fn plugin(path: &str, delegation: &str) -> String {
-    format!("version = 1\n[[loader]]\nname = \"plugin\"\npath = [\"{path}\"]\ndelegation = \"{delegation}\"\n")
+    format!(
+        "version = 1\n[[loader]]\nname = \"plugin\"\npath = [\"{path}\"]\ndelegation = \"{delegation}\"\n"
+    )
 }
 
 #[test]
@@ -54,7 +63,10 @@ fn constraints_split_packages_and_imports() {
             .stderr
             .contains("LinkageError: loader constraint violation")
     );
-    assert_eq!(project.findings(&format!("check {check}")), ["error addon.Addon.run LinkageError"]);
+    assert_eq!(
+        project.findings(&format!("check {check}")),
+        ["error addon.Addon.run LinkageError"]
+    );
     project.classproof(&format!("check {check}")).says(&[
         "two loaders disagree on log.Sink",
         "loader 'app' has a copy in log",
@@ -62,30 +74,54 @@ fn constraints_split_packages_and_imports() {
         "addon.Addon of 'plugin' uses log.Sink log.Sinks.standard() of 'app'",
     ]);
 
-    project.write("loaders.toml", plugin("addon", "child-first") + "imports = { \"log\" = \"app\" }");
+    project.write(
+        "loaders.toml",
+        plugin("addon", "child-first") + "imports = { \"log\" = \"app\" }",
+    );
     assert_eq!(project.findings(&format!("check {check}")), NONE);
 
     project.write("loaders.toml", plugin("wire", "parent-first"));
     let finding = project.predicts_of(check, "-cp app:log app.Host wire");
-    assert_eq!((&finding["class"], &finding["loader"]), (&"wire.Addon".into(), &"plugin".into()));
-    assert!(finding["cause"].as_str().unwrap().contains("package wire is split between loaders"));
+    assert_eq!(
+        (&finding["class"], &finding["loader"]),
+        (&"wire.Addon".into(), &"plugin".into())
+    );
+    assert!(
+        finding["cause"]
+            .as_str()
+            .unwrap()
+            .contains("package wire is split between loaders")
+    );
 }
 
 #[test]
 fn bundles_see_only_what_they_import() {
     let project = Project::new();
     project
-        .assemble("conf/user", "version 52, class public user/A extends api/sub/Base")
+        .assemble(
+            "conf/user",
+            "version 52, class public user/A extends api/sub/Base",
+        )
         .assemble("conf/api", "version 52, class public api/sub/Base");
     let bundles = |imports: &str| {
-        let bundle =
-            |name| format!("[[loader]]\r\nname = \"{name}\"  \r\nparent = \"platform\"\r\npath = [\"{name}\"]\r\n");
+        let bundle = |name| {
+            format!(
+                "[[loader]]\r\nname = \"{name}\"  \r\nparent = \"platform\"\r\npath = [\"{name}\"]\r\n"
+            )
+        };
         project.write(
             "conf/bündles.toml",
-            format!("\u{FEFF}version = 1\r\n{}{imports}\r\n{}", bundle("user"), bundle("api")),
+            format!(
+                "\u{FEFF}version = 1\r\n{}{imports}\r\n{}",
+                bundle("user"),
+                bundle("api")
+            ),
         )
     };
-    assert_eq!(bundles("imports = { \"api.*\" = \"api\" }").findings("check --loaders conf/bündles.toml"), NONE);
+    assert_eq!(
+        bundles("imports = { \"api.*\" = \"api\" }").findings("check --loaders conf/bündles.toml"),
+        NONE
+    );
     bundles("imports = { \"api\" = \"api\" }")
         .classproof("check --loaders conf/bündles.toml")
         .says(&["conf/api of loader 'api' is not visible"]);
@@ -97,18 +133,41 @@ fn a_fault_in_a_loader_file_has_its_line() {
     project.assemble("classes", "version 52, class A");
     let good = plugin("classes", "child-first");
     let faults = [
-        (good.replace("version = 1", "version = 2"), "line 1", "version = 1"),
+        (
+            good.replace("version = 1", "version = 2"),
+            "line 1",
+            "version = 1",
+        ),
         (good.replace("version = 1", ""), "line 1", "version"),
         (good.replace("plugin", "platform"), "line 3", "is taken"),
-        (good.replace("classes", "absent.jar"), "line 4", "No such file"),
-        (good.replace("child-first", "sideways"), "line 5", "parent-first"),
-        (good.clone() + "parent = \"plugin\"", "line 6", "no loader `plugin`"),
-        (good.clone() + "imports = { p = \"nobody\" }", "line 6", "no loader `nobody`"),
+        (
+            good.replace("classes", "absent.jar"),
+            "line 4",
+            "No such file",
+        ),
+        (
+            good.replace("child-first", "sideways"),
+            "line 5",
+            "parent-first",
+        ),
+        (
+            good.clone() + "parent = \"plugin\"",
+            "line 6",
+            "no loader `plugin`",
+        ),
+        (
+            good.clone() + "imports = { p = \"nobody\" }",
+            "line 6",
+            "no loader `nobody`",
+        ),
         (good.clone() + "pth = []", "line 6", "pth"),
         (good.clone() + "entries = [\"Absent\"]", "line 6", "Absent"),
         (good.clone() + "\n= =", "line 7", ""),
     ];
     for (text, line, problem) in faults {
-        project.write("loaders.toml", text).refuses("check --loaders loaders.toml", &["loaders.toml", line, problem]);
+        project.write("loaders.toml", text).refuses(
+            "check --loaders loaders.toml",
+            &["loaders.toml", line, problem],
+        );
     }
 }

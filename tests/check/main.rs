@@ -24,7 +24,9 @@ const NONE: [&str; 0] = [];
 fn without_hashes(message: &str) -> String {
     let mut pieces = message.split(" @");
     let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |text, piece| text + piece.trim_start_matches(|c: char| c.is_ascii_hexdigit() || c == 'x'))
+    pieces.fold(first, |text, piece| {
+        text + piece.trim_start_matches(|c: char| c.is_ascii_hexdigit() || c == 'x')
+    })
 }
 
 impl Project {
@@ -36,23 +38,39 @@ impl Project {
 
     #[track_caller]
     fn predicts_of(&self, for_check: &str, for_java: &str) -> Value {
-        let (ran, report) = (self.java(for_java), self.report(&format!("check {for_check}")));
+        let (ran, report) = (
+            self.java(for_java),
+            self.report(&format!("check {for_check}")),
+        );
         let output = without_hashes(&(ran.stdout + &ran.stderr));
         let is_thrown = |finding: &&Value| {
             let text = |key: &str| finding[key].as_str().unwrap();
             let line = without_hashes(&format!("{}: {}", text("error"), text("message")));
-            text("severity") == "error" && output.contains(&format!("{}\n", line.trim_end_matches(": ")))
+            text("severity") == "error"
+                && output.contains(&format!("{}\n", line.trim_end_matches(": ")))
         };
-        let finding = report["findings"].as_array().unwrap().iter().find(is_thrown);
-        finding.unwrap_or_else(|| panic!("java: {output}\ncheck: {report:#}")).clone()
+        let finding = report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(is_thrown);
+        finding
+            .unwrap_or_else(|| panic!("java: {output}\ncheck: {report:#}"))
+            .clone()
     }
 
     /// Asserts that the program works, and gives the findings of `check`, among which there is no error.
     #[track_caller]
     fn works(&self, arguments: &str) -> Vec<String> {
-        let (ran, findings) = (self.java(arguments), self.findings(&format!("check {arguments}")));
+        let (ran, findings) = (
+            self.java(arguments),
+            self.findings(&format!("check {arguments}")),
+        );
         assert_eq!(ran.status, 0, "{}", ran.stderr);
-        assert!(!findings.iter().any(|finding| finding.starts_with("error")), "{findings:#?}");
+        assert!(
+            !findings.iter().any(|finding| finding.starts_with("error")),
+            "{findings:#?}"
+        );
         findings
     }
 }

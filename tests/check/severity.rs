@@ -26,9 +26,17 @@ public class Optional {
 }"#;
 
 fn project(bodies: &[&str]) -> Project {
-    let mains: Vec<String> =
-        bodies.iter().enumerate().map(|(number, body)| main_class(&format!("M{number}"), body)).collect();
-    Project::of(&[OPTIONAL, HELPERS].into_iter().chain(mains.iter().map(String::as_str)).collect::<Vec<_>>())
+    let mains: Vec<String> = bodies
+        .iter()
+        .enumerate()
+        .map(|(number, body)| main_class(&format!("M{number}"), body))
+        .collect();
+    Project::of(
+        &[OPTIONAL, HELPERS]
+            .into_iter()
+            .chain(mains.iter().map(String::as_str))
+            .collect::<Vec<_>>(),
+    )
 }
 
 #[test]
@@ -73,7 +81,8 @@ fn what_only_looks_like_a_guard() {
         "((Runnable) Class.forName(\"lib.Optional$Adapter\").getConstructor().newInstance()).run();",
     ];
     let project = project(&bodies);
-    (0..bodies.len()).for_each(|number| _ = project.predicts(&format!("-cp app:lib app.M{number}")));
+    (0..bodies.len())
+        .for_each(|number| _ = project.predicts(&format!("-cp app:lib app.M{number}")));
 }
 
 #[test]
@@ -87,18 +96,29 @@ fn entry_points_decide_what_is_reached() {
     ]);
     assert_eq!(project.works("-cp app:lib app.Main"), NONE);
     assert_eq!(project.report("check -cp app:lib")["unlisted_notes"], 2);
-    let [painted, fancy] = ["lib.Painted.write NoClassDefFoundError", "lib.Plain.fancy NoClassDefFoundError"];
-    assert_eq!(project.findings("check -cp app:lib --all"), [format!("note {painted}"), format!("note {fancy}")]);
-    for arguments in
-        ["-cp lib:app", "-cp app:lib --entry 'lib.*'", "--entry lib.Painted --entry lib.Plain.fancy -cp app:lib"]
-    {
+    let [painted, fancy] = [
+        "lib.Painted.write NoClassDefFoundError",
+        "lib.Plain.fancy NoClassDefFoundError",
+    ];
+    assert_eq!(
+        project.findings("check -cp app:lib --all"),
+        [format!("note {painted}"), format!("note {fancy}")]
+    );
+    for arguments in [
+        "-cp lib:app",
+        "-cp app:lib --entry 'lib.*'",
+        "--entry lib.Painted --entry lib.Plain.fancy -cp app:lib",
+    ] {
         assert_eq!(
             project.findings(&format!("check {arguments}")),
             [format!("error {painted}"), format!("error {fancy}")]
         );
     }
     assert_eq!(project.findings("check -cp lib:app --entry app.Main"), NONE);
-    project.refuses("check -cp app:lib --entry app.Mian", &["app.Mian", "matches no class"]);
+    project.refuses(
+        "check -cp app:lib --entry app.Mian",
+        &["app.Mian", "matches no class"],
+    );
 }
 
 #[test]
@@ -107,9 +127,15 @@ fn an_adapter_that_its_own_jar_guards_is_no_entry_point() {
         OPTIONAL,
         "package app; public class Adapter extends opt.Paint { public static void install() {} }",
         "package app; public class Bridge { public static void paint() { opt.Paint.use(); } }",
-        &main_class("Main", "try { Bridge.paint(); Adapter.install(); } catch (NoClassDefFoundError absent) {}"),
+        &main_class(
+            "Main",
+            "try { Bridge.paint(); Adapter.install(); } catch (NoClassDefFoundError absent) {}",
+        ),
     ]);
-    let expected = ["warning app.Adapter NoClassDefFoundError", "warning app.Bridge.paint NoClassDefFoundError"];
+    let expected = [
+        "warning app.Adapter NoClassDefFoundError",
+        "warning app.Bridge.paint NoClassDefFoundError",
+    ];
     assert_eq!(project.works("-cp app app.Main"), expected);
     assert_eq!(project.findings("check -cp app"), expected);
 }
@@ -120,12 +146,18 @@ fn what_reflection_probably_reaches_is_a_warning() {
         OPTIONAL,
         "package lib; public interface Engine { void start(); }",
         "package lib; public class OnlyEngine implements Engine { public void start() { opt.Paint.use(); } }",
-        &main_class("Injected", "((lib.Engine) Class.forName(args[0]).getConstructor().newInstance()).start();"),
+        &main_class(
+            "Injected",
+            "((lib.Engine) Class.forName(args[0]).getConstructor().newInstance()).start();",
+        ),
         &main_class("Named", "Class.forName(\"opt.Paint\");"),
     ]);
     assert_eq!(
         project.findings("check -cp app:lib app.Injected"),
         ["warning lib.OnlyEngine.start NoClassDefFoundError"]
     );
-    assert_eq!(project.findings("check -cp app:lib app.Named"), ["warning app.Named.main ClassNotFoundException"]);
+    assert_eq!(
+        project.findings("check -cp app:lib app.Named"),
+        ["warning app.Named.main ClassNotFoundException"]
+    );
 }

@@ -19,7 +19,11 @@ use common::Agreed;
 #[track_caller]
 fn class(text: &str) -> Vec<u8> {
     let is_whole = text.starts_with("version") || text.starts_with("magic");
-    let whole = if is_whole { text.to_owned() } else { format!("version 52, class A, {text}") };
+    let whole = if is_whole {
+        text.to_owned()
+    } else {
+        format!("version 52, class A, {text}")
+    };
     classfile::text::assemble(&whole).unwrap_or_else(|error| panic!("{error} in {whole}"))
 }
 
@@ -29,7 +33,15 @@ fn agree(text: &str) -> Agreed {
     common::agree_on(&Case::linking(Class::new("A", class(text)), []))
 }
 
-fn parse(bytes: &[u8], dialect: Dialect, expected_name: Option<&str>) -> Result<ClassFile, FormatFault> {
-    let options = ParseOptions { dialect, expected_name: expected_name.map(str::as_bytes), trusted: false };
+fn parse(
+    bytes: &[u8],
+    dialect: Dialect,
+    expected_name: Option<&str>,
+) -> Result<ClassFile, FormatFault> {
+    let options = ParseOptions {
+        dialect,
+        expected_name: expected_name.map(str::as_bytes),
+        trusted: false,
+    };
     classfile::parse(bytes.to_vec().into(), options)
 }

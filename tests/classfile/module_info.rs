@@ -18,10 +18,20 @@ fn reads_every_part() {
         name: "m".into(),
         is_open: true,
         version: Some("1.0".into()),
-        requires: vec![Requires { module: "java.sql".into(), is_transitive: true, is_static: true }],
-        exports: vec![Grant { package: "p".into(), to: vec!["n".into()] }],
+        requires: vec![Requires {
+            module: "java.sql".into(),
+            is_transitive: true,
+            is_static: true,
+        }],
+        exports: vec![Grant {
+            package: "p".into(),
+            to: vec!["n".into()],
+        }],
         uses: vec!["p/S".into()],
-        provides: vec![Provides { service: "p/S".into(), with: vec!["q/T".into()] }],
+        provides: vec![Provides {
+            service: "p/S".into(),
+            with: vec!["q/T".into()],
+        }],
         packages: Some(vec!["p".into(), "q".into()]),
         main_class: Some("p/Main".into()),
         ..ModuleInfo::default()
@@ -31,7 +41,16 @@ fn reads_every_part() {
 
 #[test]
 fn says_what_is_wrong() {
-    assert_eq!(read("SourceFile module-info.java"), Err(ModuleInfoError::NoModule));
-    assert!(matches!(read("Module bytes { 00 }"), Err(ModuleInfoError::Malformed(_))));
-    assert!(matches!(read("damage after attributes missing 1 { }"), Err(ModuleInfoError::Damaged(_))));
+    assert_eq!(
+        read("SourceFile module-info.java"),
+        Err(ModuleInfoError::NoModule)
+    );
+    assert!(matches!(
+        read("Module bytes { 00 }"),
+        Err(ModuleInfoError::Malformed(_))
+    ));
+    assert!(matches!(
+        read("damage after attributes missing 1 { }"),
+        Err(ModuleInfoError::Damaged(_))
+    ));
 }

@@ -20,15 +20,25 @@ fn generated(seed: u64, dialect: Dialect, mutations: usize) -> Vec<u8> {
     fastrand::Rng::with_seed(seed).fill(&mut entropy);
     let u = &mut Unstructured::new(&entropy);
     let case = format::generate(u, dialect).unwrap();
-    let mutate = |case: Case, _| u.choose(&MUTATORS).unwrap().apply(u, &case, dialect).unwrap_or(case);
-    (0..mutations).fold(case, mutate).loaders[0].classes[0].bytes.to_vec()
+    let mutate = |case: Case, _| {
+        u.choose(&MUTATORS)
+            .unwrap()
+            .apply(u, &case, dialect)
+            .unwrap_or(case)
+    };
+    (0..mutations).fold(case, mutate).loaders[0].classes[0]
+        .bytes
+        .to_vec()
 }
 
 fn assert_round_trips(bytes: &[u8]) {
     assert_eq!(model::Class::read(bytes).write().as_deref(), Ok(bytes));
     let printed = text::print(bytes);
     assert_eq!(text::assemble(&printed).as_deref(), Ok(bytes), "{printed}");
-    assert!(!printed.contains(|c: char| c.is_control() && c != '\n'), "{printed:?}");
+    assert!(
+        !printed.contains(|c: char| c.is_control() && c != '\n'),
+        "{printed:?}"
+    );
 }
 
 proptest! {
@@ -69,8 +79,19 @@ proptest! {
 
 #[test]
 fn the_classes_of_the_jdk_survive_too() {
-    let image = common::jdk().image().expect("these tests need JDK 11 or later");
-    let classes = image.resources().filter(|resource| resource.path().ends_with(".class"));
-    let sample = classes.enumerate().filter(|(number, class)| number % 40 == 0 || class.path() == "module-info.class");
-    assert!(sample.map(|(_, class)| assert_round_trips(&class.bytes().unwrap())).count() > 300);
+    let image = common::jdk()
+        .image()
+        .expect("these tests need JDK 11 or later");
+    let classes = image
+        .resources()
+        .filter(|resource| resource.path().ends_with(".class"));
+    let sample = classes
+        .enumerate()
+        .filter(|(number, class)| number % 40 == 0 || class.path() == "module-info.class");
+    assert!(
+        sample
+            .map(|(_, class)| assert_round_trips(&class.bytes().unwrap()))
+            .count()
+            > 300
+    );
 }

@@ -14,17 +14,35 @@ const FIXTURES: &[(&str, &str)] = &[
         "version 45.0, class A, method static m ()V { Code bytes { 00 00 0001 B1 0000 0000 } }",
     ),
     ("has_lax_class_names", "field f La//b;"),
-    ("allows_trailing_slash_in_old_names", "version 48, class A, constant @class a/"),
-    ("checks_names_at_references", "constant @name-and-type a.b I"),
+    (
+        "allows_trailing_slash_in_old_names",
+        "version 48, class A, constant @class a/",
+    ),
+    (
+        "checks_names_at_references",
+        "constant @name-and-type a.b I",
+    ),
     (
         "refuses_empty_descriptor_at_reference",
         r#"pool { #1 @field #3 #2, #2 @name-and-type #4 #5, #3 @class #4, #4 @utf8 A, #5 @utf8 "" }"#,
     ),
-    ("checks_initializer_in_name_and_type", "constant @name-and-type <init> ()I"),
-    ("has_lax_initializers", "method static <clinit> (I)V stack 0 locals 1 { return }"),
-    ("has_lax_method_visibility", "version 49, class abstract interface A, method public private abstract m ()V"),
+    (
+        "checks_initializer_in_name_and_type",
+        "constant @name-and-type <init> ()I",
+    ),
+    (
+        "has_lax_initializers",
+        "method static <clinit> (I)V stack 0 locals 1 { return }",
+    ),
+    (
+        "has_lax_method_visibility",
+        "version 49, class abstract interface A, method public private abstract m ()V",
+    ),
     ("allows_repeated_metadata", "Signature I, Signature I"),
-    ("ignores_enclosing_method_length", "EnclosingMethod bytes { 00 01 00 00 00 }"),
+    (
+        "ignores_enclosing_method_length",
+        "EnclosingMethod bytes { 00 01 00 00 00 }",
+    ),
     ("takes_name_before_checking_it", "version 52, class [I"),
     ("wrong_name_starts_with_actual", "version 52, class B"),
 ];
@@ -38,11 +56,20 @@ fn each_difference_has_a_class_that_shows_it() {
         agree(text);
         let outcome = |release| {
             let dialect = Dialect::of(release).unwrap();
-            parse(&class(text), dialect, Some("A")).err().map(|fault| fault.message(dialect))
+            parse(&class(text), dialect, Some("A"))
+                .err()
+                .map(|fault| fault.message(dialect))
         };
         for &with in difference.releases {
-            for without in Dialect::RELEASES.into_iter().filter(|release| !difference.releases.contains(release)) {
-                assert_ne!(outcome(with), outcome(without), "{name} on {with} and {without}");
+            for without in Dialect::RELEASES
+                .into_iter()
+                .filter(|release| !difference.releases.contains(release))
+            {
+                assert_ne!(
+                    outcome(with),
+                    outcome(without),
+                    "{name} on {with} and {without}"
+                );
             }
         }
     }

@@ -6,14 +6,21 @@ use crate::common;
 
 /// The first example of the manual.
 fn example() -> &'static str {
-    include_str!("../../docs/text-form.md").split("```\n").nth(2).unwrap()
+    include_str!("../../docs/text-form.md")
+        .split("```\n")
+        .nth(2)
+        .unwrap()
 }
 
 #[test]
 fn the_example_in_the_manual_links_and_prints_without_its_pool() {
     common::agree(example()).accepts();
     let printed = print(&assemble(example()).unwrap());
-    assert_eq!(printed.lines().count(), example().lines().count(), "{printed}");
+    assert_eq!(
+        printed.lines().count(),
+        example().lines().count(),
+        "{printed}"
+    );
 }
 
 #[test]
@@ -42,8 +49,12 @@ fn constants_print_as_they_are_written() {
         "#999",
     ] {
         let line = format!("ldc_w {constant}\n");
-        let printed =
-            print(&assemble(&format!("version 55, class A, method m ()V stack 1 locals 1 {{ {line} }}")).unwrap());
+        let printed = print(
+            &assemble(&format!(
+                "version 55, class A, method m ()V stack 1 locals 1 {{ {line} }}"
+            ))
+            .unwrap(),
+        );
         assert!(printed.contains(&line), "{printed}");
     }
 }
@@ -51,39 +62,76 @@ fn constants_print_as_they_are_written() {
 #[test]
 fn instructions_widen_as_needed() {
     let loads: String = (0..300).map(|number| format!("ldc {number}\n")).collect();
-    let text = format!("version 52, class A, method m ()V stack 1 locals 1 {{ iload 256, iinc 1 128, {loads} }}");
+    let text = format!(
+        "version 52, class A, method m ()V stack 1 locals 1 {{ iload 256, iinc 1 128, {loads} }}"
+    );
     let printed = print(&assemble(&text).unwrap());
-    assert!(["wide iload 256", "wide iinc 1 128", "ldc 0", "ldc_w 299"].iter().all(|line| printed.contains(line)));
+    assert!(
+        ["wide iload 256", "wide iinc 1 128", "ldc 0", "ldc_w 299"]
+            .iter()
+            .all(|line| printed.contains(line))
+    );
 }
 
 #[test]
 fn a_long_string_is_printed_once() {
     let (long, uses) = ("a".repeat(2000), "ldc #1, ".repeat(100));
     let pool = format!("pool {{ #1 @string #2, #2 @utf8 {long} }}");
-    let bytes = assemble(&format!("version 52, class A, method m ()V stack 1 locals 1 {{ {uses} }}, {pool}")).unwrap();
+    let bytes = assemble(&format!(
+        "version 52, class A, method m ()V stack 1 locals 1 {{ {uses} }}, {pool}"
+    ))
+    .unwrap();
     assert_eq!(print(&bytes).matches(&long).count(), 1);
     assert_eq!(assemble(&print(&bytes)), Ok(bytes));
 }
 
 #[test]
 fn an_error_names_its_line() {
-    let far = format!("method m ()V stack 0 locals 0 {{ goto end, {} end: }}", "nop, ".repeat(40_000));
+    let far = format!(
+        "method m ()V stack 0 locals 0 {{ goto end, {} end: }}",
+        "nop, ".repeat(40_000)
+    );
     let deep = format!("constant {}", "@class ".repeat(100_000));
     for (statement, message) in [
-        ("feild f I", "expected a statement such as `class`, `field` or `method`, found `feild`"),
-        ("field f", "expected a name or a quoted string, found the end of the statement"),
+        (
+            "feild f I",
+            "expected a statement such as `class`, `field` or `method`, found `feild`",
+        ),
+        (
+            "field f",
+            "expected a name or a quoted string, found the end of the statement",
+        ),
         ("class B", "there is a `class` statement already"),
         ("SourceFile \"A.java", "this string is never closed"),
-        ("SourceFile #1", "#1 has no meaning without a `pool` statement"),
-        ("method m ()V { return }", "expected an attribute, or `stack` and `locals` before the code, found `return`"),
-        ("method m ()V stack 0 locals 0 { return", "this `{` is never closed"),
-        ("method m ()V stack 0 locals 0 { goto away }", "the label `away` is not defined"),
-        ("method m ()V stack 0 locals 0 { a:, a: }", "the label `a` is defined twice"),
-        ("method m ()V stack 0 locals 0 { bipush 128 }", "expected a number that fits in i8, found `128`"),
+        (
+            "SourceFile #1",
+            "#1 has no meaning without a `pool` statement",
+        ),
+        (
+            "method m ()V { return }",
+            "expected an attribute, or `stack` and `locals` before the code, found `return`",
+        ),
+        (
+            "method m ()V stack 0 locals 0 { return",
+            "this `{` is never closed",
+        ),
+        (
+            "method m ()V stack 0 locals 0 { goto away }",
+            "the label `away` is not defined",
+        ),
+        (
+            "method m ()V stack 0 locals 0 { a:, a: }",
+            "the label `a` is defined twice",
+        ),
+        (
+            "method m ()V stack 0 locals 0 { bipush 128 }",
+            "expected a number that fits in i8, found `128`",
+        ),
         (&far, "in this code, a branch or an offset is out of range"),
         (&deep, "this is nested too deeply"),
     ] {
-        let error = assemble(&format!("version 52\nclass A\n{statement}\n// the end\n")).unwrap_err();
+        let error =
+            assemble(&format!("version 52\nclass A\n{statement}\n// the end\n")).unwrap_err();
         assert_eq!(error.to_string(), format!("line 3: {message}"));
     }
 }

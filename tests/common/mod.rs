@@ -30,7 +30,8 @@ const EXECUTABLE: &str = env!("CARGO_BIN_EXE_classproof");
 
 /// The JDK of JAVA_HOME, else PATH.
 pub fn jdk() -> &'static Jdk {
-    static JDK: LazyLock<Jdk> = LazyLock::new(|| Jdk::find(None).unwrap_or_else(|error| panic!("{error}")));
+    static JDK: LazyLock<Jdk> =
+        LazyLock::new(|| Jdk::find(None).unwrap_or_else(|error| panic!("{error}")));
     &JDK
 }
 
@@ -46,7 +47,12 @@ pub fn classproof() -> Command {
 }
 
 pub fn contest() -> Contest {
-    Contest { jdk: jdk().clone(), versus: None, patience: Duration::from_secs(60), executable: EXECUTABLE.into() }
+    Contest {
+        jdk: jdk().clone(),
+        versus: None,
+        patience: Duration::from_secs(60),
+        executable: EXECUTABLE.into(),
+    }
 }
 
 /// One JVM serves all the tests of a binary, and dies with it.
@@ -62,7 +68,9 @@ pub fn case(fixture: &str) -> Case {
 }
 
 pub fn compare(case: &Case) -> Comparison {
-    PAIR.lock().compare_one(case).unwrap_or_else(|error| panic!("{error}"))
+    PAIR.lock()
+        .compare_one(case)
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// Asserts that our loader and the JVM do the same at every step: verdict, phase, error, message and loads.
@@ -85,7 +93,12 @@ pub fn agree_on(case: &Case) -> Agreed {
 pub fn explain(case: &Case, comparison: &Comparison) -> String {
     let mut text = anstream::StripStream::new(Vec::new());
     if let Some((index, step)) = comparison.decisive_step() {
-        write_mismatch(&mut text, &PAIR.lock().names(), &Mismatch::at_step(case, index, step)).unwrap();
+        write_mismatch(
+            &mut text,
+            &PAIR.lock().names(),
+            &Mismatch::at_step(case, index, step),
+        )
+        .unwrap();
     }
     String::from_utf8(text.into_inner()).unwrap()
 }
@@ -98,7 +111,10 @@ pub struct Agreed {
 impl Agreed {
     /// What was thrown at the first step that failed, with our rule.
     pub fn thrown(&self) -> Option<&Thrown> {
-        self.comparison.steps.iter().find_map(|step| step.subject.thrown.first())
+        self.comparison
+            .steps
+            .iter()
+            .find_map(|step| step.subject.thrown.first())
     }
 
     #[track_caller]
@@ -110,13 +126,22 @@ impl Agreed {
     /// `error` is a simple name, such as `VerifyError`.
     #[track_caller]
     pub fn rejects(self, error: &str) -> Self {
-        assert_eq!(self.failure().error, format!("java.lang.{error}"), "{:?}", self.failure());
+        assert_eq!(
+            self.failure().error,
+            format!("java.lang.{error}"),
+            "{:?}",
+            self.failure()
+        );
         self
     }
 
     #[track_caller]
     pub fn saying(self, words: &str) -> Self {
-        assert!(headline(&self.failure().message).contains(words), "expected `{words}` in {:?}", self.failure());
+        assert!(
+            headline(&self.failure().message).contains(words),
+            "expected `{words}` in {:?}",
+            self.failure()
+        );
         self
     }
 

@@ -23,8 +23,13 @@ fn jdk_tool(name: &str) -> Command {
 fn output(command: &mut Command) -> String {
     let folder = tempdir().unwrap();
     let output = command.current_dir(&folder).output().unwrap();
-    let [text, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    assert!(output.status.success(), "{command:?} ended with {}\n{text}{errors}", output.status);
+    let [text, errors] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(
+        output.status.success(),
+        "{command:?} ended with {}\n{text}{errors}",
+        output.status
+    );
     text
 }
 
@@ -37,8 +42,17 @@ fn life_cycles_agree(arguments: &[String]) {
 fn runs(program: &Program, expected: &str) {
     let jars = std::env::var("DEBIAN_JARS").expect("run these tests through tests/containers/run");
     let built = tempdir().unwrap();
-    let arguments = program.build(&common::jdk().java().unwrap(), Path::new(&jars), built.path()).unwrap();
-    assert_eq!(output(common::classproof().arg("run").args(&arguments)), expected);
+    let arguments = program
+        .build(
+            &common::jdk().java().unwrap(),
+            Path::new(&jars),
+            built.path(),
+        )
+        .unwrap();
+    assert_eq!(
+        output(common::classproof().arg("run").args(&arguments)),
+        expected
+    );
     life_cycles_agree(&arguments);
 }
 
@@ -78,13 +92,17 @@ fn h2() {
 #[test]
 #[ignore = "run through tests/containers/run"]
 fn byte_buddy() {
-    runs(&BYTE_BUDDY, "Wrapped says hello! false\nInjected says hello! true\n");
+    runs(
+        &BYTE_BUDDY,
+        "Wrapped says hello! false\nInjected says hello! true\n",
+    );
 }
 
 #[test]
 #[ignore = "run through tests/containers/run"]
 fn javac() {
-    let sources = ["Show", "NullPointers", "Streams"].map(|name| format!("{SOURCES}/natives/{name}.java"));
+    let sources =
+        ["Show", "NullPointers", "Streams"].map(|name| format!("{SOURCES}/natives/{name}.java"));
     let launch = ["-m", "jdk.compiler/com.sun.tools.javac.Main"];
     let mut ours = common::classproof();
     ours.arg("run").args(launch);
@@ -92,8 +110,13 @@ fn javac() {
         let classes = tempdir().unwrap();
         output(compiler.arg("-d").arg(classes.path()).args(&sources));
         let files = fs::read_dir(&classes).unwrap().map(|entry| entry.unwrap());
-        files.map(|file| (file.file_name(), fs::read(file.path()).unwrap())).collect::<BTreeMap<_, _>>()
+        files
+            .map(|file| (file.file_name(), fs::read(file.path()).unwrap()))
+            .collect::<BTreeMap<_, _>>()
     });
-    assert!(expected.len() > sources.len() && expected == actual, "the class files differ");
+    assert!(
+        expected.len() > sources.len() && expected == actual,
+        "the class files differ"
+    );
     life_cycles_agree(&[launch[0], launch[1], "-d", ".", &sources[0]].map(String::from));
 }

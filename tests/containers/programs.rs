@@ -31,26 +31,51 @@ pub const TOMCAT: Program = Program {
     ],
     loads_libraries: false,
 };
-pub const EQUINOX: Program = Program { name: "equinox", libraries: &["eclipse-osgi"], loads_libraries: false };
-pub const H2: Program = Program { name: "h2", libraries: &["h2"], loads_libraries: true };
-pub const BYTE_BUDDY: Program = Program { name: "byte-buddy", libraries: &["byte-buddy"], loads_libraries: false };
+pub const EQUINOX: Program = Program {
+    name: "equinox",
+    libraries: &["eclipse-osgi"],
+    loads_libraries: false,
+};
+pub const H2: Program = Program {
+    name: "h2",
+    libraries: &["h2"],
+    loads_libraries: true,
+};
+pub const BYTE_BUDDY: Program = Program {
+    name: "byte-buddy",
+    libraries: &["byte-buddy"],
+    loads_libraries: false,
+};
 
 impl Program {
     /// Builds it in `built` against Debian's `jars`, and gives the arguments with which `java` runs it.
     pub fn build(&self, java: &Path, jars: &Path, built: &Path) -> io::Result<Vec<String>> {
         let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("javasrc/containers");
         let (jars, parts) = (jars.display(), built.display());
-        let libraries: String = self.libraries.iter().map(|name| format!("{jars}/{name}.jar:")).collect();
+        let libraries: String = self
+            .libraries
+            .iter()
+            .map(|name| format!("{jars}/{name}.jar:"))
+            .collect();
         let mut command = Command::new(java);
-        let output =
-            command.arg(sources.join("Build.java")).arg(sources.join(self.name)).arg(&libraries).arg(built).output()?;
+        let output = command
+            .arg(sources.join("Build.java"))
+            .arg(sources.join(self.name))
+            .arg(&libraries)
+            .arg(built)
+            .output()?;
         if !output.status.success() {
-            return Err(io::Error::other(String::from_utf8_lossy(&[output.stdout, output.stderr].concat())));
+            return Err(io::Error::other(String::from_utf8_lossy(
+                &[output.stdout, output.stderr].concat(),
+            )));
         }
         Ok(vec![
             format!("-Dparts={parts}"),
             format!("-Djars={jars}"),
-            format!("--class-path={}{parts}/main.jar", if self.loads_libraries { "" } else { &libraries }),
+            format!(
+                "--class-path={}{parts}/main.jar",
+                if self.loads_libraries { "" } else { &libraries }
+            ),
             "Main".into(),
         ])
     }

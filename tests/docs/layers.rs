@@ -7,19 +7,30 @@ use crate::{ROOT, files};
 #[test]
 fn no_module_uses_one_below_it() {
     let architecture = fs::read_to_string(format!("{ROOT}/ARCHITECTURE.md")).unwrap();
-    let rows = architecture.lines().skip_while(|line| !line.starts_with("| Module")).skip(2);
+    let rows = architecture
+        .lines()
+        .skip_while(|line| !line.starts_with("| Module"))
+        .skip(2);
     let cells = rows.map_while(|row| row.split('|').nth(1));
-    let modules: Vec<&str> = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
-    assert_eq!(modules.len(), fs::read_dir(format!("{ROOT}/src")).unwrap().count() - ["lib.rs", "main.rs"].len());
+    let modules: Vec<&str> = cells
+        .flat_map(|cell| cell.split('`').skip(1).step_by(2))
+        .collect();
+    assert_eq!(
+        modules.len(),
+        fs::read_dir(format!("{ROOT}/src")).unwrap().count() - ["lib.rs", "main.rs"].len()
+    );
 
     let mut upward = Vec::new();
     for (position, module) in modules.iter().enumerate() {
         for file in files(&format!("src/{module}")) {
             let text = fs::read_to_string(&file).unwrap();
-            let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+            let code = text
+                .lines()
+                .filter(|line| !line.trim_start().starts_with("//"));
             // The first word after `crate::`, or each in `crate::{…}`.
-            let paths =
-                code.flat_map(|line| line.split("crate::").skip(1)).flat_map(|rest| match rest.strip_prefix('{') {
+            let paths = code
+                .flat_map(|line| line.split("crate::").skip(1))
+                .flat_map(|rest| match rest.strip_prefix('{') {
                     Some(list) => list.split(", ").collect(),
                     None => vec![rest],
                 });

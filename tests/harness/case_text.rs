@@ -20,11 +20,19 @@ version 52, class public api/Page extends Base
 #[test]
 fn directives_describe_loaders_and_steps() {
     let wired = case(WIRED);
-    let [common, web] = &wired.loaders[..] else { panic!("{wired:?}") };
+    let [common, web] = &wired.loaders[..] else {
+        panic!("{wired:?}")
+    };
     assert_eq!((common.classes.len(), common.imports[0].from), (2, 1));
-    assert_eq!((web.parent, web.delegation), (Some(0), Delegation::ChildFirst));
+    assert_eq!(
+        (web.parent, web.delegation),
+        (Some(0), Delegation::ChildFirst)
+    );
     assert_eq!(*web.classes[0].name, *b"odd name\xED\xA0\x80");
-    assert_eq!((wired.steps[0].action, wired.steps[0].class.len()), (Action::Load, 0));
+    assert_eq!(
+        (wired.steps[0].action, wired.steps[0].class.len()),
+        (Action::Load, 0)
+    );
     assert_eq!(case(&wired.to_text()), wired);
 }
 
@@ -36,7 +44,10 @@ fn a_lone_class_is_linked_in_a_loader_of_its_own() {
 
 #[test]
 fn a_file_as_editors_save_it_is_the_same_case() {
-    assert_eq!(case(&format!("\u{FEFF}{}", WIRED.replace('\n', "  \r\n"))), case(WIRED));
+    assert_eq!(
+        case(&format!("\u{FEFF}{}", WIRED.replace('\n', "  \r\n"))),
+        case(WIRED)
+    );
 }
 
 #[test]
@@ -48,10 +59,17 @@ fn a_fault_is_reported_with_its_line() {
         ("== loader a sideways", 1, "sideways"),
         ("\n== link nobody A", 2, "nobody"),
         ("== loader a\n== link a \\u12", 2, "four hexadecimal"),
-        ("== loader a\n== class\nversion 52\nclass A\nnonsense here", 5, "nonsense"),
+        (
+            "== loader a\n== class\nversion 52\nclass A\nnonsense here",
+            5,
+            "nonsense",
+        ),
         ("== frobnicate", 1, "expected"),
     ] {
         let error = Case::from_text(text).unwrap_err();
-        assert!(error.line == line && error.problem.contains(words), "{text:?}: {error}");
+        assert!(
+            error.line == line && error.problem.contains(words),
+            "{text:?}: {error}"
+        );
     }
 }

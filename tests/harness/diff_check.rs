@@ -66,8 +66,13 @@ const FAILING: [&str; 17] = [
 ];
 
 fn user_of(uses: &[&str]) -> String {
-    let method = |(index, code)| format!("method static m{index} ()V stack 2 locals 0 {{ {code}, return }}\n");
-    format!("version 55, class public User\n{}", String::from_iter(uses.iter().enumerate().map(method)))
+    let method = |(index, code)| {
+        format!("method static m{index} ()V stack 2 locals 0 {{ {code}, return }}\n")
+    };
+    format!(
+        "version 55, class public User\n{}",
+        String::from_iter(uses.iter().enumerate().map(method))
+    )
 }
 
 /// How many classes and references both engines reject alike. Nothing else may be amiss.
@@ -82,19 +87,31 @@ fn rejected(command: &mut Command) -> u64 {
 fn every_kind_of_reference_is_resolved_without_running_anything() {
     let classes = folder_of(&[LIBRARY, &user_of(&[&RESOLVING[..], &FAILING].concat())]);
     let unverifiable_classes = 1;
-    assert_eq!(rejected(diff("check").arg("-cp").arg(classes.path())), FAILING.len() as u64 + unverifiable_classes);
+    assert_eq!(
+        rejected(diff("check").arg("-cp").arg(classes.path())),
+        FAILING.len() as u64 + unverifiable_classes
+    );
 }
 
 #[test]
 fn selection_fails_for_missing_hidden_and_conflicting_methods() {
-    let classes = folder_of(&[LIBRARY, "version 55, class Lacking extends lib/Abstract implements lib/Left lib/Right"]);
-    assert_eq!(rejected(diff("check").arg("-cp").arg(classes.path())), 3 + 1);
+    let classes = folder_of(&[
+        LIBRARY,
+        "version 55, class Lacking extends lib/Abstract implements lib/Left lib/Right",
+    ]);
+    assert_eq!(
+        rejected(diff("check").arg("-cp").arg(classes.path())),
+        3 + 1
+    );
 }
 
 #[test]
 fn a_single_class_file_is_on_the_jvms_class_path_too() {
     let classes = folder_of(&[&user_of(&["new Absent"])]);
-    assert_eq!(rejected(diff("check").arg(classes.path().join("User.class"))), 1);
+    assert_eq!(
+        rejected(diff("check").arg(classes.path().join("User.class"))),
+        1
+    );
 }
 
 #[test]
@@ -104,22 +121,59 @@ fn a_web_application_breaks_a_loader_constraint_on_both() {
     let container = folder_of(&[SHARED, api]);
     let war = TempDir::new().unwrap();
     write_classes(&war.path().join("WEB-INF/classes"), SHARED);
-    write_classes(&war.path().join("WEB-INF/classes"), &user_of(&["invokestatic Api make ()LShared;"]));
-    assert_eq!(rejected(diff("check").arg("-cp").arg(container.path()).arg(war.path())), 1);
+    write_classes(
+        &war.path().join("WEB-INF/classes"),
+        &user_of(&["invokestatic Api make ()LShared;"]),
+    );
+    assert_eq!(
+        rejected(
+            diff("check")
+                .arg("-cp")
+                .arg(container.path())
+                .arg(war.path())
+        ),
+        1
+    );
 }
 
 #[test]
 fn a_sealed_package_is_broken_on_both() {
-    let (sealed, intruder) = (folder_of(&["version 55, class p/Own"]), folder_of(&["version 55, class p/Intruder"]));
+    let (sealed, intruder) = (
+        folder_of(&["version 55, class p/Own"]),
+        folder_of(&["version 55, class p/Intruder"]),
+    );
     fs::write(sealed.path().join("manifest"), "Sealed: true\n").unwrap();
     let mut jar = Command::new(common::jdk().tool("jar").unwrap());
-    assert!(jar.args(["cfm", "sealed.jar", "manifest", "p"]).current_dir(sealed.path()).status().unwrap().success());
-    assert_eq!(rejected(diff("check").arg(sealed.path().join("sealed.jar")).arg(intruder.path())), 1);
+    assert!(
+        jar.args(["cfm", "sealed.jar", "manifest", "p"])
+            .current_dir(sealed.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(
+        rejected(
+            diff("check")
+                .arg(sealed.path().join("sealed.jar"))
+                .arg(intruder.path())
+        ),
+        1
+    );
 }
 
 #[test]
 fn two_jvms_are_compared_too() {
     let (classes, lax) = (folder_of(&[LIBRARY]), jdk_that_does_not_verify());
-    let report = json(diff("check").arg("--versus").arg(lax.path()).arg("-cp").arg(classes.path()), 1);
-    assert_eq!((&report["differ"], &report["discrepancies"][0]["class"]), (&1.into(), &"lib.Unverifiable".into()));
+    let report = json(
+        diff("check")
+            .arg("--versus")
+            .arg(lax.path())
+            .arg("-cp")
+            .arg(classes.path()),
+        1,
+    );
+    assert_eq!(
+        (&report["differ"], &report["discrepancies"][0]["class"]),
+        (&1.into(), &"lib.Unverifiable".into())
+    );
 }

@@ -10,16 +10,24 @@ use classproof::source::Launch;
 use tempfile::TempDir;
 
 use crate::common;
-use crate::support::{BAD, GOOD, diff, finish, folder_of, jdk_that_does_not_verify, json, write_classes};
+use crate::support::{
+    BAD, GOOD, diff, finish, folder_of, jdk_that_does_not_verify, json, write_classes,
+};
 
 #[test]
 fn jars_folders_class_files_and_dependencies_are_read_alike() {
     let root = TempDir::new().unwrap();
     let at = |name: &str| root.path().join("ünï + 100%").join(name);
     write_classes(&at("dependency"), "version 52, class public Base");
-    write_classes(&at("folder"), &format!("{BAD}\n== class\nversion 52, class Child extends Base"));
+    write_classes(
+        &at("folder"),
+        &format!("{BAD}\n== class\nversion 52, class Child extends Base"),
+    );
     write_classes(&at("loose"), "version 52, class p/Loose extends Good");
-    write_classes(&at("packed"), &format!("{GOOD}\n== class\nversion 52, class Orphan extends Absent"));
+    write_classes(
+        &at("packed"),
+        &format!("{GOOD}\n== class\nversion 52, class Orphan extends Absent"),
+    );
     let mut jar = Command::new(common::jdk().tool("jar").unwrap());
     assert!(
         jar.args(["cf", "../app.jar", "."])
@@ -29,11 +37,30 @@ fn jars_folders_class_files_and_dependencies_are_read_alike() {
             .unwrap()
             .success()
     );
-    let arguments = [at("loose/p/Loose.class"), at("app.jar"), at("folder"), "-cp".into(), at("dependency")];
+    let arguments = [
+        at("loose/p/Loose.class"),
+        at("app.jar"),
+        at("folder"),
+        "-cp".into(),
+        at("dependency"),
+    ];
 
     let report = json(diff("verify").args(&arguments), 0);
-    assert_eq!([&report["classes"], &report["agree"], &report["accepted"], &report["differ"]], [5, 5, 3, 0]);
-    let findings = json(common::classproof().args(["verify", "--format", "json"]).args(&arguments), 1);
+    assert_eq!(
+        [
+            &report["classes"],
+            &report["agree"],
+            &report["accepted"],
+            &report["differ"]
+        ],
+        [5, 5, 3, 0]
+    );
+    let findings = json(
+        common::classproof()
+            .args(["verify", "--format", "json"])
+            .args(&arguments),
+        1,
+    );
     assert_eq!(findings["findings"].as_array().unwrap().len(), 2);
 }
 
@@ -42,23 +69,49 @@ fn options_of_java_reach_both_engines() {
     let classes = folder_of(&["version 52, class Inside extends jdk/internal/misc/VM"]);
     assert_eq!(json(diff("verify").arg(classes.path()), 0)["accepted"], 0);
     let export = ["--add-exports", "java.base/jdk.internal.misc=ALL-UNNAMED"];
-    assert_eq!(json(diff("verify").args(export).arg(classes.path()), 0)["accepted"], 1);
+    assert_eq!(
+        json(diff("verify").args(export).arg(classes.path()), 0)["accepted"],
+        1
+    );
 }
 
 #[test]
 fn two_jvms_that_differ_are_shown_side_by_side() {
     let (classes, lax) = (folder_of(&[GOOD, BAD]), jdk_that_does_not_verify());
-    let report = json(diff("verify").arg("--versus").arg(lax.path()).arg(classes.path()), 1);
+    let report = json(
+        diff("verify")
+            .arg("--versus")
+            .arg(lax.path())
+            .arg(classes.path()),
+        1,
+    );
     let found = &report["discrepancies"][0];
     assert_eq!([&report["agree"], &report["differ"]], [1, 1]);
     assert_eq!([&found["class"], &found["differ"]], ["Bad", "verdict"]);
-    assert_eq!(found["reference"]["thrown"][0]["error"], "java.lang.VerifyError");
+    assert_eq!(
+        found["reference"]["thrown"][0]["error"],
+        "java.lang.VerifyError"
+    );
 
-    let text =
-        finish(common::classproof().args(["diff", "--versus"]).arg(lax.path()).arg("verify").arg(classes.path()));
-    let row = text.out.lines().find(|line| line.contains("succeeds")).unwrap();
+    let text = finish(
+        common::classproof()
+            .args(["diff", "--versus"])
+            .arg(lax.path())
+            .arg("verify")
+            .arg(classes.path()),
+    );
+    let row = text
+        .out
+        .lines()
+        .find(|line| line.contains("succeeds"))
+        .unwrap();
     assert!(row.ends_with("| fails in phase link"), "{}", text.out);
-    assert!(text.out.contains("2 classes: 1 agree, 1 differ, 0 incomparable"), "{}", text.out);
+    assert!(
+        text.out
+            .contains("2 classes: 1 agree, 1 differ, 0 incomparable"),
+        "{}",
+        text.out
+    );
 }
 
 #[test]
@@ -74,7 +127,11 @@ fn a_job_that_cannot_be_done_is_status_2_and_names_the_file() {
         ("case", "", "case.txt: line 2"),
     ] {
         let finished = finish(diff(command).arg(folder.path().join(name)));
-        assert!(finished.status == 2 && finished.err.contains(words), "{command} {name}: {}", finished.err);
+        assert!(
+            finished.status == 2 && finished.err.contains(words),
+            "{command} {name}: {}",
+            finished.err
+        );
     }
 }
 
@@ -106,8 +163,15 @@ impl Engine for Mortal {
 #[test]
 fn the_classes_after_one_that_kills_the_jvm_are_still_compared() {
     let own = Own::new(common::jdk(), &Launch::default()).unwrap();
-    let subjects = ["Before", "Fatal", "After"].map(|name| Subject { name: name.into(), source: "app.jar".to_owned() });
-    let report = compare_classes(&Pair::new(own.clone(), Mortal(own)), &subjects, 2, |_| {}).unwrap();
-    assert_eq!((report.tally.agree, report.tally.reasons[&Reason::JvmDied]), (2, 1));
+    let subjects = ["Before", "Fatal", "After"].map(|name| Subject {
+        name: name.into(),
+        source: "app.jar".to_owned(),
+    });
+    let report =
+        compare_classes(&Pair::new(own.clone(), Mortal(own)), &subjects, 2, |_| {}).unwrap();
+    assert_eq!(
+        (report.tally.agree, report.tally.reasons[&Reason::JvmDied]),
+        (2, 1)
+    );
     assert_eq!(report.incomparables[0].class, "Fatal");
 }

@@ -29,24 +29,35 @@ fn linking_initialises_nothing_and_loads_no_member_types() {
          method static native g (LAbsent;)V
          method static <clinit> ()V stack 2 locals 0 {{ {HALT}, return }}"
     ));
-    let transcript =
-        Jvm::new(Setup::new(common::jdk()).unwrap()).judge(&[case("version 52, class A, field f LAbsent;")]);
-    let asked: Vec<_> = transcript.unwrap()[0].steps[0].requests.iter().map(|asked| asked.class.to_string()).collect();
+    let transcript = Jvm::new(Setup::new(common::jdk()).unwrap())
+        .judge(&[case("version 52, class A, field f LAbsent;")]);
+    let asked: Vec<_> = transcript.unwrap()[0].steps[0]
+        .requests
+        .iter()
+        .map(|asked| asked.class.to_string())
+        .collect();
     assert_eq!(asked, ["A", "java/lang/Object"]);
     agreed.accepts();
 }
 
 #[test]
 fn errors_come_with_their_phase() {
-    assert_eq!(agree(BAD).rejects("VerifyError").thrown().unwrap().phase, Phase::Link);
-    let orphan = agree("version 52, class A extends Absent").rejects("NoClassDefFoundError").saying("Absent");
+    assert_eq!(
+        agree(BAD).rejects("VerifyError").thrown().unwrap().phase,
+        Phase::Link
+    );
+    let orphan = agree("version 52, class A extends Absent")
+        .rejects("NoClassDefFoundError")
+        .saying("Absent");
     assert_eq!(orphan.thrown().unwrap().phase, Phase::Load);
 }
 
 #[test]
 fn loaders_are_named_in_messages_and_their_hashes_are_not_compared() {
     let twice = format!("== loader one\n{GOOD}\n== define one Good\n== define one Good");
-    agree(&twice).rejects("LinkageError").saying("duplicate class definition");
+    agree(&twice)
+        .rejects("LinkageError")
+        .saying("duplicate class definition");
 }
 
 #[test]
@@ -54,10 +65,20 @@ fn a_jvm_that_dies_or_hangs_is_pinned_on_its_step_and_the_batch_goes_on() {
     let mut setup = Setup::new(common::jdk()).unwrap();
     setup.patience = Duration::from_secs(2);
     let dies = program(&format!("{HALT}, aconst_null, areturn"));
-    let batch = [case(GOOD), dies, case(BAD), program("again: goto again"), program(r#"ldc "done", areturn"#)];
-    let [good, dies, bad, hangs, returns] = Jvm::new(setup).judge(&batch).unwrap().try_into().unwrap();
+    let batch = [
+        case(GOOD),
+        dies,
+        case(BAD),
+        program("again: goto again"),
+        program(r#"ldc "done", areturn"#),
+    ];
+    let [good, dies, bad, hangs, returns] =
+        Jvm::new(setup).judge(&batch).unwrap().try_into().unwrap();
 
-    assert!(matches!(&dies.loss, Some(Loss::Died(how)) if how.contains("42")), "{dies:?}");
+    assert!(
+        matches!(&dies.loss, Some(Loss::Died(how)) if how.contains("42")),
+        "{dies:?}"
+    );
     assert_eq!(hangs.loss, Some(Loss::Hung(2)));
     assert_eq!((dies.steps.len(), hangs.steps.len()), (1, 1));
     assert_eq!((good.loss, good.steps[0].thrown.len()), (None, 0));

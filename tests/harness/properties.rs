@@ -16,7 +16,12 @@ use crate::common;
 const FAMILIES: [Family; 3] = [Family::Format, Family::Hierarchy, Family::Code];
 
 fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 /// Random bytes, which shrink by getting fewer: generators then take their simplest choices.
@@ -29,16 +34,27 @@ fn entropy() -> impl Strategy<Value = Vec<u8>> {
 }
 
 fn generated() -> impl Strategy<Value = (Family, Case)> {
-    (select(&FAMILIES[..]), entropy()).prop_filter_map("the generator gave up", |(family, bytes)| {
-        Some((family, family.generate(&mut Unstructured::new(&bytes), common::dialect()).ok()?))
-    })
+    (select(&FAMILIES[..]), entropy()).prop_filter_map(
+        "the generator gave up",
+        |(family, bytes)| {
+            Some((
+                family,
+                family
+                    .generate(&mut Unstructured::new(&bytes), common::dialect())
+                    .ok()?,
+            ))
+        },
+    )
 }
 
 fn mutants() -> impl Strategy<Value = Case> {
     static MUTATORS: LazyLock<[Vec<Mutator>; 3]> = LazyLock::new(|| FAMILIES.map(Family::mutators));
     (generated(), any::<Index>(), entropy()).prop_map(|((family, case), choice, bytes)| {
         let own = FAMILIES.iter().position(|&other| other == family).unwrap();
-        choice.get(&MUTATORS[own]).apply(&mut Unstructured::new(&bytes), &case, common::dialect()).unwrap_or(case)
+        choice
+            .get(&MUTATORS[own])
+            .apply(&mut Unstructured::new(&bytes), &case, common::dialect())
+            .unwrap_or(case)
     })
 }
 

@@ -9,13 +9,17 @@ use tempfile::TempDir;
 
 use crate::common;
 
-pub const GOOD: &str = "version 52, class public Good, method static f ()V stack 0 locals 0 { return }";
-pub const BAD: &str = "version 52, class public Bad, method static f ()V stack 0 locals 0 { pop, return }";
+pub const GOOD: &str =
+    "version 52, class public Good, method static f ()V stack 0 locals 0 { return }";
+pub const BAD: &str =
+    "version 52, class public Bad, method static f ()V stack 0 locals 0 { pop, return }";
 
 /// A folder with a class file for each class of the fixtures.
 pub fn folder_of(fixtures: &[&str]) -> TempDir {
     let folder = TempDir::new().unwrap();
-    fixtures.iter().for_each(|fixture| write_classes(folder.path(), fixture));
+    fixtures
+        .iter()
+        .for_each(|fixture| write_classes(folder.path(), fixture));
     folder
 }
 
@@ -36,7 +40,11 @@ pub struct Finished {
 pub fn finish(command: &mut Command) -> Finished {
     let output = command.output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Finished { status: output.status.code().unwrap_or(-1), out, err }
+    Finished {
+        status: output.status.code().unwrap_or(-1),
+        out,
+        err,
+    }
 }
 
 /// The JSON that a command prints, which must end with `status`.
@@ -63,8 +71,22 @@ pub fn jdk_with_java(script: &str) -> TempDir {
     symlink(real.join("bin/javac"), home.path().join("bin/javac")).unwrap();
     // A file that this process had open for writing could be busy in another test's fork, so `install` writes it.
     let draft = home.path().join("java.sh");
-    fs::write(&draft, format!("#!/bin/sh\njava='{}'\n{script}\n", real.join("bin/java").display())).unwrap();
-    assert!(Command::new("install").arg(draft).arg(home.path().join("bin/java")).status().unwrap().success());
+    fs::write(
+        &draft,
+        format!(
+            "#!/bin/sh\njava='{}'\n{script}\n",
+            real.join("bin/java").display()
+        ),
+    )
+    .unwrap();
+    assert!(
+        Command::new("install")
+            .arg(draft)
+            .arg(home.path().join("bin/java"))
+            .status()
+            .unwrap()
+            .success()
+    );
     home
 }
 

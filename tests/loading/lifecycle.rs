@@ -12,13 +12,21 @@ use crate::{THROWS, agree, common};
 #[test]
 fn interfaces_load_in_order_then_the_superclass_and_nothing_else() {
     let missing = |classes: &str| {
-        let case = format!("class A extends Base implements First Second, field f LUnused;\n{classes}\n== link app A");
+        let case = format!(
+            "class A extends Base implements First Second, field f LUnused;\n{classes}\n== link app A"
+        );
         agree(&case).thrown().map(|thrown| thrown.message.clone())
     };
-    let (first, second) = ("class abstract interface First\n", "class abstract interface Second\n");
+    let (first, second) = (
+        "class abstract interface First\n",
+        "class abstract interface Second\n",
+    );
     assert_eq!(missing("").as_deref(), Some("First"));
     assert_eq!(missing(first).as_deref(), Some("Second"));
-    assert_eq!(missing(&format!("{first}{second}")).as_deref(), Some("Base"));
+    assert_eq!(
+        missing(&format!("{first}{second}")).as_deref(),
+        Some("Base")
+    );
     assert_eq!(missing(&format!("{first}{second}class Base")), None);
 }
 
@@ -30,37 +38,61 @@ fn an_interface_is_loaded_before_the_rest_of_the_file_is_checked() {
 
 #[test]
 fn bytes_of_another_class_are_the_wrong_name_each_time() {
-    let agreed = common::agree("== class A\nversion 52, class B\n== load app A\n== load app A").saying("wrong name");
-    assert!(agreed.comparison.steps.iter().all(|step| !step.is_accepted()));
+    let agreed = common::agree("== class A\nversion 52, class B\n== load app A\n== load app A")
+        .saying("wrong name");
+    assert!(
+        agreed
+            .comparison
+            .steps
+            .iter()
+            .all(|step| !step.is_accepted())
+    );
 }
 
 #[test]
 fn arrays_need_only_their_element_up_to_255_dimensions() {
-    agree(&format!("class A\n== load app {}LA;\n== load app [I", "[".repeat(255))).accepts();
+    agree(&format!(
+        "class A\n== load app {}LA;\n== load app [I",
+        "[".repeat(255)
+    ))
+    .accepts();
     agree(&format!("class A\n== load app {}LA;", "[".repeat(256))).rejects("NoClassDefFoundError");
     agree("class A\n== load app [LMissing;").rejects("NoClassDefFoundError");
 }
 
 #[test]
 fn an_array_is_an_object_that_is_cloneable_and_serializable() {
-    for supertype in ["java/lang/Object", "java/lang/Cloneable", "java/io/Serializable"] {
-        agree(&format!("class A, method static f ([LA;)L{supertype}; stack 1 locals 1 {{ aload_0, areturn }}"))
-            .accepts();
+    for supertype in [
+        "java/lang/Object",
+        "java/lang/Cloneable",
+        "java/io/Serializable",
+    ] {
+        agree(&format!(
+            "class A, method static f ([LA;)L{supertype}; stack 1 locals 1 {{ aload_0, areturn }}"
+        ))
+        .accepts();
     }
-    agree("class A, method static f ([LA;)LA; stack 1 locals 1 { aload_0, areturn }").rejects("VerifyError");
+    agree("class A, method static f ([LA;)LA; stack 1 locals 1 { aload_0, areturn }")
+        .rejects("VerifyError");
 }
 
 #[test]
 fn an_array_has_the_loader_and_the_visibility_of_its_element() {
-    let case =
-        common::case("== loader app\n== class\nversion 52, class A\n== loader web parent=app\n== load web [[LA;");
+    let case = common::case(
+        "== loader app\n== class\nversion 52, class A\n== loader web parent=app\n== load web [[LA;",
+    );
     common::agree_on(&case).accepts();
     let host = StaticHost::new(common::jdk(), &Launch::default(), Arc::default()).unwrap();
-    for (name, is_public) in
-        [("[I", true), ("[[Ljava/lang/String;", true), ("[Ljava/lang/AbstractStringBuilder;", false)]
-    {
+    for (name, is_public) in [
+        ("[I", true),
+        ("[[Ljava/lang/String;", true),
+        ("[Ljava/lang/AbstractStringBuilder;", false),
+    ] {
         let array = link::load(&host, host.boot_loader(), name.as_bytes()).unwrap();
-        assert_eq!(array.access().0, Access::ABSTRACT | Access::FINAL | u16::from(is_public));
+        assert_eq!(
+            array.access().0,
+            Access::ABSTRACT | Access::FINAL | u16::from(is_public)
+        );
         assert_eq!(array.module().name(), Some("java.base"));
     }
 }
@@ -71,9 +103,15 @@ fn the_format_is_checked_while_loading() {
         ("magic 0, version 52, class A", "ClassFormatError"),
         ("version 44, class A", "UnsupportedClassVersionError"),
         ("version 61.7, class A", "UnsupportedClassVersionError"),
-        ("version 50, class A, constant @method-type ()V", "ClassFormatError"),
+        (
+            "version 50, class A, constant @method-type ()V",
+            "ClassFormatError",
+        ),
         ("version 52, class A extends @int 1", "ClassFormatError"),
-        (r#"version 52, class A, constant @utf8 "\x00""#, "ClassFormatError"),
+        (
+            r#"version 52, class A, constant @utf8 "\x00""#,
+            "ClassFormatError",
+        ),
         ("version 52, class A, trailing { 00 }", "ClassFormatError"),
         ("version 52, class A extends none", "ClassFormatError"),
     ] {

@@ -8,22 +8,32 @@ fn a_supertype_must_exist_and_be_of_the_right_kind() {
     agree("class A extends Missing").by_rule("class-not-found");
     agree("class A extends java/lang/Runnable").by_rule("superclass-is-interface");
     let agreed = agree("class A implements java/lang/Number").by_rule("superinterface-is-class");
-    assert_eq!(agreed.thrown().unwrap().message == "Implementing class", dialect().terse_linkage_messages());
+    assert_eq!(
+        agreed.thrown().unwrap().message == "Implementing class",
+        dialect().terse_linkage_messages()
+    );
 }
 
 #[test]
 fn a_supertype_must_be_accessible() {
     agree("class p/Base\nclass A extends p/Base").by_rule("inaccessible-superclass");
-    agree("class abstract interface p/I\nclass A implements p/I").by_rule("inaccessible-superinterface");
-    agree("== loader app\nclass Base\n== loader web parent=app\nclass A extends Base").rejects("IllegalAccessError");
+    agree("class abstract interface p/I\nclass A implements p/I")
+        .by_rule("inaccessible-superinterface");
+    agree("== loader app\nclass Base\n== loader web parent=app\nclass A extends Base")
+        .rejects("IllegalAccessError");
     agree("class A extends jdk/internal/loader/URLClassPath").saying("does not export");
 }
 
 #[test]
 fn final_classes_and_methods_stay_final() {
-    let error =
-        if dialect().final_violations_are_verify_errors() { "VerifyError" } else { "IncompatibleClassChangeError" };
-    agree("class A extends java/lang/String").by_rule("final-superclass").rejects(error);
+    let error = if dialect().final_violations_are_verify_errors() {
+        "VerifyError"
+    } else {
+        "IncompatibleClassChangeError"
+    };
+    agree("class A extends java/lang/String")
+        .by_rule("final-superclass")
+        .rejects(error);
     agree("class A, method native notify ()V, method native wait (J)V")
         .by_rule("overrides-final-method")
         .rejects(error);
@@ -43,11 +53,17 @@ fn a_final_method_that_cannot_be_overridden_can_be_redeclared() {
 fn a_sealed_type_admits_only_listed_neighbours() {
     let sealed = "version 61, class public p/Base, PermittedSubclasses { A }";
     agree(&format!("{sealed}\nclass public A extends p/Base")).accepts();
-    let agreed = agree(&format!("{sealed}\nclass public B extends p/Base")).by_rule("sealed-superclass");
-    assert_eq!(agreed.thrown().unwrap().message.starts_with("Failed"), dialect().explains_sealing_failures());
+    let agreed =
+        agree(&format!("{sealed}\nclass public B extends p/Base")).by_rule("sealed-superclass");
+    assert_eq!(
+        agreed.thrown().unwrap().message.starts_with("Failed"),
+        dialect().explains_sealing_failures()
+    );
     agree(&format!("{sealed}\nclass A extends p/Base")).by_rule("sealed-superclass");
-    agree(&format!("== loader app\n{sealed}\n== loader web parent=app\nclass public A extends p/Base"))
-        .by_rule("sealed-superclass");
+    agree(&format!(
+        "== loader app\n{sealed}\n== loader web parent=app\nclass public A extends p/Base"
+    ))
+    .by_rule("sealed-superclass");
     agree("class A implements java/lang/constant/ConstantDesc").by_rule("sealed-superinterface");
 }
 
@@ -76,15 +92,21 @@ fn only_the_jdk_defines_classes_in_its_packages() {
 #[test]
 fn a_loader_defines_a_name_once() {
     agree("class A\n== define app A\n== define app A").by_rule("duplicate-definition");
-    agree("== loader app\nclass A\n== loader web parent=app\nclass A\n== load web A\n== define web A")
-        .by_rule("duplicate-definition");
+    agree(
+        "== loader app\nclass A\n== loader web parent=app\nclass A\n== load web A\n== define web A",
+    )
+    .by_rule("duplicate-definition");
 }
 
 #[test]
 fn long_messages_are_cut_where_the_jvm_cuts_them() {
     let (base, class) = (format!("p/{}", "B".repeat(1100)), "A".repeat(1100));
-    agree(&format!("class public {base}\nclass {class} implements {base}")).by_rule("superinterface-is-class");
-    agree(&format!("class {base}\nclass {class} extends {base}")).by_rule("inaccessible-superclass");
+    agree(&format!(
+        "class public {base}\nclass {class} implements {base}"
+    ))
+    .by_rule("superinterface-is-class");
+    agree(&format!("class {base}\nclass {class} extends {base}"))
+        .by_rule("inaccessible-superclass");
     agree(&format!("class {class}, method native notify ()V")).by_rule("overrides-final-method");
     agree(&format!("class {class} extends {base}")).by_rule("class-not-found");
 }
@@ -101,8 +123,14 @@ fn guards_reflection_superclasses() {
 #[test]
 fn has_magic_accessors() {
     // Only JDK 8 lets other loaders extend it, and then verifies nothing.
-    let agreed = agree("class A extends sun/reflect/MagicAccessorImpl, method m ()V stack 0 locals 1 { pop }");
-    assert!(agreed.thrown().is_none_or(|thrown| thrown.rule == Some("class-not-found")));
+    let agreed = agree(
+        "class A extends sun/reflect/MagicAccessorImpl, method m ()V stack 0 locals 1 { pop }",
+    );
+    assert!(
+        agreed
+            .thrown()
+            .is_none_or(|thrown| thrown.rule == Some("class-not-found"))
+    );
 }
 
 #[test]

@@ -13,14 +13,23 @@ use rustix::process::{Pid, Signal, kill_process};
 
 /// Compiles all programs into a folder named after javac's option for debugging information.
 fn compile(debugging: &str, only: &[&str]) -> PathBuf {
-    let classes =
-        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("natives-{}{debugging}", common::jdk().release()));
+    let classes = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join(format!("natives-{}{debugging}", common::jdk().release()));
     let sources = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/javasrc/natives")).unwrap();
     let sources = sources.map(|entry| entry.unwrap().path());
     let status = Command::new(common::jdk().home().join("bin/javac"))
-        .args(["-J-XX:TieredStopAtLevel=1", "-Xlint:all", "-Werror", debugging, "-d"])
+        .args([
+            "-J-XX:TieredStopAtLevel=1",
+            "-Xlint:all",
+            "-Werror",
+            debugging,
+            "-d",
+        ])
         .arg(&classes)
-        .args(sources.filter(|source| only.is_empty() || only.iter().any(|name| source.ends_with(name))))
+        .args(
+            sources
+                .filter(|source| only.is_empty() || only.iter().any(|name| source.ends_with(name))),
+        )
         .status();
     assert!(status.unwrap().success(), "javac failed");
     classes
@@ -38,18 +47,42 @@ fn compare(
 ) {
     let mut ours = common::classproof();
     ours.arg("run");
-    let [expected, actual] = [Command::new(common::jdk().home().join("bin/java")), ours].map(|mut command| {
-        let folder = tempfile::tempdir().unwrap();
-        command.arg("-cp").arg(classes).args(arguments).envs(variables.iter().copied()).current_dir(&folder);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut output = BufReader::new(child.stdout.take().unwrap());
-        let mut text = drive(&mut child, &mut output).into_bytes();
-        output.read_to_end(&mut text).unwrap();
-        (String::from_utf8_lossy(&text).into_owned(), child.wait().unwrap().code())
-    });
-    assert!(!expected.0.is_empty() && expected.1 != Some(1), "the program fails on java:\n{}", expected.0);
+    let [expected, actual] =
+        [Command::new(common::jdk().home().join("bin/java")), ours].map(|mut command| {
+            let folder = tempfile::tempdir().unwrap();
+            command
+                .arg("-cp")
+                .arg(classes)
+                .args(arguments)
+                .envs(variables.iter().copied())
+                .current_dir(&folder);
+            let mut child = command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap();
+            let mut output = BufReader::new(child.stdout.take().unwrap());
+            let mut text = drive(&mut child, &mut output).into_bytes();
+            output.read_to_end(&mut text).unwrap();
+            (
+                String::from_utf8_lossy(&text).into_owned(),
+                child.wait().unwrap().code(),
+            )
+        });
+    assert!(
+        !expected.0.is_empty() && expected.1 != Some(1),
+        "the program fails on java:\n{}",
+        expected.0
+    );
     let difference = similar::TextDiff::from_lines(&expected.0, &actual.0);
-    assert!(expected.0 == actual.0, "{}", difference.unified_diff().context_radius(1).header("java", "classproof"));
+    assert!(
+        expected.0 == actual.0,
+        "{}",
+        difference
+            .unified_diff()
+            .context_radius(1)
+            .header("java", "classproof")
+    );
     assert_eq!(expected.1, actual.1);
 }
 
@@ -70,8 +103,17 @@ fn read_until(output: &mut dyn BufRead, last: &str) -> String {
 
 #[test]
 fn platform_in_each_locale_and_zone() {
-    for (locale, zone) in [("C", ""), ("C.UTF-8", ":Europe/Paris"), ("xx_YY.UTF-8", "ABC-5:30")] {
-        compare(&CLASSES, &["Platform"], &[("LC_ALL", locale), ("TZ", zone), ("GREETING", "grüß")], unattended);
+    for (locale, zone) in [
+        ("C", ""),
+        ("C.UTF-8", ":Europe/Paris"),
+        ("xx_YY.UTF-8", "ABC-5:30"),
+    ] {
+        compare(
+            &CLASSES,
+            &["Platform"],
+            &[("LC_ALL", locale), ("TZ", zone), ("GREETING", "grüß")],
+            unattended,
+        );
     }
 }
 
@@ -104,7 +146,10 @@ fn sockets() {
 #[test]
 fn socket_channels() {
     agrees(&["SocketChannels"]);
-    agrees(&["-Djava.nio.channels.spi.SelectorProvider=sun.nio.ch.PollSelectorProvider", "SocketChannels"]);
+    agrees(&[
+        "-Djava.nio.channels.spi.SelectorProvider=sun.nio.ch.PollSelectorProvider",
+        "SocketChannels",
+    ]);
 }
 
 /// Covers `failed_processes_name_the_step`.
@@ -121,7 +166,12 @@ fn management_beans() {
 #[test]
 fn null_pointer_messages() {
     agrees(&["NullPointers"]);
-    compare(&compile("-g:none", &["NullPointers.java", "Show.java"]), &["NullPointers"], &[], unattended);
+    compare(
+        &compile("-g:none", &["NullPointers.java", "Show.java"]),
+        &["NullPointers"],
+        &[],
+        unattended,
+    );
 }
 
 #[test]
@@ -150,7 +200,11 @@ fn waiting_for_a_handled_signal_is_no_deadlock() {
 fn sigquit_prints_the_threads_and_the_program_goes_on() {
     let mut command = common::classproof();
     command.args(["run", "-cp"]).arg(&*CLASSES).arg("Waiting");
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut output = BufReader::new(child.stdout.take().unwrap());
     read_until(&mut output, "not blocked");
     kill_process(Pid::from_child(&child), Signal::QUIT).unwrap();

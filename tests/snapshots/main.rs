@@ -27,26 +27,50 @@ const CLASSPROOF: &str = env!("CARGO_BIN_EXE_classproof");
 static FIXTURES: LazyLock<Vec<Fixture>> = LazyLock::new(|| Fixture::all(jdk()));
 
 fn fixture_named(name: &str) -> &'static Fixture {
-    FIXTURES.iter().find(|fixture| fixture.name == name).unwrap()
+    FIXTURES
+        .iter()
+        .find(|fixture| fixture.name == name)
+        .unwrap()
 }
 
 /// Nothing here writes a snapshot, so none can come from our own output. `FIXTURE=text` picks fixtures by name.
 fn assert_matches_snapshots(runner: &Runner) {
     let wanted = env::var("FIXTURE").unwrap_or_default();
-    let fixtures: Vec<_> = FIXTURES.iter().filter(|fixture| fixture.name.contains(&wanted)).collect();
-    assert!(!fixtures.is_empty(), "no fixture's name contains {wanted:?}");
+    let fixtures: Vec<_> = FIXTURES
+        .iter()
+        .filter(|fixture| fixture.name.contains(&wanted))
+        .collect();
+    assert!(
+        !fixtures.is_empty(),
+        "no fixture's name contains {wanted:?}"
+    );
     let faults = fixtures.par_iter().filter_map(|fixture| {
         let Some(expected) = stored::read(&fixture.name, jdk().release()) else {
-            return Some(format!("{} has no snapshot for JDK {}; run `{REGENERATE}`", fixture.name, jdk().release()));
+            return Some(format!(
+                "{} has no snapshot for JDK {}; run `{REGENERATE}`",
+                fixture.name,
+                jdk().release()
+            ));
         };
         let run = fixture.experiment().run(runner).unwrap();
-        (Comparison::of(slice::from_ref(&run.record), slice::from_ref(&expected)).differ > 0).then(|| {
-            let diff = TextDiff::from_lines(expected.to_string(), run.record.to_string());
-            format!("{}{}", diff.unified_diff().header(&fixture.name, &runner.name()), run.errors)
-        })
+        (Comparison::of(slice::from_ref(&run.record), slice::from_ref(&expected)).differ > 0).then(
+            || {
+                let diff = TextDiff::from_lines(expected.to_string(), run.record.to_string());
+                format!(
+                    "{}{}",
+                    diff.unified_diff().header(&fixture.name, &runner.name()),
+                    run.errors
+                )
+            },
+        )
     });
     let faults: Vec<_> = faults.collect();
-    assert!(faults.is_empty(), "{} fixtures differ from their snapshots:\n\n{}", faults.len(), faults.join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{} fixtures differ from their snapshots:\n\n{}",
+        faults.len(),
+        faults.join("\n")
+    );
 }
 
 #[test]
@@ -56,16 +80,31 @@ fn the_jvm_matches_the_snapshots() {
 
 #[test]
 fn classproof_matches_the_snapshots() {
-    assert_matches_snapshots(&Runner::Classproof { executable: CLASSPROOF.into(), jdk: jdk().clone() });
+    assert_matches_snapshots(&Runner::Classproof {
+        executable: CLASSPROOF.into(),
+        jdk: jdk().clone(),
+    });
 }
 
 #[test]
 fn every_snapshot_has_a_fixture() {
     let folder = stored::folder();
-    for entry in WalkDir::new(&folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
-        let path = entry.path().strip_prefix(&folder).unwrap().to_str().unwrap();
+    for entry in WalkDir::new(&folder)
+        .into_iter()
+        .map(Result::unwrap)
+        .filter(|entry| entry.file_type().is_file())
+    {
+        let path = entry
+            .path()
+            .strip_prefix(&folder)
+            .unwrap()
+            .to_str()
+            .unwrap();
         let name = path.split(['@', '.']).next().unwrap();
-        assert!(FIXTURES.iter().any(|fixture| fixture.name == name), "delete snapshots/{path}");
+        assert!(
+            FIXTURES.iter().any(|fixture| fixture.name == name),
+            "delete snapshots/{path}"
+        );
     }
 }
 
@@ -73,9 +112,18 @@ fn every_snapshot_has_a_fixture() {
 fn the_docs_link_only_to_fixtures_that_exist() {
     for page in ["docs/lifecycle.md", "docs/trace.md"] {
         let text = std::fs::read_to_string(fixture::repository().join(page)).unwrap();
-        let links: Vec<_> = text.split("](../").skip(1).map(|rest| rest.split(')').next().unwrap()).collect();
+        let links: Vec<_> = text
+            .split("](../")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap())
+            .collect();
         assert!(!links.is_empty());
-        links.iter().for_each(|link| assert!(fixture::repository().join(link).exists(), "{page} links to {link}"));
+        links.iter().for_each(|link| {
+            assert!(
+                fixture::repository().join(link).exists(),
+                "{page} links to {link}"
+            )
+        });
     }
 }
 
@@ -84,15 +132,30 @@ fn the_docs_link_only_to_fixtures_that_exist() {
 #[ignore = "rewrites the snapshots"]
 fn regenerate() {
     let homes = env::var_os("CLASSPROOF_JDKS");
-    let jdks = homes.map(|homes| env::split_paths(&homes).map(|home| Jdk::at(&home).unwrap()).collect());
+    let jdks = homes.map(|homes| {
+        env::split_paths(&homes)
+            .map(|home| Jdk::at(&home).unwrap())
+            .collect()
+    });
     let mut records = BTreeMap::<_, BTreeMap<_, _>>::new();
     for jdk in jdks.unwrap_or_else(|| vec![jdk().clone()]) {
-        assert!(stored::releases().any(|release| release == jdk.release()), "JDK {} has no snapshots", jdk.release());
+        assert!(
+            stored::releases().any(|release| release == jdk.release()),
+            "JDK {} has no snapshots",
+            jdk.release()
+        );
         let runner = Runner::Jvm(jdk.clone());
-        let runs = Fixture::all(&jdk).into_par_iter().map(|fixture| (fixture.experiment().run(&runner), fixture.name));
+        let runs = Fixture::all(&jdk)
+            .into_par_iter()
+            .map(|fixture| (fixture.experiment().run(&runner), fixture.name));
         for (run, name) in runs.collect::<Vec<_>>() {
-            records.entry(name).or_default().insert(jdk.release(), run.unwrap().record);
+            records
+                .entry(name)
+                .or_default()
+                .insert(jdk.release(), run.unwrap().record);
         }
     }
-    records.into_iter().for_each(|(name, by_release)| stored::write(&name, by_release));
+    records
+        .into_iter()
+        .for_each(|(name, by_release)| stored::write(&name, by_release));
 }

@@ -13,11 +13,16 @@ fn run(classes: &[&str], code: &str) -> Agreed {
             text += &format!("{class}\n");
             continue;
         }
-        let superclass = class.split_once(" extends ").map_or("java/lang/Object", |(_, rest)| &rest[..1]);
+        let superclass = class
+            .split_once(" extends ")
+            .map_or("java/lang/Object", |(_, rest)| &rest[..1]);
         let constructor = format!(
             "method public <init> ()V stack 1 locals 1 {{ aload_0, invokespecial {superclass} <init> ()V, return }}"
         );
-        text += &format!("== class\nversion 61, {}\n", class.replace("+new", &constructor));
+        text += &format!(
+            "== class\nversion 61, {}\n",
+            class.replace("+new", &constructor)
+        );
     }
     common::agree(&format!(
         "{text}== class\nversion 61, class public super Driver\n\
@@ -31,34 +36,48 @@ fn new(class: &str) -> String {
 }
 
 const ABSTRACT_M: &str = "class public abstract interface I, method public abstract m ()V";
-const DEFAULT_M: &str = "class public abstract interface I, method public m ()V stack 0 locals 1 { return }";
+const DEFAULT_M: &str =
+    "class public abstract interface I, method public m ()V stack 0 locals 1 { return }";
 const OTHER_DEFAULT: &str = "method public other ()V stack 0 locals 1 { return }";
 const SHARED: &str = "class public super S";
 const CHILD: &str = "== loader web parent=app child-first";
 
 #[test]
 fn a_reference_resolves_to_the_stub_of_a_type_with_defaults() {
-    let classes = [ABSTRACT_M, &format!("class public abstract interface J implements I, {OTHER_DEFAULT}")];
+    let classes = [
+        ABSTRACT_M,
+        &format!("class public abstract interface J implements I, {OTHER_DEFAULT}"),
+    ];
     run(&classes, "invokestatic @interface J m ()V").saying("Expected static method 'void J.m()'");
 }
 
 #[test]
 fn a_stub_asks_its_loader_for_its_error() {
-    let classes = [&format!("{ABSTRACT_M}, {OTHER_DEFAULT}"), "class public super C implements I, +new"];
-    run(&classes, &format!("{}, invokevirtual C m ()V", new("C"))).saying("Method C.m()V is abstract");
+    let classes = [
+        &format!("{ABSTRACT_M}, {OTHER_DEFAULT}"),
+        "class public super C implements I, +new",
+    ];
+    run(&classes, &format!("{}, invokevirtual C m ()V", new("C")))
+        .saying("Method C.m()V is abstract");
 }
 
 #[test]
 fn a_superclasss_static_method_wins_over_a_stub() {
     let parent = "class public super P, method public static m ()V stack 0 locals 0 { return }";
-    let classes = [&format!("{ABSTRACT_M}, {OTHER_DEFAULT}"), parent, "class public super C extends P implements I"];
+    let classes = [
+        &format!("{ABSTRACT_M}, {OTHER_DEFAULT}"),
+        parent,
+        "class public super C extends P implements I",
+    ];
     run(&classes, "invokestatic C m ()V").accepts();
-    run(&classes, "aconst_null, invokevirtual C m ()V").saying("Expecting non-static method 'void P.m()'");
+    run(&classes, "aconst_null, invokevirtual C m ()V")
+        .saying("Expecting non-static method 'void P.m()'");
 }
 
 #[test]
 fn a_private_namesake_keeps_a_default_method_from_a_subclass() {
-    let parent = "class public super P implements I, +new, method private m ()V stack 0 locals 1 { return }";
+    let parent =
+        "class public super P implements I, +new, method private m ()V stack 0 locals 1 { return }";
     let classes = [DEFAULT_M, parent, "class public super C extends P, +new"];
     run(&classes, &format!("{}, invokeinterface I m ()V", new("C"))).rejects("AbstractMethodError");
 }
@@ -73,7 +92,10 @@ fn a_super_call_that_finds_nothing_names_the_interface() {
 #[test]
 fn a_reference_that_has_worked_fails_in_other_words() {
     let parent = "class public super P, +new, method public m ()V stack 0 locals 1 { return }";
-    let classes = [parent, "class public super C extends P, +new, method public abstract m ()V"];
+    let classes = [
+        parent,
+        "class public super C extends P, +new, method public abstract m ()V",
+    ];
     let call = |class| format!("{}, invokevirtual P m ()V", new(class));
     run(&classes, &call("C")).saying("Receiver class C");
     run(&classes, &format!("{}, {}", call("P"), call("C"))).saying("Missing implementation");
@@ -83,12 +105,20 @@ fn a_reference_that_has_worked_fails_in_other_words() {
 fn a_static_fields_class_is_initialised_before_its_constraint_is_imposed() {
     let holder = "class public super H, field public static f LS;, \
                   method static <clinit> ()V stack 1 locals 0 { ldc @class S, return }";
-    run(&[SHARED, holder, CHILD, SHARED], "ldc @class S, getstatic H f LS;").saying("when resolving field");
+    run(
+        &[SHARED, holder, CHILD, SHARED],
+        "ldc @class S, getstatic H f LS;",
+    )
+    .saying("when resolving field");
 }
 
 #[test]
 fn a_handle_finds_its_member_before_it_loads_its_types() {
-    run(&["class public super C"], "ldc @handle invokestatic C m (LAbsent;)V").rejects("NoSuchMethodError");
+    run(
+        &["class public super C"],
+        "ldc @handle invokestatic C m (LAbsent;)V",
+    )
+    .rejects("NoSuchMethodError");
 }
 
 #[test]
@@ -112,14 +142,20 @@ fn a_method_type_asks_no_loader_for_the_classes_of_java_lang() {
 
 #[test]
 fn a_handle_through_an_interface_meets_objects_protected_method() {
-    let clone = "class public abstract interface I, method public abstract clone ()Ljava/lang/Object;";
+    let clone =
+        "class public abstract interface I, method public abstract clone ()Ljava/lang/Object;";
     let classes = [clone, "class public abstract interface J implements I"];
-    run(&classes, "ldc @handle invokeinterface J clone ()Ljava/lang/Object;").rejects("IllegalAccessError");
+    run(
+        &classes,
+        "ldc @handle invokeinterface J clone ()Ljava/lang/Object;",
+    )
+    .rejects("IllegalAccessError");
 }
 
 #[test]
 fn a_handle_checks_the_kind_of_its_reference() {
-    run(&[ABSTRACT_M], "ldc @handle invokevirtual I m ()V").saying("Inconsistent constant pool data");
+    run(&[ABSTRACT_M], "ldc @handle invokevirtual I m ()V")
+        .saying("Inconsistent constant pool data");
 }
 
 #[test]
@@ -132,17 +168,31 @@ fn a_missing_nest_host_is_named_with_slashes() {
 fn a_conflict_lists_abstract_and_overridden_methods_too() {
     let with_default = |name| DEFAULT_M.replace("interface I", &format!("interface {name}"));
     let call = format!("{}, invokevirtual C m ()V", new("C"));
-    let classes = [ABSTRACT_M, &with_default("J"), &with_default("K"), "class public super C implements J I K, +new"];
+    let classes = [
+        ABSTRACT_M,
+        &with_default("J"),
+        &with_default("K"),
+        "class public super C implements J I K, +new",
+    ];
     run(&classes, &call).saying("J.m I.m K.m");
-    let classes =
-        [DEFAULT_M, &with_default("J"), &with_default("K implements I"), "class public super C implements K J, +new"];
+    let classes = [
+        DEFAULT_M,
+        &with_default("J"),
+        &with_default("K implements I"),
+        "class public super C implements K J, +new",
+    ];
     run(&classes, &call).saying("K.m I.m J.m");
 }
 
 #[test]
 fn a_reference_that_has_selected_a_stub_has_worked() {
-    let hidden = "class public super H implements I, +new, method m ()V stack 0 locals 1 { return }";
-    let classes = [&format!("{ABSTRACT_M}, {OTHER_DEFAULT}"), "class public super C implements I, +new", hidden];
+    let hidden =
+        "class public super H implements I, +new, method m ()V stack 0 locals 1 { return }";
+    let classes = [
+        &format!("{ABSTRACT_M}, {OTHER_DEFAULT}"),
+        "class public super C implements I, +new",
+        hidden,
+    ];
     let code = format!(
         "a: {}, invokeinterface I m ()V, b: aconst_null, areturn, catch any from a to b using c, \
          c: frame same stack java/lang/Throwable, pop, {}, invokeinterface I m ()V",
@@ -155,9 +205,18 @@ fn a_reference_that_has_selected_a_stub_has_worked() {
 #[test]
 fn a_private_namesake_keeps_a_default_method_from_replacing_a_stub() {
     let top = "class public super P, +new, method private m ()V stack 0 locals 1 { return }";
-    let (stubbed, default) = ("class public super Q extends P implements I, +new", DEFAULT_M.replace(" I,", " J,"));
+    let (stubbed, default) = (
+        "class public super Q extends P implements I, +new",
+        DEFAULT_M.replace(" I,", " J,"),
+    );
     let bottom = "class public super C extends Q implements J, +new";
-    let classes = [&format!("{ABSTRACT_M}, {OTHER_DEFAULT}"), &default, top, stubbed, bottom];
+    let classes = [
+        &format!("{ABSTRACT_M}, {OTHER_DEFAULT}"),
+        &default,
+        top,
+        stubbed,
+        bottom,
+    ];
     run(&classes, &format!("{}, invokeinterface J m ()V", new("C"))).rejects("AbstractMethodError");
 }
 
@@ -165,7 +224,9 @@ fn a_private_namesake_keeps_a_default_method_from_replacing_a_stub() {
 fn a_stub_in_a_receiver_without_the_interface_leaves_the_reference_unresolved() {
     let classes = [
         ABSTRACT_M,
-        &format!("class public abstract interface J, method public abstract m ()V, {OTHER_DEFAULT}"),
+        &format!(
+            "class public abstract interface J, method public abstract m ()V, {OTHER_DEFAULT}"
+        ),
         "class public super C implements J, +new",
         "class public super D implements I, method public abstract m ()V, +new",
     ];
@@ -183,12 +244,16 @@ fn a_virtual_call_selects_the_abstract_method_that_its_class_meets_first() {
     let again = "class public abstract interface J implements I, method public abstract m ()V";
     let call = |class: &str, named: &str| format!("{}, invokevirtual {named} m ()V", new(class));
     let below = "class public super D extends C implements J, +new";
-    run(&[ABSTRACT_M, again, "class public super C implements J, +new"], &call("C", "C"))
-        .saying("Selected method is 'abstract void J.m()'");
+    run(
+        &[ABSTRACT_M, again, "class public super C implements J, +new"],
+        &call("C", "C"),
+    )
+    .saying("Selected method is 'abstract void J.m()'");
     for interfaces in ["I", "J", "I J", "J I"] {
         let above = format!("class public super C implements {interfaces}, +new");
         for (class, named) in [("C", "C"), ("D", "C"), ("D", "D")] {
-            run(&[ABSTRACT_M, again, &above, below], &call(class, named)).rejects("AbstractMethodError");
+            run(&[ABSTRACT_M, again, &above, below], &call(class, named))
+                .rejects("AbstractMethodError");
         }
     }
 }
@@ -201,7 +266,11 @@ fn a_resolved_call_misses_the_abstract_method_that_its_class_meets_first() {
         "class public super C implements J, +new",
         "class public super D extends C, method public m ()V stack 0 locals 1 { return }, +new",
     ];
-    let code = format!("{}, invokevirtual C m ()V, {}, invokevirtual C m ()V", new("D"), new("C"));
+    let code = format!(
+        "{}, invokevirtual C m ()V, {}, invokevirtual C m ()V",
+        new("D"),
+        new("C")
+    );
     run(&classes, &code).saying("Missing implementation");
 }
 
@@ -215,8 +284,10 @@ fn an_abstract_method_of_an_indirect_superinterface_is_resolved_before_that_of_a
         "class public super C implements Direct J, +new",
         "class public super D implements K, +new",
     ];
-    run(&classes, &format!("{}, invokevirtual C m ()V", new("C"))).saying("of interface I. Selected method");
+    run(&classes, &format!("{}, invokevirtual C m ()V", new("C")))
+        .saying("of interface I. Selected method");
     run(&classes, &format!("{}, invokeinterface K m ()V", new("D"))).saying("of interface I.");
-    let call = run(&classes, &format!("{}, invokevirtual D m ()V", new("D"))).saying("of interface I.");
+    let call =
+        run(&classes, &format!("{}, invokevirtual D m ()V", new("D"))).saying("of interface I.");
     assert!(!call.thrown().unwrap().message.contains("Selected method"));
 }

@@ -25,9 +25,11 @@ fn trace(fixture: &str) -> String {
 #[track_caller]
 fn assert_explains(fixture: &str, parts: &[&str]) -> String {
     let trace = trace(fixture);
-    parts
-        .iter()
-        .fold(&*trace, |rest, part| rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in\n{trace}")).1);
+    parts.iter().fold(&*trace, |rest, part| {
+        rest.split_once(part)
+            .unwrap_or_else(|| panic!("no {part:?} in\n{trace}"))
+            .1
+    });
     trace
 }
 
@@ -41,12 +43,17 @@ fn a_cycle_shows_its_nesting_and_the_read_that_came_too_early() {
         "read at Logger.<clinit>(Main.java:15)",
         "set at Config.<clinit>(Main.java:11)",
     ];
-    assert!(!assert_explains("initialisers/cycle-yields-null", &parts).contains("java.lang.Object"));
+    assert!(
+        !assert_explains("initialisers/cycle-yields-null", &parts).contains("java.lang.Object")
+    );
 }
 
 #[test]
 fn counting_up_from_zero_is_an_early_read_only_if_the_initialiser_resets_it() {
-    let trace = assert_explains("preparation/singleton-before-counters", &["! Singleton.assigned was read as 0"]);
+    let trace = assert_explains(
+        "preparation/singleton-before-counters",
+        &["! Singleton.assigned was read as 0"],
+    );
     assert!(!trace.contains("Singleton.plain was"), "{trace}");
 }
 
@@ -59,28 +66,44 @@ fn a_later_error_names_the_first_failure() {
         "at Broken.<clinit>(Main.java:16)",
     ];
     assert_explains("threads/failure-seen-by-another-thread", &parts);
-    assert_explains("initialisers/parent-failure-spreads", &["initialize class First", "initialiser of Parent failed"]);
+    assert_explains(
+        "initialisers/parent-failure-spreads",
+        &["initialize class First", "initialiser of Parent failed"],
+    );
 }
 
 #[test]
 fn a_deadlock_shows_its_cycle() {
-    let wait = "thread \"left\" is initialising Left and waits for \"right\" to finish initialising Right";
+    let wait =
+        "thread \"left\" is initialising Left and waits for \"right\" to finish initialising Right";
     assert_explains(
         "threads/cycle-deadlocks",
-        &["! initialisation deadlock: Left -> Right -> Left", wait, "in new Right"],
+        &[
+            "! initialisation deadlock: Left -> Right -> Left",
+            wait,
+            "in new Right",
+        ],
     );
 }
 
 #[test]
 fn a_broken_constraint_shows_both_classes() {
-    let parts =
-        ["! java.lang.LinkageError", "invokestatic Main.publish", "Event is 2 different", "by app", "by plugin"];
+    let parts = [
+        "! java.lang.LinkageError",
+        "invokestatic Main.publish",
+        "Event is 2 different",
+        "by app",
+        "by plugin",
+    ];
     assert_explains("identity/constraint-at-the-call", &parts);
     assert_explains(
         "identity/constraint-at-a-later-load",
         &["wants to load", "Event was already defined by app from /"],
     );
-    assert_explains("identity/cast-across-loaders", &["! java.lang.ClassCastException", "Token is 2 different"]);
+    assert_explains(
+        "identity/cast-across-loaders",
+        &["! java.lang.ClassCastException", "Token is 2 different"],
+    );
 }
 
 #[test]
@@ -97,20 +120,29 @@ fn a_leaked_loader_shows_what_holds_it() {
 
 #[test]
 fn a_verifiers_loads_stand_under_it() {
-    assert_explains("verification/loads-catch-types", &["  verify Main\n  | load Trouble"]);
+    assert_explains(
+        "verification/loads-catch-types",
+        &["  verify Main\n  | load Trouble"],
+    );
 }
 
 #[test]
 fn the_jdks_classes_are_shown_on_request() {
     let output = run("passive/array-creation", &["--trace=all"]);
     assert_eq!(output.stdout, b"10\n");
-    assert!(String::from_utf8_lossy(&output.stderr).contains("load java.lang.Object by bootstrap from jrt:/java.base"));
+    assert!(
+        String::from_utf8_lossy(&output.stderr)
+            .contains("load java.lang.Object by bootstrap from jrt:/java.base")
+    );
 }
 
 #[test]
 fn a_timeline_is_json_whose_spans_nest() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let output = run("initialisers/cycle-yields-null", &["--trace-file", file.path().to_str().unwrap()]);
+    let output = run(
+        "initialisers/cycle-yields-null",
+        &["--trace-file", file.path().to_str().unwrap()],
+    );
     assert!(output.status.success() && output.stderr.is_empty());
     let events: Vec<Value> = serde_json::from_reader(file).unwrap();
     let mut open = Vec::new();

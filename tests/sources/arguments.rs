@@ -22,9 +22,16 @@ fn argument_files_and_wildcards_expand_as_in_java() {
     for name in ["b.jar", "a.JAR", "c.Jar", "d.zip", "sub/e.jar", ".f.jar"] {
         project.write(&format!("lib/{name}"), "");
     }
-    let class_path = format!("{}:{}/*", project.path("classes").display(), project.path("lib").display());
+    let class_path = format!(
+        "{}:{}/*",
+        project.path("classes").display(),
+        project.path("lib").display()
+    );
     let ours = std::env::join_paths(expand_class_path(&class_path).unwrap()).unwrap();
-    assert_eq!(ours.to_str().unwrap(), project.java(&format!("-cp '{class_path}' Echo")).stdout);
+    assert_eq!(
+        ours.to_str().unwrap(),
+        project.java(&format!("-cp '{class_path}' Echo")).stdout
+    );
 
     // The launcher of JDK 8 has no argument files.
     if crate::common::dialect().has_modules() {
@@ -32,16 +39,26 @@ fn argument_files_and_wildcards_expand_as_in_java() {
                     \"open to the end\n\"\" @again \"#not\" last";
         let file = project.write("arguments", text).path("arguments");
         let ours = expand_argument(&format!("@{}", file.display())).unwrap();
-        assert_eq!(ours[1..].join("|"), project.java("-cp classes @arguments").stdout);
+        assert_eq!(
+            ours[1..].join("|"),
+            project.java("-cp classes @arguments").stdout
+        );
     }
 }
 
 #[test]
 fn an_argument_file_as_people_save_it() {
     let project = Project::new();
-    project.assemble("bïn dir", "version 52, class A extends B").assemble("lib", "version 52, class B");
-    project.write("saved", "\u{FEFF}-cp lib  \r\n\"bïn dir\"\t\r\n").write("utf-16", b"\xFF\xFEl\0i\0b\0");
-    assert_eq!(project.report("verify @saved"), project.report("verify 'bïn dir' --class-path=lib"));
+    project
+        .assemble("bïn dir", "version 52, class A extends B")
+        .assemble("lib", "version 52, class B");
+    project
+        .write("saved", "\u{FEFF}-cp lib  \r\n\"bïn dir\"\t\r\n")
+        .write("utf-16", b"\xFF\xFEl\0i\0b\0");
+    assert_eq!(
+        project.report("verify @saved"),
+        project.report("verify 'bïn dir' --class-path=lib")
+    );
     assert_eq!(project.findings("verify @saved"), [""; 0]);
     project.refuses("verify @utf-16", &["utf-16", "UTF-8"]);
     project.refuses("verify @absent", &["absent", "No such file"]);
@@ -60,15 +77,31 @@ fn the_program_ends_the_options() {
         (launch.assertions.packages, launch.assertions.classes),
         (vec![("p".into(), true)], vec![("p.C".into(), false)])
     );
-    assert_eq!(launch.add_exports[1], Grant { module: "m".into(), package: "p".into(), target: "y".into() });
-    assert_eq!((launch.class_path.as_deref(), launch.main), (Some("one"), Some(Main::Class("Main".into()))));
+    assert_eq!(
+        launch.add_exports[1],
+        Grant {
+            module: "m".into(),
+            package: "p".into(),
+            target: "y".into()
+        }
+    );
+    assert_eq!(
+        (launch.class_path.as_deref(), launch.main),
+        (Some("one"), Some(Main::Class("Main".into())))
+    );
     assert_eq!(launch.arguments, ["-cp", "@two"]);
     assert_eq!(
         parse("--module=m/p.C -x").unwrap().main,
-        Some(Main::Module { module: "m".into(), class: Some("p.C".into()) })
+        Some(Main::Module {
+            module: "m".into(),
+            class: Some("p.C".into())
+        })
     );
     assert_eq!(parse("-jar a.jar -jar").unwrap().arguments, ["-jar"]);
-    assert_eq!(parse("A.java").unwrap().main, Some(Main::SourceFile("A.java".into())));
+    assert_eq!(
+        parse("A.java").unwrap().main,
+        Some(Main::SourceFile("A.java".into()))
+    );
 }
 
 #[test]

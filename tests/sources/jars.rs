@@ -29,8 +29,14 @@ public class Reader {
 
 /// The two classes under `prefix`, marked by a field called `mark`.
 fn classes(prefix: &str, mark: &str) -> Vec<Entry> {
-    let marked = |name| class(&format!("version 52, class public {name}, field public {mark} I"));
-    ["p/A", "B"].map(|name| Entry::deflated(&format!("{prefix}{name}.class"), marked(name))).into()
+    let marked = |name| {
+        class(&format!(
+            "version 52, class public {name}, field public {mark} I"
+        ))
+    };
+    ["p/A", "B"]
+        .map(|name| Entry::deflated(&format!("{prefix}{name}.class"), marked(name)))
+        .into()
 }
 
 fn with_manifest(manifest: &str, entries: &[Vec<Entry>]) -> Vec<u8> {
@@ -50,20 +56,39 @@ fn ours(project: &Project, jar: &str) -> String {
     let _ = builder.add_listed(&project.path(jar));
     let class_path = builder.build();
     let field = |name: &str| {
-        let options = ParseOptions { dialect: common::dialect(), expected_name: Some(name.as_bytes()), trusted: false };
+        let options = ParseOptions {
+            dialect: common::dialect(),
+            expected_name: Some(name.as_bytes()),
+            trusted: false,
+        };
         let file = classfile::parse(class_path.find(name.as_bytes())?.1.ok()?, options).ok()?;
         Some(String::from_utf8_lossy(file.utf8(file.fields[0].name)).into_owned())
     };
-    format!("{jar} {}", ["p/A", "B"].map(|name| field(name).unwrap_or("-".into())).join(" "))
+    format!(
+        "{jar} {}",
+        ["p/A", "B"]
+            .map(|name| field(name).unwrap_or("-".into()))
+            .join(" ")
+    )
 }
 
 /// Asserts that we read the jars as the JVM does, and gives what both made of them.
 fn agree(project: &Project, jars: &[(&str, Vec<u8>)]) -> String {
     let names: Vec<String> = jars.iter().map(|(name, _)| format!("{name}.jar")).collect();
-    names.iter().zip(jars).for_each(|(name, (_, bytes))| _ = project.write(name, bytes));
-    let theirs = project.compile("reader", "", &[READER]).java(&format!("-cp reader Reader {}", names.join(" ")));
+    names
+        .iter()
+        .zip(jars)
+        .for_each(|(name, (_, bytes))| _ = project.write(name, bytes));
+    let theirs = project
+        .compile("reader", "", &[READER])
+        .java(&format!("-cp reader Reader {}", names.join(" ")));
     let ours: Vec<String> = names.iter().map(|name| ours(project, name)).collect();
-    assert_eq!(ours, theirs.stdout.lines().collect::<Vec<_>>(), "{}", theirs.stderr);
+    assert_eq!(
+        ours,
+        theirs.stdout.lines().collect::<Vec<_>>(),
+        "{}",
+        theirs.stderr
+    );
     theirs.stdout
 }
 
@@ -75,23 +100,49 @@ fn zip_files_of_every_shape() {
     let with = |other: Entry| zip(&[vec![other], base.clone()].concat());
     let commented = |comment: &[u8]| {
         let plain = zip(&base);
-        [&plain[..plain.len() - 2], &(comment.len() as u16).to_le_bytes(), comment].concat()
+        [
+            &plain[..plain.len() - 2],
+            &(comment.len() as u16).to_le_bytes(),
+            comment,
+        ]
+        .concat()
     };
     let fillers = (0..0x1_0000).map(|number| Entry::stored(&number.to_string(), ""));
     project
-        .assemble("classes", "version 52, class public p/A, field public streamed I")
+        .assemble(
+            "classes",
+            "version 52, class public p/A, field public streamed I",
+        )
         .tool("jar", "cf by-tool.jar -C classes .");
     let read = agree(
         &project,
         &[
-            ("stored", zip(&[Entry::stored("B.class", class("version 52, class public B, field public stored I"))])),
+            (
+                "stored",
+                zip(&[Entry::stored(
+                    "B.class",
+                    class("version 52, class public B, field public stored I"),
+                )]),
+            ),
             ("streamed", project.read("by-tool.jar")),
-            ("zip64", zip(&fillers.chain(base.clone()).collect::<Vec<_>>())),
-            ("script", [b"#!/bin/sh\nexec java -jar \"$0\"\n", &*zip(&base)].concat()),
+            (
+                "zip64",
+                zip(&fillers.chain(base.clone()).collect::<Vec<_>>()),
+            ),
+            (
+                "script",
+                [b"#!/bin/sh\nexec java -jar \"$0\"\n", &*zip(&base)].concat(),
+            ),
             ("padded", [&*zip(&base), &[0; 100]].concat()),
             ("comment", commented(b"a comment")),
-            ("end-record-in-comment", commented(&[&b"PK\x05\x06"[..], &[1; 30]].concat())),
-            ("duplicates", zip(&[classes("", "first"), classes("", "last")].concat())),
+            (
+                "end-record-in-comment",
+                commented(&[&b"PK\x05\x06"[..], &[1; 30]].concat()),
+            ),
+            (
+                "duplicates",
+                zip(&[classes("", "first"), classes("", "last")].concat()),
+            ),
             ("checksum", tampered(|entry| entry.checksum ^= 1)),
             ("declared-short", tampered(|entry| entry.size -= 3)),
             ("declared-long", tampered(|entry| entry.size += 3)),
@@ -104,19 +155,45 @@ fn zip_files_of_every_shape() {
                         size: entry.size,
                         ..Entry::deflated(
                             "p/A.class",
-                            [class("version 52, class public p/A, field public base I"), vec![7; 999]].concat(),
+                            [
+                                class("version 52, class public p/A, field public base I"),
+                                vec![7; 999],
+                            ]
+                            .concat(),
                         )
                     }
                 }),
             ),
-            ("encrypted", with(Entry { flags: 1, ..Entry::stored("secret", "x") })),
-            ("bzip2", with(Entry { method: 12, ..Entry::stored("other", "x") })),
-            ("latin-1-name", with(Entry { name: b"caf\xE9".into(), ..Entry::stored("", "x") })),
+            (
+                "encrypted",
+                with(Entry {
+                    flags: 1,
+                    ..Entry::stored("secret", "x")
+                }),
+            ),
+            (
+                "bzip2",
+                with(Entry {
+                    method: 12,
+                    ..Entry::stored("other", "x")
+                }),
+            ),
+            (
+                "latin-1-name",
+                with(Entry {
+                    name: b"caf\xE9".into(),
+                    ..Entry::stored("", "x")
+                }),
+            ),
         ],
     );
-    for expected in
-        ["streamed.jar streamed", "zip64.jar base", "script.jar base", "duplicates.jar last", "past-size.jar base"]
-    {
+    for expected in [
+        "streamed.jar streamed",
+        "zip64.jar base",
+        "script.jar base",
+        "duplicates.jar last",
+        "past-size.jar base",
+    ] {
         assert!(read.contains(expected), "{read}");
     }
 }
@@ -125,9 +202,16 @@ fn zip_files_of_every_shape() {
 #[test]
 fn manifests_and_versions() {
     let versioned = |manifest: &str, versions: &[&str]| {
-        let copies =
-            versions.iter().map(|version| classes(&format!("META-INF/versions/{version}/"), &format!("v{version}")));
-        with_manifest(manifest, &copies.chain([classes("", "base")]).collect::<Vec<_>>())
+        let copies = versions.iter().map(|version| {
+            classes(
+                &format!("META-INF/versions/{version}/"),
+                &format!("v{version}"),
+            )
+        });
+        with_manifest(
+            manifest,
+            &copies.chain([classes("", "base")]).collect::<Vec<_>>(),
+        )
     };
     let flagged = |versions| versioned("Multi-Release: true\n", versions);
     let saying = |manifest: &str| versioned(manifest, &["9"]);
@@ -141,12 +225,18 @@ fn manifests_and_versions() {
             ("leading-zero", flagged(&["09"])),
             ("unflagged", saying("Manifest-Version: 1.0\n")),
             ("any-case", saying("multi-release: TRUE\r\n")),
-            ("lower-case-path", zip(&[vec![lower_case], classes("META-INF/versions/9/", "v9")].concat())),
+            (
+                "lower-case-path",
+                zip(&[vec![lower_case], classes("META-INF/versions/9/", "v9")].concat()),
+            ),
             ("old-mac-lines", saying("A: b\rMulti-Release: true\r")),
             ("no-final-newline", saying("Multi-Release: true")),
             ("trailing-space", saying("Multi-Release: true \n")),
             ("continued", saying("Multi-Release: tr\n ue\n")),
-            ("in-a-section", saying("A: b\n\nName: x\nMulti-Release: true\n")),
+            (
+                "in-a-section",
+                saying("A: b\n\nName: x\nMulti-Release: true\n"),
+            ),
             ("byte-order-mark", saying("\u{FEFF}A: b\n")),
             ("no-space", saying("A:b\n")),
             ("bad-with-class-path", saying("A:b\nClass-Path: x\n")),
@@ -154,21 +244,39 @@ fn manifests_and_versions() {
             ("bad-main-section", saying("Multi-Release: true\nbad\n")),
             ("nameless-section", saying("A: b\n\nB: c\n")),
             ("longest-line", saying(&format!("A: {}\n", "x".repeat(508)))),
-            ("too-long-line", saying(&format!("A: {}\n", "x".repeat(509)))),
+            (
+                "too-long-line",
+                saying(&format!("A: {}\n", "x".repeat(509))),
+            ),
         ],
     );
-    assert_eq!(read.contains("any-case.jar v9"), common::dialect().reads_multi_release_jars(), "{read}");
+    assert_eq!(
+        read.contains("any-case.jar v9"),
+        common::dialect().reads_multi_release_jars(),
+        "{read}"
+    );
 }
 
 /// Covers `follows_jar_index`.
 #[test]
 fn class_paths_in_manifests() {
     let project = Project::new();
-    project.write("other.jar", zip(&classes("", "other"))).write("a b/spaced.jar", zip(&classes("", "spaced")));
-    project.assemble("folder", "version 52, class public p/A, field public folder I");
-    project.write("back.jar", with_manifest("Class-Path: cycle.jar back.jar other.jar\n", &[]));
+    project
+        .write("other.jar", zip(&classes("", "other")))
+        .write("a b/spaced.jar", zip(&classes("", "spaced")));
+    project.assemble(
+        "folder",
+        "version 52, class public p/A, field public folder I",
+    );
+    project.write(
+        "back.jar",
+        with_manifest("Class-Path: cycle.jar back.jar other.jar\n", &[]),
+    );
     let naming = |urls: &str| with_manifest(&format!("Class-Path: {urls}\n"), &[]);
-    let index = Entry::stored("META-INF/INDEX.LIST", "JarIndex-Version: 1.0\n\nindexed.jar\nq\n\n");
+    let index = Entry::stored(
+        "META-INF/INDEX.LIST",
+        "JarIndex-Version: 1.0\n\nindexed.jar\nq\n\n",
+    );
     let read = agree(
         &project,
         &[
@@ -176,7 +284,10 @@ fn class_paths_in_manifests() {
             ("encoded", naming("a%20b/spaced.jar")),
             ("wrapped", naming("oth\n er.jar")),
             ("scheme", naming("file:other.jar")),
-            ("absolute", naming(&format!("file://{}", project.path("other.jar").display()))),
+            (
+                "absolute",
+                naming(&format!("file://{}", project.path("other.jar").display())),
+            ),
             ("dots", naming("absent/../other.jar")),
             ("unknown-scheme", naming("jrt:other.jar")),
             ("wildcard", naming("a%20b/*")),
@@ -184,20 +295,31 @@ fn class_paths_in_manifests() {
             ("folder-without-slash", naming("folder")),
             ("cycle", naming("back.jar")),
             ("depth-first", naming("back.jar a%20b/spaced.jar")),
-            ("indexed", with_manifest("Class-Path: other.jar\n", &[vec![index]])),
+            (
+                "indexed",
+                with_manifest("Class-Path: other.jar\n", &[vec![index]]),
+            ),
         ],
     );
-    assert!(read.contains("cycle.jar other") && read.contains("encoded.jar spaced"), "{read}");
+    assert!(
+        read.contains("cycle.jar other") && read.contains("encoded.jar spaced"),
+        "{read}"
+    );
 }
 
 #[test]
 fn a_jmod_shows_its_classes() {
     let project = Project::new();
-    let entries =
-        [Entry::deflated("classes/p/A.class", class("version 52, class p/A")), Entry::stored("lib/B.class", "")];
+    let entries = [
+        Entry::deflated("classes/p/A.class", class("version 52, class p/A")),
+        Entry::stored("lib/B.class", ""),
+    ];
     project.write("m.jmod", [b"JM\x01\x00", &*zip(&entries)].concat());
     let report = project.report("verify m.jmod");
-    assert_eq!((&report["classes"], &report["findings"]), (&1.into(), &serde_json::json!([])));
+    assert_eq!(
+        (&report["classes"], &report["findings"]),
+        (&1.into(), &serde_json::json!([]))
+    );
 }
 
 #[test]
@@ -211,9 +333,18 @@ fn a_superclass_is_read_again_for_the_subclasses_that_are_judged_after_it() {
         "class q/MayRead extends p/Hiding, method static f (Lp/Hiding;)I stack 1 locals 1 { aload_0, getfield p/Hiding f I, ireturn }",
     ];
     let project = Project::new();
-    project.write("a.jar", zip(&entries.map(|class| class_entry(&format!("version 52, {class}")))));
-    project.classproof("diff verify a.jar").says(&["6 agree", "0 differ"]);
-    project.classproof("verify a.jar").says(&["2 errors", "overrides final method", "Bad access to protected"]);
+    project.write(
+        "a.jar",
+        zip(&entries.map(|class| class_entry(&format!("version 52, {class}")))),
+    );
+    project
+        .classproof("diff verify a.jar")
+        .says(&["6 agree", "0 differ"]);
+    project.classproof("verify a.jar").says(&[
+        "2 errors",
+        "overrides final method",
+        "Bad access to protected",
+    ]);
 }
 
 #[test]
@@ -223,15 +354,44 @@ fn the_first_jar_of_a_split_package_that_has_a_class_supplies_it() {
     for (jar, classes) in [
         ("a.jar", vec![format!("{open} p/Other")]),
         ("b.jar", vec![format!("{open} p/One")]),
-        ("c.jar", vec![format!("{sealed} p/One"), format!("{sealed} p/Two")]),
-        ("d.jar", vec![format!("{open} p/Two"), format!("{open} A extends p/One"), format!("{open} B extends p/Two")]),
+        (
+            "c.jar",
+            vec![format!("{sealed} p/One"), format!("{sealed} p/Two")],
+        ),
+        (
+            "d.jar",
+            vec![
+                format!("{open} p/Two"),
+                format!("{open} A extends p/One"),
+                format!("{open} B extends p/Two"),
+            ],
+        ),
     ] {
-        project.write(jar, zip(&classes.iter().map(|class| class_entry(class)).collect::<Vec<_>>()));
+        project.write(
+            jar,
+            zip(&classes
+                .iter()
+                .map(|class| class_entry(class))
+                .collect::<Vec<_>>()),
+        );
     }
     project.assemble("folder", &format!("{open} p/Two"));
-    project.classproof("diff verify a.jar b.jar c.jar d.jar").says(&["5 agree", "0 differ"]);
-    project.classproof("verify a.jar b.jar c.jar d.jar").says(&["5 classes judged", "1 error", "B cannot inherit"]);
-    project.write("user.jar", zip(&[class_entry(&format!("{open} B extends p/Two"))]));
-    project.classproof("verify -cp a.jar:folder:c.jar user.jar").says(&["no errors"]);
-    project.classproof("verify -cp a.jar:c.jar:folder user.jar").says(&["1 error"]);
+    project
+        .classproof("diff verify a.jar b.jar c.jar d.jar")
+        .says(&["5 agree", "0 differ"]);
+    project.classproof("verify a.jar b.jar c.jar d.jar").says(&[
+        "5 classes judged",
+        "1 error",
+        "B cannot inherit",
+    ]);
+    project.write(
+        "user.jar",
+        zip(&[class_entry(&format!("{open} B extends p/Two"))]),
+    );
+    project
+        .classproof("verify -cp a.jar:folder:c.jar user.jar")
+        .says(&["no errors"]);
+    project
+        .classproof("verify -cp a.jar:c.jar:folder user.jar")
+        .says(&["1 error"]);
 }

@@ -14,7 +14,9 @@ method static widen (Lopt/Sub;)Ljava/lang/Number; stack 1 locals 1 { aload_0, ar
 
 fn project() -> Project {
     let project = Project::new();
-    project.assemble("classes", TWO_BAD_METHODS).assemble("classes", "version 52, class demo/Child extends demo/Bad");
+    project
+        .assemble("classes", TWO_BAD_METHODS)
+        .assemble("classes", "version 52, class demo/Child extends demo/Bad");
     project.jar("app.jar", "", &["classes"]);
     project
 }
@@ -59,42 +61,72 @@ fn dependencies_are_used_but_not_judged() {
         .assemble("lib", "version 52, class Orphan extends Absent");
     assert_eq!(
         project.findings("verify -cp lib app.jar"),
-        ["error demo.Bad.mixed VerifyError", "error demo.Child VerifyError"]
+        [
+            "error demo.Bad.mixed VerifyError",
+            "error demo.Child VerifyError"
+        ]
     );
 }
 
 #[test]
 fn hidden_and_duplicate_classes_are_counted() {
     let project = Project::new();
-    project.assemble("one", "version 52, class A").assemble("two", "version 52, class A extends Absent");
-    project.assemble("two", "version 52, class javax/naming/Name extends Absent");
     project
-        .classproof("verify one two")
-        .says(&["2 classes judged", "no errors, 1 class hidden by the JDK's own, 1 duplicate skipped"]);
+        .assemble("one", "version 52, class A")
+        .assemble("two", "version 52, class A extends Absent");
+    project.assemble("two", "version 52, class javax/naming/Name extends Absent");
+    project.classproof("verify one two").says(&[
+        "2 classes judged",
+        "no errors, 1 class hidden by the JDK's own, 1 duplicate skipped",
+    ]);
 }
 
 #[test]
 fn colour_is_for_terminals_and_names_cannot_steer_one() {
     let project = Project::new();
-    project.write("Odd.class", crate::project::class("version 52, class \"E\u{1b}c\u{202E}\" extends Absent"));
+    project.write(
+        "Odd.class",
+        crate::project::class("version 52, class \"E\u{1b}c\u{202E}\" extends Absent"),
+    );
     let plain = project.classproof("verify Odd.class");
     plain.says(&["E\\u{1b}c\\u{202e}"]);
     assert!(!plain.stdout.contains(['\u{1b}', '\u{202E}']));
-    let forced =
-        project.run(common::classproof().env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1"), "verify Odd.class");
-    assert!(forced.stdout.contains("\u{1b}[31m") && !forced.stdout.contains("\u{1b}c"), "{}", forced.stdout);
+    let forced = project.run(
+        common::classproof()
+            .env_remove("NO_COLOR")
+            .env("CLICOLOR_FORCE", "1"),
+        "verify Odd.class",
+    );
+    assert!(
+        forced.stdout.contains("\u{1b}[31m") && !forced.stdout.contains("\u{1b}c"),
+        "{}",
+        forced.stdout
+    );
 }
 
 #[test]
 fn sarif_has_a_result_for_each_finding() {
     let log: serde_json::Value =
-        serde_json::from_str(&project().classproof("verify app.jar --format sarif").stdout).unwrap();
+        serde_json::from_str(&project().classproof("verify app.jar --format sarif").stdout)
+            .unwrap();
     let run = &log["runs"][0];
-    assert_eq!((&log["version"], run["results"].as_array().unwrap().len()), (&json!("2.1.0"), 3));
+    assert_eq!(
+        (&log["version"], run["results"].as_array().unwrap().len()),
+        (&json!("2.1.0"), 3)
+    );
     for result in run["results"].as_array().unwrap() {
-        assert!(run["tool"]["driver"]["rules"].as_array().unwrap().iter().any(|rule| rule["id"] == result["ruleId"]));
+        assert!(
+            run["tool"]["driver"]["rules"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|rule| rule["id"] == result["ruleId"])
+        );
         assert_eq!(
-            (&result["level"], &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]),
+            (
+                &result["level"],
+                &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+            ),
             (&json!("error"), &json!("app.jar"))
         );
     }

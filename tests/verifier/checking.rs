@@ -10,9 +10,18 @@ fn instructions_are_measured_before_any_is_checked() {
         &[
             ("malformed-instruction", "pop, bytes { FF }"),
             ("malformed-instruction", "pop, bytes { C4 00 }"),
-            ("malformed-instruction", "iconst_0, bytes { AA 00 00 00 00 00 00 00 00 00 01 00 00 00 00 }, return"),
-            ("malformed-instruction", "iconst_0, bytes { AB 00 00 00 00 00 00 FF FF FF FF }, return"),
-            ("malformed-instruction", "a: frame same, iconst_0, lookupswitch { default: a }"),
+            (
+                "malformed-instruction",
+                "iconst_0, bytes { AA 00 00 00 00 00 00 00 00 00 01 00 00 00 00 }, return",
+            ),
+            (
+                "malformed-instruction",
+                "iconst_0, bytes { AB 00 00 00 00 00 00 FF FF FF FF }, return",
+            ),
+            (
+                "malformed-instruction",
+                "a: frame same, iconst_0, lookupswitch { default: a }",
+            ),
             // The JVM's own opcodes have lengths.
             ("stack-underflow", "pop, bytes { CB 00 00 }"),
             ("forbidden-opcode", "bytes { CB 00 00 }, return"),
@@ -43,7 +52,10 @@ fn a_wide_load_is_bounded_by_the_variables_in_use() {
         &[
             ("wide-local-index", "lload_0"),
             ("local-type", "iconst_0, istore_1, lload_0"),
-            ("local-type", "lconst_0, lstore_0, iconst_0, istore_1, lload_0"),
+            (
+                "local-type",
+                "lconst_0, lstore_0, iconst_0, istore_1, lload_0",
+            ),
             ("local-type", "iload_3"),
             ("local-index", "iload 4"),
             ("local-index", "lconst_0, lstore_3"),
@@ -66,9 +78,13 @@ fn stack_maps_are_format_checked_at_link_time() {
         ("frame-size", "00 01 FE 00 00 08 00 00 04 04"),
     ] {
         let code = format!("nop, return, StackMapTable bytes {{ {bytes} }}");
-        run(52, &code).rejects("ClassFormatError").by_rule(&format!("verify/stack-map-{rule}"));
+        run(52, &code)
+            .rejects("ClassFormatError")
+            .by_rule(&format!("verify/stack-map-{rule}"));
     }
-    run(52, "return, StackMapTable bytes { 00 01 05 }").rejects("VerifyError").by_rule("verify/stack-map-offset");
+    run(52, "return, StackMapTable bytes { 00 01 05 }")
+        .rejects("VerifyError")
+        .by_rule("verify/stack-map-offset");
     run(52, "return, StackMapTable bytes { }").accepts();
 }
 
@@ -80,7 +96,10 @@ fn tables_must_point_at_instructions() {
         ("handler-target", "catch any from a to b using inside"),
     ] {
         let code = format!("a: inside: +1, sipush 1, b: return, {table}");
-        run(52, &code).rejects("ClassFormatError").by_rule(&format!("verify/{rule}")).saying("in method");
+        run(52, &code)
+            .rejects("ClassFormatError")
+            .by_rule(&format!("verify/{rule}"))
+            .saying("in method");
     }
 }
 
@@ -88,7 +107,12 @@ fn tables_must_point_at_instructions() {
 fn a_handler_sees_the_variables_from_before_a_store() {
     let handled = |range| {
         let start = "iconst_0, istore_0, fconst_0, a: fstore_0, b: nop, c: return";
-        run(52, &format!("{start}, h: frame locals int stack java/lang/Throwable, athrow, catch any {range} using h"))
+        run(
+            52,
+            &format!(
+                "{start}, h: frame locals int stack java/lang/Throwable, athrow, catch any {range} using h"
+            ),
+        )
     };
     handled("from a to b").accepts();
     handled("from a to c").by_rule("verify/handler-frame-mismatch");
@@ -97,7 +121,12 @@ fn a_handler_sees_the_variables_from_before_a_store() {
 #[test]
 fn only_local_variables_make_a_frame_unconstructed() {
     let constructor = |frame| {
-        agree(&class(52, &format!("<init> ()V stack 1 locals 1 {{ aconst_null, athrow, frame {frame}, return }}")))
+        agree(&class(
+            52,
+            &format!(
+                "<init> ()V stack 1 locals 1 {{ aconst_null, athrow, frame {frame}, return }}"
+            ),
+        ))
     };
     constructor("locals int stack uninitialized-this").accepts();
     constructor("chop 1").accepts();
@@ -110,15 +139,26 @@ fn protected_members_need_a_receiver_of_the_current_class() {
                 method protected <init> ()V stack 1 locals 1 { aconst_null, athrow }";
     for version in [49, 52] {
         let attempt = |receiver, code| {
-            let method = format!("static f (L{receiver};)V stack 3 locals 1 {{ aload_0, {code}, return }}");
-            agree(&with_helpers(&format!("version {version}, class super A extends p/Base, method {method}"), &[base]))
+            let method =
+                format!("static f (L{receiver};)V stack 3 locals 1 {{ aload_0, {code}, return }}");
+            agree(&with_helpers(
+                &format!("version {version}, class super A extends p/Base, method {method}"),
+                &[base],
+            ))
         };
-        for code in ["getfield p/Base f I", "iconst_0, putfield p/Base f I", "invokevirtual p/Base m ()V"] {
+        for code in [
+            "getfield p/Base f I",
+            "iconst_0, putfield p/Base f I",
+            "invokevirtual p/Base m ()V",
+        ] {
             attempt("A", code).accepts();
-            attempt("p/Base", code).rejects("VerifyError").saying("Bad access to protected");
+            attempt("p/Base", code)
+                .rejects("VerifyError")
+                .saying("Bad access to protected");
         }
         if version >= 50 || !dialect().spares_old_classes_protected_constructors() {
-            attempt("A", "new p/Base, invokespecial p/Base <init> ()V").saying("Bad access to protected");
+            attempt("A", "new p/Base, invokespecial p/Base <init> ()V")
+                .saying("Bad access to protected");
         }
         run(version, "iconst_0, newarray int, invokevirtual java/lang/Object clone ()Ljava/lang/Object;, return")
             .accepts();
@@ -141,8 +181,13 @@ fn an_interface_cannot_use_the_protected_members_of_a_plain_object() {
 fn instructions_of_no_fixed_length_are_found_anywhere_in_long_code() {
     for padding in (0..5).chain(120..132) {
         let code = |last| {
-            let unusual = "iconst_0, wide istore 0, iconst_0, lookupswitch { default: a }, a: frame same";
-            format!("{}{unusual}, {}{last}", "nop, ".repeat(padding), "sipush -21846, pop, ".repeat(40))
+            let unusual =
+                "iconst_0, wide istore 0, iconst_0, lookupswitch { default: a }, a: frame same";
+            format!(
+                "{}{unusual}, {}{last}",
+                "nop, ".repeat(padding),
+                "sipush -21846, pop, ".repeat(40)
+            )
         };
         run(52, &code("return")).accepts();
         run(52, &code("bytes { 11 00 }")).by_rule("verify/malformed-instruction");
@@ -152,16 +197,30 @@ fn instructions_of_no_fixed_length_are_found_anywhere_in_long_code() {
 #[test]
 fn every_slot_of_a_long_frame_or_call_is_compared() {
     for place in [0, 7, 8, 15, 16, 19] {
-        let types = |usual, odd| (0..20).map(|slot| if slot == place { odd } else { usual }).collect::<Vec<_>>();
+        let types = |usual, odd| {
+            (0..20)
+                .map(|slot| if slot == place { odd } else { usual })
+                .collect::<Vec<_>>()
+        };
         let attempt = |code: String| {
             agree(&format!(
                 "version 52, class A, method static f ({})V stack 20 locals 20 {{ {code}, return }}",
                 "I".repeat(20)
             ))
         };
-        let jump = |odd| attempt(format!("goto a, a: frame locals {}", types("int", odd).join(" ")));
-        let call =
-            |odd| attempt(format!("{}invokestatic A g ({})V", "iconst_0, ".repeat(20), types("I", odd).concat()));
+        let jump = |odd| {
+            attempt(format!(
+                "goto a, a: frame locals {}",
+                types("int", odd).join(" ")
+            ))
+        };
+        let call = |odd| {
+            attempt(format!(
+                "{}invokestatic A g ({})V",
+                "iconst_0, ".repeat(20),
+                types("I", odd).concat()
+            ))
+        };
         jump("top").accepts();
         jump("float").by_rule("verify/branch-frame-mismatch");
         call("Z").accepts();
@@ -175,9 +234,13 @@ fn classes_whose_names_end_alike_are_told_apart() {
     let helpers = names.map(|name| format!("class public {name}"));
     for (local, result) in [(2, names[2]), (1, names[2]), (2, names[0])] {
         let parameters = names.map(|name| format!("L{name};")).concat();
-        let method = format!("static f ({parameters})L{result}; stack 1 locals 3 {{ aload {local}, areturn }}");
-        let fixture =
-            with_helpers(&format!("version 52, class A, method {method}"), &helpers.each_ref().map(String::as_str));
+        let method = format!(
+            "static f ({parameters})L{result}; stack 1 locals 3 {{ aload {local}, areturn }}"
+        );
+        let fixture = with_helpers(
+            &format!("version 52, class A, method {method}"),
+            &helpers.each_ref().map(String::as_str),
+        );
         assert_eq!(agree(&fixture).thrown().is_none(), names[local] == result);
     }
 }

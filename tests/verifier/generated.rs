@@ -9,7 +9,12 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::common::{self, dialect};
 
 fn config(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// Bytes for a generator, sometimes too few for all its choices.

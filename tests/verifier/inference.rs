@@ -12,20 +12,38 @@ fn dead_code_has_its_operands_checked_but_not_its_types() {
             ("old-local-index", "return, iload 4"),
             ("old-pool-index", "return, getstatic #999"),
             ("old-branch-target", "return, x: +1, goto x"),
-            ("old-special-call-unrelated", "return, invokespecial java/lang/String m ()V"),
+            (
+                "old-special-call-unrelated",
+                "return, invokespecial java/lang/String m ()V",
+            ),
             ("old-truncated-instruction", "return, bytes { 11 00 }"),
-            ("old-truncated-instruction", "bytes { AB 00 00 00 00 00 00 00 00 00 00 01 }"),
-            ("old-malformed-instruction", "bytes { AA 00 00 00 00 00 00 00 7F FF FF FF 80 00 00 00 00 00 00 00 }"),
+            (
+                "old-truncated-instruction",
+                "bytes { AB 00 00 00 00 00 00 00 00 00 00 01 }",
+            ),
+            (
+                "old-malformed-instruction",
+                "bytes { AA 00 00 00 00 00 00 00 7F FF FF FF 80 00 00 00 00 00 00 00 }",
+            ),
         ],
     );
 }
 
 #[test]
 fn handlers_are_checked_from_the_last_to_the_first() {
-    let (range, not_throwable) = ("catch any from a to b using a", "catch java/lang/String from a to b using b");
-    run(49, &format!("a: nop, b: return, {not_throwable}, {range}")).by_rule("verify/old-handler-target");
-    run(49, &format!("a: nop, b: return, {range}, {not_throwable}")).by_rule("verify/old-catch-type");
-    run(49, "a: nop, b: return, h: return, catch X from a to b using h, catch Y from a to b using h").saying("Y");
+    let (range, not_throwable) = (
+        "catch any from a to b using a",
+        "catch java/lang/String from a to b using b",
+    );
+    run(49, &format!("a: nop, b: return, {not_throwable}, {range}"))
+        .by_rule("verify/old-handler-target");
+    run(49, &format!("a: nop, b: return, {range}, {not_throwable}"))
+        .by_rule("verify/old-catch-type");
+    run(
+        49,
+        "a: nop, b: return, h: return, catch X from a to b using h, catch Y from a to b using h",
+    )
+    .saying("Y");
 }
 
 #[test]
@@ -51,8 +69,7 @@ fn a_class_without_code_still_asks_its_loader_for_object() {
 
 #[test]
 fn a_common_superclass_need_not_be_the_one_that_the_loader_knows_by_its_name() {
-    let merged =
-        "iconst_0, ifeq a, getstatic A f LLeft;, goto b, a: getstatic A f LRight;, b: putstatic A f LBase;, return";
+    let merged = "iconst_0, ifeq a, getstatic A f LLeft;, goto b, a: getstatic A f LRight;, b: putstatic A f LBase;, return";
     let case = |own_base| {
         format!(
             "== loader parent\n== class\nversion 52, class public Base
@@ -67,9 +84,14 @@ fn a_common_superclass_need_not_be_the_one_that_the_loader_knows_by_its_name() {
 
 #[test]
 fn a_subroutine_keeps_the_variables_that_it_does_not_use() {
-    let callers = "iconst_0, istore_0, jsr s, iload_0, fconst_0, fstore_0, pop, jsr s, fload_0, return";
+    let callers =
+        "iconst_0, istore_0, jsr s, iload_0, fconst_0, fstore_0, pop, jsr s, fload_0, return";
     run(49, &format!("{callers}, s: astore_1, ret 1")).accepts();
-    run(49, &format!("{callers}, s: astore_1, aconst_null, astore_0, ret 1")).by_rule("verify/old-local-type");
+    run(
+        49,
+        &format!("{callers}, s: astore_1, aconst_null, astore_0, ret 1"),
+    )
+    .by_rule("verify/old-local-type");
 }
 
 #[test]
@@ -77,11 +99,26 @@ fn subroutines_nest_and_return_once() {
     refuse(
         49,
         &[
-            ("old-recursive-subroutine", "s: jsr t, return, t: pop, jsr t"),
-            ("old-second-ret", "jsr s, return, s: astore_0, iconst_0, ifeq t, ret 0, t: ret 0"),
-            ("old-ret-outside-subroutine", "jsr s, goto r, s: astore_0, r: ret 0"),
-            ("old-load-of-return-address", "jsr s, return, s: astore_0, aload_0"),
-            ("old-local-type", "new A, astore_0, jsr s, return, s: astore_1, aload_0"),
+            (
+                "old-recursive-subroutine",
+                "s: jsr t, return, t: pop, jsr t",
+            ),
+            (
+                "old-second-ret",
+                "jsr s, return, s: astore_0, iconst_0, ifeq t, ret 0, t: ret 0",
+            ),
+            (
+                "old-ret-outside-subroutine",
+                "jsr s, goto r, s: astore_0, r: ret 0",
+            ),
+            (
+                "old-load-of-return-address",
+                "jsr s, return, s: astore_0, aload_0",
+            ),
+            (
+                "old-local-type",
+                "new A, astore_0, jsr s, return, s: astore_1, aload_0",
+            ),
         ],
     );
 }
@@ -95,7 +132,9 @@ fn verified_subroutines_can_still_confuse_the_collector() {
         "jsr outer, return, outer: astore_0, iconst_0, ifeq other, jsr inner, ret 0
          other: iconst_0, istore_0, jsr inner, return, inner: astore_1, ret 1",
     ] {
-        run(49, code).rejects("LinkageError").by_rule("verify/subroutine-confuses-collector");
+        run(49, code)
+            .rejects("LinkageError")
+            .by_rule("verify/subroutine-confuses-collector");
     }
 }
 
@@ -105,7 +144,9 @@ fn a_constructor_cannot_return_after_catching_from_super() {
         let call = "a: aload_0, invokespecial java/lang/Object <init> ()V, b: return";
         agree(&class(
             49,
-            &format!("<init> ()V stack 1 locals 1 {{ {call}, h: {handler}, catch any from a to b using h }}"),
+            &format!(
+                "<init> ()V stack 1 locals 1 {{ {call}, h: {handler}, catch any from a to b using h }}"
+            ),
         ))
     };
     constructor("athrow").accepts();
@@ -134,18 +175,27 @@ fn version_50_falls_back_unless_its_stack_map_is_unreadable() {
 
 #[test]
 fn a_failed_fallback_has_the_old_error_and_the_new_message() {
-    run(50, "goto a, a: pop").rejects("VerifyError").saying("Expecting a stackmap frame");
+    run(50, "goto a, a: pop")
+        .rejects("VerifyError")
+        .saying("Expecting a stackmap frame");
     run(50, "a: nop, b: return, catch any from a to b using a")
         .rejects("ClassFormatError")
         .saying("Expecting a stackmap");
-    let unrelated = class(50, "static f (LX;)LY; stack 1 locals 1 { goto a, a: aload_0, areturn }");
+    let unrelated = class(
+        50,
+        "static f (LX;)LY; stack 1 locals 1 { goto a, a: aload_0, areturn }",
+    );
     agree(&with_helpers(&unrelated, &["class Y"])).rejects("NoClassDefFoundError");
 }
 
 #[test]
 fn a_failed_fallback_can_take_its_error_and_its_message_from_different_methods() {
-    let bad_table = "method static g ()V stack 1 locals 0 { a: nop, b: return, catch any from a to b using a }";
-    let fixture = class(50, &format!("static f ()V stack 0 locals 0 {{ pop }}, {bad_table}"));
+    let bad_table =
+        "method static g ()V stack 1 locals 0 { a: nop, b: return, catch any from a to b using a }";
+    let fixture = class(
+        50,
+        &format!("static f ()V stack 0 locals 0 {{ pop }}, {bad_table}"),
+    );
     let agreed = agree(&fixture);
     assert_eq!(agreed.comparison.steps[0].subject.thrown.len(), 4);
 }
@@ -153,7 +203,10 @@ fn a_failed_fallback_can_take_its_error_and_its_message_from_different_methods()
 #[test]
 fn a_long_message_is_cut() {
     for length in [960, 975, 990, 2_000] {
-        let method = format!("static {} ()V stack 0 locals 0 {{ pop }}", "m".repeat(length));
+        let method = format!(
+            "static {} ()V stack 0 locals 0 {{ pop }}",
+            "m".repeat(length)
+        );
         agree(&class(49, &method)).by_rule("verify/old-stack-underflow");
     }
 }
@@ -161,7 +214,11 @@ fn a_long_message_is_cut() {
 #[test]
 fn an_array_is_no_catch_type() {
     run(49, "a: nop, b: return, catch [I from a to b using b").by_rule("verify/old-catch-type");
-    run(49, "a: nop, b: return, catch [LMissing; from a to b using b").rejects("NoClassDefFoundError");
+    run(
+        49,
+        "a: nop, b: return, catch [LMissing; from a to b using b",
+    )
+    .rejects("NoClassDefFoundError");
 }
 
 #[test]
@@ -184,5 +241,6 @@ fn a_superclass_is_asked_for_only_once_an_instruction_gets_to_its_name() {
 
 #[test]
 fn a_class_initialiser_cannot_be_called() {
-    run(49, "aconst_null, invokeinterface Face <clinit> ()V, return").by_rule("verify/old-internal-method-call");
+    run(49, "aconst_null, invokeinterface Face <clinit> ()V, return")
+        .by_rule("verify/old-internal-method-call");
 }

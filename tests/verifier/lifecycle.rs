@@ -31,31 +31,73 @@ fn every_method_is_checked_though_none_is_called() {
 #[test]
 fn supertypes_are_verified_first_and_on_every_attempt() {
     let bad = "class public Bad, method static g ()V stack 0 locals 0 { nop }";
-    let case = with_helpers("version 52, class A extends Bad, method static f ()V stack 0 locals 0 { pop }", &[bad]);
+    let case = with_helpers(
+        "version 52, class A extends Bad, method static f ()V stack 0 locals 0 { pop }",
+        &[bad],
+    );
     let agreed = agree(&format!("{case}== link app A\n")).by_rule("verify/falls-off-end");
-    assert!(agreed.comparison.steps.iter().all(|step| !step.is_accepted()));
+    assert!(
+        agreed
+            .comparison
+            .steps
+            .iter()
+            .all(|step| !step.is_accepted())
+    );
 }
 
 /// The classes of the case that the verifier asks for, once the JVM has been seen to ask for the same.
 fn loads(code: &str) -> BTreeSet<String> {
     let method = format!("static f (LDerived;)V stack 2 locals 1 {{ {code} }}");
-    let fixture =
-        with_helpers(&class(52, &method), &[BASE, DERIVED, FACE, "class public Oops extends java/lang/Error"]);
+    let fixture = with_helpers(
+        &class(52, &method),
+        &[
+            BASE,
+            DERIVED,
+            FACE,
+            "class public Oops extends java/lang/Error",
+        ],
+    );
     agree(&fixture).accepts();
-    let transcript = Own::new(common::jdk(), &Default::default()).unwrap().transcribe(&common::case(&fixture));
-    let requests = transcript.steps.into_iter().flat_map(|step| step.requests).map(|request| request.class.to_string());
-    requests.filter(|name| name != "A" && !name.starts_with("java/")).collect()
+    let transcript = Own::new(common::jdk(), &Default::default())
+        .unwrap()
+        .transcribe(&common::case(&fixture));
+    let requests = transcript
+        .steps
+        .into_iter()
+        .flat_map(|step| step.requests)
+        .map(|request| request.class.to_string());
+    requests
+        .filter(|name| name != "A" && !name.starts_with("java/"))
+        .collect()
 }
 
 #[test]
 fn only_catch_types_and_assignments_load_classes() {
     let none = BTreeSet::new();
-    let set = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect::<BTreeSet<_>>();
-    assert_eq!(loads("new Base, pop, aload_0, checkcast Base, putstatic Face f Ljava/lang/Object;, return"), none);
-    assert_eq!(loads("aload_0, putstatic A f LBase;, return"), set(&["Base", "Derived"]));
-    assert_eq!(loads("aload_0, putstatic A f LFace;, return"), set(&["Face"]));
+    let set = |names: &[&str]| {
+        names
+            .iter()
+            .map(|&name| name.to_owned())
+            .collect::<BTreeSet<_>>()
+    };
     assert_eq!(
-        loads("a: nop, b: return, h: frame same stack Oops, return, catch Oops from a to b using h"),
+        loads(
+            "new Base, pop, aload_0, checkcast Base, putstatic Face f Ljava/lang/Object;, return"
+        ),
+        none
+    );
+    assert_eq!(
+        loads("aload_0, putstatic A f LBase;, return"),
+        set(&["Base", "Derived"])
+    );
+    assert_eq!(
+        loads("aload_0, putstatic A f LFace;, return"),
+        set(&["Face"])
+    );
+    assert_eq!(
+        loads(
+            "a: nop, b: return, h: frame same stack Oops, return, catch Oops from a to b using h"
+        ),
         set(&["Oops"])
     );
 }
@@ -64,8 +106,13 @@ fn only_catch_types_and_assignments_load_classes() {
 fn a_class_passes_for_its_superclass_and_for_any_interface() {
     for version in [49, 52] {
         let convert = |from, to, cast| {
-            let method = format!("static f (L{from};)L{to}; stack 1 locals 1 {{ aload_0, {cast}, areturn }}");
-            agree(&with_helpers(&class(version, &method), &[BASE, DERIVED, FACE]))
+            let method = format!(
+                "static f (L{from};)L{to}; stack 1 locals 1 {{ aload_0, {cast}, areturn }}"
+            );
+            agree(&with_helpers(
+                &class(version, &method),
+                &[BASE, DERIVED, FACE],
+            ))
         };
         convert("Derived", "Base", "nop").accepts();
         convert("Base", "Derived", "nop").rejects("VerifyError");

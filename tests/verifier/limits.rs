@@ -17,13 +17,22 @@ fn own_error(fixture: &str) -> Option<Thrown> {
 #[track_caller]
 fn assert_too_complex(fixture: &str) {
     let thrown = own_error(fixture).expect("the method is refused");
-    assert_eq!((thrown.rule, thrown.error.as_str()), (Some("verify/too-complex"), "java.lang.OutOfMemoryError"));
+    assert_eq!(
+        (thrown.rule, thrown.error.as_str()),
+        (Some("verify/too-complex"), "java.lang.OutOfMemoryError")
+    );
     assert!(thrown.message.contains("void A.f()"), "{}", thrown.message);
 }
 
 #[test]
 fn a_full_method_with_a_thousand_variables_is_verified() {
-    let store = |count: usize| format!("{0}const_0, {0}store {1}\n", ["i", "f"][count / 1000 % 2], count % 1000);
+    let store = |count: usize| {
+        format!(
+            "{0}const_0, {0}store {1}\n",
+            ["i", "f"][count / 1000 % 2],
+            count % 1000
+        )
+    };
     let stores = (0..13_000).map(store);
     let code = stores.collect::<String>() + "return";
     common::agree(&method(49, 1000, &code)).accepts();
@@ -34,7 +43,11 @@ fn a_full_method_with_a_thousand_variables_is_verified() {
 fn a_full_stack_is_verified() {
     let code = "iconst_0\n".repeat(65_000) + "return";
     for version in [49, 52] {
-        common::agree(&class(version, &format!("static f ()V stack 65000 locals 0 {{ {code} }}"))).accepts();
+        common::agree(&class(
+            version,
+            &format!("static f ()V stack 65000 locals 0 {{ {code} }}"),
+        ))
+        .accepts();
     }
 }
 

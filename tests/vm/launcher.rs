@@ -8,13 +8,42 @@ use super::{SOURCES, agrees, ours};
 fn options_reach_the_program() {
     agrees(
         &[],
-        &["-Dgreeting=good day", "-ea", "--add-opens", "java.base/java.lang=ALL-UNNAMED", "Launched", "-cp", "", "@a"],
+        &[
+            "-Dgreeting=good day",
+            "-ea",
+            "--add-opens",
+            "java.base/java.lang=ALL-UNNAMED",
+            "Launched",
+            "-cp",
+            "",
+            "@a",
+        ],
     );
     agrees(
         &[],
-        &["-ea", "-da:Launched", "-Xss2m", "-Xshare:auto", "-XX:+UseSerialGC", "-cp", ".", "Launched", "plain"],
+        &[
+            "-ea",
+            "-da:Launched",
+            "-Xss2m",
+            "-Xshare:auto",
+            "-XX:+UseSerialGC",
+            "-cp",
+            ".",
+            "Launched",
+            "plain",
+        ],
     );
-    agrees(&[], &["-Xshare:off", "-Xbootclasspath/a:.", "-cp", "nowhere", "Launched", "plain"]);
+    agrees(
+        &[],
+        &[
+            "-Xshare:off",
+            "-Xbootclasspath/a:.",
+            "-cp",
+            "nowhere",
+            "Launched",
+            "plain",
+        ],
+    );
     agrees(&[], &["Launched", "class path"]);
     agrees(&[], &["-cp", "nowhere/*:.", "Launched", "class path"]);
 }
@@ -23,10 +52,18 @@ fn options_reach_the_program() {
 fn failures_have_javas_words_and_status() {
     assert_eq!(agrees(&[], &["Launched", "throw"]).status, Some(1));
     assert_eq!(agrees(&[], &["Launched", "exit"]).status, Some(3));
-    assert!(agrees(&[], &["Launched", "native"]).errors.contains("UnsatisfiedLinkError"));
-    for arguments in
-        [&["Absent"][..], &["Show"], &["-jar", "absent.jar"], &["-jar", "Show.class"], &["-m", "absent/a.B"]]
-    {
+    assert!(
+        agrees(&[], &["Launched", "native"])
+            .errors
+            .contains("UnsatisfiedLinkError")
+    );
+    for arguments in [
+        &["Absent"][..],
+        &["Show"],
+        &["-jar", "absent.jar"],
+        &["-jar", "Show.class"],
+        &["-m", "absent/a.B"],
+    ] {
         assert_eq!(agrees(&[], arguments).status, Some(1));
     }
 }
@@ -35,7 +72,11 @@ fn failures_have_javas_words_and_status() {
 fn a_missing_system_loader_stops_the_start() {
     let run = ours(&["-Djava.system.class.loader=Absent", "Launched"]);
     assert_eq!(run.status, Some(1));
-    assert!(run.output.starts_with("Error occurred during initialization of VM\njava.lang.Error: Absent\n"), "{run:?}");
+    assert!(
+        run.output
+            .starts_with("Error occurred during initialization of VM\njava.lang.Error: Absent\n"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -51,13 +92,22 @@ fn a_source_file_is_compiled_first() {
 #[test]
 fn verbose_class_logs_each_load() {
     let output = ours(&["-verbose:class", "Launched", "plain"]).output;
-    assert!(output.contains("[class,load] java.lang.Object source: jrt:/java.base\n"), "{output}");
-    assert!(output.contains("[class,load] Launched source: file:"), "{output}");
+    assert!(
+        output.contains("[class,load] java.lang.Object source: jrt:/java.base\n"),
+        "{output}"
+    );
+    assert!(
+        output.contains("[class,load] Launched source: file:"),
+        "{output}"
+    );
 }
 
 #[test]
 fn what_is_not_supported_is_named() {
     let run = ours(&["-javaagent:spy.jar", "Launched"]);
     assert_eq!(run.status, Some(2));
-    assert!(run.errors.contains("-javaagent:spy.jar is not supported"), "{run:?}");
+    assert!(
+        run.errors.contains("-javaagent:spy.jar is not supported"),
+        "{run:?}"
+    );
 }

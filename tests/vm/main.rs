@@ -16,19 +16,34 @@ const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/javasrc/vm");
 
 /// The compiled Java sources, and the assembled files in the text form.
 static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
-    let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("vm-{}", common::jdk().release()));
-    let files = fs::read_dir(SOURCES).unwrap().map(|entry| entry.unwrap().path());
-    let (sources, texts): (Vec<_>, Vec<_>) = files.partition(|path| path.extension().is_some_and(|end| end == "java"));
+    let classes =
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("vm-{}", common::jdk().release()));
+    let files = fs::read_dir(SOURCES)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let (sources, texts): (Vec<_>, Vec<_>) =
+        files.partition(|path| path.extension().is_some_and(|end| end == "java"));
     let mut javac = Command::new(common::jdk().javac().unwrap());
     javac
-        .args(["-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-Xlint:all", "-Werror", "-d"])
+        .args([
+            "-J-XX:TieredStopAtLevel=1",
+            "-encoding",
+            "UTF-8",
+            "-Xlint:all",
+            "-Werror",
+            "-d",
+        ])
         .arg(&classes)
         .args(sources);
     assert!(javac.status().unwrap().success(), "javac failed");
     for path in texts {
-        let bytes =
-            text::assemble(&fs::read_to_string(&path).unwrap()).unwrap_or_else(|error| panic!("{path:?}: {error}"));
-        fs::write(classes.join(format!("{}.class", name_of(&bytes).unwrap())), bytes).unwrap();
+        let bytes = text::assemble(&fs::read_to_string(&path).unwrap())
+            .unwrap_or_else(|error| panic!("{path:?}: {error}"));
+        fs::write(
+            classes.join(format!("{}.class", name_of(&bytes).unwrap())),
+            bytes,
+        )
+        .unwrap();
     }
     classes
 });
@@ -41,9 +56,19 @@ struct Run {
 }
 
 fn launch(mut command: Command, arguments: &[&str]) -> Run {
-    let ended = command.args(arguments).current_dir(&*CLASSES).env_remove("CLASSPATH").output().unwrap();
-    let [output, errors] = [ended.stdout, ended.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Run { status: ended.status.code(), output, errors }
+    let ended = command
+        .args(arguments)
+        .current_dir(&*CLASSES)
+        .env_remove("CLASSPATH")
+        .output()
+        .unwrap();
+    let [output, errors] =
+        [ended.stdout, ended.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Run {
+        status: ended.status.code(),
+        output,
+        errors,
+    }
 }
 
 fn ours(arguments: &[&str]) -> Run {
@@ -57,14 +82,20 @@ fn agrees(own_options: &[&str], arguments: &[&str]) -> Run {
     for variable in ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"] {
         java.env_remove(variable);
     }
-    let (expected, actual) = (launch(java, arguments), ours(&[own_options, arguments].concat()));
-    let [theirs, own] =
-        [&expected, &actual].map(|run| format!("{}{}status {:?}\n", run.output, run.errors, run.status));
+    let (expected, actual) = (
+        launch(java, arguments),
+        ours(&[own_options, arguments].concat()),
+    );
+    let [theirs, own] = [&expected, &actual]
+        .map(|run| format!("{}{}status {:?}\n", run.output, run.errors, run.status));
     let difference = similar::TextDiff::from_lines(&theirs, &own);
     assert!(
         expected == actual,
         "{arguments:?}\n{}",
-        difference.unified_diff().context_radius(1).header("java", "classproof")
+        difference
+            .unified_diff()
+            .context_radius(1)
+            .header("java", "classproof")
     );
     expected
 }

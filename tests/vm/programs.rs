@@ -73,7 +73,10 @@ fn references() {
 
 #[test]
 fn a_full_stack_or_heap_is_an_error_that_can_be_caught() {
-    succeeds(&[], &["-Xmx80m", "-Xss256k", "-XX:+UseSerialGC", "Exhaustion"]);
+    succeeds(
+        &[],
+        &["-Xmx80m", "-Xss256k", "-XX:+UseSerialGC", "Exhaustion"],
+    );
 }
 
 /// With `CLASSPROOF_STRESS=all`, the programs that take many seconds in this mode run too.
@@ -81,7 +84,10 @@ fn a_full_stack_or_heap_is_an_error_that_can_be_caught() {
 fn collecting_at_every_allocation_changes_nothing() {
     let slow = ["Messages", "Reflection", "Handles", "Stacks", "Monitors"];
     let is_thorough = std::env::var_os("CLASSPROOF_STRESS").is_some_and(|scope| scope == "all");
-    for program in ["Instructions", "Subroutines", "References"].iter().chain(slow.iter().filter(|_| is_thorough)) {
+    for program in ["Instructions", "Subroutines", "References"]
+        .iter()
+        .chain(slow.iter().filter(|_| is_thorough))
+    {
         succeeds(&["--collect-always"], &["-Xint", program]);
     }
 }
@@ -90,23 +96,42 @@ fn collecting_at_every_allocation_changes_nothing() {
 fn dropped_loaders_give_their_memory_back() {
     let [few, many] = ["4000", "12000"].map(|count| {
         let run = ours(&["Churn", count]);
-        run.output.trim().parse::<u64>().unwrap_or_else(|_| panic!("{run:?}"))
+        run.output
+            .trim()
+            .parse::<u64>()
+            .unwrap_or_else(|_| panic!("{run:?}"))
     });
-    assert!(many < few + few / 8, "the peak grew from {few} to {many} kilobytes");
+    assert!(
+        many < few + few / 8,
+        "the peak grew from {few} to {many} kilobytes"
+    );
 }
 
 #[test]
 fn a_seed_replays_its_schedule() {
-    let orders = || ["1", "2", "3", "4", "5", "6"].map(|seed| ours(&["--seed", seed, "Race"]).output);
+    let orders =
+        || ["1", "2", "3", "4", "5", "6"].map(|seed| ours(&["--seed", seed, "Race"]).output);
     let first = orders();
     assert_eq!(first, orders());
-    assert!(first.iter().any(|order| *order != first[0]), "every seed gave {}", first[0]);
+    assert!(
+        first.iter().any(|order| *order != first[0]),
+        "every seed gave {}",
+        first[0]
+    );
 }
 
 #[test]
 fn a_deadlock_is_reported_at_once() {
     let run = ours(&["Embrace"]);
     assert_eq!(run.status, Some(1));
-    assert!(run.errors.contains(r#""main" waits for "other" to release a java.util.concurrent.locks."#), "{run:?}");
-    assert!(run.errors.contains(r#""other" waits for "main" to release a java.lang.Class"#), "{run:?}");
+    assert!(
+        run.errors
+            .contains(r#""main" waits for "other" to release a java.util.concurrent.locks."#),
+        "{run:?}"
+    );
+    assert!(
+        run.errors
+            .contains(r#""other" waits for "main" to release a java.lang.Class"#),
+        "{run:?}"
+    );
 }

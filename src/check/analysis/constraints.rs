@@ -25,7 +25,10 @@ pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) -> Result<(), Error>
     if program.deployment.topology.loaders.len() == 1 || !has_contested_name(program) {
         return Ok(());
     }
-    let booted = program.deployment.topology.boot(&program.deployment.jdk, true)?;
+    let booted = program
+        .deployment
+        .topology
+        .boot(&program.deployment.jdk, true)?;
     let mut replay = Replay {
         writer,
         booted: &booted,
@@ -34,7 +37,10 @@ pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) -> Result<(), Error>
     };
     let mut reached = reach.load_order.clone();
     reached.sort_by_key(|&unit| program.units[unit].loader);
-    let failed: HashSet<usize> = reached.into_iter().filter(|&unit| !replay.unit(into, unit, true)).collect();
+    let failed: HashSet<usize> = reached
+        .into_iter()
+        .filter(|&unit| !replay.unit(into, unit, true))
+        .collect();
     for unit in (0..program.units.len()).filter(|unit| !failed.contains(unit)) {
         replay.unit(into, unit, false);
     }
@@ -44,7 +50,12 @@ pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) -> Result<(), Error>
 /// Whether two loaders define classes of one name, without which no constraint can fail.
 fn has_contested_name(program: &Program<'_>) -> bool {
     let mut names = HashSet::new();
-    let jdk_has = |name: &Name| matches!(link::find(program.host, program.host.platform_loader(), name), Ok(Some(_)));
+    let jdk_has = |name: &Name| {
+        matches!(
+            link::find(program.host, program.host.platform_loader(), name),
+            Ok(Some(_))
+        )
+    };
     program
         .outcomes
         .iter()
@@ -54,7 +65,9 @@ fn has_contested_name(program: &Program<'_>) -> bool {
 
 /// The class that two loaders disagree on, if that is the fault.
 fn contested(thrown: &Thrown) -> Option<Name> {
-    let Fault::Link(fault) = &*thrown.fault else { return None };
+    let Fault::Link(fault) = &*thrown.fault else {
+        return None;
+    };
     let name = match fault {
         LinkFault::Derivation(fault) => match &**fault {
             Derivation::LoadBreaksConstraint { class, .. } => &class.name,
@@ -63,9 +76,8 @@ fn contested(thrown: &Thrown) -> Option<Name> {
             _ => return None,
         },
         LinkFault::Resolution(fault) => match &**fault {
-            Resolution::FieldBreaksConstraint { clash, .. } | Resolution::MethodBreaksConstraint { clash, .. } => {
-                &clash.name
-            }
+            Resolution::FieldBreaksConstraint { clash, .. }
+            | Resolution::MethodBreaksConstraint { clash, .. } => &clash.name,
             _ => return None,
         },
     };
@@ -98,7 +110,11 @@ impl Replay<'_, '_, '_> {
             &self.booted.loaders[program.units[unit].loader],
             &mutf8::encode(program.units[unit].name),
         );
-        let (phase, open) = if loaded.is_ok() { (Phase::Link, state.initialised) } else { (Phase::Load, state.loaded) };
+        let (phase, open) = if loaded.is_ok() {
+            (Phase::Link, state.initialised)
+        } else {
+            (Phase::Load, state.loaded)
+        };
         if running && open.is_empty() {
             return true;
         }
@@ -106,28 +122,47 @@ impl Replay<'_, '_, '_> {
             Ok(class) => class,
             Err(thrown) => {
                 // The class that loaders disagree on is not at fault itself, if one of its users has been blamed.
-                if let Some(name) =
-                    contested(&thrown).filter(|it| phase == Phase::Link || !self.participants.contains_key(it))
+                if let Some(name) = contested(&thrown)
+                    .filter(|it| phase == Phase::Link || !self.participants.contains_key(it))
                 {
-                    let finding = self.explainer.finding(program.subject(unit), phase, &thrown);
+                    let finding = self
+                        .explainer
+                        .finding(program.subject(unit), phase, &thrown);
                     let finding = self.with_participants(finding, name);
-                    self.writer.add(into, unit, severity(open, &thrown), state.loaded_at, || finding);
+                    self.writer
+                        .add(into, unit, severity(open, &thrown), state.loaded_at, || {
+                            finding
+                        });
                 }
                 return false;
             }
         };
-        let Some(file) = host.file_of(&class) else { return true };
+        let Some(file) = host.file_of(&class) else {
+            return true;
+        };
         class.release_file();
         let is_due = |method| reach.method_state(unit, method).is_empty() != running;
         let mut reported = HashSet::new();
-        for reference in scan::summarise(host, &class, &file, |method| is_due(method).then(Vec::new)).references {
-            let Some(name) = contested(&reference.thrown).filter(|it| reported.insert((reference.method, it.clone())))
+        for reference in
+            scan::summarise(host, &class, &file, |method| is_due(method).then(Vec::new)).references
+        {
+            let Some(name) = contested(&reference.thrown)
+                .filter(|it| reported.insert((reference.method, it.clone())))
             else {
                 continue;
             };
-            let finding = self.with_participants(self.writer.reference(&self.explainer, unit, &reference), name);
+            let finding = self.with_participants(
+                self.writer.reference(&self.explainer, unit, &reference),
+                name,
+            );
             let open = reach.method_state(unit, reference.method) - reference.guards;
-            self.writer.add(into, unit, severity(open, &reference.thrown), state.loaded_at, || finding);
+            self.writer.add(
+                into,
+                unit,
+                severity(open, &reference.thrown),
+                state.loaded_at,
+                || finding,
+            );
         }
         true
     }
@@ -135,7 +170,9 @@ impl Replay<'_, '_, '_> {
     fn with_participants(&mut self, mut finding: Finding, name: Name) -> Finding {
         finding.reference = Some(name.dotted());
         finding.explanation.extend_from_slice(
-            self.participants.entry(name).or_insert_with_key(|name| crossings(self.writer.program, name)),
+            self.participants
+                .entry(name)
+                .or_insert_with_key(|name| crossings(self.writer.program, name)),
         );
         finding
     }
@@ -143,9 +180,14 @@ impl Replay<'_, '_, '_> {
 
 /// The uses of members across loaders whose descriptors mention `name`, each of which imposes a constraint on it.
 fn crossings(program: &Program<'_>, name: &Name) -> Vec<String> {
-    let mentions = |text| link::types(text).any(|part| descriptor::element_class(part) == Some(name));
+    let mentions =
+        |text| link::types(text).any(|part| descriptor::element_class(part) == Some(name));
     let mut found: Vec<String> = Vec::new();
-    for summary in program.outcomes.iter().filter_map(|outcome| outcome.summary()) {
+    for summary in program
+        .outcomes
+        .iter()
+        .filter_map(|outcome| outcome.summary())
+    {
         let user = &summary.class;
         let used = summary.edges.iter().filter_map(|edge| {
             let holder = program.class(edge.class);
@@ -155,13 +197,27 @@ fn crossings(program: &Program<'_>, name: &Name) -> Vec<String> {
                 _ => holder.methods(),
             };
             let index = edge.member.into();
-            Some(("uses", Declared { class: holder, index, member: members.at(index) }))
+            Some((
+                "uses",
+                Declared {
+                    class: holder,
+                    index,
+                    member: members.at(index),
+                },
+            ))
         });
-        let overridden =
-            user.methods().iter().filter(|own| own.is_virtual() && mentions(own.descriptor)).flat_map(|own| {
+        let overridden = user
+            .methods()
+            .iter()
+            .filter(|own| own.is_virtual() && mentions(own.descriptor))
+            .flat_map(|own| {
                 let supertypes = user.ancestry().skip(1).chain(user.all_interfaces());
-                supertypes
-                    .filter_map(move |holder| Some(("overrides", holder.declared_method(own.name, own.descriptor)?)))
+                supertypes.filter_map(move |holder| {
+                    Some((
+                        "overrides",
+                        holder.declared_method(own.name, own.descriptor)?,
+                    ))
+                })
             });
         for (verb, member) in used.chain(overridden) {
             let holder = member.class;
@@ -170,8 +226,11 @@ fn crossings(program: &Program<'_>, name: &Name) -> Vec<String> {
                 && mentions(member.member.descriptor)
             {
                 let (from, to) = (user.loader().data.name(), holder.loader().data.name());
-                let line =
-                    format!("{} of '{from}' {verb} {} of '{to}'", user.name().dotted(), describe(&member.info()));
+                let line = format!(
+                    "{} of '{from}' {verb} {} of '{to}'",
+                    user.name().dotted(),
+                    describe(&member.info())
+                );
                 found.extend(Some(line).filter(|line| !found.contains(line)));
             }
         }

@@ -17,7 +17,12 @@ use crate::outcome::{Name, Phase};
 
 /// Works out all that the deployment's entry points lead to, and gives the findings for those that are not there.
 pub fn explore(program: &Program<'_>, reach: &mut Reach<'_, '_>) -> Result<Vec<Finding>, Error> {
-    let mut roots = Roots { program, reach, whole: BTreeSet::new(), findings: Vec::new() };
+    let mut roots = Roots {
+        program,
+        reach,
+        whole: BTreeSet::new(),
+        findings: Vec::new(),
+    };
     for entry in &program.deployment.topology.entries {
         roots.add(entry)?;
     }
@@ -36,31 +41,62 @@ struct Roots<'r, 'p, 'a> {
 
 impl Roots<'_, '_, '_> {
     fn units_where(&self, is_chosen: impl Fn(&Unit<'_>) -> bool) -> Vec<usize> {
-        (0..self.program.units.len()).filter(|&unit| is_chosen(&self.program.units[unit])).collect()
+        (0..self.program.units.len())
+            .filter(|&unit| is_chosen(&self.program.units[unit]))
+            .collect()
     }
 
     fn add(&mut self, entry: &Entry) -> Result<(), Error> {
         let whole = match entry {
-            &Entry::Element { loader, element } => {
-                self.units_where(|unit| unit.loader == loader && unit.origin == Origin::ClassPath { element })
-            }
-            &Entry::SpringComponents { loader } => self.units_where(|unit| {
-                unit.loader == loader && unit.origin == Origin::ClassPath { element: 0 } && is_spring_component(unit)
+            &Entry::Element { loader, element } => self.units_where(|unit| {
+                unit.loader == loader && unit.origin == Origin::ClassPath { element }
             }),
-            Entry::ModulePath => self.units_where(|unit| matches!(unit.origin, Origin::Module { .. })),
-            Entry::Pattern { loader, pattern, named_by } => self.add_pattern(*loader, pattern).ok_or_else(|| {
-                Error::Usage(format!("{named_by}: `{}` matches no class or method", pattern.escape_debug()))
+            &Entry::SpringComponents { loader } => self.units_where(|unit| {
+                unit.loader == loader
+                    && unit.origin == Origin::ClassPath { element: 0 }
+                    && is_spring_component(unit)
+            }),
+            Entry::ModulePath => {
+                self.units_where(|unit| matches!(unit.origin, Origin::Module { .. }))
+            }
+            Entry::Pattern {
+                loader,
+                pattern,
+                named_by,
+            } => self.add_pattern(*loader, pattern).ok_or_else(|| {
+                Error::Usage(format!(
+                    "{named_by}: `{}` matches no class or method",
+                    pattern.escape_debug()
+                ))
             })?,
-            Entry::Component { loader, class, named_by } => Vec::from_iter(self.named(*loader, class, named_by)),
-            Entry::Main { loader, class, named_by } => {
+            Entry::Component {
+                loader,
+                class,
+                named_by,
+            } => Vec::from_iter(self.named(*loader, class, named_by)),
+            Entry::Main {
+                loader,
+                class,
+                named_by,
+            } => {
                 if let Some(unit) = self.named(*loader, class, named_by)
                     && !self.launch(unit)
                     && self.program.outcomes[unit].summary().is_some()
                 {
                     let cause = format!("{} has no main method", class.dotted());
-                    let finding = Finding::new(self.program.subject(unit), Phase::Resolve, "no-main-method", cause);
-                    let (error, message) = ("java.lang.NoSuchMethodError".to_owned(), "main".to_owned());
-                    self.findings.push(Finding { error, message, ..finding });
+                    let finding = Finding::new(
+                        self.program.subject(unit),
+                        Phase::Resolve,
+                        "no-main-method",
+                        cause,
+                    );
+                    let (error, message) =
+                        ("java.lang.NoSuchMethodError".to_owned(), "main".to_owned());
+                    self.findings.push(Finding {
+                        error,
+                        message,
+                        ..finding
+                    });
                 }
                 Vec::new()
             }
@@ -78,7 +114,11 @@ impl Roots<'_, '_, '_> {
             Ok(None) => {
                 let (class, loader) = (class.dotted(), loader.data.name().to_string());
                 let cause = format!("class {class}, which {named_by} names, is missing");
-                let subject = Subject { class: class.clone(), loader, source: named_by.to_owned() };
+                let subject = Subject {
+                    class: class.clone(),
+                    loader,
+                    source: named_by.to_owned(),
+                };
                 let finding = Finding::new(subject, Phase::Load, "entry-point-not-found", cause);
                 self.findings.push(Finding {
                     error: "java.lang.ClassNotFoundException".to_owned(),
@@ -95,7 +135,9 @@ impl Roots<'_, '_, '_> {
         let path = pattern.replace("::", "/").replace(['.', '#'], "/");
         let is_in_scope = |unit: &Unit<'_>| loader.is_none_or(|loader| unit.loader == loader);
         let mut whole = match path.strip_suffix('*') {
-            Some(prefix) => self.units_where(|unit| is_in_scope(unit) && unit.name.starts_with(prefix)),
+            Some(prefix) => {
+                self.units_where(|unit| is_in_scope(unit) && unit.name.starts_with(prefix))
+            }
             None => self.units_where(|unit| is_in_scope(unit) && unit.name == path),
         };
         if !whole.is_empty() {
@@ -113,7 +155,8 @@ impl Roots<'_, '_, '_> {
 
     /// Starts a unit as the launcher does, and tells whether it has a main method.
     fn launch(&mut self, unit: usize) -> bool {
-        let allows_instance = link::Host::dialect(self.program.host).launches_instance_main_methods();
+        let allows_instance =
+            link::Host::dialect(self.program.host).launches_instance_main_methods();
         self.enter_methods(unit, |member| match (member.name, member.descriptor) {
             (b"main", b"([Ljava/lang/String;)V") => member.access.is_static() || allows_instance,
             (b"main", b"()V") => allows_instance,
@@ -124,19 +167,30 @@ impl Roots<'_, '_, '_> {
     /// Enters the chosen methods of a unit or of the nearest superclass that has any, and tells whether one has.
     fn enter_methods(&mut self, unit: usize, is_chosen: impl Fn(link::Member<'_>) -> bool) -> bool {
         let program = self.program;
-        self.reach.enter(Node::Initialised(unit), Errors::UNGUARDED, None);
-        let Some(class) = program.outcomes[unit].class() else { return false };
-        let Some(holder) = class.ancestry().find(|holder| holder.methods().iter().any(&is_chosen)) else {
+        self.reach
+            .enter(Node::Initialised(unit), Errors::UNGUARDED, None);
+        let Some(class) = program.outcomes[unit].class() else {
             return false;
         };
-        for (index, member) in holder.methods().iter().enumerate().filter(|&(_, member)| is_chosen(member)) {
+        let Some(holder) = class
+            .ancestry()
+            .find(|holder| holder.methods().iter().any(&is_chosen))
+        else {
+            return false;
+        };
+        for (index, member) in holder
+            .methods()
+            .iter()
+            .enumerate()
+            .filter(|&(_, member)| is_chosen(member))
+        {
             if !member.access.is_static() {
                 construct(self.reach, unit, class);
             }
-            program
-                .unit_of(holder)
-                .into_iter()
-                .for_each(|it| self.reach.enter(Node::Method(it, index), Errors::UNGUARDED, None));
+            program.unit_of(holder).into_iter().for_each(|it| {
+                self.reach
+                    .enter(Node::Method(it, index), Errors::UNGUARDED, None)
+            });
         }
         true
     }
@@ -149,18 +203,31 @@ impl Roots<'_, '_, '_> {
         // Main methods go first, which makes for the call paths that people expect.
         for &unit in &whole {
             let class = self.program.outcomes[unit].class();
-            if class.is_some_and(|class| class.declared_method(b"main", b"([Ljava/lang/String;)V").is_some()) {
+            if class.is_some_and(|class| {
+                class
+                    .declared_method(b"main", b"([Ljava/lang/String;)V")
+                    .is_some()
+            }) {
                 self.launch(unit);
             }
         }
         self.reach.settle();
         for &unit in whole.iter().filter(|unit| !shelter.units.contains(*unit)) {
-            self.reach.enter(Node::Initialised(unit), Errors::UNGUARDED, None);
+            self.reach
+                .enter(Node::Initialised(unit), Errors::UNGUARDED, None);
         }
         self.open_initialised(&shelter);
         for &unit in &whole {
             let loaded = self.reach.units[unit].loaded;
-            self.reach.enter(Node::Initialised(unit), if loaded.is_empty() { Errors::UNGUARDED } else { loaded }, None);
+            self.reach.enter(
+                Node::Initialised(unit),
+                if loaded.is_empty() {
+                    Errors::UNGUARDED
+                } else {
+                    loaded
+                },
+                None,
+            );
             self.open_initialised(&shelter);
         }
     }
@@ -170,13 +237,18 @@ impl Roots<'_, '_, '_> {
         self.reach.settle();
         while !self.reach.newly_initialised.is_empty() {
             for unit in std::mem::take(&mut self.reach.newly_initialised) {
-                let Some(summary) = self.program.outcomes[unit].summary().filter(|_| self.whole.contains(&unit)) else {
+                let Some(summary) = self.program.outcomes[unit]
+                    .summary()
+                    .filter(|_| self.whole.contains(&unit))
+                else {
                     continue;
                 };
                 let open = self.reach.units[unit].initialised;
                 for (index, method) in summary.class.methods().iter().enumerate() {
                     let is_sheltered = shelter.methods.contains(&(unit, index))
-                        || shelter.signatures.contains(&(method.name, method.descriptor));
+                        || shelter
+                            .signatures
+                            .contains(&(method.name, method.descriptor));
                     self.reach.enter(
                         Node::Method(unit, index),
                         if is_sheltered { Errors::REACHED } else { open },
@@ -193,7 +265,8 @@ impl Roots<'_, '_, '_> {
                     } else {
                         open
                     };
-                    self.reach.mark(Target::Selection(unit, position), &bad.thrown, open, None);
+                    self.reach
+                        .mark(Target::Selection(unit, position), &bad.thrown, open, None);
                 }
             }
         }
@@ -208,7 +281,13 @@ fn is_spring_component(unit: &Unit<'_>) -> bool {
         "Lorg/springframework/web/bind/annotation/RestController",
         "Lorg/springframework/boot/autoconfigure/SpringBootApplication;",
     ];
-    let bytes = unit.element.source().class(unit.name.as_bytes()).ok().flatten().unwrap_or_default();
+    let bytes = unit
+        .element
+        .source()
+        .class(unit.name.as_bytes())
+        .ok()
+        .flatten()
+        .unwrap_or_default();
     let mentions = |text: &str| memchr::memmem::find(&bytes, text.as_bytes()).is_some();
     STEREOTYPES.into_iter().any(mentions) && !mentions("/condition/ConditionalOn")
 }
@@ -217,7 +296,11 @@ fn is_spring_component(unit: &Unit<'_>) -> bool {
 pub fn construct(reach: &mut Reach<'_, '_>, unit: usize, class: &Class) {
     reach.enter(Node::Instantiated(unit), Errors::UNGUARDED, None);
     if let Some(constructor) = class.declared_method(b"<init>", b"()V") {
-        reach.enter(Node::Method(unit, constructor.index), Errors::UNGUARDED, None);
+        reach.enter(
+            Node::Method(unit, constructor.index),
+            Errors::UNGUARDED,
+            None,
+        );
     }
 }
 
@@ -233,23 +316,46 @@ struct Shelter<'a> {
 impl<'a> Shelter<'a> {
     fn of(program: &'a Program<'_>, whole: &BTreeSet<usize>) -> Self {
         let mut shelter = Self::default();
-        let method_count = |unit: usize| program.outcomes[unit].summary().map_or(0, |summary| summary.starts.len() - 1);
-        let all = whole.iter().flat_map(|&unit| (0..method_count(unit)).map(move |method| (unit, method, false)));
+        let method_count = |unit: usize| {
+            program.outcomes[unit]
+                .summary()
+                .map_or(0, |summary| summary.starts.len() - 1)
+        };
+        let all = whole
+            .iter()
+            .flat_map(|&unit| (0..method_count(unit)).map(move |method| (unit, method, false)));
         let mut pending: Vec<_> = all.collect();
         while let Some((unit, method, is_sheltered)) = pending.pop() {
-            let Some(summary) = program.outcomes[unit].summary() else { continue };
+            let Some(summary) = program.outcomes[unit].summary() else {
+                continue;
+            };
             let counts = |guards: Errors| is_sheltered || guards.meets(Errors::LINKAGE);
-            let failures = summary.references_of(method).filter(|(_, reference)| counts(reference.guards));
-            shelter.units.extend(failures.filter_map(|(_, reference)| program.broken_unit(reference)));
-            for edge in summary.edges_of(method).iter().filter(|edge| counts(edge.guards)) {
+            let failures = summary
+                .references_of(method)
+                .filter(|(_, reference)| counts(reference.guards));
+            shelter
+                .units
+                .extend(failures.filter_map(|(_, reference)| program.broken_unit(reference)));
+            for edge in summary
+                .edges_of(method)
+                .iter()
+                .filter(|edge| counts(edge.guards))
+            {
                 let is_dispatch = matches!(edge.kind, EdgeKind::Dispatch(_));
                 if is_dispatch && !is_sheltered {
                     let member = program.class(edge.class).methods().at(edge.member.into());
                     shelter.signatures.insert((member.name, member.descriptor));
                 }
-                let Some(target) = program.unit_numbered(edge.class).filter(|it| whole.contains(it)) else { continue };
+                let Some(target) = program
+                    .unit_numbered(edge.class)
+                    .filter(|it| whole.contains(it))
+                else {
+                    continue;
+                };
                 shelter.units.extend((target != unit).then_some(target));
-                if (is_dispatch || edge.kind.is_direct_call()) && shelter.methods.insert((target, edge.member.into())) {
+                if (is_dispatch || edge.kind.is_direct_call())
+                    && shelter.methods.insert((target, edge.member.into()))
+                {
                     pending.push((target, edge.member.into(), true));
                 }
             }

@@ -64,7 +64,9 @@ impl Errors {
             b"SecurityException" => &[SecurityException],
             _ => &[],
         };
-        members.iter().fold(Self::NONE, |set, &member| set | Self::of(member))
+        members
+            .iter()
+            .fold(Self::NONE, |set, &member| set | Self::of(member))
     }
 
     pub fn is_empty(self) -> bool {

@@ -21,7 +21,10 @@ const PATH_END: usize = 12;
 /// Findings, and a count in place of the notes if those are not wanted.
 #[derive(Default)]
 pub struct Collected {
-    #[allow(clippy::vec_box, reason = "they are large, and are moved at each merge")]
+    #[allow(
+        clippy::vec_box,
+        reason = "they are large, and are moved at each merge"
+    )]
     pub findings: Vec<Box<Finding>>,
     pub unlisted_notes: usize,
 }
@@ -29,7 +32,10 @@ pub struct Collected {
 impl Collected {
     pub fn merge(mut self, other: Self) -> Self {
         self.findings.extend(other.findings);
-        Self { unlisted_notes: self.unlisted_notes + other.unlisted_notes, ..self }
+        Self {
+            unlisted_notes: self.unlisted_notes + other.unlisted_notes,
+            ..self
+        }
     }
 }
 
@@ -45,14 +51,22 @@ pub struct Writer<'r, 'a> {
 impl<'r, 'a> Writer<'r, 'a> {
     pub fn new(program: &'r Program<'a>, reach: &'r Reach<'r, 'a>, lists_notes: bool) -> Self {
         let explainer = Explainer::new(program.host, &program.deployment.booted.loaders);
-        Self { program, reach, explainer, lists_notes, files: Mutex::default() }
+        Self {
+            program,
+            reach,
+            explainer,
+            lists_notes,
+            files: Mutex::default(),
+        }
     }
 
     pub fn file(&self, unit: usize) -> Option<Arc<ClassFile>> {
         if let Some(file) = self.files.lock().get(&unit) {
             return file.clone();
         }
-        let file = self.program.outcomes[unit].class().and_then(|class| self.program.host.file_of(class));
+        let file = self.program.outcomes[unit]
+            .class()
+            .and_then(|class| self.program.host.file_of(class));
         self.files.lock().insert(unit, file.clone());
         file
     }
@@ -71,7 +85,12 @@ impl<'r, 'a> Writer<'r, 'a> {
             return;
         }
         let artifact = self.explainer.artifact(self.program.units[unit].element);
-        into.findings.push(Box::new(Finding { severity, call_path: self.call_path(at), artifact, ..make() }));
+        into.findings.push(Box::new(Finding {
+            severity,
+            call_path: self.call_path(at),
+            artifact,
+            ..make()
+        }));
     }
 
     fn call_path(&self, last: Option<Step>) -> Vec<Call> {
@@ -79,16 +98,31 @@ impl<'r, 'a> Writer<'r, 'a> {
         if path.len() > 2 * PATH_END {
             path.drain(PATH_END..path.len() - PATH_END);
         }
-        let call = |Step { unit, method, offset, .. }| {
+        let call = |Step {
+                        unit,
+                        method,
+                        offset,
+                        ..
+                    }| {
             let site = code::site(&*self.file(unit as usize)?, method.into(), Some(offset));
-            Some(Call { class: self.program.units[unit as usize].name.replace('/', "."), site })
+            Some(Call {
+                class: self.program.units[unit as usize].name.replace('/', "."),
+                site,
+            })
         };
         path.into_iter().filter_map(call).collect()
     }
 
     fn mark(&self, target: Target) -> (Severity, Option<Step>, Option<&Thrown>) {
         let mark = self.reach.marks.get(&target);
-        mark.map_or((Severity::Note, None, None), |Mark { severity, at, thrown }| (*severity, *at, Some(thrown)))
+        mark.map_or(
+            (Severity::Note, None, None),
+            |Mark {
+                 severity,
+                 at,
+                 thrown,
+             }| (*severity, *at, Some(thrown)),
+        )
     }
 
     /// The findings of one unit.
@@ -98,8 +132,9 @@ impl<'r, 'a> Writer<'r, 'a> {
         match &self.program.outcomes[unit] {
             Outcome::Hidden(_) => {}
             Outcome::NotLoaded(thrown) => {
-                let is_stray =
-                    thrown.missing_class().is_some_and(|name| name.to_string() == self.program.units[unit].name);
+                let is_stray = thrown
+                    .missing_class()
+                    .is_some_and(|name| name.to_string() == self.program.units[unit].name);
                 let severity = match (thrown.is_unreadable(), is_stray) {
                     (true, _) => Severity::Error,
                     // No name leads to the file, and whatever asks for its name has a finding of its own.
@@ -107,16 +142,24 @@ impl<'r, 'a> Writer<'r, 'a> {
                     (false, false) => severity,
                 };
                 self.add(&mut collected, unit, severity, at, || {
-                    self.explainer.finding(self.program.subject(unit), Phase::Load, thrown)
+                    self.explainer
+                        .finding(self.program.subject(unit), Phase::Load, thrown)
                 });
             }
             Outcome::NotLinked(class, thrown) => {
-                let count = if thrown.is_verdict_on(class) { thrown.bad_methods().len() } else { 1 };
+                let count = if thrown.is_verdict_on(class) {
+                    thrown.bad_methods().len()
+                } else {
+                    1
+                };
                 let findings = std::cell::LazyCell::new(|| {
-                    self.explainer.link_findings(class, self.file(unit).as_deref(), thrown)
+                    self.explainer
+                        .link_findings(class, self.file(unit).as_deref(), thrown)
                 });
                 (0..count).for_each(|index| {
-                    self.add(&mut collected, unit, severity, at, || findings[index.min(findings.len() - 1)].clone())
+                    self.add(&mut collected, unit, severity, at, || {
+                        findings[index.min(findings.len() - 1)].clone()
+                    })
                 });
             }
             Outcome::Linked(summary) => {
@@ -145,14 +188,20 @@ impl<'r, 'a> Writer<'r, 'a> {
             if self.program.broken_unit(reference).is_some() {
                 continue;
             }
-            if worst.last().is_some_and(|(.., last)| last.method != reference.method) {
+            if worst
+                .last()
+                .is_some_and(|(.., last)| last.method != reference.method)
+            {
                 method_start = worst.len();
             }
             let (severity, at, _) = self.mark(Target::Reference(unit, position));
             if reference.is_reflective && severity == Severity::Note {
                 continue;
             }
-            match worst[method_start..].iter_mut().find(|(.., other)| other.thrown.fault == reference.thrown.fault) {
+            match worst[method_start..]
+                .iter_mut()
+                .find(|(.., other)| other.thrown.fault == reference.thrown.fault)
+            {
                 Some(entry) if severity < entry.0 => *entry = (severity, at, reference),
                 Some(_) => {}
                 None => worst.push((severity, at, reference)),
@@ -160,22 +209,44 @@ impl<'r, 'a> Writer<'r, 'a> {
         }
         for (severity, at, reference) in worst {
             let caller = at.and_then(|at| self.reach.caller_of(at));
-            self.add(into, unit, severity, caller, || self.reference(&self.explainer, unit, reference));
+            self.add(into, unit, severity, caller, || {
+                self.reference(&self.explainer, unit, reference)
+            });
         }
     }
 
-    pub fn reference(&self, explainer: &Explainer<'_>, unit: usize, reference: &BadReference) -> Finding {
+    pub fn reference(
+        &self,
+        explainer: &Explainer<'_>,
+        unit: usize,
+        reference: &BadReference,
+    ) -> Finding {
         let dialect = self.program.host.dialect();
-        let mut finding = explainer.finding(self.program.subject(unit), Phase::Resolve, &reference.thrown);
+        let mut finding = explainer.finding(
+            self.program.subject(unit),
+            Phase::Resolve,
+            &reference.thrown,
+        );
         if let Some(file) = self.file(unit) {
             finding.site = Some(code::site(&file, reference.method, Some(reference.offset)));
-            finding.reference = finding.reference.or_else(|| code::constant_text(&file, reference.pool_index));
+            finding.reference = finding
+                .reference
+                .or_else(|| code::constant_text(&file, reference.pool_index));
         }
-        if reference.is_reflective && reference.broken_class.is_none() && reference.thrown.culprit.is_none() {
+        if reference.is_reflective
+            && reference.broken_class.is_none()
+            && reference.thrown.culprit.is_none()
+        {
             "java.lang.ClassNotFoundException".clone_into(&mut finding.error);
             finding.message = finding.message.replace('/', ".");
-        } else if reference.opcode == Some(op::INVOKEDYNAMIC) && dialect.wraps_errors_of_call_sites() {
-            finding.message = format!("{}: {}", reference.thrown.error_class(dialect).name(), finding.message);
+        } else if reference.opcode == Some(op::INVOKEDYNAMIC)
+            && dialect.wraps_errors_of_call_sites()
+        {
+            finding.message = format!(
+                "{}: {}",
+                reference.thrown.error_class(dialect).name(),
+                finding.message
+            );
             "java.lang.BootstrapMethodError".clone_into(&mut finding.error);
         }
         finding

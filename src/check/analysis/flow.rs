@@ -13,10 +13,23 @@ pub fn successors(instruction: Instruction<'_>) -> impl Iterator<Item = usize> {
     };
     let stops = is_switch
         || is_return(instruction)
-        || matches!(instruction.opcode, op::GOTO | op::GOTO_W | op::RET | op::ATHROW);
-    let cases = is_switch.then(|| instruction.cases().map(|(_, target)| target)).into_iter().flatten();
-    let targets = jumps.then(|| instruction.target()).into_iter().chain(cases).map(|target| target as usize);
-    (!stops).then(|| instruction.end()).into_iter().chain(targets)
+        || matches!(
+            instruction.opcode,
+            op::GOTO | op::GOTO_W | op::RET | op::ATHROW
+        );
+    let cases = is_switch
+        .then(|| instruction.cases().map(|(_, target)| target))
+        .into_iter()
+        .flatten();
+    let targets = jumps
+        .then(|| instruction.target())
+        .into_iter()
+        .chain(cases)
+        .map(|target| target as usize);
+    (!stops)
+        .then(|| instruction.end())
+        .into_iter()
+        .chain(targets)
 }
 
 pub fn is_return(instruction: Instruction<'_>) -> bool {
@@ -24,7 +37,10 @@ pub fn is_return(instruction: Instruction<'_>) -> bool {
 }
 
 pub fn is_conditional(instruction: Instruction<'_>) -> bool {
-    matches!(instruction.opcode, op::IFEQ..=op::IF_ACMPNE | op::IFNULL | op::IFNONNULL)
+    matches!(
+        instruction.opcode,
+        op::IFEQ..=op::IF_ACMPNE | op::IFNULL | op::IFNONNULL
+    )
 }
 
 pub fn covers(handler: &Handler, offset: usize) -> bool {
@@ -33,13 +49,26 @@ pub fn covers(handler: &Handler, offset: usize) -> bool {
 
 /// For each offset of `code`, whether execution can get there from `start`, through `handlers` too, if the
 /// instructions that `completes` denies never complete normally.
-pub fn reachable(code: &[u8], handlers: &[Handler], start: usize, completes: impl Fn(usize) -> bool) -> Vec<bool> {
+pub fn reachable(
+    code: &[u8],
+    handlers: &[Handler],
+    start: usize,
+    completes: impl Fn(usize) -> bool,
+) -> Vec<bool> {
     let mut is_reached = vec![false; code.len()];
     let mut pending = vec![start];
     while let Some(offset) = pending.pop() {
-        let Some(instruction) = Instruction::at(code, offset).filter(|_| !is_reached[offset]) else { continue };
+        let Some(instruction) = Instruction::at(code, offset).filter(|_| !is_reached[offset])
+        else {
+            continue;
+        };
         is_reached[offset] = true;
-        pending.extend(handlers.iter().filter(|it| covers(it, offset)).map(|handler| usize::from(handler.target)));
+        pending.extend(
+            handlers
+                .iter()
+                .filter(|it| covers(it, offset))
+                .map(|handler| usize::from(handler.target)),
+        );
         pending.extend(successors(instruction).filter(|_| completes(offset)));
     }
     is_reached

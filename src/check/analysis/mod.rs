@@ -52,7 +52,9 @@ impl Deployment {
         }
         let outcome = match (link::link(host, &class), host.file_of(&class)) {
             (Ok(()), Some(file)) => {
-                Outcome::Linked(Box::new(scan::summarise(host, &class, &file, |_| Some(Vec::new()))))
+                Outcome::Linked(Box::new(scan::summarise(host, &class, &file, |_| {
+                    Some(Vec::new())
+                })))
             }
             (Ok(()), None) => Outcome::Hidden(class.clone()),
             (Err(thrown), _) => Outcome::NotLinked(class.clone(), thrown),
@@ -73,16 +75,27 @@ pub(super) fn report(
     probes::apply(&mut program);
 
     // Reachability takes one core, so the other work that needs none of it goes on beside it.
-    let beside = || (program.sole_implementations(), duplicates::find(&program), init_cycles::find(&program));
+    let beside = || {
+        (
+            program.sole_implementations(),
+            duplicates::find(&program),
+            init_cycles::find(&program),
+        )
+    };
     let (reached, (sole, duplicates, cycles)) = rayon::join(|| explore(&program), beside);
     let (mut reach, findings) = reached?;
     reach.assume_sole_implementations(&sole);
 
     let writer = Writer::new(&program, &reach, lists_notes);
     let units = (0..program.units.len()).into_par_iter().with_min_len(256);
-    let duplicates = duplicates.par_iter().with_min_len(256).map(|duplicate| duplicates::warn(&writer, duplicate));
-    let mut collected =
-        units.map(|unit| writer.unit(unit)).chain(duplicates).reduce(Collected::default, Collected::merge);
+    let duplicates = duplicates
+        .par_iter()
+        .with_min_len(256)
+        .map(|duplicate| duplicates::warn(&writer, duplicate));
+    let mut collected = units
+        .map(|unit| writer.unit(unit))
+        .chain(duplicates)
+        .reduce(Collected::default, Collected::merge);
     packages::check(&writer, &mut collected);
     constraints::check(&writer, &mut collected)?;
     init_cycles::warn(&writer, cycles, &mut collected);
@@ -92,7 +105,13 @@ pub(super) fn report(
         classes: program.units.len(),
         hidden_by_jdk: program.outcomes.iter().filter(is_jdks).count(),
         unlisted_notes: collected.unlisted_notes,
-        findings: Finding::sorted(findings.into_iter().map(Box::new).chain(collected.findings).collect()),
+        findings: Finding::sorted(
+            findings
+                .into_iter()
+                .map(Box::new)
+                .chain(collected.findings)
+                .collect(),
+        ),
         ..Report::default()
     };
     drop(writer);
@@ -108,14 +127,22 @@ fn explore<'p, 'a>(program: &'p Program<'a>) -> Result<(Reach<'p, 'a>, Vec<Findi
     let mut reach = Reach::new(program);
     let mut findings = entries::explore(program, &mut reach)?;
     let refused = services::enter(program, &mut reach)?;
-    findings.extend(refused.into_iter().map(|provider| provider.into_finding(&reach)));
+    findings.extend(
+        refused
+            .into_iter()
+            .map(|provider| provider.into_finding(&reach)),
+    );
     Ok((reach, findings))
 }
 
 /// The loaders of a deployment, and those of the JDK above them.
 fn all_loaders(deployment: &Deployment) -> impl Iterator<Item = &Loader> {
     let host = &deployment.booted.host;
-    deployment.booted.loaders.iter().chain([host.boot_loader(), host.platform_loader()])
+    deployment
+        .booted
+        .loaders
+        .iter()
+        .chain([host.boot_loader(), host.platform_loader()])
 }
 
 /// Every class of a deployment, with what became of it.
@@ -136,7 +163,12 @@ struct Program<'a> {
 impl<'a> Program<'a> {
     fn examine(deployment: &'a Deployment, progress: Progress<'_>) -> Self {
         let (host, units) = (&deployment.booted.host, deployment.units());
-        let outcomes = sweep(&units, |unit| unit.element, progress, |unit| deployment.examine(unit));
+        let outcomes = sweep(
+            &units,
+            |unit| unit.element,
+            progress,
+            |unit| deployment.examine(unit),
+        );
         let count = host.class_numbers();
         let by_number = || {
             let mut classes = vec![None; count];
@@ -147,7 +179,8 @@ impl<'a> Program<'a> {
             classes
         };
         let by_unit = || {
-            let (mut class_units, mut broken) = (vec![None; count], HashMap::<Name, Vec<usize>>::new());
+            let (mut class_units, mut broken) =
+                (vec![None; count], HashMap::<Name, Vec<usize>>::new());
             for (position, (unit, outcome)) in units.iter().zip(&outcomes).enumerate() {
                 if let Some(class) = outcome.class() {
                     class_units[class.data.number as usize] = Some(position as u32);
@@ -159,16 +192,30 @@ impl<'a> Program<'a> {
             (class_units, broken)
         };
         let (classes, (class_units, broken)) = rayon::join(by_number, by_unit);
-        Self { deployment, host, units, outcomes, classes, class_units, broken }
+        Self {
+            deployment,
+            host,
+            units,
+            outcomes,
+            classes,
+            class_units,
+            broken,
+        }
     }
 
     /// The class that an edge knows by this number.
     fn class(&self, number: u32) -> &Class {
-        self.classes[number as usize].as_ref().expect("edges name only classes that were loaded by then")
+        self.classes[number as usize]
+            .as_ref()
+            .expect("edges name only classes that were loaded by then")
     }
 
     fn unit_numbered(&self, number: u32) -> Option<usize> {
-        self.class_units.get(number as usize).copied().flatten().map(|unit| unit as usize)
+        self.class_units
+            .get(number as usize)
+            .copied()
+            .flatten()
+            .map(|unit| unit as usize)
     }
 
     fn unit_of(&self, class: &Class) -> Option<usize> {
@@ -177,8 +224,7 @@ impl<'a> Program<'a> {
 
     /// The unit called `name` that fails to load with the fault of `thrown`.
     fn unloadable_unit(&self, name: &Name, thrown: &Thrown) -> Option<usize> {
-        let is_it =
-            |&unit: &usize| matches!(&self.outcomes[unit], Outcome::NotLoaded(own) if own.fault == thrown.fault);
+        let is_it = |&unit: &usize| matches!(&self.outcomes[unit], Outcome::NotLoaded(own) if own.fault == thrown.fault);
         self.broken.get(name)?.iter().copied().find(is_it)
     }
 
@@ -189,16 +235,25 @@ impl<'a> Program<'a> {
 
     fn culprit_unit(&self, thrown: &Thrown) -> Option<usize> {
         let culprit = thrown.culprit.as_ref()?;
-        let is_it = |&unit: &usize| self.deployment.topology.loaders[self.units[unit].loader].name == culprit.loader;
+        let is_it = |&unit: &usize| {
+            self.deployment.topology.loaders[self.units[unit].loader].name == culprit.loader
+        };
         self.broken.get(&culprit.class)?.iter().copied().find(is_it)
     }
 
     /// The units that are initialised before a class: its superclass, and superinterfaces with default methods.
     fn initialised_first(&self, class: &Class) -> impl Iterator<Item = usize> {
         let has_defaults = |interface: &&Class| {
-            interface.methods().iter().any(|it| !it.access.is_abstract() && !it.access.is_static())
+            interface
+                .methods()
+                .iter()
+                .any(|it| !it.access.is_abstract() && !it.access.is_static())
         };
-        let interfaces = class.all_interfaces().iter().filter(|it| !summary::is_library(it)).filter(has_defaults);
+        let interfaces = class
+            .all_interfaces()
+            .iter()
+            .filter(|it| !summary::is_library(it))
+            .filter(has_defaults);
         class
             .superclass()
             .into_iter()
@@ -210,12 +265,21 @@ impl<'a> Program<'a> {
     /// For the number of each supertype that is not the JDK's, the unit of its concrete class if it has just one.
     fn sole_implementations(&self) -> HashMap<u32, Option<usize>> {
         let mut sole = HashMap::new();
-        for (unit, summary) in self.outcomes.iter().enumerate().filter_map(|(unit, it)| Some((unit, it.summary()?))) {
+        for (unit, summary) in self
+            .outcomes
+            .iter()
+            .enumerate()
+            .filter_map(|(unit, it)| Some((unit, it.summary()?)))
+        {
             let class = &summary.class;
             if !class.access().is_abstract() && !class.is_interface() {
                 let supertypes = class.ancestry().skip(1).chain(class.all_interfaces());
-                for supertype in supertypes.filter(|it| it.access().is_abstract() && !summary::is_library(it)) {
-                    sole.entry(supertype.data.number).and_modify(|only| *only = None).or_insert(Some(unit));
+                for supertype in
+                    supertypes.filter(|it| it.access().is_abstract() && !summary::is_library(it))
+                {
+                    sole.entry(supertype.data.number)
+                        .and_modify(|only| *only = None)
+                        .or_insert(Some(unit));
                 }
             }
         }
@@ -224,7 +288,9 @@ impl<'a> Program<'a> {
 
     fn summaries_where(&self, is_chosen: impl Fn(&Summary) -> bool + Sync) -> Vec<usize> {
         let units = (0..self.units.len()).into_par_iter().with_min_len(1024);
-        units.filter(|&unit| self.outcomes[unit].summary().is_some_and(&is_chosen)).collect()
+        units
+            .filter(|&unit| self.outcomes[unit].summary().is_some_and(&is_chosen))
+            .collect()
     }
 
     fn errors(&self, thrown: &Thrown) -> Errors {
@@ -232,8 +298,17 @@ impl<'a> Program<'a> {
     }
 
     fn subject(&self, unit: usize) -> Subject {
-        let Unit { name, loader, element, .. } = self.units[unit];
+        let Unit {
+            name,
+            loader,
+            element,
+            ..
+        } = self.units[unit];
         let loader = self.deployment.topology.loaders[loader].name.to_string();
-        Subject { class: name.replace('/', "."), loader, source: element.location().to_owned() }
+        Subject {
+            class: name.replace('/', "."),
+            loader,
+            source: element.location().to_owned(),
+        }
     }
 }

@@ -23,13 +23,20 @@ struct Claims {
 
 impl Claims {
     fn of(element: &Element) -> Self {
-        let Some((jar, manifest)) = element.archive().zip(element.archive().and_then(Archive::manifest)) else {
+        let Some((jar, manifest)) = element
+            .archive()
+            .zip(element.archive().and_then(Archive::manifest))
+        else {
             return Self::default();
         };
         let signatures = Signatures::of(jar);
         Self {
             seals_all: manifest.main().flag("Sealed") == Some(true),
-            sections: if manifest.mentions("Sealed: ") { manifest.sections() } else { HashMap::new() },
+            sections: if manifest.mentions("Sealed: ") {
+                manifest.sections()
+            } else {
+                HashMap::new()
+            },
             manifest_fault: signatures.as_ref().and_then(Signatures::manifest_fault),
             signatures,
         }
@@ -40,23 +47,33 @@ impl Claims {
     }
 
     fn seals(&self, package: &str) -> bool {
-        let own = self.sections.get(&format!("{package}/")).and_then(|section| section.flag("Sealed"));
+        let own = self
+            .sections
+            .get(&format!("{package}/"))
+            .and_then(|section| section.flag("Sealed"));
         !package.is_empty() && own.unwrap_or(self.seals_all)
     }
 
     fn signers(&self, unit: &Unit<'_>) -> Vec<&[u8]> {
-        self.signatures.as_ref().zip(stored_path(unit)).map(|(it, path)| it.signers(path)).unwrap_or_default()
+        self.signatures
+            .as_ref()
+            .zip(stored_path(unit))
+            .map(|(it, path)| it.signers(path))
+            .unwrap_or_default()
     }
 
     fn entry_fault(&self, unit: &Unit<'_>) -> Option<String> {
-        self.signatures
-            .as_ref()?
-            .entry_fault(stored_path(unit)?, &unit.element.source().class(unit.name.as_bytes()).ok()??)
+        self.signatures.as_ref()?.entry_fault(
+            stored_path(unit)?,
+            &unit.element.source().class(unit.name.as_bytes()).ok()??,
+        )
     }
 }
 
 fn stored_path<'a>(unit: &Unit<'a>) -> Option<&'a str> {
-    unit.element.archive()?.stored_path(&class_file_path(unit.name.as_bytes()))
+    unit.element
+        .archive()?
+        .stored_path(&class_file_path(unit.name.as_bytes()))
 }
 
 struct Refusal {
@@ -71,8 +88,9 @@ struct Refusal {
 pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) {
     let (program, reach) = (writer.program, writer.reach);
     let loaders = program.deployment.topology.loaders.iter();
-    let claims: Vec<Vec<Claims>> =
-        loaders.map(|plan| plan.class_path.elements().iter().map(Claims::of).collect()).collect();
+    let claims: Vec<Vec<Claims>> = loaders
+        .map(|plan| plan.class_path.elements().iter().map(Claims::of).collect())
+        .collect();
     if claims.iter().flatten().all(Claims::is_empty) {
         return;
     }
@@ -84,8 +102,13 @@ pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) {
     let mut founders: HashMap<(usize, &[u8]), &Unit<'_>> = HashMap::new();
     for position in reach.load_order.iter().copied().chain(unreached) {
         let (unit, state) = (&program.units[position], reach.units[position]);
-        let Some(own) = claims_of(unit).filter(|_| program.outcomes[position].class().is_some()) else { continue };
-        let founder = *founders.entry((unit.loader, descriptor::package(unit.name.as_bytes()))).or_insert(unit);
+        let Some(own) = claims_of(unit).filter(|_| program.outcomes[position].class().is_some())
+        else {
+            continue;
+        };
+        let founder = *founders
+            .entry((unit.loader, descriptor::package(unit.name.as_bytes())))
+            .or_insert(unit);
         let changed = own
             .manifest_fault
             .map(str::to_owned)
@@ -98,7 +121,15 @@ pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) {
         });
         let is_builtin = unit.loader == 0 && program.host.dialect().has_modules();
         let conflict = || conflict((unit, own), (founder, claims_of(founder)?), is_builtin);
-        let Some(Refusal { rule, message, cause, hint }) = refusal.or_else(conflict) else { continue };
+        let Some(Refusal {
+            rule,
+            message,
+            cause,
+            hint,
+        }) = refusal.or_else(conflict)
+        else {
+            continue;
+        };
         let severity = match state.loaded {
             Errors::NONE => Severity::Note,
             open if open.meets(Errors::SECURITY) => Severity::Error,
@@ -122,8 +153,15 @@ fn conflict(
     if own.is_empty() && first.is_empty() {
         return None;
     }
-    let path = unit.name.rsplit_once('/').map_or("", |(package, _)| package);
-    let (package, here, there) = (Name::from(path).dotted(), unit.element.location(), founder.element.location());
+    let path = unit
+        .name
+        .rsplit_once('/')
+        .map_or("", |(package, _)| package);
+    let (package, here, there) = (
+        Name::from(path).dotted(),
+        unit.element.location(),
+        founder.element.location(),
+    );
     let sealed = |message, by: &str, other: &str| Refusal {
         rule: "sealed-package",
         message: format!("sealing violation: {message}"),
@@ -134,7 +172,11 @@ fn conflict(
         Some(sealed(format!("package {package} is sealed"), there, here))
     } else if unit.origin != founder.origin && own.seals(path) {
         let state = if is_builtin { "defined" } else { "loaded" };
-        Some(sealed(format!("can't seal package {package}: already {state}"), here, there))
+        Some(sealed(
+            format!("can't seal package {package}: already {state}"),
+            here,
+            there,
+        ))
     } else {
         (own.signers(unit) != first.signers(founder)).then(|| Refusal {
             rule: "mixed-signers",

@@ -31,17 +31,24 @@ type Answers = HashMap<(Name, Name), Errors>;
 /// The errors that the answer of a method of the JDK can rule out.
 pub fn by_call(callee: MemberRef<'_>) -> Option<Errors> {
     match (callee.class, callee.name) {
-        (b"java/lang/Class", b"getMethod" | b"getDeclaredMethod" | b"getField" | b"getDeclaredField")
-        | (b"java/lang/invoke/MethodHandles$Lookup", b"findVirtual" | b"findStatic") => Some(Errors::MISSING_MEMBER),
-        (b"java/lang/Runtime$Version", b"feature" | b"major") | (b"java/lang/ModuleLayer", b"findModule") => {
-            Some(Errors::ALL)
+        (
+            b"java/lang/Class",
+            b"getMethod" | b"getDeclaredMethod" | b"getField" | b"getDeclaredField",
+        )
+        | (b"java/lang/invoke/MethodHandles$Lookup", b"findVirtual" | b"findStatic") => {
+            Some(Errors::MISSING_MEMBER)
         }
+        (b"java/lang/Runtime$Version", b"feature" | b"major")
+        | (b"java/lang/ModuleLayer", b"findModule") => Some(Errors::ALL),
         _ => None,
     }
 }
 
 pub fn names_java_version(text: &[u8]) -> bool {
-    matches!(text, b"java.version" | b"java.specification.version" | b"java.class.version")
+    matches!(
+        text,
+        b"java.version" | b"java.specification.version" | b"java.class.version"
+    )
 }
 
 /// Whether a guard is for a linkage error in particular, which shows that its author was testing for one.
@@ -54,16 +61,29 @@ pub fn apply(program: &mut Program<'_>) {
     let mut answers = Answers::new();
     let mut suspects = program.summaries_where(|summary| summary.may_probe);
     for round in 1..=ROUNDS {
-        let study = |&unit: &usize| study_class(program.host, program.outcomes[unit].summary()?, &answers);
+        let study =
+            |&unit: &usize| study_class(program.host, program.outcomes[unit].summary()?, &answers);
         let studies: Vec<_> = suspects.par_iter().map(study).collect();
         let mut fresh = Answers::new();
-        for (unit, (guarded, found)) in suspects.into_iter().zip(studies).filter_map(|(unit, it)| Some((unit, it?))) {
+        for (unit, (guarded, found)) in suspects
+            .into_iter()
+            .zip(studies)
+            .filter_map(|(unit, it)| Some((unit, it?)))
+        {
             if let Some(summary) = guarded {
                 program.outcomes[unit] = Outcome::Linked(Box::new(summary));
             }
-            fresh.extend(found.into_iter().filter(|(member, _)| !answers.contains_key(member)));
+            fresh.extend(
+                found
+                    .into_iter()
+                    .filter(|(member, _)| !answers.contains_key(member)),
+            );
         }
-        suspects = if round < ROUNDS { users_of(program, &fresh) } else { Vec::new() };
+        suspects = if round < ROUNDS {
+            users_of(program, &fresh)
+        } else {
+            Vec::new()
+        };
         answers.extend(fresh);
     }
 }
@@ -79,15 +99,33 @@ fn users_of(program: &Program<'_>, answers: &Answers) -> Vec<usize> {
     for (class, name) in answers.keys() {
         for holder in all_loaders(program.deployment).filter_map(|loader| loader.loaded(class)) {
             let number = holder.data.number;
-            is_holder.get_mut(number as usize).into_iter().for_each(|flag| *flag = true);
-            members.extend(holder.fields().named(name).map(|(index, _)| (number, false, index as u16)));
-            members.extend(holder.methods().named(name).map(|(index, _)| (number, true, index as u16)));
+            is_holder
+                .get_mut(number as usize)
+                .into_iter()
+                .for_each(|flag| *flag = true);
+            members.extend(
+                holder
+                    .fields()
+                    .named(name)
+                    .map(|(index, _)| (number, false, index as u16)),
+            );
+            members.extend(
+                holder
+                    .methods()
+                    .named(name)
+                    .map(|(index, _)| (number, true, index as u16)),
+            );
         }
     }
     program.summaries_where(|summary| {
-        let mut edges = summary.edges.iter().filter(|edge| is_holder.get(edge.class as usize) == Some(&true));
+        let mut edges = summary
+            .edges
+            .iter()
+            .filter(|edge| is_holder.get(edge.class as usize) == Some(&true));
         edges.any(|edge| match edge.kind {
-            EdgeKind::GetStatic | EdgeKind::GetField => members.contains(&(edge.class, false, edge.member)),
+            EdgeKind::GetStatic | EdgeKind::GetField => {
+                members.contains(&(edge.class, false, edge.member))
+            }
             EdgeKind::CallStatic | EdgeKind::Call | EdgeKind::Dispatch(_) => {
                 members.contains(&(edge.class, true, edge.member))
             }
@@ -97,16 +135,33 @@ fn users_of(program: &Program<'_>, answers: &Answers) -> Vec<usize> {
 }
 
 /// The class's summary with its gates, if it has any, and the answers that it keeps or gives.
-fn study_class(host: &StaticHost, summary: &Summary, known: &Answers) -> Option<(Option<Summary>, Answers)> {
+fn study_class(
+    host: &StaticHost,
+    summary: &Summary,
+    known: &Answers,
+) -> Option<(Option<Summary>, Answers)> {
     let file = host.file_of(&summary.class)?;
     let mut found = Answers::new();
     let mut gates = Vec::new();
     for (index, method) in file.methods.iter().enumerate() {
-        let study = method.code.map(|code| Study::new(host, summary, &file, index, code, known));
-        gates.push(study.map(|study| study.conclude(&mut found)).unwrap_or_default());
+        let study = method
+            .code
+            .map(|code| Study::new(host, summary, &file, index, code, known));
+        gates.push(
+            study
+                .map(|study| study.conclude(&mut found))
+                .unwrap_or_default(),
+        );
     }
     let has_gates = gates.iter().any(|guards| !guards.is_empty());
-    Some((has_gates.then(|| scan::summarise(host, &summary.class, &file, |method| Some(gates[method].clone()))), found))
+    Some((
+        has_gates.then(|| {
+            scan::summarise(host, &summary.class, &file, |method| {
+                Some(gates[method].clone())
+            })
+        }),
+        found,
+    ))
 }
 
 /// One method's probes.
@@ -133,10 +188,21 @@ impl<'a> Study<'a> {
         code: Code,
         known: &Answers,
     ) -> Self {
-        let (handlers, bytes) = (file.handlers(&code).collect(), file.slice(code.instructions));
+        let (handlers, bytes) = (
+            file.handlers(&code).collect(),
+            file.slice(code.instructions),
+        );
         let (answering, throwing, attempts) = Default::default();
-        let mut study =
-            Self { file, method, code: bytes, handlers, answering, throwing, attempts, has_own_probe: false };
+        let mut study = Self {
+            file,
+            method,
+            code: bytes,
+            handlers,
+            answering,
+            throwing,
+            attempts,
+            has_own_probe: false,
+        };
         for instruction in instructions(bytes) {
             match instruction.opcode {
                 op::LDC | op::LDC_W => study.constant(host, summary, instruction),
@@ -146,7 +212,8 @@ impl<'a> Study<'a> {
                     if let Some(errors) = by_call(member) {
                         study.probe(instruction.offset, errors);
                     } else if could_be_answer(member)
-                        && let Some(&errors) = known.get(&(Name::from(member.class), Name::from(member.name)))
+                        && let Some(&errors) =
+                            known.get(&(Name::from(member.class), Name::from(member.name)))
                     {
                         study.answering.insert(instruction.offset, errors);
                     }
@@ -157,12 +224,17 @@ impl<'a> Study<'a> {
         for (_, failure) in summary.references_of(method) {
             if failure
                 .guards
-                .meets(Errors::of(crate::outcome::Rule::error_class(&failure.thrown, link::Host::dialect(host))))
+                .meets(Errors::of(crate::outcome::Rule::error_class(
+                    &failure.thrown,
+                    link::Host::dialect(host),
+                )))
             {
                 study.attempt_around(failure.offset.into(), Errors::ALL);
             }
         }
-        for guard in guards::of_handlers(&summary.class, file, method, &code).filter(expects_linkage_error) {
+        for guard in
+            guards::of_handlers(&summary.class, file, method, &code).filter(expects_linkage_error)
+        {
             study.attempt_around(guard.range.start, guard.errors);
         }
         study
@@ -172,13 +244,18 @@ impl<'a> Study<'a> {
         if reflection::string_of(self.file, instruction).is_some_and(names_java_version) {
             self.probe(instruction.offset, Errors::ALL);
         } else if let Some(lookup) = reflection::lookup(self.file, self.code, instruction)
-            && !matches!(link::find(host, summary.class.loader(), &lookup.class), Ok(Some(_)))
+            && !matches!(
+                link::find(host, summary.class.loader(), &lookup.class),
+                Ok(Some(_))
+            )
         {
             self.probe(lookup.call, Errors::ALL);
-            let returns_null =
-                Instruction::at(self.code, lookup.call).and_then(|call| self.file.pool().member(call.pool_index()));
-            let returns_null = returns_null.is_some_and(|callee| callee.descriptor.starts_with(b"(Ljava/lang/Module;"));
-            self.throwing.extend((lookup.kind != LookupKind::Asks && !returns_null).then_some(lookup.call));
+            let returns_null = Instruction::at(self.code, lookup.call)
+                .and_then(|call| self.file.pool().member(call.pool_index()));
+            let returns_null = returns_null
+                .is_some_and(|callee| callee.descriptor.starts_with(b"(Ljava/lang/Module;"));
+            self.throwing
+                .extend((lookup.kind != LookupKind::Asks && !returns_null).then_some(lookup.call));
         }
     }
 
@@ -189,12 +266,22 @@ impl<'a> Study<'a> {
     }
 
     fn attempt_around(&mut self, offset: usize, errors: Errors) {
-        for handler in self.handlers.iter().filter(|it| flow::covers(it, offset) && it.catch_type != 0).take(MOST_GATES)
+        for handler in self
+            .handlers
+            .iter()
+            .filter(|it| flow::covers(it, offset) && it.catch_type != 0)
+            .take(MOST_GATES)
         {
             // javac jumps from the end of a `try` block over its `catch` blocks.
-            let jump = Instruction::at(self.code, handler.end.into()).filter(|it| it.opcode == op::GOTO);
-            let end = jump.map_or(self.code.len(), |jump| (jump.target() as usize).max(handler.target.into()));
-            self.attempts.push(Guard { range: handler.start.into()..end, errors });
+            let jump =
+                Instruction::at(self.code, handler.end.into()).filter(|it| it.opcode == op::GOTO);
+            let end = jump.map_or(self.code.len(), |jump| {
+                (jump.target() as usize).max(handler.target.into())
+            });
+            self.attempts.push(Guard {
+                range: handler.start.into()..end,
+                errors,
+            });
             self.has_own_probe = true;
         }
     }
@@ -209,19 +296,35 @@ impl<'a> Study<'a> {
         let (mut on_stack, mut ruled_out, mut gates) = (Errors::NONE, Errors::NONE, 0);
         for instruction in instructions(self.code) {
             let stored = on_stack | guards::at(&self.attempts, instruction.offset);
-            let given = self.answering.get(&instruction.offset).copied().unwrap_or_default();
+            let given = self
+                .answering
+                .get(&instruction.offset)
+                .copied()
+                .unwrap_or_default();
             ruled_out |= stored | given;
             on_stack = match instruction.opcode {
-                op::ILOAD..=op::ALOAD_3 => on_stack | locals.get(&instruction.local()).copied().unwrap_or_default(),
+                op::ILOAD..=op::ALOAD_3 => {
+                    on_stack
+                        | locals
+                            .get(&instruction.local())
+                            .copied()
+                            .unwrap_or_default()
+                }
                 op::ISTORE..=op::ASTORE_3 => {
                     locals.insert(instruction.local(), stored);
                     Errors::NONE
                 }
                 op::PUTSTATIC | op::PUTFIELD => {
-                    let field = self.file.pool().member(instruction.pool_index()).filter(|&it| could_be_answer(it));
+                    let field = self
+                        .file
+                        .pool()
+                        .member(instruction.pool_index())
+                        .filter(|&it| could_be_answer(it));
                     let stored = stored | guards::at(&guards, instruction.offset.saturating_sub(1));
                     found.extend(
-                        field.filter(|_| !stored.is_empty()).map(|it| ((it.class.into(), it.name.into()), stored)),
+                        field
+                            .filter(|_| !stored.is_empty())
+                            .map(|it| ((it.class.into(), it.name.into()), stored)),
                     );
                     Errors::NONE
                 }
@@ -233,39 +336,61 @@ impl<'a> Study<'a> {
                     Errors::NONE
                 }
                 op::POP | op::GOTO | op::IRETURN..=op::RETURN | op::ATHROW => Errors::NONE,
-                _ if Call::of_opcode(instruction.opcode).is_some() && self.returns_nothing(instruction) => Errors::NONE,
+                _ if Call::of_opcode(instruction.opcode).is_some()
+                    && self.returns_nothing(instruction) =>
+                {
+                    Errors::NONE
+                }
                 _ => on_stack | given,
             };
         }
         if !self.throwing.is_empty() {
-            let is_live = flow::reachable(self.code, &self.handlers, 0, |offset| !self.throwing.contains(&offset));
+            let is_live = flow::reachable(self.code, &self.handlers, 0, |offset| {
+                !self.throwing.contains(&offset)
+            });
             guards.extend(self.stretches(|offset| !is_live[offset], Errors::ALL));
         }
         let method = self.file.methods[self.method];
         let result = descriptor::return_type(self.file.utf8(method.descriptor));
         if is_answer_type(result) && (self.has_own_probe || self.code.len() <= LONGEST_GETTER) {
-            found.insert((self.file.name().into(), self.file.utf8(method.name).into()), ruled_out);
+            found.insert(
+                (self.file.name().into(), self.file.utf8(method.name).into()),
+                ruled_out,
+            );
         }
         guards
     }
 
     fn returns_nothing(&self, call: Instruction<'_>) -> bool {
-        self.file.pool().member(call.pool_index()).is_some_and(|callee| callee.descriptor.ends_with(b")V"))
+        self.file
+            .pool()
+            .member(call.pool_index())
+            .is_some_and(|callee| callee.descriptor.ends_with(b")V"))
     }
 
     /// The code that only one of a branch's two ways leads to. We cannot tell which way means that all is there.
     fn one_sided(&self, branch: Instruction<'_>, errors: Errors) -> Vec<Guard> {
-        let [one, other] = [branch.end(), branch.target() as usize]
-            .map(|start| flow::reachable(self.code, &self.handlers, start, |offset| offset != branch.offset));
+        let [one, other] = [branch.end(), branch.target() as usize].map(|start| {
+            flow::reachable(self.code, &self.handlers, start, |offset| {
+                offset != branch.offset
+            })
+        });
         self.stretches(|offset| one[offset] != other[offset], errors)
     }
 
     fn stretches(&self, is_guarded: impl Fn(usize) -> bool, errors: Errors) -> Vec<Guard> {
         let mut guards: Vec<Guard> = Vec::new();
-        for instruction in instructions(self.code).filter(|instruction| is_guarded(instruction.offset)) {
+        for instruction in
+            instructions(self.code).filter(|instruction| is_guarded(instruction.offset))
+        {
             match guards.last_mut() {
-                Some(guard) if guard.range.end == instruction.offset => guard.range.end = instruction.end(),
-                _ => guards.push(Guard { range: instruction.offset..instruction.end(), errors }),
+                Some(guard) if guard.range.end == instruction.offset => {
+                    guard.range.end = instruction.end()
+                }
+                _ => guards.push(Guard {
+                    range: instruction.offset..instruction.end(),
+                    errors,
+                }),
             }
         }
         guards
@@ -275,7 +400,11 @@ impl<'a> Study<'a> {
 /// Whether a field's or a method's type is one that answers have.
 fn could_be_answer(member: MemberRef<'_>) -> bool {
     let is_method = member.descriptor.starts_with(b"(");
-    is_answer_type(if is_method { descriptor::return_type(member.descriptor) } else { member.descriptor })
+    is_answer_type(if is_method {
+        descriptor::return_type(member.descriptor)
+    } else {
+        member.descriptor
+    })
 }
 
 /// An `int` may be the version of Java.

@@ -100,17 +100,39 @@ impl<'p, 'a> Reach<'p, 'a> {
         let mut count = 0;
         let units = program.outcomes.iter().map(|outcome| {
             let first_method = count;
-            count += outcome.summary().map_or(0, |summary| summary.starts.len() - 1);
-            UnitState { first_method, ..UnitState::default() }
+            count += outcome
+                .summary()
+                .map_or(0, |summary| summary.starts.len() - 1);
+            UnitState {
+                first_method,
+                ..UnitState::default()
+            }
         });
         let units = units.collect();
-        let is_named: Vec<_> = program.classes.iter().map(|_| AtomicBool::new(false)).collect();
-        program.outcomes.par_iter().with_min_len(1024).filter_map(Outcome::summary).for_each(|summary| {
-            let calls = summary.edges.iter().filter(|edge| matches!(edge.kind, EdgeKind::Dispatch(_)));
-            let flags = calls.map(|edge| &is_named[edge.named as usize]);
-            flags.filter(|flag| !flag.load(Relaxed)).for_each(|flag| flag.store(true, Relaxed));
-        });
-        let families = is_named.into_iter().map(|is_named| is_named.into_inner().then(Box::default)).collect();
+        let is_named: Vec<_> = program
+            .classes
+            .iter()
+            .map(|_| AtomicBool::new(false))
+            .collect();
+        program
+            .outcomes
+            .par_iter()
+            .with_min_len(1024)
+            .filter_map(Outcome::summary)
+            .for_each(|summary| {
+                let calls = summary
+                    .edges
+                    .iter()
+                    .filter(|edge| matches!(edge.kind, EdgeKind::Dispatch(_)));
+                let flags = calls.map(|edge| &is_named[edge.named as usize]);
+                flags
+                    .filter(|flag| !flag.load(Relaxed))
+                    .for_each(|flag| flag.store(true, Relaxed));
+            });
+        let families = is_named
+            .into_iter()
+            .map(|is_named| is_named.into_inner().then(Box::default))
+            .collect();
         let (pending, steps, marks, load_order, newly_initialised) = Default::default();
         Self {
             program,
@@ -137,7 +159,8 @@ impl<'p, 'a> Reach<'p, 'a> {
 
     /// The steps from an entry point up to and including `last`.
     pub fn path(&self, last: Option<Step>) -> Vec<Step> {
-        let mut path: Vec<Step> = std::iter::successors(last, |&step| self.caller_of(step)).collect();
+        let mut path: Vec<Step> =
+            std::iter::successors(last, |&step| self.caller_of(step)).collect();
         path.reverse();
         path
     }
@@ -155,7 +178,9 @@ impl<'p, 'a> Reach<'p, 'a> {
                 self.units[unit].instantiated.gain(open)
             }
             Node::Method(unit, _) if self.program.outcomes[unit].summary().is_none() => return,
-            Node::Method(unit, method) => self.methods[self.units[unit].first_method + method].gain(open),
+            Node::Method(unit, method) => {
+                self.methods[self.units[unit].first_method + method].gain(open)
+            }
         };
         if !gained.is_empty() {
             self.pending.push_back((node, gained, at));
@@ -178,17 +203,25 @@ impl<'p, 'a> Reach<'p, 'a> {
     pub fn assume_sole_implementations(&mut self, sole: &HashMap<u32, Option<usize>>) {
         let program = self.program;
         loop {
-            let families = (0..).zip(&self.families).filter_map(|(named, family)| Some((named, family.as_deref()?)));
+            let families = (0..)
+                .zip(&self.families)
+                .filter_map(|(named, family)| Some((named, family.as_deref()?)));
             let wanting = families.filter(|(_, family)| family.instances.is_empty());
             let assumed = wanting.filter_map(|(named, family)| {
-                Some((family.dispatches.first()?.at, sole.get(&named).copied()??, program.unit_numbered(named)))
+                Some((
+                    family.dispatches.first()?.at,
+                    sole.get(&named).copied()??,
+                    program.unit_numbered(named),
+                ))
             });
             let mut assumed: Vec<_> = assumed.collect();
             if assumed.is_empty() {
                 return;
             }
             assumed.sort_unstable_by_key(|&(_, unit, named)| (unit, named));
-            assumed.into_iter().for_each(|(at, unit, _)| self.enter(Node::Instantiated(unit), Errors::REACHED, at));
+            assumed.into_iter().for_each(|(at, unit, _)| {
+                self.enter(Node::Instantiated(unit), Errors::REACHED, at)
+            });
             self.settle();
         }
     }
@@ -212,8 +245,15 @@ impl<'p, 'a> Reach<'p, 'a> {
                 _ if gained.is_empty() => {}
                 Outcome::NotLoaded(thrown) => self.mark_class(unit, thrown, gained, at),
                 outcome => {
-                    let supertypes = outcome.class().into_iter().flat_map(|class| class.supertypes());
-                    pending.extend(supertypes.filter_map(|it| self.program.unit_of(it)).map(|unit| (unit, false)));
+                    let supertypes = outcome
+                        .class()
+                        .into_iter()
+                        .flat_map(|class| class.supertypes());
+                    pending.extend(
+                        supertypes
+                            .filter_map(|it| self.program.unit_of(it))
+                            .map(|unit| (unit, false)),
+                    );
                 }
             }
         }
@@ -226,8 +266,13 @@ impl<'p, 'a> Reach<'p, 'a> {
         match &program.outcomes[unit] {
             Outcome::NotLinked(_, thrown) => self.mark_class(unit, thrown, open, at),
             Outcome::Linked(summary) => {
-                program.initialised_first(&summary.class).for_each(|it| self.enter(Node::Initialised(it), open, at));
-                summary.initialiser().into_iter().for_each(|it| self.enter(Node::Method(unit, it), open, at));
+                program
+                    .initialised_first(&summary.class)
+                    .for_each(|it| self.enter(Node::Initialised(it), open, at));
+                summary
+                    .initialiser()
+                    .into_iter()
+                    .for_each(|it| self.enter(Node::Method(unit, it), open, at));
             }
             Outcome::Hidden(_) | Outcome::NotLoaded(_) => {}
         }
@@ -235,13 +280,26 @@ impl<'p, 'a> Reach<'p, 'a> {
 
     fn instantiate(&mut self, unit: usize, gained: Errors, at: Option<Step>) {
         let program = self.program;
-        let Some(summary) = program.outcomes[unit].summary() else { return };
-        for supertype in summary.class.ancestry().chain(summary.class.all_interfaces()) {
+        let Some(summary) = program.outcomes[unit].summary() else {
+            return;
+        };
+        for supertype in summary
+            .class
+            .ancestry()
+            .chain(summary.class.all_interfaces())
+        {
             if let Some(family) = &mut self.families[supertype.data.number as usize] {
-                family.instances.extend(gained.meets(Errors::REACHED).then_some(unit));
-                let dispatches: Vec<_> =
-                    family.dispatches.iter().map(|it| (it.edge, it.open & gained, it.at)).collect();
-                dispatches.into_iter().for_each(|(edge, open, at)| self.dispatch(edge, unit, open, at));
+                family
+                    .instances
+                    .extend(gained.meets(Errors::REACHED).then_some(unit));
+                let dispatches: Vec<_> = family
+                    .dispatches
+                    .iter()
+                    .map(|it| (it.edge, it.open & gained, it.at))
+                    .collect();
+                dispatches
+                    .into_iter()
+                    .for_each(|(edge, open, at)| self.dispatch(edge, unit, open, at));
             }
             if is_library(supertype) {
                 self.call_all(supertype, unit, gained, at);
@@ -252,20 +310,40 @@ impl<'p, 'a> Reach<'p, 'a> {
     /// Calls every method of `supertype` on an instance of a unit, as code that we do not see may do. That it will is
     /// not known, so a failure to select is no more than a warning.
     pub fn call_all(&mut self, supertype: &Class, unit: usize, open: Errors, at: Option<Step>) {
-        let call = if supertype.is_interface() { Call::Interface } else { Call::Virtual };
+        let call = if supertype.is_interface() {
+            Call::Interface
+        } else {
+            Call::Virtual
+        };
         for method in (0..supertype.methods().len()).map(|index| supertype.method_at(index)) {
             if method.member.is_virtual() && !method.member.access.is_final() {
-                self.select(call, supertype, method, unit, [open, open & Errors::REACHED], at);
+                self.select(
+                    call,
+                    supertype,
+                    method,
+                    unit,
+                    [open, open & Errors::REACHED],
+                    at,
+                );
             }
         }
     }
 
     fn run(&mut self, unit: usize, method: usize, gained: Errors, from: Option<Step>) {
         let program = self.program;
-        let Some(summary) = program.outcomes[unit].summary() else { return };
+        let Some(summary) = program.outcomes[unit].summary() else {
+            return;
+        };
         self.steps.extend(from);
         let caller = from.map(|_| self.steps.len() as u32 - 1);
-        let step = |offset| Some(Step { unit: unit as u32, method: method as u16, offset, caller });
+        let step = |offset| {
+            Some(Step {
+                unit: unit as u32,
+                method: method as u16,
+                offset,
+                caller,
+            })
+        };
         for edge in summary.edges_of(method) {
             self.follow(*edge, gained - edge.guards, step(edge.offset));
         }
@@ -273,7 +351,12 @@ impl<'p, 'a> Reach<'p, 'a> {
             let (open, at) = (gained - reference.guards, step(reference.offset));
             match program.broken_unit(reference) {
                 Some(broken) => self.load(broken, open, at),
-                None => self.mark(Target::Reference(unit, position), &reference.thrown, open, at),
+                None => self.mark(
+                    Target::Reference(unit, position),
+                    &reference.thrown,
+                    open,
+                    at,
+                ),
             }
         }
     }
@@ -282,11 +365,22 @@ impl<'p, 'a> Reach<'p, 'a> {
         if let EdgeKind::Dispatch(_) = edge.kind {
             return self.add_dispatch(edge, open, at);
         }
-        let Some(unit) = self.program.unit_numbered(edge.class) else { return };
-        let is_static = || self.program.class(edge.class).methods().at(edge.member.into()).access.is_static();
+        let Some(unit) = self.program.unit_numbered(edge.class) else {
+            return;
+        };
+        let is_static = || {
+            self.program
+                .class(edge.class)
+                .methods()
+                .at(edge.member.into())
+                .access
+                .is_static()
+        };
         let node = match edge.kind {
             EdgeKind::Instantiate => Node::Instantiated(unit),
-            kind if kind.initialises() || kind == EdgeKind::Refer && is_static() => Node::Initialised(unit),
+            kind if kind.initialises() || kind == EdgeKind::Refer && is_static() => {
+                Node::Initialised(unit)
+            }
             _ => Node::Loaded(unit),
         };
         self.enter(node, open, at);
@@ -296,12 +390,21 @@ impl<'p, 'a> Reach<'p, 'a> {
     }
 
     fn add_dispatch(&mut self, edge: Edge, open: Errors, at: Option<Step>) {
-        let Family { instances, dispatches, positions } =
-            &mut **self.families[edge.named as usize].get_or_insert_default();
-        let position = *positions.entry((edge.class, edge.member)).or_insert_with(|| {
-            dispatches.push(Dispatch { edge, open: Errors::NONE, at });
-            dispatches.len() - 1
-        });
+        let Family {
+            instances,
+            dispatches,
+            positions,
+        } = &mut **self.families[edge.named as usize].get_or_insert_default();
+        let position = *positions
+            .entry((edge.class, edge.member))
+            .or_insert_with(|| {
+                dispatches.push(Dispatch {
+                    edge,
+                    open: Errors::NONE,
+                    at,
+                });
+                dispatches.len() - 1
+            });
         let gained = dispatches[position].open.gain(open);
         if gained.is_empty() {
             return;
@@ -313,10 +416,16 @@ impl<'p, 'a> Reach<'p, 'a> {
     }
 
     fn dispatch(&mut self, edge: Edge, receiver: usize, open: Errors, at: Option<Step>) {
-        let (EdgeKind::Dispatch(call), program) = (edge.kind, self.program) else { return };
+        let (EdgeKind::Dispatch(call), program) = (edge.kind, self.program) else {
+            return;
+        };
         // What overrides a method of the JDK was entered along with its instance, which makes the better call path.
         let is_entered = program.unit_numbered(edge.class).is_none();
-        let can_fail = || program.outcomes[receiver].summary().is_some_and(|it| !it.selections.is_empty());
+        let can_fail = || {
+            program.outcomes[receiver]
+                .summary()
+                .is_some_and(|it| !it.selections.is_empty())
+        };
         if !open.is_empty() && (!is_entered || can_fail()) {
             let method = program.class(edge.class).method_at(edge.member.into());
             let open = [if is_entered { Errors::NONE } else { open }, open];
@@ -335,7 +444,9 @@ impl<'p, 'a> Reach<'p, 'a> {
         at: Option<Step>,
     ) {
         let program = self.program;
-        let Some(receiver) = program.outcomes[unit].summary() else { return };
+        let Some(receiver) = program.outcomes[unit].summary() else {
+            return;
+        };
         match link::select(program.host, call, named, method, &receiver.class) {
             Ok(selected) => {
                 program
@@ -346,8 +457,8 @@ impl<'p, 'a> Reach<'p, 'a> {
             Err(thrown) => {
                 let member = method.member;
                 let mut known = receiver.selections.iter();
-                if let Some(position) =
-                    known.position(|it| *it.name == *member.name && *it.descriptor == *member.descriptor)
+                if let Some(position) = known
+                    .position(|it| *it.name == *member.name && *it.descriptor == *member.descriptor)
                 {
                     self.mark(Target::Selection(unit, position), &thrown, open[1], at);
                 }
@@ -363,9 +474,25 @@ impl<'p, 'a> Reach<'p, 'a> {
     }
 
     pub fn mark(&mut self, target: Target, thrown: &Thrown, open: Errors, at: Option<Step>) {
-        let severity = if open.meets(self.program.errors(thrown)) { Severity::Error } else { Severity::Warning };
-        if !open.is_empty() && self.marks.get(&target).is_none_or(|mark| severity < mark.severity) {
-            self.marks.insert(target, Mark { severity, at, thrown: thrown.clone() });
+        let severity = if open.meets(self.program.errors(thrown)) {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        if !open.is_empty()
+            && self
+                .marks
+                .get(&target)
+                .is_none_or(|mark| severity < mark.severity)
+        {
+            self.marks.insert(
+                target,
+                Mark {
+                    severity,
+                    at,
+                    thrown: thrown.clone(),
+                },
+            );
         }
     }
 }

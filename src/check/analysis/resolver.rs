@@ -19,7 +19,10 @@ pub struct Unresolved {
 
 impl From<Thrown> for Unresolved {
     fn from(thrown: Thrown) -> Self {
-        Self { thrown, broken_class: None }
+        Self {
+            thrown,
+            broken_class: None,
+        }
     }
 }
 
@@ -27,8 +30,15 @@ impl Unresolved {
     fn of_class(thrown: Thrown, name: &[u8]) -> Self {
         let name = element_name(name);
         let is_circular = matches!(thrown.derivation(), Some(Derivation::Circularity { .. }));
-        let is_absent = thrown.missing_class().is_some_and(|missing| **missing == *name) && !thrown.is_unreadable();
-        Self { broken_class: (!is_absent && (thrown.culprit.is_some() || is_circular)).then(|| name.into()), thrown }
+        let is_absent = thrown
+            .missing_class()
+            .is_some_and(|missing| **missing == *name)
+            && !thrown.is_unreadable();
+        Self {
+            broken_class: (!is_absent && (thrown.culprit.is_some() || is_circular))
+                .then(|| name.into()),
+            thrown,
+        }
     }
 }
 
@@ -62,7 +72,9 @@ impl<'a> Resolver<'a> {
     pub fn resolve(&mut self, opcode: u8, index: u16, method: &[u8]) -> Result<(), Unresolved> {
         match opcode {
             op::LDC | op::LDC_W | op::LDC2_W | op::INVOKEDYNAMIC => self.constant(index),
-            op::GETSTATIC..=op::PUTFIELD => self.field(index, opcode, FieldUse::Instruction { opcode, method }),
+            op::GETSTATIC..=op::PUTFIELD => {
+                self.field(index, opcode, FieldUse::Instruction { opcode, method })
+            }
             op::NEW => self.instantiate(index),
             _ => match Call::of_opcode(opcode) {
                 Some(call) => self.call(index, call, false),
@@ -78,10 +90,16 @@ impl<'a> Resolver<'a> {
         if *position == 0 {
             let name = self.file.class_name(index);
             let class = link::resolve_class(self.host, self.class, name);
-            self.classes.push(class.map_err(|thrown| Unresolved::of_class(thrown, name)));
+            self.classes
+                .push(class.map_err(|thrown| Unresolved::of_class(thrown, name)));
             *position = self.classes.len() as u16;
         }
-        Ok((self.classes[usize::from(*position) - 1].as_ref().map_err(Unresolved::clone)?, &mut self.targets))
+        Ok((
+            self.classes[usize::from(*position) - 1]
+                .as_ref()
+                .map_err(Unresolved::clone)?,
+            &mut self.targets,
+        ))
     }
 
     fn load(&mut self, index: u16) -> Result<(), Unresolved> {
@@ -100,7 +118,9 @@ impl<'a> Resolver<'a> {
 
     fn field(&mut self, index: u16, opcode: u8, usage: FieldUse<'_>) -> Result<(), Unresolved> {
         let (host, accessor, file) = (self.host, self.class, self.file);
-        let Some(member) = file.pool().member(index) else { return Ok(()) };
+        let Some(member) = file.pool().member(index) else {
+            return Ok(());
+        };
         let (class, targets) = self.class(member.class_index)?;
         let field = link::resolve_field(host, &reference(accessor, class, member), usage)?;
         match opcode {
@@ -116,7 +136,9 @@ impl<'a> Resolver<'a> {
 
     fn call(&mut self, index: u16, call: Call, is_handle: bool) -> Result<(), Unresolved> {
         let (host, accessor, file) = (self.host, self.class, self.file);
-        let Some(member) = file.pool().member(index) else { return Ok(()) };
+        let Some(member) = file.pool().member(index) else {
+            return Ok(());
+        };
         let (class, targets) = self.class(member.class_index)?;
         let mut method = link::resolve_call(host, &reference(accessor, class, member), call)?;
         if call == Call::Special {
@@ -130,9 +152,16 @@ impl<'a> Resolver<'a> {
                 add(targets, EdgeKind::Refer, method.class, method.index);
             }
             Call::Static => add(targets, EdgeKind::CallStatic, method.class, method.index),
-            _ if is_fixed => {
-                add(targets, if is_handle { EdgeKind::Refer } else { EdgeKind::Call }, method.class, method.index)
-            }
+            _ if is_fixed => add(
+                targets,
+                if is_handle {
+                    EdgeKind::Refer
+                } else {
+                    EdgeKind::Call
+                },
+                method.class,
+                method.index,
+            ),
             _ => dispatch(targets, call, class, method),
         }
         if method.member.is_signature_polymorphic() && is_library(method.class) {
@@ -145,10 +174,13 @@ impl<'a> Resolver<'a> {
     fn types(&mut self, text: &[u8]) -> Result<Option<Class>, Unresolved> {
         let mut last = None;
         for name in link::types(text).map(descriptor::class_name) {
-            let resolve =
-                |name| link::resolve_class(self.host, self.class, name).map_err(|it| Unresolved::of_class(it, name));
+            let resolve = |name| {
+                link::resolve_class(self.host, self.class, name)
+                    .map_err(|it| Unresolved::of_class(it, name))
+            };
             last = name.map(resolve).transpose()?;
-            last.iter().for_each(|class| add(&mut self.targets, EdgeKind::Load, class.element(), 0));
+            last.iter()
+                .for_each(|class| add(&mut self.targets, EdgeKind::Load, class.element(), 0));
         }
         Ok(last)
     }
@@ -156,25 +188,44 @@ impl<'a> Resolver<'a> {
     /// Resolves a loadable constant or a call site, with all that its bootstrap method is given (JVMS 5.4.3.6).
     fn constant(&mut self, index: u16) -> Result<(), Unresolved> {
         let file = self.file;
-        let (mut pending, mut expanded) =
-            (smallvec::SmallVec::<[u16; 8]>::from_elem(index, 1), hashbrown::HashSet::new());
+        let (mut pending, mut expanded) = (
+            smallvec::SmallVec::<[u16; 8]>::from_elem(index, 1),
+            hashbrown::HashSet::new(),
+        );
         while let Some(index) = pending.pop() {
             match file.pool().get(index) {
                 Some(Constant::Class { .. }) => self.load(index)?,
-                Some(Constant::MethodType { descriptor }) => _ = self.types(file.utf8(descriptor))?,
+                Some(Constant::MethodType { descriptor }) => {
+                    _ = self.types(file.utf8(descriptor))?
+                }
                 Some(Constant::MethodHandle { kind, reference }) => self.handle(kind, reference)?,
                 Some(
-                    constant @ (Constant::Dynamic { bootstrap, name_and_type }
-                    | Constant::InvokeDynamic { bootstrap, name_and_type }),
+                    constant @ (Constant::Dynamic {
+                        bootstrap,
+                        name_and_type,
+                    }
+                    | Constant::InvokeDynamic {
+                        bootstrap,
+                        name_and_type,
+                    }),
                 ) if expanded.insert(index) => {
-                    let Some((handle, arguments)) = file.bootstrap_method(bootstrap) else { continue };
-                    if let Some(Constant::MethodHandle { kind, reference }) = file.pool().get(handle) {
+                    let Some((handle, arguments)) = file.bootstrap_method(bootstrap) else {
+                        continue;
+                    };
+                    if let Some(Constant::MethodHandle { kind, reference }) =
+                        file.pool().get(handle)
+                    {
                         self.handle(kind, reference)?;
                     }
-                    let made = self.types(file.pool().name_and_type(name_and_type).unwrap_or_default().1)?;
-                    if let Some(made) =
-                        made.filter(|it| it.is_interface() && matches!(constant, Constant::InvokeDynamic { .. }))
-                    {
+                    let made = self.types(
+                        file.pool()
+                            .name_and_type(name_and_type)
+                            .unwrap_or_default()
+                            .1,
+                    )?;
+                    if let Some(made) = made.filter(|it| {
+                        it.is_interface() && matches!(constant, Constant::InvokeDynamic { .. })
+                    }) {
                         add(&mut self.targets, EdgeKind::Instantiate, &made, 0);
                     }
                     let first = pending.len();
@@ -190,7 +241,9 @@ impl<'a> Resolver<'a> {
     /// JVMS 5.4.3.5. HotSpot resolves the class, then the type, then the member.
     fn handle(&mut self, kind: u8, index: u16) -> Result<(), Unresolved> {
         let file = self.file;
-        let Some(member) = file.pool().member(index) else { return Ok(()) };
+        let Some(member) = file.pool().member(index) else {
+            return Ok(());
+        };
         self.class(member.class_index)?;
         self.types(member.descriptor)?;
         let opcode = match kind {
@@ -213,13 +266,18 @@ impl<'a> Resolver<'a> {
     /// Follows a look-up by name, and tells whether the class is there.
     pub fn look_up(&mut self, lookup: &Lookup) -> Result<bool, Unresolved> {
         let found = link::find(self.host, self.class.loader(), &lookup.class);
-        let Some(class) = found.map_err(|thrown| Unresolved::of_class(thrown, &lookup.class))? else {
+        let Some(class) = found.map_err(|thrown| Unresolved::of_class(thrown, &lookup.class))?
+        else {
             return Ok(false);
         };
         if is_library(&class) || lookup.kind == LookupKind::Asks {
             return Ok(true);
         }
-        let kind = if lookup.kind == LookupKind::Initialises { EdgeKind::Initialise } else { EdgeKind::Load };
+        let kind = if lookup.kind == LookupKind::Initialises {
+            EdgeKind::Initialise
+        } else {
+            EdgeKind::Load
+        };
         add(&mut self.targets, kind, &class, 0);
         // A launcher goes on to make an instance, and to call methods whose names it has as constants too.
         if let Some(constructor) = class.declared_method(b"<init>", b"()V")
@@ -231,7 +289,12 @@ impl<'a> Resolver<'a> {
         }
         if reflection::uses(self.file, b"invoke") {
             let names: Vec<&[u8]> = reflection::strings(self.file).collect();
-            for (index, _) in class.methods().iter().enumerate().filter(|(_, method)| names.contains(&method.name)) {
+            for (index, _) in class
+                .methods()
+                .iter()
+                .enumerate()
+                .filter(|(_, method)| names.contains(&method.name))
+            {
                 add(&mut self.targets, EdgeKind::Refer, &class, index);
             }
         }
@@ -241,12 +304,30 @@ impl<'a> Resolver<'a> {
 
 /// Whether a field of this type could remember the answer of a probe.
 pub fn could_hold_answer(field_type: &[u8]) -> bool {
-    matches!(field_type, b"Z" | b"Ljava/lang/Boolean;" | b"Ljava/lang/Class;" | b"Ljava/lang/reflect/Method;")
+    matches!(
+        field_type,
+        b"Z" | b"Ljava/lang/Boolean;" | b"Ljava/lang/Class;" | b"Ljava/lang/reflect/Method;"
+    )
 }
 
-fn reference<'a, 'n>(accessor: &'n Class, class: &'a Class, member: MemberRef<'n>) -> Reference<'a, 'n, StaticHost> {
-    let MemberRef { name, descriptor, is_interface, .. } = member;
-    Reference { accessor: Some(accessor), class, name, descriptor, is_interface }
+fn reference<'a, 'n>(
+    accessor: &'n Class,
+    class: &'a Class,
+    member: MemberRef<'n>,
+) -> Reference<'a, 'n, StaticHost> {
+    let MemberRef {
+        name,
+        descriptor,
+        is_interface,
+        ..
+    } = member;
+    Reference {
+        accessor: Some(accessor),
+        class,
+        name,
+        descriptor,
+        is_interface,
+    }
 }
 
 fn add(targets: &mut Vec<Edge>, kind: EdgeKind, class: &Class, member: usize) {
@@ -264,8 +345,22 @@ fn add(targets: &mut Vec<Edge>, kind: EdgeKind, class: &Class, member: usize) {
 
 /// Whatever overrides a method of the JDK counts as called, so such a call matters only if selection can fail.
 fn dispatch(targets: &mut Vec<Edge>, call: Call, named: &Class, method: Declared<'_, StaticHost>) {
-    if !is_library(method.class) || method.member.access.is_abstract() || method.class.is_interface() {
-        let (class, named, member) = (method.class.data.number, named.data.number, method.index as u16);
-        targets.push(Edge { kind: EdgeKind::Dispatch(call), class, named, member, offset: 0, guards: Errors::NONE });
+    if !is_library(method.class)
+        || method.member.access.is_abstract()
+        || method.class.is_interface()
+    {
+        let (class, named, member) = (
+            method.class.data.number,
+            named.data.number,
+            method.index as u16,
+        );
+        targets.push(Edge {
+            kind: EdgeKind::Dispatch(call),
+            class,
+            named,
+            member,
+            offset: 0,
+            guards: Errors::NONE,
+        });
     }
 }

@@ -13,7 +13,10 @@ use crate::outcome::{Name, Phase};
 use crate::source::services::{self, is_binary_name};
 
 /// Services that only a compiler loads.
-const COMPILE_TIME: [&str; 2] = ["javax.annotation.processing.Processor", "com.sun.source.util.Plugin"];
+const COMPILE_TIME: [&str; 2] = [
+    "javax.annotation.processing.Processor",
+    "com.sun.source.util.Plugin",
+];
 
 /// One provider, as a service file or a module declares it.
 struct Declaration {
@@ -35,8 +38,17 @@ pub struct Refused {
 
 impl Refused {
     pub fn into_finding(self, reach: &Reach<'_, '_>) -> Finding {
-        let is_unused = self.unless_unused.is_some_and(|unit| reach.units[unit].loaded.is_empty());
-        Finding { severity: if is_unused { Severity::Warning } else { Severity::Error }, ..self.finding }
+        let is_unused = self
+            .unless_unused
+            .is_some_and(|unit| reach.units[unit].loaded.is_empty());
+        Finding {
+            severity: if is_unused {
+                Severity::Warning
+            } else {
+                Severity::Error
+            },
+            ..self.finding
+        }
     }
 }
 
@@ -46,11 +58,20 @@ pub fn enter(program: &Program<'_>, reach: &mut Reach<'_, '_>) -> Result<Vec<Ref
     for declaration in declarations(program)? {
         let loader = &program.deployment.booted.loaders[declaration.loader];
         if !COMPILE_TIME.contains(&declaration.service.as_str())
-            && let Ok(Some(service)) = link::find(program.host, loader, &Name::from_dotted(&declaration.service))
+            && let Ok(Some(service)) = link::find(
+                program.host,
+                loader,
+                &Name::from_dotted(&declaration.service),
+            )
             && let Err(problem) = enter_provider(program, reach, loader, &service, &declaration)
         {
-            let unless_unused = program.unit_of(&service).filter(|_| problem != Problem::Missing);
-            refused.push(Refused { finding: finding(program, declaration, problem), unless_unused });
+            let unless_unused = program
+                .unit_of(&service)
+                .filter(|_| problem != Problem::Missing);
+            refused.push(Refused {
+                finding: finding(program, declaration, problem),
+                unless_unused,
+            });
         }
     }
     reach.settle();
@@ -61,15 +82,25 @@ fn declarations(program: &Program<'_>) -> Result<Vec<Declaration>, Error> {
     let mut declarations = Vec::new();
     for (loader, origin, element) in program.deployment.elements() {
         let mut declare = |service, provider, line| {
-            declarations.push(Declaration { service, provider, loader, source: element.location().to_owned(), line });
+            declarations.push(Declaration {
+                service,
+                provider,
+                loader,
+                source: element.location().to_owned(),
+                line,
+            });
         };
         if let Origin::Module { module, element: 0 } = origin {
             for provides in &program.host.layer().modules()[module].declaration.provides {
-                provides.with.iter().for_each(|provider| declare(provides.service.dotted(), provider.dotted(), None));
+                provides.with.iter().for_each(|provider| {
+                    declare(provides.service.dotted(), provider.dotted(), None)
+                });
             }
         } else if let Origin::ClassPath { .. } = origin {
             for file in services::files(element)? {
-                file.providers.into_iter().for_each(|(line, name)| declare(file.service.clone(), name, Some(line)));
+                file.providers
+                    .into_iter()
+                    .for_each(|(line, name)| declare(file.service.clone(), name, Some(line)));
             }
         }
     }
@@ -99,48 +130,82 @@ fn enter_provider(
     let provider = match link::find(program.host, loader, &name) {
         Ok(provider) => provider.ok_or(Problem::Missing)?,
         Err(thrown) => {
-            let unit = program.unloadable_unit(&name, &thrown).ok_or(Problem::Missing)?;
+            let unit = program
+                .unloadable_unit(&name, &thrown)
+                .ok_or(Problem::Missing)?;
             reach.enter(Node::Loaded(unit), Errors::UNGUARDED, None);
             return Ok(());
         }
     };
     // `ServiceLoader` passes over a class of a named module in a service file.
     let is_in_module = declaration.line.is_none();
-    let Some(unit) = program.unit_of(&provider).filter(|_| is_in_module || provider.module().name().is_none()) else {
+    let Some(unit) = program
+        .unit_of(&provider)
+        .filter(|_| is_in_module || provider.module().name().is_none())
+    else {
         return Ok(());
     };
-    let is_factory =
-        |it: link::Member<'_>| it.name == b"provider" && it.access.is_static() && it.descriptor.starts_with(b"()");
-    if let Some(factory) = provider.methods().iter().position(is_factory).filter(|_| is_in_module) {
+    let is_factory = |it: link::Member<'_>| {
+        it.name == b"provider" && it.access.is_static() && it.descriptor.starts_with(b"()")
+    };
+    if let Some(factory) = provider
+        .methods()
+        .iter()
+        .position(is_factory)
+        .filter(|_| is_in_module)
+    {
         reach.enter(Node::Initialised(unit), Errors::UNGUARDED, None);
         reach.enter(Node::Method(unit, factory), Errors::UNGUARDED, None);
         return Ok(());
     }
     if !provider.is_subtype_of(service) {
         return Err(Problem::NotASubtype);
-    } else if !provider.declared_method(b"<init>", b"()V").is_some_and(|it| it.member.access.is_public()) {
+    } else if !provider
+        .declared_method(b"<init>", b"()V")
+        .is_some_and(|it| it.member.access.is_public())
+    {
         return Err(Problem::NoConstructor);
     } else if provider.access().is_abstract() || !provider.access().is_public() && !is_in_module {
         return Err(Problem::NotInstantiable);
     }
     construct(reach, unit, &provider);
-    for supertype in service.ancestry().chain(service.all_interfaces()).filter(|it| !is_library(it)) {
+    for supertype in service
+        .ancestry()
+        .chain(service.all_interfaces())
+        .filter(|it| !is_library(it))
+    {
         reach.call_all(supertype, unit, Errors::UNGUARDED, None);
     }
     Ok(())
 }
 
 fn finding(program: &Program<'_>, declaration: Declaration, problem: Problem) -> Finding {
-    let Declaration { service, provider, loader, source, line } = declaration;
+    let Declaration {
+        service,
+        provider,
+        loader,
+        source,
+        line,
+    } = declaration;
     let is_modular = program.host.dialect().has_modules();
     let (rule, fault, message) = match problem {
-        Problem::IllegalName => {
-            ("illegal-provider-name", "is not a class's name", format!("Illegal provider-class name: {provider}"))
-        }
-        Problem::Missing => ("provider-not-found", "is missing", format!("Provider {provider} not found")),
+        Problem::IllegalName => (
+            "illegal-provider-name",
+            "is not a class's name",
+            format!("Illegal provider-class name: {provider}"),
+        ),
+        Problem::Missing => (
+            "provider-not-found",
+            "is missing",
+            format!("Provider {provider} not found"),
+        ),
         Problem::NotASubtype => {
             let subject = if is_modular { "" } else { "Provider " };
-            ("provider-not-a-subtype", "does not implement it", format!("{subject}{provider} not a subtype"))
+            (
+                "provider-not-a-subtype",
+                "does not implement it",
+                format!("{subject}{provider} not a subtype"),
+            )
         }
         Problem::NoConstructor if is_modular => (
             "provider-not-instantiable",
@@ -154,18 +219,22 @@ fn finding(program: &Program<'_>, declaration: Declaration, problem: Problem) ->
         ),
     };
     let cause = format!("provider {provider} of {service} {fault}");
-    let place = line.map(|line| format!("line {line} of META-INF/services/{service} in {source} names it"));
+    let place =
+        line.map(|line| format!("line {line} of META-INF/services/{service} in {source} names it"));
     let hint = match problem {
-        Problem::IllegalName => {
-            Some("save the file as UTF-8 without a byte-order mark, with one class name on each line")
-        }
+        Problem::IllegalName => Some(
+            "save the file as UTF-8 without a byte-order mark, with one class name on each line",
+        ),
         Problem::Missing => Some(
             "shading leaves such a file behind when it renames or drops the class, unless it is told to rewrite it",
         ),
         _ => None,
     };
-    let subject =
-        Subject { class: provider, loader: program.deployment.topology.loaders[loader].name.to_string(), source };
+    let subject = Subject {
+        class: provider,
+        loader: program.deployment.topology.loaders[loader].name.to_string(),
+        source,
+    };
     Finding {
         error: "java.util.ServiceConfigurationError".to_owned(),
         message: format!("{service}: {message}"),

@@ -25,7 +25,11 @@ impl Outcome {
     }
 
     pub fn summary(&self) -> Option<&Summary> {
-        if let Self::Linked(summary) = self { Some(summary) } else { None }
+        if let Self::Linked(summary) = self {
+            Some(summary)
+        } else {
+            None
+        }
     }
 }
 
@@ -50,9 +54,16 @@ impl Summary {
     }
 
     /// The bad references of a method, with their positions.
-    pub(super) fn references_of(&self, method: usize) -> impl Iterator<Item = (usize, &BadReference)> {
-        let first = self.references.partition_point(|reference| reference.method < method);
-        (first..).zip(&self.references[first..]).take_while(move |(_, reference)| reference.method == method)
+    pub(super) fn references_of(
+        &self,
+        method: usize,
+    ) -> impl Iterator<Item = (usize, &BadReference)> {
+        let first = self
+            .references
+            .partition_point(|reference| reference.method < method);
+        (first..)
+            .zip(&self.references[first..])
+            .take_while(move |(_, reference)| reference.method == method)
     }
 
     pub(super) fn initialiser(&self) -> Option<usize> {
@@ -117,7 +128,14 @@ pub(super) enum EdgeKind {
 
 impl EdgeKind {
     pub fn initialises(self) -> bool {
-        matches!(self, Self::Initialise | Self::Instantiate | Self::GetStatic | Self::PutStatic | Self::CallStatic)
+        matches!(
+            self,
+            Self::Initialise
+                | Self::Instantiate
+                | Self::GetStatic
+                | Self::PutStatic
+                | Self::CallStatic
+        )
     }
 
     /// Whether its member is a method that it leads to without selection.
@@ -133,6 +151,9 @@ pub(super) fn is_library(class: &Class) -> bool {
     match class.data.origin {
         Origin::Nowhere | Origin::Image { .. } => true,
         Origin::Module { .. } => false,
-        Origin::ClassPath { .. } => matches!(class.loader().kind(), LoaderKind::Boot | LoaderKind::Platform),
+        Origin::ClassPath { .. } => matches!(
+            class.loader().kind(),
+            LoaderKind::Boot | LoaderKind::Platform
+        ),
     }
 }

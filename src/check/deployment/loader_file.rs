@@ -63,16 +63,22 @@ pub fn read(path: &Path, topology: &mut Topology, dialect: Dialect) -> Result<()
         // In this order a pattern comes after those that it is a prefix of, so the most specific one counts.
         for (pattern, from) in described.imports.iter().rev() {
             let exporter = position(topology, from.get_ref());
-            let exporter = exporter.ok_or_else(|| file.fault(from.span(), format!("there is no loader `{from}`")))?;
+            let exporter = exporter
+                .ok_or_else(|| file.fault(from.span(), format!("there is no loader `{from}`")))?;
             let packages = packages(pattern, &topology.loaders[exporter].class_path);
-            topology.loaders[loader].imports.extend(packages.into_iter().map(|package| (package, exporter)));
+            topology.loaders[loader]
+                .imports
+                .extend(packages.into_iter().map(|package| (package, exporter)));
         }
     }
     Ok(())
 }
 
 fn position(topology: &Topology, name: &str) -> Option<usize> {
-    topology.loaders.iter().position(|loader| *loader.name == *name)
+    topology
+        .loaders
+        .iter()
+        .position(|loader| *loader.name == *name)
 }
 
 fn add(
@@ -83,20 +89,26 @@ fn add(
 ) -> Result<usize, Error> {
     let (name, class_path) = (described.name.get_ref().as_str(), Arc::new(class_path));
     let refuse = |problem: &str| Err(file.fault(described.name.span(), problem));
-    let parent = match described.parent.as_ref().map(|parent| (parent.get_ref().as_str(), parent.span())) {
+    let parent = match described
+        .parent
+        .as_ref()
+        .map(|parent| (parent.get_ref().as_str(), parent.span()))
+    {
         None => Parent::Loader(0),
         Some(("bootstrap", _)) => Parent::Boot,
         Some(("platform", _)) => Parent::Platform,
-        Some((parent, span)) => Parent::Loader(
-            position(topology, parent)
-                .ok_or_else(|| file.fault(span, format!("no loader `{parent}` comes before this one")))?,
-        ),
+        Some((parent, span)) => Parent::Loader(position(topology, parent).ok_or_else(|| {
+            file.fault(span, format!("no loader `{parent}` comes before this one"))
+        })?),
     };
     let delegation = described.delegation.unwrap_or_default();
     match position(topology, name) {
-        Some(0) if !topology.loaders[0].class_path.elements().is_empty() => refuse("`app` has a class path already"),
+        Some(0) if !topology.loaders[0].class_path.elements().is_empty() => {
+            refuse("`app` has a class path already")
+        }
         Some(0)
-            if delegation != Delegation::ParentFirst || described.parent.is_some() && parent != Parent::Platform =>
+            if delegation != Delegation::ParentFirst
+                || described.parent.is_some() && parent != Parent::Platform =>
         {
             refuse("`app` is the JDK's application loader, which is parent-first under `platform`")
         }
@@ -120,18 +132,29 @@ fn add(
 }
 
 /// Paths are relative to `folder`, which holds the file.
-fn class_path(file: &SettingsFile, folder: &Path, described: &Described, dialect: Dialect) -> Result<ClassPath, Error> {
+fn class_path(
+    file: &SettingsFile,
+    folder: &Path,
+    described: &Described,
+    dialect: Dialect,
+) -> Result<ClassPath, Error> {
     let mut elements = Vec::new();
     for path in described.path.get_ref() {
         let open = || {
             let expanded = expand_class_path(folder.join(path.get_ref()))?;
-            expanded.iter().map(|path| Element::open(path, Some(dialect), true)).collect::<Result<Vec<_>, _>>()
+            expanded
+                .iter()
+                .map(|path| Element::open(path, Some(dialect), true))
+                .collect::<Result<Vec<_>, _>>()
         };
-        elements
-            .extend(open().map_err(|error: SourceError| file.fault(path.span(), format!("{error}: {}", error.cause)))?);
+        elements.extend(open().map_err(|error: SourceError| {
+            file.fault(path.span(), format!("{error}: {}", error.cause))
+        })?);
     }
     listed_class_path(dialect, |builder| {
-        elements.into_iter().for_each(|element| _ = builder.add(element));
+        elements
+            .into_iter()
+            .for_each(|element| _ = builder.add(element));
         Ok(())
     })
 }
@@ -141,7 +164,11 @@ fn packages(pattern: &str, exporter: &ClassPath) -> BTreeSet<Name> {
     let Some(root) = pattern.strip_suffix(".*").map(Name::from_dotted) else {
         return [Name::from_dotted(pattern)].into();
     };
-    let is_under = |package: &&[u8]| package.strip_prefix(&*root).is_some_and(|rest| matches!(rest, [] | [b'/', ..]));
+    let is_under = |package: &&[u8]| {
+        package
+            .strip_prefix(&*root)
+            .is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
+    };
     exporter
         .classes()
         .map(|class| descriptor::package(class.name.as_bytes()))

@@ -68,7 +68,10 @@ impl Checker {
 
     /// Adds the loaders that a TOML file describes.
     pub fn loaders(self, file: impl Into<PathBuf>) -> Self {
-        Self { loader_file: Some(file.into()), ..self }
+        Self {
+            loader_file: Some(file.into()),
+            ..self
+        }
     }
 
     /// Adds an entry point in place of the default ones: `a.Class`, `a.Class.method` or `a.package.*`.
@@ -79,7 +82,10 @@ impl Checker {
 
     /// Whether to list the failures that no entry point leads to, which are otherwise only counted.
     pub fn list_notes(self, lists_notes: bool) -> Self {
-        Self { lists_notes, ..self }
+        Self {
+            lists_notes,
+            ..self
+        }
     }
 
     /// Analyses the deployment, on all cores.
@@ -91,44 +97,95 @@ impl Checker {
     }
 
     /// As [`Checker::run`]. A process that ends straight afterwards need not wait for memory to be freed.
-    pub(crate) fn run_with(&self, progress: Progress<'_>, ends_process: bool) -> Result<Report, Error> {
+    pub(crate) fn run_with(
+        &self,
+        progress: Progress<'_>,
+        ends_process: bool,
+    ) -> Result<Report, Error> {
         let report = match self.open() {
             Ok(deployment) => {
-                let report = analysis::report(&deployment, self.lists_notes, ends_process, progress);
+                let report =
+                    analysis::report(&deployment, self.lists_notes, ends_process, progress);
                 if ends_process {
                     std::mem::forget(deployment);
                 }
                 report?
             }
-            Err(Error::Boot(BootError::Layer(fault))) => {
-                Report { findings: vec![layer_finding(fault)], ..Report::default() }
-            }
+            Err(Error::Boot(BootError::Layer(fault))) => Report {
+                findings: vec![layer_finding(fault)],
+                ..Report::default()
+            },
             Err(error) => return Err(error),
         };
-        Ok(Report { jdk: self.jdk.release(), ..report })
+        Ok(Report {
+            jdk: self.jdk.release(),
+            ..report
+        })
     }
 
     /// Reads the inputs and sets up their loaders.
     pub(crate) fn open(&self) -> Result<Deployment, Error> {
         let mut topology = Topology::of(self)?;
         let booted = topology.boot(&self.jdk, false)?;
-        if let Some(Main::Module { module, class }) = topology.launch.main.clone().filter(|_| self.entries.is_empty()) {
-            let found = booted.host.layer().modules().iter().find(|found| found.name == module);
+        if let Some(Main::Module { module, class }) = topology
+            .launch
+            .main
+            .clone()
+            .filter(|_| self.entries.is_empty())
+        {
+            let found = booted
+                .host
+                .layer()
+                .modules()
+                .iter()
+                .find(|found| found.name == module);
             let declared = found.and_then(|found| found.declaration.main_class.clone());
             let class = class.as_deref().map(Name::from_dotted).or(declared);
-            let class = class
-                .ok_or_else(|| Error::Usage(format!("module {module} has no main class; write -m {module}/CLASS")))?;
-            topology.entries.push(Entry::Main { loader: 0, class, named_by: format!("module {module}") });
+            let class = class.ok_or_else(|| {
+                Error::Usage(format!(
+                    "module {module} has no main class; write -m {module}/CLASS"
+                ))
+            })?;
+            topology.entries.push(Entry::Main {
+                loader: 0,
+                class,
+                named_by: format!("module {module}"),
+            });
         }
-        let deployment = Deployment { jdk: self.jdk.clone(), topology, booted };
-        super::require_classes(deployment.elements().into_iter().map(|(_, _, element)| element))?;
+        let deployment = Deployment {
+            jdk: self.jdk.clone(),
+            topology,
+            booted,
+        };
+        super::require_classes(
+            deployment
+                .elements()
+                .into_iter()
+                .map(|(_, _, element)| element),
+        )?;
         Ok(deployment)
     }
 }
 
-fn layer_finding(LayerFault { error, message, detail, location }: LayerFault) -> Finding {
-    let subject = Subject { class: "module-info".to_owned(), loader: "app".to_owned(), source: location };
-    let finding = Finding::new(subject, Phase::Load, "boot-layer", "the JVM cannot resolve the modules".to_owned());
+fn layer_finding(
+    LayerFault {
+        error,
+        message,
+        detail,
+        location,
+    }: LayerFault,
+) -> Finding {
+    let subject = Subject {
+        class: "module-info".to_owned(),
+        loader: "app".to_owned(),
+        source: location,
+    };
+    let finding = Finding::new(
+        subject,
+        Phase::Load,
+        "boot-layer",
+        "the JVM cannot resolve the modules".to_owned(),
+    );
     Finding {
         error: error.to_owned(),
         reference: Some(message.clone()),
@@ -166,10 +223,16 @@ impl Deployment {
                 .enumerate()
                 .map(move |(element, content)| (0, Origin::Module { module, element }, content))
         });
-        let on_class_paths = self.topology.loaders.iter().enumerate().flat_map(|(loader, plan)| {
-            let elements = plan.class_path.elements().iter().enumerate();
-            elements.map(move |(element, content)| (loader, Origin::ClassPath { element }, content))
-        });
+        let on_class_paths = self
+            .topology
+            .loaders
+            .iter()
+            .enumerate()
+            .flat_map(|(loader, plan)| {
+                let elements = plan.class_path.elements().iter().enumerate();
+                elements
+                    .map(move |(element, content)| (loader, Origin::ClassPath { element }, content))
+            });
         in_modules.chain(on_class_paths).collect()
     }
 
@@ -177,16 +240,31 @@ impl Deployment {
     pub fn units<'a>(&'a self) -> Vec<Unit<'a>> {
         // The launcher of a Spring Boot jar sees the application's classes too, but under their folder's name.
         let is_unpacked_elsewhere = |unit: &Unit<'_>| {
-            self.topology.loaders.len() > 1 && (unit.name.starts_with("BOOT-INF/") || unit.name.starts_with("WEB-INF/"))
+            self.topology.loaders.len() > 1
+                && (unit.name.starts_with("BOOT-INF/") || unit.name.starts_with("WEB-INF/"))
         };
         let units_of = |&(loader, origin, element): &(usize, Origin, &'a Element)| -> Vec<_> {
-            let unit = |name| Unit { name, loader, origin, element };
+            let unit = |name| Unit {
+                name,
+                loader,
+                origin,
+                element,
+            };
             let Origin::ClassPath { element: position } = origin else {
                 return element.class_names().map(unit).collect();
             };
-            let classes = self.topology.loaders[loader].class_path.classes_of(position, |_| true);
-            classes.map(|class| unit(class.name)).filter(|unit| !is_unpacked_elsewhere(unit)).collect()
+            let classes = self.topology.loaders[loader]
+                .class_path
+                .classes_of(position, |_| true);
+            classes
+                .map(|class| unit(class.name))
+                .filter(|unit| !is_unpacked_elsewhere(unit))
+                .collect()
         };
-        self.elements().par_iter().with_min_len(4).flat_map_iter(units_of).collect()
+        self.elements()
+            .par_iter()
+            .with_min_len(4)
+            .flat_map_iter(units_of)
+            .collect()
     }
 }

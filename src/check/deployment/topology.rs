@@ -10,7 +10,8 @@ use crate::check::host::{BootError, Delegation, Loader, LoaderSpec, StaticHost};
 use crate::link::Host;
 use crate::outcome::{Dialect, Name};
 use crate::source::{
-    Archive, ClassPath, ClassPathBuilder, Element, Grant, Jdk, Launch, Main, Section, SourceError, expand_class_path,
+    Archive, ClassPath, ClassPathBuilder, Element, Grant, Jdk, Launch, Main, Section, SourceError,
+    expand_class_path,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,9 +36,17 @@ pub struct LoaderPlan {
 #[derive(Clone, Debug)]
 pub enum Entry {
     /// The class that is launched.
-    Main { loader: usize, class: Name, named_by: String },
+    Main {
+        loader: usize,
+        class: Name,
+        named_by: String,
+    },
     /// A class that a container instantiates.
-    Component { loader: usize, class: Name, named_by: String },
+    Component {
+        loader: usize,
+        class: Name,
+        named_by: String,
+    },
     /// Every class of one element of a class path.
     Element { loader: usize, element: usize },
     /// The classes of a loader's first element that Spring would find by their annotations.
@@ -45,7 +54,11 @@ pub enum Entry {
     /// Every class of the module path.
     ModulePath,
     /// What a user wrote: a class, a method or `package.*`, in one loader or in any.
-    Pattern { loader: Option<usize>, pattern: String, named_by: String },
+    Pattern {
+        loader: Option<usize>,
+        pattern: String,
+        named_by: String,
+    },
 }
 
 pub struct Topology {
@@ -70,7 +83,9 @@ impl Topology {
         let mut launch = checker.launch.clone();
         let (mut paths, mut containers) = (Vec::new(), Vec::new());
         for path in &checker.applications {
-            let stands_alone = launch.main.is_none() && launch.class_path.is_none() && checker.applications.len() == 1;
+            let stands_alone = launch.main.is_none()
+                && launch.class_path.is_none()
+                && checker.applications.len() == 1;
             match Shipped::recognise(path, dialect)? {
                 Shipped::Executable if stands_alone => launch.main = Some(Main::Jar(path.clone())),
                 Shipped::Executable | Shipped::Library => paths.push(path.clone()),
@@ -79,11 +94,15 @@ impl Topology {
         }
         let libraries = paths.len();
         match (&launch.main, &launch.class_path) {
-            (Some(Main::Jar(_) | Main::Class(_)), _) if libraries == 0 => paths.extend(launch.effective_class_path()?),
+            (Some(Main::Jar(_) | Main::Class(_)), _) if libraries == 0 => {
+                paths.extend(launch.effective_class_path()?)
+            }
             (_, Some(class_path)) => paths.extend(expand_class_path(class_path)?),
             _ => {}
         }
-        let class_path = Arc::new(listed_class_path(dialect, |builder| builder.add_all(&paths, true).map(drop))?);
+        let class_path = Arc::new(listed_class_path(dialect, |builder| {
+            builder.add_all(&paths, true).map(drop)
+        })?);
         let application = LoaderPlan {
             name: "app".into(),
             parent: Parent::Platform,
@@ -91,7 +110,11 @@ impl Topology {
             class_path,
             imports: vec![],
         };
-        let mut topology = Self { launch, loaders: vec![application], entries: Vec::new() };
+        let mut topology = Self {
+            launch,
+            loaders: vec![application],
+            entries: Vec::new(),
+        };
 
         topology.add_program(dialect, !checker.entries.is_empty())?;
         for container in &containers {
@@ -102,7 +125,8 @@ impl Topology {
                 Shipped::Executable | Shipped::Library => {}
             }
         }
-        if topology.entries.is_empty() && !matches!(topology.launch.main, Some(Main::Module { .. })) {
+        if topology.entries.is_empty() && !matches!(topology.launch.main, Some(Main::Module { .. }))
+        {
             topology.add_default_entries(&paths[..libraries.max(1).min(paths.len())]);
         }
         if let Some(file) = &checker.loader_file {
@@ -121,24 +145,39 @@ impl Topology {
 
     /// The entry point of `-jar` or of a main class. That of `-m` is known only once the modules are resolved.
     fn add_program(&mut self, dialect: Dialect, has_entries: bool) -> Result<(), Error> {
-        let main = |class: &str, named_by| Entry::Main { loader: 0, class: Name::from_dotted(class.trim()), named_by };
+        let main = |class: &str, named_by| Entry::Main {
+            loader: 0,
+            class: Name::from_dotted(class.trim()),
+            named_by,
+        };
         match self.launch.main.clone() {
-            Some(Main::Class(class)) => self.entries.push(main(&class, "the command line".to_owned())),
+            Some(Main::Class(class)) => self
+                .entries
+                .push(main(&class, "the command line".to_owned())),
             Some(Main::SourceFile(path)) => {
-                return Err(Error::Usage(format!("compile {} first: only class files can be checked", path.display())));
+                return Err(Error::Usage(format!(
+                    "compile {} first: only class files can be checked",
+                    path.display()
+                )));
             }
             Some(Main::Jar(jar)) => {
                 let manifest = main_section(&self.loaders[0].class_path.elements()[0]);
                 self.grant_from_manifest(&manifest, dialect);
                 match (manifest.get("Start-Class"), manifest.get("Main-Class")) {
-                    (Some(start), _) => {
-                        Unpacker::new(self, dialect).spring_boot(&Container::open(&jar)?, &manifest, start)?
+                    (Some(start), _) => Unpacker::new(self, dialect).spring_boot(
+                        &Container::open(&jar)?,
+                        &manifest,
+                        start,
+                    )?,
+                    (None, Some(class)) => {
+                        self.entries.push(main(class, jar.display().to_string()))
                     }
-                    (None, Some(class)) => self.entries.push(main(class, jar.display().to_string())),
                     (None, None) if has_entries => {}
                     (None, None) => {
                         let jar = jar.display();
-                        return Err(Error::Usage(format!("{jar} has no Main-Class; name it with -cp, or add --entry")));
+                        return Err(Error::Usage(format!(
+                            "{jar} has no Main-Class; name it with -cp, or add --entry"
+                        )));
                     }
                 }
             }
@@ -148,12 +187,23 @@ impl Topology {
     }
 
     fn grant_from_manifest(&mut self, manifest: &Section, dialect: Dialect) {
-        let lists = ["Add-Exports", "Add-Opens"].into_iter().filter_map(|name| manifest.get(name));
-        for (module, package) in lists.flat_map(str::split_whitespace).filter_map(|grant| grant.split_once('/')) {
+        let lists = ["Add-Exports", "Add-Opens"]
+            .into_iter()
+            .filter_map(|name| manifest.get(name));
+        for (module, package) in lists
+            .flat_map(str::split_whitespace)
+            .filter_map(|grant| grant.split_once('/'))
+        {
             if dialect.has_modules() {
                 let target = Grant::ALL_UNNAMED.to_owned();
-                self.launch.vm_options.push(format!("--add-exports={module}/{package}={target}"));
-                self.launch.add_exports.push(Grant { module: module.to_owned(), package: package.to_owned(), target });
+                self.launch
+                    .vm_options
+                    .push(format!("--add-exports={module}/{package}={target}"));
+                self.launch.add_exports.push(Grant {
+                    module: module.to_owned(),
+                    package: package.to_owned(),
+                    target,
+                });
             }
         }
     }
@@ -162,21 +212,30 @@ impl Topology {
     fn add_default_entries(&mut self, first_paths: &[PathBuf]) {
         let files: Vec<PathBuf> = first_paths.iter().flat_map(std::fs::canonicalize).collect();
         for (element, content) in self.loaders[0].class_path.elements().iter().enumerate() {
-            if content.file().is_some_and(|file| files.iter().any(|first| first == file)) {
+            if content
+                .file()
+                .is_some_and(|file| files.iter().any(|first| first == file))
+            {
                 self.entries.push(Entry::Element { loader: 0, element });
             }
         }
         if first_paths.is_empty() && !self.launch.module_path.is_empty() {
             self.entries.push(Entry::ModulePath);
             self.launch.add_modules.push("ALL-MODULE-PATH".to_owned());
-            self.launch.vm_options.push("--add-modules=ALL-MODULE-PATH".to_owned());
+            self.launch
+                .vm_options
+                .push("--add-modules=ALL-MODULE-PATH".to_owned());
         }
     }
 
     /// A host with these loaders, in their order.
     pub fn boot(&self, jdk: &Jdk, with_constraints: bool) -> Result<Booted, BootError> {
         let host = StaticHost::new(jdk, &self.launch, self.loaders[0].class_path.clone())?;
-        let host = if with_constraints { host.with_constraints() } else { host };
+        let host = if with_constraints {
+            host.with_constraints()
+        } else {
+            host
+        };
         let mut loaders = vec![host.application_loader().clone()];
         for plan in &self.loaders[1..] {
             let parent = match plan.parent {
@@ -184,7 +243,11 @@ impl Topology {
                 Parent::Platform => host.platform_loader(),
                 Parent::Loader(position) => &loaders[position],
             };
-            let (name, parent, class_path) = (plan.name.clone(), Some(parent.clone()), plan.class_path.clone());
+            let (name, parent, class_path) = (
+                plan.name.clone(),
+                Some(parent.clone()),
+                plan.class_path.clone(),
+            );
             loaders.push(host.add_loader(LoaderSpec {
                 name,
                 parent,
@@ -194,7 +257,9 @@ impl Topology {
             }));
         }
         for (plan, loader) in self.loaders.iter().zip(&loaders) {
-            plan.imports.iter().for_each(|(package, from)| loader.data.import(package.clone(), &loaders[*from]));
+            plan.imports
+                .iter()
+                .for_each(|(package, from)| loader.data.import(package.clone(), &loaders[*from]));
         }
         Ok(Booted { host, loaders })
     }
@@ -208,13 +273,19 @@ pub struct Booted {
 
 impl Drop for Booted {
     fn drop(&mut self) {
-        self.loaders.iter().rev().for_each(|loader| loader.unload(&self.host));
+        self.loaders
+            .iter()
+            .rev()
+            .for_each(|loader| loader.unload(&self.host));
     }
 }
 
 impl Shipped {
     fn recognise(path: &Path, dialect: Dialect) -> Result<Self, SourceError> {
-        let is_named = |extension: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
+        let is_named = |extension: &str| {
+            path.extension()
+                .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+        };
         if is_named("class") {
             return Ok(Self::Library);
         }
@@ -225,13 +296,23 @@ impl Shipped {
             return Ok(Self::War(container));
         }
         let manifest = main_section(&Element::open(path, Some(dialect), false)?);
-        let is_executable = manifest.get("Main-Class").or(manifest.get("Start-Class")).is_some();
-        Ok(if is_executable { Self::Executable } else { Self::Library })
+        let is_executable = manifest
+            .get("Main-Class")
+            .or(manifest.get("Start-Class"))
+            .is_some();
+        Ok(if is_executable {
+            Self::Executable
+        } else {
+            Self::Library
+        })
     }
 }
 
 fn main_section(jar: &Element) -> Section {
-    jar.archive().and_then(Archive::manifest).map(|manifest| manifest.main().clone()).unwrap_or_default()
+    jar.archive()
+        .and_then(Archive::manifest)
+        .map(|manifest| manifest.main().clone())
+        .unwrap_or_default()
 }
 
 /// A class path all of whose classes can be enumerated. The JVM passes over a jar that a manifest names and that it

@@ -5,7 +5,9 @@ use crate::classfile::instruction::{Instruction, instructions};
 use crate::classfile::op::{self, Operands};
 use crate::classfile::{ClassFile, Constant};
 use crate::outcome::mutf8::decode;
-use crate::outcome::{FrameSlot, FrameState, TypeMismatch, VerificationType, VerifyFault, VerifyRule};
+use crate::outcome::{
+    FrameSlot, FrameState, TypeMismatch, VerificationType, VerifyFault, VerifyRule,
+};
 
 const LINES_BEFORE: usize = 4;
 const LINES_AFTER: usize = 1;
@@ -18,17 +20,33 @@ pub fn site(file: &ClassFile, method: usize, offset: Option<u16>) -> Site {
         method: decode(file.utf8(method.name)).into(),
         descriptor: decode(file.utf8(method.descriptor)).into(),
         offset,
-        file: file.text_attribute(file.attributes, "SourceFile").map(|name| decode(name).into()),
-        line: method.code.and_then(|code| file.line_number(&code, offset.unwrap_or(0))),
+        file: file
+            .text_attribute(file.attributes, "SourceFile")
+            .map(|name| decode(name).into()),
+        line: method
+            .code
+            .and_then(|code| file.line_number(&code, offset.unwrap_or(0))),
     }
 }
 
 /// The instructions around `offset`.
 pub fn listing(file: &ClassFile, method: usize, offset: u16) -> Vec<ListedInstruction> {
-    let code = file.methods[method].code.map(|code| file.slice(code.instructions)).unwrap_or_default();
-    let before = instructions(code).take_while(|instruction| instruction.offset < offset.into()).count();
-    let shown = instructions(code).take(before + 1 + LINES_AFTER).skip(before.saturating_sub(LINES_BEFORE));
-    shown.map(|it| ListedInstruction { offset: it.offset as u16, text: instruction_text(file, &it) }).collect()
+    let code = file.methods[method]
+        .code
+        .map(|code| file.slice(code.instructions))
+        .unwrap_or_default();
+    let before = instructions(code)
+        .take_while(|instruction| instruction.offset < offset.into())
+        .count();
+    let shown = instructions(code)
+        .take(before + 1 + LINES_AFTER)
+        .skip(before.saturating_sub(LINES_BEFORE));
+    shown
+        .map(|it| ListedInstruction {
+            offset: it.offset as u16,
+            text: instruction_text(file, &it),
+        })
+        .collect()
 }
 
 pub fn instruction_text(file: &ClassFile, instruction: &Instruction<'_>) -> String {
@@ -41,25 +59,47 @@ pub fn instruction_text(file: &ClassFile, instruction: &Instruction<'_>) -> Stri
         Operands::Increment => format!("{} {}", instruction.local(), instruction.increment()),
         Operands::Branch | Operands::WideBranch => instruction.target().to_string(),
         Operands::TableSwitch | Operands::LookupSwitch => {
-            format!("({} cases) default {}", instruction.cases().len(), instruction.target())
+            format!(
+                "({} cases) default {}",
+                instruction.cases().len(),
+                instruction.target()
+            )
         }
-        _ => constant_text(file, instruction.pool_index()).unwrap_or_else(|| format!("#{}", instruction.pool_index())),
+        _ => constant_text(file, instruction.pool_index())
+            .unwrap_or_else(|| format!("#{}", instruction.pool_index())),
     };
     format!("{mnemonic} {operand}")
 }
 
 pub fn constant_text(file: &ClassFile, index: u16) -> Option<String> {
     let typed = |name: &[u8], descriptor: &[u8]| {
-        format!("{}{}{}", decode(name), if descriptor.starts_with(b"(") { "" } else { " " }, decode(descriptor))
+        format!(
+            "{}{}{}",
+            decode(name),
+            if descriptor.starts_with(b"(") {
+                ""
+            } else {
+                " "
+            },
+            decode(descriptor)
+        )
     };
     Some(match file.pool().get(index)? {
         Constant::Integer(value) => value.to_string(),
         Constant::Long(value) => format!("{value}L"),
         Constant::Float(bits) => format!("{:?}f", f32::from_bits(bits)),
         Constant::Double(bits) => format!("{:?}", f64::from_bits(bits)),
-        Constant::Class { name } | Constant::MethodType { descriptor: name } => decode(file.utf8(name)).into(),
+        Constant::Class { name } | Constant::MethodType { descriptor: name } => {
+            decode(file.utf8(name)).into()
+        }
         Constant::String { text } => {
-            format!("{:?}", decode(file.utf8(text)).chars().take(LONGEST_STRING).collect::<String>())
+            format!(
+                "{:?}",
+                decode(file.utf8(text))
+                    .chars()
+                    .take(LONGEST_STRING)
+                    .collect::<String>()
+            )
         }
         Constant::Dynamic { name_and_type, .. } | Constant::InvokeDynamic { name_and_type, .. } => {
             let (name, descriptor) = file.pool().name_and_type(name_and_type)?;
@@ -67,7 +107,11 @@ pub fn constant_text(file: &ClassFile, index: u16) -> Option<String> {
         }
         _ => {
             let member = file.pool().member(index)?;
-            format!("{}.{}", decode(member.class), typed(member.name, member.descriptor))
+            format!(
+                "{}.{}",
+                decode(member.class),
+                typed(member.name, member.descriptor)
+            )
         }
     })
 }
@@ -76,26 +120,42 @@ pub fn constant_text(file: &ClassFile, index: u16) -> Option<String> {
 pub fn add_types(finding: &mut Finding, fault: &VerifyFault) {
     finding.actual_frame = fault.frame.as_ref().map(frame);
     finding.expected_frame = fault.target_frame.as_ref().map(frame);
-    if let Some(TypeMismatch { expected, actual, slot }) = &fault.mismatch {
+    if let Some(TypeMismatch {
+        expected,
+        actual,
+        slot,
+    }) = &fault.mismatch
+    {
         let place = match slot {
             Some(FrameSlot::Local(index)) => format!(" in local {index}"),
             Some(FrameSlot::Stack(index)) => format!(" in stack slot {index}"),
             None => String::new(),
         };
-        finding.explanation.push(format!("expected {expected}{place}, found {actual}"));
+        finding
+            .explanation
+            .push(format!("expected {expected}{place}, found {actual}"));
     }
     if let Some(second) = &fault.fallback {
         let method = &second.declaration;
-        finding
-            .explanation
-            .push(format!("the old verifier, tried next for version 50, refuses {method}: {}", second.broken));
+        finding.explanation.push(format!(
+            "the old verifier, tried next for version 50, refuses {method}: {}",
+            second.broken
+        ));
     }
 }
 
 fn frame(state: &FrameState) -> Frame {
     let names = |types: &[VerificationType]| types.iter().map(ToString::to_string).collect();
-    let used = state.locals.iter().rposition(|local| *local != VerificationType::Top).map_or(0, |last| last + 1);
-    Frame { offset: state.offset, locals: names(&state.locals[..used]), stack: names(&state.stack) }
+    let used = state
+        .locals
+        .iter()
+        .rposition(|local| *local != VerificationType::Top)
+        .map_or(0, |last| last + 1);
+    Frame {
+        offset: state.offset,
+        locals: names(&state.locals[..used]),
+        stack: names(&state.stack),
+    }
 }
 
 /// What usually lies behind a verifier's fault.
@@ -104,7 +164,9 @@ pub fn hint(fault: &VerifyFault) -> Option<&'static str> {
         |mismatch| matches!(&mismatch.actual, VerificationType::Reference(name) if **name == *b"java/lang/Object"),
     );
     Some(match fault.broken {
-        VerifyRule::TooComplex => "this is a limit of classproof's, so the JVM's own verdict is unknown",
+        VerifyRule::TooComplex => {
+            "this is a limit of classproof's, so the JVM's own verdict is unknown"
+        }
         VerifyRule::NoFrameAfterJump | VerifyRule::NoFrameAtTarget(_) => {
             "a tool changed or made this code without writing stack map frames; with ASM, use ClassWriter.COMPUTE_FRAMES"
         }
@@ -135,5 +197,12 @@ pub fn hint(fault: &VerifyFault) -> Option<&'static str> {
 
 fn is_between_classes(fault: &VerifyFault) -> bool {
     use VerificationType::Reference;
-    matches!(fault.mismatch, Some(TypeMismatch { expected: Reference(_), actual: Reference(_), .. }))
+    matches!(
+        fault.mismatch,
+        Some(TypeMismatch {
+            expected: Reference(_),
+            actual: Reference(_),
+            ..
+        })
+    )
 }

@@ -7,11 +7,14 @@ use crate::link::{Host, LoaderKind};
 use crate::outcome::{ClassInfo, MemberInfo, Resolution};
 use crate::source::class_file_path;
 
-const VERSION_SKEW: &str = "it was compiled against another version of that class; align the versions, or recompile";
+const VERSION_SKEW: &str =
+    "it was compiled against another version of that class; align the versions, or recompile";
 
 impl Explainer<'_> {
     pub(super) fn diagnose_resolution(&self, fault: &Resolution, message: &str) -> Diagnosis {
-        let skew = |cause: String, class: &ClassInfo| self.provenance(Diagnosis::of(cause).hint(VERSION_SKEW), class);
+        let skew = |cause: String, class: &ClassInfo| {
+            self.provenance(Diagnosis::of(cause).hint(VERSION_SKEW), class)
+        };
         match fault {
             Resolution::InaccessibleClass { accessor, class, denial } => self.diagnose_denial(accessor, class, *denial),
             Resolution::NoSuchField { field: member }
@@ -53,10 +56,16 @@ impl Explainer<'_> {
     }
 
     fn diagnose_absence(&self, wanted: &MemberInfo) -> Diagnosis {
-        let mut diagnosis = self.provenance(Diagnosis::of(format!("{} is missing", describe(wanted))), &wanted.class);
-        let Some(class) = self.class_of(&wanted.class) else { return diagnosis };
+        let mut diagnosis = self.provenance(
+            Diagnosis::of(format!("{} is missing", describe(wanted))),
+            &wanted.class,
+        );
+        let Some(class) = self.class_of(&wanted.class) else {
+            return diagnosis;
+        };
         if let Some(nearest) = nearest(&class, wanted) {
-            diagnosis = diagnosis.fact(format!("the nearest that exists is {}", describe(&nearest)));
+            diagnosis =
+                diagnosis.fact(format!("the nearest that exists is {}", describe(&nearest)));
         }
         match self.shadowed_holder(&class, wanted) {
             Some((holder, source)) => diagnosis
@@ -71,21 +80,37 @@ impl Explainer<'_> {
 
     /// A hidden copy of the class or of a supertype that declares the member: its name and where it is.
     fn shadowed_holder(&self, class: &Class, wanted: &MemberInfo) -> Option<(String, String)> {
-        let options = ParseOptions { dialect: self.host.dialect(), expected_name: None, trusted: true };
-        class.ancestry().chain(class.all_interfaces()).find_map(|holder| {
-            let path = class_file_path(holder.name());
-            let winner = self.host.location(holder.loader(), holder.data.origin);
-            let (_, copy) = self.copies(&path).filter(|(_, copy)| copy.location() != winner).find(|(_, copy)| {
-                let file = copy.source().read(&path).ok().flatten().and_then(|it| classfile::parse(it, options).ok());
-                file.is_some_and(|file| {
-                    let mut members = file.fields.iter().chain(&file.methods);
-                    members.any(|it| {
-                        *file.utf8(it.name) == *wanted.name && *file.utf8(it.descriptor) == *wanted.descriptor
-                    })
-                })
-            })?;
-            Some((holder.name().dotted(), self.describe_source(copy)))
-        })
+        let options = ParseOptions {
+            dialect: self.host.dialect(),
+            expected_name: None,
+            trusted: true,
+        };
+        class
+            .ancestry()
+            .chain(class.all_interfaces())
+            .find_map(|holder| {
+                let path = class_file_path(holder.name());
+                let winner = self.host.location(holder.loader(), holder.data.origin);
+                let (_, copy) = self
+                    .copies(&path)
+                    .filter(|(_, copy)| copy.location() != winner)
+                    .find(|(_, copy)| {
+                        let file = copy
+                            .source()
+                            .read(&path)
+                            .ok()
+                            .flatten()
+                            .and_then(|it| classfile::parse(it, options).ok());
+                        file.is_some_and(|file| {
+                            let mut members = file.fields.iter().chain(&file.methods);
+                            members.any(|it| {
+                                *file.utf8(it.name) == *wanted.name
+                                    && *file.utf8(it.descriptor) == *wanted.descriptor
+                            })
+                        })
+                    })?;
+                Some((holder.name().dotted(), self.describe_source(copy)))
+            })
     }
 }
 
@@ -94,7 +119,12 @@ pub fn describe(member: &MemberInfo) -> String {
     if member.descriptor.starts_with(b"(") {
         member.signature()
     } else {
-        format!("{} {}.{}", descriptor::source_name(&member.descriptor), member.class, member.name)
+        format!(
+            "{} {}.{}",
+            descriptor::source_name(&member.descriptor),
+            member.class,
+            member.name
+        )
     }
 }
 
@@ -103,9 +133,16 @@ pub fn describe(member: &MemberInfo) -> String {
 fn nearest(class: &Class, wanted: &MemberInfo) -> Option<MemberInfo> {
     let is_method = wanted.descriptor.starts_with(b"(");
     let is_constructor = wanted.name.starts_with(b"<");
-    let holders = class.ancestry().chain(class.all_interfaces()).take(if is_constructor { 1 } else { usize::MAX });
+    let holders = class
+        .ancestry()
+        .chain(class.all_interfaces())
+        .take(if is_constructor { 1 } else { usize::MAX });
     let members = holders.flat_map(|holder| {
-        let declared = if is_method { holder.methods() } else { holder.fields() };
+        let declared = if is_method {
+            holder.methods()
+        } else {
+            holder.fields()
+        };
         declared.iter().map(move |member| (holder, member))
     });
     let scored = members.filter_map(|(holder, member)| {
@@ -118,14 +155,25 @@ fn nearest(class: &Class, wanted: &MemberInfo) -> Option<MemberInfo> {
         };
         Some((score, holder, member))
     });
-    let (_, holder, member) = scored.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+    let (_, holder, member) =
+        scored.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
     let (name, descriptor) = (member.name.into(), member.descriptor.into());
-    Some(MemberInfo { class: holder.info(), name, descriptor, access: member.access })
+    Some(MemberInfo {
+        class: holder.info(),
+        name,
+        descriptor,
+        access: member.access,
+    })
 }
 
 /// The share of two texts that their common start and end make up.
 fn likeness(one: &[u8], other: &[u8]) -> f32 {
     let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
-    let end = one[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let end = one[start..]
+        .iter()
+        .rev()
+        .zip(other[start..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
     2.0 * (start + end) as f32 / (one.len() + other.len()) as f32
 }

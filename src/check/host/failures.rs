@@ -34,8 +34,17 @@ impl Failures {
                 self.unwound.entry(key).or_default().push(name.into());
                 return thrown;
             }
-            for member in self.unwound.remove(&key).into_iter().flatten().chain([key.1]) {
-                self.known.insert(member.clone(), Thrown::new(Derivation::Circularity { name: member }));
+            for member in self
+                .unwound
+                .remove(&key)
+                .into_iter()
+                .flatten()
+                .chain([key.1])
+            {
+                self.known.insert(
+                    member.clone(),
+                    Thrown::new(Derivation::Circularity { name: member }),
+                );
             }
         }
         self.known.entry(name.into()).or_insert(thrown).clone()

@@ -35,8 +35,11 @@ pub const CONTAINER_PACKAGES: &[&str] = &[
     "org/apache/tomcat/",
 ];
 /// The exceptions to [`CONTAINER_PACKAGES`].
-pub const APPLICATION_PACKAGES: &[&str] =
-    &["jakarta/servlet/jsp/jstl/", "javax/servlet/jsp/jstl/", "org/apache/tomcat/jdbc/"];
+pub const APPLICATION_PACKAGES: &[&str] = &[
+    "jakarta/servlet/jsp/jstl/",
+    "javax/servlet/jsp/jstl/",
+    "org/apache/tomcat/jdbc/",
+];
 
 /// The order in which a loader tries its parent and its own class path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -77,7 +80,11 @@ pub struct LoaderData {
 
 impl LoaderData {
     pub(super) fn new(spec: LoaderSpec) -> Self {
-        Self { spec, imports: OnceLock::new(), failures: ShardedLock::default() }
+        Self {
+            spec,
+            imports: OnceLock::new(),
+            failures: ShardedLock::default(),
+        }
     }
 
     pub fn name(&self) -> &Arc<str> {
@@ -100,7 +107,11 @@ impl LoaderData {
     /// Makes `package`, an internal name, come from the own classes of `from` and from nowhere else, as in OSGi.
     /// Of two imports of one package, the first counts.
     pub fn import(&self, package: Name, from: &Loader) {
-        self.imports.get_or_init(RwLock::default).write().entry(package).or_insert_with(|| Arc::downgrade(from));
+        self.imports
+            .get_or_init(RwLock::default)
+            .write()
+            .entry(package)
+            .or_insert_with(|| Arc::downgrade(from));
     }
 
     pub(super) fn is_observed(&self) -> bool {
@@ -122,16 +133,26 @@ impl StaticHost {
         let package = descriptor::package(name);
         if loader.kind() != LoaderKind::Custom
             && let Some(module) = self.library.layer.position_of(package)
-            && let owner = self.library.loader(self.library.layer.modules()[module].loader)
+            && let owner = self
+                .library
+                .loader(self.library.layer.modules()[module].loader)
             && (loader.kind() != LoaderKind::Boot || owner.kind() == LoaderKind::Boot)
         {
             // The JDK's loaders take a module's package from that module alone, whichever of them it belongs to.
             let define = || self.remembering(owner, name, || self.library.layer.read(module, name));
-            return owner.loaded(name).map_or_else(define, |class| Ok(Some(class)));
+            return owner
+                .loaded(name)
+                .map_or_else(define, |class| Ok(Some(class)));
         }
-        let exporter = loader.data.imports.get().and_then(|imports| imports.read().get(package)?.upgrade());
+        let exporter = loader
+            .data
+            .imports
+            .get()
+            .and_then(|imports| imports.read().get(package)?.upgrade());
         if let Some(exporter) = exporter {
-            return exporter.loaded(name).map_or_else(|| self.search_own(&exporter, name), |class| Ok(Some(class)));
+            return exporter
+                .loaded(name)
+                .map_or_else(|| self.search_own(&exporter, name), |class| Ok(Some(class)));
         }
         let own_first = match loader.data.delegation() {
             Delegation::ParentFirst => false,
@@ -143,7 +164,10 @@ impl StaticHost {
         };
         let own = || self.search_own(loader, name);
         let parent = || {
-            let parent = loader.data.parent().filter(|parent| self.library.may_serve(parent, package));
+            let parent = loader
+                .data
+                .parent()
+                .filter(|parent| self.library.may_serve(parent, package));
             parent.map_or(Ok(None), |parent| self.delegate(parent, name))
         };
         match if own_first { own()? } else { parent()? } {
@@ -154,7 +178,10 @@ impl StaticHost {
     }
 
     fn delegate(&self, loader: &Loader, name: &[u8]) -> Search {
-        loader.loaded(name).map_or_else(|| super::with_stack(|| self.search(loader, name)), |class| Ok(Some(class)))
+        loader.loaded(name).map_or_else(
+            || super::with_stack(|| self.search(loader, name)),
+            |class| Ok(Some(class)),
+        )
     }
 
     fn search_own(&self, loader: &Loader, name: &[u8]) -> Search {
@@ -164,33 +191,75 @@ impl StaticHost {
         self.remembering(loader, name, || read_own(loader, name))
     }
 
-    fn remembering(&self, loader: &Loader, name: &[u8], read: impl FnOnce() -> Option<Read>) -> Search {
-        if let Some(thrown) = loader.data.failures.read().unwrap_or_else(PoisonError::into_inner).get(name) {
+    fn remembering(
+        &self,
+        loader: &Loader,
+        name: &[u8],
+        read: impl FnOnce() -> Option<Read>,
+    ) -> Search {
+        if let Some(thrown) = loader
+            .data
+            .failures
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(name)
+        {
             return Err(thrown.clone());
         }
-        let defined = read().map(|read| self.define(loader, name, read, link::define_or_find)).transpose();
+        let defined = read()
+            .map(|read| self.define(loader, name, read, link::define_or_find))
+            .transpose();
         if loader.data.is_observed() {
             defined
         } else {
-            defined.map_err(|it| loader.data.failures.write().unwrap_or_else(PoisonError::into_inner).add(name, it))
+            defined.map_err(|it| {
+                loader
+                    .data
+                    .failures
+                    .write()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .add(name, it)
+            })
         }
     }
 
     /// Defines a class of a loader's own class path, even if the loader has one of that name already.
     pub fn define_own(&self, loader: &Loader, name: &[u8]) -> Search {
-        read_own(loader, name).map(|read| self.define(loader, name, read, link::define)).transpose()
+        read_own(loader, name)
+            .map(|read| self.define(loader, name, read, link::define))
+            .transpose()
     }
 
-    fn define(&self, loader: &Loader, name: &[u8], (origin, bytes): Read, define: Define) -> Result<Class, Thrown> {
+    fn define(
+        &self,
+        loader: &Loader,
+        name: &[u8],
+        (origin, bytes): Read,
+        define: Define,
+    ) -> Result<Class, Thrown> {
         let blame = |thrown: Thrown, failure| {
             let source = self.location(loader, origin);
-            let culprit =
-                || Arc::new(Culprit { class: name.into(), loader: loader.data.name().clone(), source, failure });
-            Thrown { culprit: Some(thrown.culprit.unwrap_or_else(culprit)), ..thrown }
+            let culprit = || {
+                Arc::new(Culprit {
+                    class: name.into(),
+                    loader: loader.data.name().clone(),
+                    source,
+                    failure,
+                })
+            };
+            Thrown {
+                culprit: Some(thrown.culprit.unwrap_or_else(culprit)),
+                ..thrown
+            }
         };
         let absent = || Thrown::new(Derivation::ClassNotFound { name: name.into() });
         let bytes = bytes.map_err(|cause| blame(absent(), Failure::Unreadable(cause)))?;
-        let definition = Definition { name: Some(name), bytes, keeps_file: false, data: self.class_data(origin) };
+        let definition = Definition {
+            name: Some(name),
+            bytes,
+            keeps_file: false,
+            data: self.class_data(origin),
+        };
         define(self, loader, definition).map_err(|thrown| blame(thrown, Failure::Load))
     }
 }
@@ -200,10 +269,18 @@ pub(super) type Read = (Origin, io::Result<Bytes>);
 type Define = fn(&StaticHost, &Loader, Definition<'_, StaticHost>) -> Result<Class, Thrown>;
 
 fn read_own(loader: &Loader, name: &[u8]) -> Option<Read> {
-    loader.data.class_path().find(name).map(|(element, bytes)| (Origin::ClassPath { element }, bytes))
+    loader
+        .data
+        .class_path()
+        .find(name)
+        .map(|(element, bytes)| (Origin::ClassPath { element }, bytes))
 }
 
 fn belongs_to_container(name: &[u8]) -> bool {
-    let is_in = |packages: &[&str]| packages.iter().any(|package| name.starts_with(package.as_bytes()));
+    let is_in = |packages: &[&str]| {
+        packages
+            .iter()
+            .any(|package| name.starts_with(package.as_bytes()))
+    };
     is_in(CONTAINER_PACKAGES) && !is_in(APPLICATION_PACKAGES)
 }

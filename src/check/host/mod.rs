@@ -13,7 +13,9 @@ use std::sync::{Arc, OnceLock};
 pub use layer::Layer;
 pub use library::BootError;
 use library::Library;
-pub use loader::{APPLICATION_PACKAGES, CONTAINER_PACKAGES, Delegation, LoaderData, LoaderSpec, Requests};
+pub use loader::{
+    APPLICATION_PACKAGES, CONTAINER_PACKAGES, Delegation, LoaderData, LoaderSpec, Requests,
+};
 use numbers::Numbers;
 pub use thrown::{BadMethod, Culprit, Failure, Thrown};
 
@@ -86,11 +88,22 @@ impl StaticHost {
 
     /// A new loader. [`link::Loader::unload`] frees it.
     pub fn add_loader(&self, mut spec: LoaderSpec) -> Loader {
-        let parent = spec.parent.get_or_insert_with(|| self.library.platform.clone()).clone();
+        let parent = spec
+            .parent
+            .get_or_insert_with(|| self.library.platform.clone())
+            .clone();
         // Loaders got names along with modules.
-        let label =
-            if self.dialect.has_modules() { format!("'{}'", spec.name) } else { "java.net.URLClassLoader".into() };
-        link::Loader::new(LoaderKind::Custom, &label, Some(&parent), LoaderData::new(spec))
+        let label = if self.dialect.has_modules() {
+            format!("'{}'", spec.name)
+        } else {
+            "java.net.URLClassLoader".into()
+        };
+        link::Loader::new(
+            LoaderKind::Custom,
+            &label,
+            Some(&parent),
+            LoaderData::new(spec),
+        )
     }
 
     /// The extension loader on JDK 8.
@@ -119,7 +132,11 @@ impl StaticHost {
     pub fn location(&self, loader: &Loader, origin: Origin) -> String {
         match origin {
             Origin::Image { module } => self.layer().modules()[module].location(),
-            _ => self.element(loader, origin).map(Element::location).unwrap_or_default().to_owned(),
+            _ => self
+                .element(loader, origin)
+                .map(Element::location)
+                .unwrap_or_default()
+                .to_owned(),
         }
     }
 
@@ -136,7 +153,11 @@ impl StaticHost {
     pub fn put_away(class: &Class) {
         // Most superclasses are abstract, and only an archive is sure to give the same bytes again.
         let is_leaf = !class.access().is_abstract() || class.is_interface();
-        if is_leaf && archive_of(class).is_some() { class.discard_file() } else { class.release_file() }
+        if is_leaf && archive_of(class).is_some() {
+            class.discard_file()
+        } else {
+            class.release_file()
+        }
     }
 
     /// More than the number of any class so far.
@@ -145,34 +166,61 @@ impl StaticHost {
     }
 
     fn class_data(&self, origin: Origin) -> ClassData {
-        ClassData { origin, number: self.numbers.next(), dialect: Some(self.dialect), verdict: OnceLock::new() }
+        ClassData {
+            origin,
+            number: self.numbers.next(),
+            dialect: Some(self.dialect),
+            verdict: OnceLock::new(),
+        }
     }
 
     fn verify_methods(&self, class: &Class) -> Result<(), Thrown> {
-        let Some(file) = class.file() else { return Ok(()) };
-        let rejections = verify::verify_all(&file, &Surroundings { host: self, class }, self.dialect);
+        let Some(file) = class.file() else {
+            return Ok(());
+        };
+        let rejections =
+            verify::verify_all(&file, &Surroundings { host: self, class }, self.dialect);
         let methods: Vec<BadMethod> = rejections.into_iter().map(bad_method).collect();
-        let Some(fault) = methods.first().map(|method| method.thrown.fault.clone()) else { return Ok(()) };
+        let Some(fault) = methods.first().map(|method| method.thrown.fault.clone()) else {
+            return Ok(());
+        };
         let culprit = Culprit {
             class: class.name().clone(),
             loader: class.loader().data.name().clone(),
             source: self.location(class.loader(), class.data.origin),
             failure: Failure::Verify(methods),
         };
-        Err(Thrown { fault, culprit: Some(Arc::new(culprit)) })
+        Err(Thrown {
+            fault,
+            culprit: Some(Arc::new(culprit)),
+        })
     }
 }
 
 /// The archive on its loader's class path that a class came from.
 fn archive_of(class: &link::Class<StaticHost>) -> Option<&Element> {
-    let Origin::ClassPath { element } = class.data.origin else { return None };
-    class.loader().data.class_path().elements().get(element).filter(|element| element.archive().is_some())
+    let Origin::ClassPath { element } = class.data.origin else {
+        return None;
+    };
+    class
+        .loader()
+        .data
+        .class_path()
+        .elements()
+        .get(element)
+        .filter(|element| element.archive().is_some())
 }
 
 fn read_again(element: &Element, class: &link::Class<StaticHost>) -> Option<Arc<ClassFile>> {
     let trusted = class.loader().kind() == LoaderKind::Boot;
-    let options = ParseOptions { dialect: class.data.dialect?, expected_name: None, trusted };
-    classfile::parse(element.source().class(class.name()).ok()??, options).ok().map(Arc::new)
+    let options = ParseOptions {
+        dialect: class.data.dialect?,
+        expected_name: None,
+        trusted,
+    };
+    classfile::parse(element.source().class(class.name()).ok()??, options)
+        .ok()
+        .map(Arc::new)
 }
 
 fn bad_method(rejection: Rejection<Thrown>) -> BadMethod {
@@ -183,16 +231,31 @@ fn bad_method(rejection: Rejection<Thrown>) -> BadMethod {
             loading: None,
             thrown: Thrown::new(Fault::Verify(fault)),
         },
-        Rejection::Load { method, offset, class, error } => {
-            BadMethod { index: method, offset, loading: Some(class), thrown: error }
-        }
+        Rejection::Load {
+            method,
+            offset,
+            class,
+            error,
+        } => BadMethod {
+            index: method,
+            offset,
+            loading: Some(class),
+            thrown: error,
+        },
     }
 }
 
 impl Drop for StaticHost {
     fn drop(&mut self) {
-        let Library { boot, platform, application, .. } = &self.library;
-        [application, platform, boot].into_iter().for_each(|loader| loader.unload(self));
+        let Library {
+            boot,
+            platform,
+            application,
+            ..
+        } = &self.library;
+        [application, platform, boot]
+            .into_iter()
+            .for_each(|loader| loader.unload(self));
     }
 }
 
@@ -228,7 +291,11 @@ impl Host for StaticHost {
     }
 
     fn summarise(&self, error: &Thrown) -> Option<String> {
-        Some(format!("{}: {}", error.error_class(self.dialect).name(), error.message(self.dialect)))
+        Some(format!(
+            "{}: {}",
+            error.error_class(self.dialect).name(),
+            error.message(self.dialect)
+        ))
     }
 
     fn in_progress<R>(&self, action: impl FnOnce(&mut InProgress) -> R) -> R {
@@ -241,12 +308,18 @@ impl Host for StaticHost {
 
     fn verify(&self, class: &Class) -> Result<(), Thrown> {
         // The JDK's own classes pass, and need only each other to do so.
-        if self.verification == Verification::None || matches!(class.data.origin, Origin::Image { .. }) {
+        if self.verification == Verification::None
+            || matches!(class.data.origin, Origin::Image { .. })
+        {
             Ok(())
         } else if class.loader().data.is_observed() {
             self.verify_methods(class)
         } else {
-            class.data.verdict.get_or_init(|| self.verify_methods(class)).clone()
+            class
+                .data
+                .verdict
+                .get_or_init(|| self.verify_methods(class))
+                .clone()
         }
     }
 

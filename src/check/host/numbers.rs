@@ -18,7 +18,8 @@ pub struct Numbers {
 impl Numbers {
     /// A new number above zero.
     pub fn next(&self) -> u32 {
-        let mut block = self.blocks[rayon::current_thread_index().unwrap_or(0) % self.blocks.len()].lock();
+        let mut block =
+            self.blocks[rayon::current_thread_index().unwrap_or(0) % self.blocks.len()].lock();
         block.next().unwrap_or_else(|| {
             let first = self.taken.fetch_add(BLOCK, Ordering::Relaxed) + 1;
             *block = first + 1..first + BLOCK;

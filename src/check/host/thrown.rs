@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::Class;
-use crate::outcome::{Derivation, Dialect, ErrorClass, Fault, FormatRule, LinkFault, Name, Phase, Rule};
+use crate::outcome::{
+    Derivation, Dialect, ErrorClass, Fault, FormatRule, LinkFault, Name, Phase, Rule,
+};
 
 /// What the JVM would throw. It is cheap to clone.
 #[derive(Clone, Debug)]
@@ -45,7 +47,10 @@ pub struct BadMethod {
 
 impl Thrown {
     pub fn new(fault: impl Into<Fault>) -> Self {
-        Self { fault: Arc::new(fault.into()), culprit: None }
+        Self {
+            fault: Arc::new(fault.into()),
+            culprit: None,
+        }
     }
 
     /// Every error that the JVM may throw in this one's place, since it verifies methods in no fixed order.
@@ -59,35 +64,53 @@ impl Thrown {
     /// The methods of the culprit that fail verification.
     pub fn bad_methods(&self) -> &[BadMethod] {
         match self.culprit.as_deref() {
-            Some(Culprit { failure: Failure::Verify(methods), .. }) => methods,
+            Some(Culprit {
+                failure: Failure::Verify(methods),
+                ..
+            }) => methods,
             _ => &[],
         }
     }
 
     /// Whether this is the failure of the verification of `class` itself, rather than of a supertype.
     pub fn is_verdict_on(&self, class: &Class) -> bool {
-        let is_it = |culprit: &Culprit| culprit.class == *class.name() && culprit.loader == *class.loader().data.name();
+        let is_it = |culprit: &Culprit| {
+            culprit.class == *class.name() && culprit.loader == *class.loader().data.name()
+        };
         !self.bad_methods().is_empty() && self.culprit.as_deref().is_some_and(is_it)
     }
 
     /// The culprit or, if that fails verification for want of another broken class, that one.
     pub fn root_culprit(&self) -> Option<&Culprit> {
-        let needed = self.bad_methods().first().and_then(|method| method.thrown.culprit.as_deref());
+        let needed = self
+            .bad_methods()
+            .first()
+            .and_then(|method| method.thrown.culprit.as_deref());
         needed.or(self.culprit.as_deref())
     }
 
     /// Whether the cause is a class file whose bytes cannot be had.
     pub fn is_unreadable(&self) -> bool {
-        matches!(self.root_culprit(), Some(Culprit { failure: Failure::Unreadable(_), .. }))
+        matches!(
+            self.root_culprit(),
+            Some(Culprit {
+                failure: Failure::Unreadable(_),
+                ..
+            })
+        )
     }
 
     /// Whether one of our own limits is the cause, so that the JVM's verdict is unknown.
     pub fn is_limit(&self) -> bool {
         match (&*self.fault, self.root_culprit()) {
             (Fault::Verify(fault), _) => fault.is_limit(),
-            (_, Some(Culprit { failure: Failure::Unreadable(cause), .. })) => {
-                cause.kind() == std::io::ErrorKind::FileTooLarge
-            }
+            (
+                _,
+                Some(Culprit {
+                    failure: Failure::Unreadable(cause),
+                    ..
+                }),
+            ) => cause.kind() == std::io::ErrorKind::FileTooLarge,
             _ => false,
         }
     }
@@ -96,19 +119,29 @@ impl Thrown {
     pub fn missing_class(&self) -> Option<&Name> {
         match (&*self.fault, self.derivation()) {
             (_, Some(Derivation::ClassNotFound { name })) => Some(name),
-            (Fault::Format(fault), _) if fault.kind() == FormatRule::WrongName => Some(&self.root_culprit()?.class),
+            (Fault::Format(fault), _) if fault.kind() == FormatRule::WrongName => {
+                Some(&self.root_culprit()?.class)
+            }
             _ => None,
         }
     }
 
     pub fn derivation(&self) -> Option<&Derivation> {
-        if let Fault::Link(LinkFault::Derivation(fault)) = &*self.fault { Some(fault) } else { None }
+        if let Fault::Link(LinkFault::Derivation(fault)) = &*self.fault {
+            Some(fault)
+        } else {
+            None
+        }
     }
 }
 
 impl Culprit {
     pub fn phase(&self) -> Phase {
-        if matches!(self.failure, Failure::Verify(_)) { Phase::Link } else { Phase::Load }
+        if matches!(self.failure, Failure::Verify(_)) {
+            Phase::Link
+        } else {
+            Phase::Load
+        }
     }
 }
 

@@ -40,23 +40,37 @@ pub enum Value {
 impl Value {
     /// A table with one pool index in each row.
     pub fn indices(indices: &[u16]) -> Self {
-        Self::Rows(indices.iter().map(|&index| vec![Self::Index(index)]).collect())
+        Self::Rows(
+            indices
+                .iter()
+                .map(|&index| vec![Self::Index(index)])
+                .collect(),
+        )
     }
 }
 
 impl Attribute {
     pub fn new(pool: &mut Constants, kind: AttributeKind, values: Vec<Value>) -> Self {
-        Self { name: pool.utf8(kind.name()), body: Body::Values(values) }
+        Self {
+            name: pool.utf8(kind.name()),
+            body: Body::Values(values),
+        }
     }
 
     pub fn raw(pool: &mut Constants, name: impl AsRef<[u8]>, bytes: Vec<u8>) -> Self {
-        Self { name: pool.utf8(name), body: Body::Raw(bytes) }
+        Self {
+            name: pool.utf8(name),
+            body: Body::Raw(bytes),
+        }
     }
 
     /// A `Code` attribute, which gets a `StackMapTable` if it has frames and none yet.
     pub fn code(pool: &mut Constants, mut code: Code) -> Self {
         code.complete(pool);
-        Self { name: pool.utf8(AttributeKind::Code.name()), body: Body::Code(code) }
+        Self {
+            name: pool.utf8(AttributeKind::Code.name()),
+            body: Body::Code(code),
+        }
     }
 
     pub fn kind(&self, pool: &Constants) -> Option<AttributeKind> {
@@ -65,7 +79,9 @@ impl Attribute {
 
     /// The rows of an attribute that is one table.
     pub fn rows_mut(&mut self) -> Option<&mut Vec<Vec<Value>>> {
-        let Body::Values(values) = &mut self.body else { return None };
+        let Body::Values(values) = &mut self.body else {
+            return None;
+        };
         match values.as_mut_slice() {
             [Value::Rows(rows) | Value::FewRows(rows)] => Some(rows),
             _ => None,
@@ -77,9 +93,16 @@ impl Code {
     /// Adds a `StackMapTable` if there are frames and it is missing, since only that attribute writes them.
     pub fn complete(&mut self, pool: &mut Constants) {
         let has_frames = self.items.iter().any(|item| matches!(item, Item::Frame(_)));
-        if has_frames && self.attributes.iter().all(|attribute| attribute.body != Body::Frames) {
-            self.attributes
-                .push(Attribute { name: pool.utf8(AttributeKind::StackMapTable.name()), body: Body::Frames });
+        if has_frames
+            && self
+                .attributes
+                .iter()
+                .all(|attribute| attribute.body != Body::Frames)
+        {
+            self.attributes.push(Attribute {
+                name: pool.utf8(AttributeKind::StackMapTable.name()),
+                body: Body::Frames,
+            });
         }
     }
 }

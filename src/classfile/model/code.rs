@@ -104,13 +104,25 @@ pub enum Type {
 
 impl Type {
     /// The types that have no operand, in the order of their tags.
-    pub(crate) const PLAIN: [Self; 7] =
-        [Self::Top, Self::Integer, Self::Float, Self::Double, Self::Long, Self::Null, Self::UninitializedThis];
+    pub(crate) const PLAIN: [Self; 7] = [
+        Self::Top,
+        Self::Integer,
+        Self::Float,
+        Self::Double,
+        Self::Long,
+        Self::Null,
+        Self::UninitializedThis,
+    ];
 }
 
 impl Code {
     pub fn new(max_stack: u16, max_locals: u16, items: Vec<Item>) -> Self {
-        Self { max_stack, max_locals, items, ..Self::default() }
+        Self {
+            max_stack,
+            max_locals,
+            items,
+            ..Self::default()
+        }
     }
 
     /// A label above all that the items define.
@@ -130,13 +142,21 @@ impl Item {
     }
 
     pub fn with(opcode: u8, operand: Operand) -> Self {
-        Self::Op(Op { opcode, operand, wide: false })
+        Self::Op(Op {
+            opcode,
+            operand,
+            wide: false,
+        })
     }
 }
 
 impl Operand {
     pub fn switch(default: Label, cases: Vec<(i32, Label)>) -> Self {
-        Self::Switch(Box::new(Switch { default, cases, padding: [0; 3] }))
+        Self::Switch(Box::new(Switch {
+            default,
+            cases,
+            padding: [0; 3],
+        }))
     }
 }
 

@@ -31,7 +31,12 @@ fn hash(constant: Option<Constant<'_>>) -> u64 {
 
 impl Constants {
     pub(super) fn from_file(bytes: &[u8], entries: Vec<PoolEntry>) -> Self {
-        Self { arena: bytes.to_vec(), entries, first_indices: HashTable::new(), indexed: 0 }
+        Self {
+            arena: bytes.to_vec(),
+            entries,
+            first_indices: HashTable::new(),
+            indexed: 0,
+        }
     }
 
     pub fn view(&self) -> Pool<'_> {
@@ -45,7 +50,9 @@ impl Constants {
 
     /// The constants with their indices.
     pub fn iter(&self) -> impl Iterator<Item = (u16, Constant<'_>)> {
-        (0..=u16::MAX).take(self.count()).filter_map(|index| Some((index, self.view().get(index)?)))
+        (0..=u16::MAX)
+            .take(self.count())
+            .filter_map(|index| Some((index, self.view().get(index)?)))
     }
 
     /// The index of the first constant that equals this one.
@@ -55,10 +62,16 @@ impl Constants {
         for index in self.indexed as u16..end as u16 {
             let entry = pool.get(index);
             let is_equal = |&other: &u16| pool.get(other) == entry;
-            self.first_indices.entry(hash(entry), is_equal, |&other| hash(pool.get(other))).or_insert(index);
+            self.first_indices
+                .entry(hash(entry), is_equal, |&other| hash(pool.get(other)))
+                .or_insert(index);
         }
         self.indexed = end;
-        self.first_indices.find(hash(Some(constant)), |&index| pool.get(index) == Some(constant)).copied()
+        self.first_indices
+            .find(hash(Some(constant)), |&index| {
+                pool.get(index) == Some(constant)
+            })
+            .copied()
     }
 
     pub fn add(&mut self, constant: Constant<'_>) -> u16 {
@@ -77,7 +90,10 @@ impl Constants {
 
     /// Replaces the constant at `index`, unless there is none or only one of the two takes two indices.
     pub fn set(&mut self, index: u16, constant: Constant<'_>) -> bool {
-        let fits = self.view().get(index).is_some_and(|old| old.is_wide() == constant.is_wide());
+        let fits = self
+            .view()
+            .get(index)
+            .is_some_and(|old| old.is_wide() == constant.is_wide());
         if fits {
             self.entries[usize::from(index)] = constant.append_to(&mut self.arena);
             self.first_indices.clear();
@@ -111,14 +127,30 @@ impl Constants {
         self.add(Constant::NameAndType { name, descriptor })
     }
 
-    pub fn field(&mut self, class: impl AsRef<[u8]>, name: impl AsRef<[u8]>, descriptor: impl AsRef<[u8]>) -> u16 {
+    pub fn field(
+        &mut self,
+        class: impl AsRef<[u8]>,
+        name: impl AsRef<[u8]>,
+        descriptor: impl AsRef<[u8]>,
+    ) -> u16 {
         let (class, name_and_type) = (self.class(class), self.name_and_type(name, descriptor));
-        self.add(Constant::Field { class, name_and_type })
+        self.add(Constant::Field {
+            class,
+            name_and_type,
+        })
     }
 
-    pub fn method(&mut self, class: impl AsRef<[u8]>, name: impl AsRef<[u8]>, descriptor: impl AsRef<[u8]>) -> u16 {
+    pub fn method(
+        &mut self,
+        class: impl AsRef<[u8]>,
+        name: impl AsRef<[u8]>,
+        descriptor: impl AsRef<[u8]>,
+    ) -> u16 {
         let (class, name_and_type) = (self.class(class), self.name_and_type(name, descriptor));
-        self.add(Constant::Method { class, name_and_type })
+        self.add(Constant::Method {
+            class,
+            name_and_type,
+        })
     }
 
     pub fn interface_method(
@@ -128,7 +160,10 @@ impl Constants {
         descriptor: impl AsRef<[u8]>,
     ) -> u16 {
         let (class, name_and_type) = (self.class(class), self.name_and_type(name, descriptor));
-        self.add(Constant::InterfaceMethod { class, name_and_type })
+        self.add(Constant::InterfaceMethod {
+            class,
+            name_and_type,
+        })
     }
 }
 
@@ -169,19 +204,41 @@ impl Constant<'_> {
     /// The pool indices among its operands.
     pub fn indices_mut(&mut self) -> impl Iterator<Item = &mut u16> {
         let indices = match self {
-            Self::Utf8(_) | Self::Integer(_) | Self::Float(_) | Self::Long(_) | Self::Double(_) => [None, None],
+            Self::Utf8(_) | Self::Integer(_) | Self::Float(_) | Self::Long(_) | Self::Double(_) => {
+                [None, None]
+            }
             Self::Class { name: only }
             | Self::String { text: only }
-            | Self::MethodHandle { reference: only, .. }
+            | Self::MethodHandle {
+                reference: only, ..
+            }
             | Self::MethodType { descriptor: only }
-            | Self::Dynamic { name_and_type: only, .. }
-            | Self::InvokeDynamic { name_and_type: only, .. }
+            | Self::Dynamic {
+                name_and_type: only,
+                ..
+            }
+            | Self::InvokeDynamic {
+                name_and_type: only,
+                ..
+            }
             | Self::Module { name: only }
             | Self::Package { name: only } => [Some(only), None],
-            Self::Field { class: first, name_and_type: second }
-            | Self::Method { class: first, name_and_type: second }
-            | Self::InterfaceMethod { class: first, name_and_type: second }
-            | Self::NameAndType { name: first, descriptor: second } => [Some(first), Some(second)],
+            Self::Field {
+                class: first,
+                name_and_type: second,
+            }
+            | Self::Method {
+                class: first,
+                name_and_type: second,
+            }
+            | Self::InterfaceMethod {
+                class: first,
+                name_and_type: second,
+            }
+            | Self::NameAndType {
+                name: first,
+                descriptor: second,
+            } => [Some(first), Some(second)],
         };
         indices.into_iter().flatten()
     }
@@ -204,6 +261,7 @@ impl Constant<'_> {
             }
             _ => {}
         }
-        self.indices_mut().for_each(|index| out.extend(index.to_be_bytes()));
+        self.indices_mut()
+            .for_each(|index| out.extend(index.to_be_bytes()));
     }
 }

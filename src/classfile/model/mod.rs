@@ -87,11 +87,26 @@ impl Default for Class {
 
 impl Class {
     /// A class with no members. Version 45 gets the minor version 3, as compilers gave it.
-    pub fn new(major: u16, access: u16, name: impl AsRef<[u8]>, super_name: impl AsRef<[u8]>) -> Self {
+    pub fn new(
+        major: u16,
+        access: u16,
+        name: impl AsRef<[u8]>,
+        super_name: impl AsRef<[u8]>,
+    ) -> Self {
         let mut pool = Constants::default();
         let (this_class, super_class) = (pool.class(name), pool.class(super_name));
-        let version = Version { major, minor: if major == 45 { 3 } else { 0 } };
-        Self { version, pool, access, this_class, super_class, ..Self::default() }
+        let version = Version {
+            major,
+            minor: if major == 45 { 3 } else { 0 },
+        };
+        Self {
+            version,
+            pool,
+            access,
+            this_class,
+            super_class,
+            ..Self::default()
+        }
     }
 
     pub fn name(&self) -> Option<&[u8]> {
@@ -102,9 +117,19 @@ impl Class {
         self.interfaces.push(self.pool.class(name));
     }
 
-    pub fn add_field(&mut self, access: u16, name: impl AsRef<[u8]>, descriptor: impl AsRef<[u8]>) -> &mut Member {
+    pub fn add_field(
+        &mut self,
+        access: u16,
+        name: impl AsRef<[u8]>,
+        descriptor: impl AsRef<[u8]>,
+    ) -> &mut Member {
         let (name, descriptor) = (self.pool.utf8(name), self.pool.utf8(descriptor));
-        self.fields.push_mut(Member { access, name, descriptor, attributes: Vec::new() })
+        self.fields.push_mut(Member {
+            access,
+            name,
+            descriptor,
+            attributes: Vec::new(),
+        })
     }
 
     pub fn add_method(
@@ -115,18 +140,30 @@ impl Class {
         code: Option<Code>,
     ) -> &mut Member {
         let (name, descriptor) = (self.pool.utf8(name), self.pool.utf8(descriptor));
-        let attributes = code.map(|code| Attribute::code(&mut self.pool, code)).into_iter().collect();
-        self.methods.push_mut(Member { access, name, descriptor, attributes })
+        let attributes = code
+            .map(|code| Attribute::code(&mut self.pool, code))
+            .into_iter()
+            .collect();
+        self.methods.push_mut(Member {
+            access,
+            name,
+            descriptor,
+            attributes,
+        })
     }
 
     pub fn add_attribute(&mut self, kind: AttributeKind, values: Vec<Value>) {
-        self.attributes.push(Attribute::new(&mut self.pool, kind, values));
+        self.attributes
+            .push(Attribute::new(&mut self.pool, kind, values));
     }
 
     /// Adds a row to the class's table of this kind, which is made if there is none, and gives the row's number.
     pub fn add_row(&mut self, kind: AttributeKind, row: Vec<Value>) -> u16 {
         let pool = &self.pool;
-        let mut tables = self.attributes.iter_mut().filter(|attribute| attribute.kind(pool) == Some(kind));
+        let mut tables = self
+            .attributes
+            .iter_mut()
+            .filter(|attribute| attribute.kind(pool) == Some(kind));
         let Some(rows) = tables.find_map(Attribute::rows_mut) else {
             self.add_attribute(kind, vec![Value::Rows(vec![row])]);
             return 0;
@@ -137,22 +174,29 @@ impl Class {
 
     /// Adds a bootstrap method, and gives the number by which a dynamic constant or a call site names it.
     pub fn add_bootstrap(&mut self, handle: u16, arguments: &[u16]) -> u16 {
-        self.add_row(AttributeKind::BootstrapMethods, vec![Value::Index(handle), Value::indices(arguments)])
+        self.add_row(
+            AttributeKind::BootstrapMethods,
+            vec![Value::Index(handle), Value::indices(arguments)],
+        )
     }
 }
 
 impl Member {
     pub fn code(&self) -> Option<&Code> {
-        self.attributes.iter().find_map(|attribute| match &attribute.body {
-            Body::Code(code) => Some(code),
-            _ => None,
-        })
+        self.attributes
+            .iter()
+            .find_map(|attribute| match &attribute.body {
+                Body::Code(code) => Some(code),
+                _ => None,
+            })
     }
 
     pub fn code_mut(&mut self) -> Option<&mut Code> {
-        self.attributes.iter_mut().find_map(|attribute| match &mut attribute.body {
-            Body::Code(code) => Some(code),
-            _ => None,
-        })
+        self.attributes
+            .iter_mut()
+            .find_map(|attribute| match &mut attribute.body {
+                Body::Code(code) => Some(code),
+                _ => None,
+            })
     }
 }

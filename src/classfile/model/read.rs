@@ -17,7 +17,10 @@ impl Class {
         let is_whole = progress.read_every_section() && rest.is_empty();
         let has = |section| progress.section >= section;
         Self {
-            magic: Cursor::new(bytes).u32().filter(|_| has(Section::Version)).unwrap_or(MAGIC),
+            magic: Cursor::new(bytes)
+                .u32()
+                .filter(|_| has(Section::Version))
+                .unwrap_or(MAGIC),
             version: file.version,
             access: file.access.0,
             this_class: file.this_class,
@@ -52,7 +55,11 @@ fn members(file: &ClassFile, members: &[classfile::Member], place: Place) -> Vec
 
 fn table(file: &ClassFile, span: Span, place: Place) -> Vec<Attribute> {
     let mut input = Cursor::new(file.slice(span));
-    let mut reader = Reader { pool: file.pool(), labels: Labels::default(), depth: 0 };
+    let mut reader = Reader {
+        pool: file.pool(),
+        labels: Labels::default(),
+        depth: 0,
+    };
     std::iter::from_fn(|| reader.attribute(&mut input, place)).collect()
 }
 
@@ -68,14 +75,21 @@ impl Reader<'_> {
         let (name, length) = (input.u16()?, input.u32()?);
         let bytes = input.take(length as usize)?;
         let mut body = Cursor::new(bytes);
-        let decoded = self.body(name, &mut body, place).filter(|_| body.rest().is_empty());
-        Some(Attribute { name, body: decoded.unwrap_or_else(|| Body::Raw(bytes.to_vec())) })
+        let decoded = self
+            .body(name, &mut body, place)
+            .filter(|_| body.rest().is_empty());
+        Some(Attribute {
+            name,
+            body: decoded.unwrap_or_else(|| Body::Raw(bytes.to_vec())),
+        })
     }
 
     fn body(&mut self, name: u16, input: &mut Cursor<'_>, place: Place) -> Option<Body> {
         match (AttributeKind::named(self.pool.utf8(name)?)?, place) {
             (AttributeKind::Code, Place::Method) => self.code(input).map(Body::Code),
-            (AttributeKind::StackMapTable, Place::Code) => self.labels.read_frames(input).map(|()| Body::Frames),
+            (AttributeKind::StackMapTable, Place::Code) => {
+                self.labels.read_frames(input).map(|()| Body::Frames)
+            }
             (kind, _) => self.row(input, shape::of(kind, place)?).map(Body::Values),
         }
     }
@@ -91,7 +105,12 @@ impl Reader<'_> {
         outcome.map(|()| values)
     }
 
-    fn values(&mut self, input: &mut Cursor<'_>, shapes: &[Shape], values: &mut Vec<Value>) -> Option<()> {
+    fn values(
+        &mut self,
+        input: &mut Cursor<'_>,
+        shapes: &[Shape],
+        values: &mut Vec<Value>,
+    ) -> Option<()> {
         for &shape in shapes {
             let value = match shape {
                 Shape::Byte | Shape::Element | Shape::Target => Value::Byte(input.u8()?),
@@ -103,10 +122,14 @@ impl Reader<'_> {
                     Value::Range(self.labels.at(start), self.labels.at(start + length))
                 }
                 Shape::Rows(row) => Value::Rows(input.list(|input| self.row(input, row))?),
-                Shape::FewRows(row) => {
-                    Value::FewRows((0..input.u8()?).map(|_| self.row(input, row)).collect::<Option<_>>()?)
+                Shape::FewRows(row) => Value::FewRows(
+                    (0..input.u8()?)
+                        .map(|_| self.row(input, row))
+                        .collect::<Option<_>>()?,
+                ),
+                Shape::Attributes => {
+                    Value::Attributes(input.list(|input| self.attribute(input, Place::Elsewhere))?)
                 }
-                Shape::Attributes => Value::Attributes(input.list(|input| self.attribute(input, Place::Elsewhere))?),
             };
             let following = shape.following(&value)?;
             values.push(value);

@@ -72,7 +72,9 @@ pub fn of(kind: AttributeKind, place: Place) -> Option<&'static [Shape]> {
     use AttributeKind::*;
     Some(match kind {
         Code | StackMapTable | SourceDebugExtension => return None,
-        LineNumberTable | LocalVariableTable | LocalVariableTypeTable if place != Place::Code => return None,
+        LineNumberTable | LocalVariableTable | LocalVariableTypeTable if place != Place::Code => {
+            return None;
+        }
         LineNumberTable => &[Rows(&[Offset, Number])],
         LocalVariableTable | LocalVariableTypeTable => &[Rows(&[Range, TEXT, TEXT, Number])],
         Synthetic | Deprecated => &[],
@@ -83,7 +85,9 @@ pub fn of(kind: AttributeKind, place: Place) -> Option<&'static [Shape]> {
         MethodParameters => &[FewRows(&[TEXT, Flags(FlagsOf::Parameter)])],
         AnnotationDefault => &[Element],
         RuntimeVisibleAnnotations | RuntimeInvisibleAnnotations => &[ANNOTATIONS],
-        RuntimeVisibleParameterAnnotations | RuntimeInvisibleParameterAnnotations => &[FewRows(&[ANNOTATIONS])],
+        RuntimeVisibleParameterAnnotations | RuntimeInvisibleParameterAnnotations => {
+            &[FewRows(&[ANNOTATIONS])]
+        }
         RuntimeVisibleTypeAnnotations | RuntimeInvisibleTypeAnnotations => {
             &[Rows(&[Target, FewRows(&[Byte, Byte]), TEXT, ELEMENTS])]
         }

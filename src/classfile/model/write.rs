@@ -36,14 +36,29 @@ pub(super) struct Writer {
 impl Class {
     pub fn write(&self) -> Result<Vec<u8>> {
         let mut writer = Writer::default();
-        let last = self.damage.as_ref().map_or(Section::Attributes, |damage| damage.section);
-        let sections =
-            [Section::Version, Section::Pool, Section::Class, Section::Fields, Section::Methods, Section::Attributes];
+        let last = self
+            .damage
+            .as_ref()
+            .map_or(Section::Attributes, |damage| damage.section);
+        let sections = [
+            Section::Version,
+            Section::Pool,
+            Section::Class,
+            Section::Fields,
+            Section::Methods,
+            Section::Attributes,
+        ];
         for section in sections.into_iter().take_while(|&section| section <= last) {
             let damage = self.damage.as_ref().filter(|_| section == last);
-            writer.section(self, section, damage.map_or(0, |damage| damage.missing.into()))?;
+            writer.section(
+                self,
+                section,
+                damage.map_or(0, |damage| damage.missing.into()),
+            )?;
         }
-        writer.out.extend(self.damage.iter().flat_map(|damage| &damage.rest));
+        writer
+            .out
+            .extend(self.damage.iter().flat_map(|damage| &damage.rest));
         Ok(writer.out)
     }
 }
@@ -63,7 +78,9 @@ impl Writer {
     }
 
     pub fn count(&mut self, count: usize, what: &'static str) -> Result {
-        u16::try_from(count).map(|count| self.u16(count)).map_err(|_| WriteError::TooMany(what))
+        u16::try_from(count)
+            .map(|count| self.u16(count))
+            .map_err(|_| WriteError::TooMany(what))
     }
 
     /// Writes what `body` does, after its length in four bytes.
@@ -71,7 +88,8 @@ impl Writer {
         self.out.extend([0; 4]);
         let start = self.out.len();
         body(self)?;
-        let length = u32::try_from(self.out.len() - start).map_err(|_| WriteError::TooMany("bytes"))?;
+        let length =
+            u32::try_from(self.out.len() - start).map_err(|_| WriteError::TooMany("bytes"))?;
         self.out[start - 4..start].copy_from_slice(&length.to_be_bytes());
         Ok(())
     }
@@ -86,16 +104,23 @@ impl Writer {
             }
             Section::Pool => {
                 self.count(class.pool.count() + missing, "constants")?;
-                class.pool.iter().for_each(|(_, constant)| constant.encode(&mut self.out));
+                class
+                    .pool
+                    .iter()
+                    .for_each(|(_, constant)| constant.encode(&mut self.out));
             }
             Section::Class => {
-                [class.access, class.this_class, class.super_class].into_iter().for_each(|number| self.u16(number));
+                [class.access, class.this_class, class.super_class]
+                    .into_iter()
+                    .for_each(|number| self.u16(number));
                 self.count(class.interfaces.len() + missing, "interfaces")?;
                 class.interfaces.iter().for_each(|&index| self.u16(index));
             }
             Section::Fields => self.members(&class.fields, missing)?,
             Section::Methods => self.members(&class.methods, missing)?,
-            Section::Attributes => self.attributes(&class.attributes, missing, &Layout::default())?,
+            Section::Attributes => {
+                self.attributes(&class.attributes, missing, &Layout::default())?
+            }
         }
         Ok(())
     }
@@ -103,12 +128,19 @@ impl Writer {
     fn members(&mut self, members: &[Member], missing: usize) -> Result {
         self.count(members.len() + missing, "members")?;
         members.iter().try_for_each(|member| {
-            [member.access, member.name, member.descriptor].into_iter().for_each(|number| self.u16(number));
+            [member.access, member.name, member.descriptor]
+                .into_iter()
+                .for_each(|number| self.u16(number));
             self.attributes(&member.attributes, 0, &Layout::default())
         })
     }
 
-    pub fn attributes(&mut self, attributes: &[Attribute], missing: usize, layout: &Layout<'_>) -> Result {
+    pub fn attributes(
+        &mut self,
+        attributes: &[Attribute],
+        missing: usize,
+        layout: &Layout<'_>,
+    ) -> Result {
         self.count(attributes.len() + missing, "attributes")?;
         attributes.iter().try_for_each(|attribute| {
             self.u16(attribute.name);
@@ -142,7 +174,11 @@ impl Writer {
                     if matches!(value, Value::Rows(_)) {
                         self.count(rows.len(), "rows")?;
                     } else {
-                        self.out.push(rows.len().try_into().map_err(|_| WriteError::TooMany("rows"))?);
+                        self.out.push(
+                            rows.len()
+                                .try_into()
+                                .map_err(|_| WriteError::TooMany("rows"))?,
+                        );
                     }
                     rows.iter().try_for_each(|row| self.values(row, layout))?;
                 }
@@ -153,6 +189,8 @@ impl Writer {
     }
 
     pub fn offset(&mut self, offset: i64) -> Result {
-        u16::try_from(offset).map(|offset| self.u16(offset)).map_err(|_| WriteError::OutOfRange)
+        u16::try_from(offset)
+            .map(|offset| self.u16(offset))
+            .map_err(|_| WriteError::OutOfRange)
     }
 }

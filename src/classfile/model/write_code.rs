@@ -15,7 +15,10 @@ pub(super) struct Layout<'a> {
 
 impl Layout<'_> {
     pub fn offset(&self, label: Label) -> Result<i64> {
-        self.labels.get(&label).copied().ok_or(WriteError::UndefinedLabel(label))
+        self.labels
+            .get(&label)
+            .copied()
+            .ok_or(WriteError::UndefinedLabel(label))
     }
 }
 
@@ -53,15 +56,24 @@ impl Writer {
                 &Item::Label(label) => _ = layout.labels.insert(label, here),
                 &Item::Astray(label, distance) => {
                     // Any offset fits in 33 bits, so this keeps later arithmetic from overflowing.
-                    layout.labels.insert(label, here + distance.clamp(-1 << 40, 1 << 40));
+                    layout
+                        .labels
+                        .insert(label, here + distance.clamp(-1 << 40, 1 << 40));
                 }
                 Item::Frame(frame) => layout.frames.push((here, frame)),
                 Item::Op(op) => self.op(op, here, &mut jumps),
                 Item::Bytes(bytes) => self.out.extend_from_slice(bytes),
             }
         }
-        for Jump { position, is_wide, from, to } in jumps {
-            let distance = i32::try_from(layout.offset(to)? - from).map_err(|_| WriteError::OutOfRange)?;
+        for Jump {
+            position,
+            is_wide,
+            from,
+            to,
+        } in jumps
+        {
+            let distance =
+                i32::try_from(layout.offset(to)? - from).map_err(|_| WriteError::OutOfRange)?;
             if is_wide {
                 self.out[position..position + 4].copy_from_slice(&distance.to_be_bytes());
             } else {
@@ -72,10 +84,21 @@ impl Writer {
         Ok(())
     }
 
-    fn op(&mut self, &Op { opcode, ref operand, wide }: &Op, here: i64, jumps: &mut Vec<Jump>) {
+    fn op(
+        &mut self,
+        &Op {
+            opcode,
+            ref operand,
+            wide,
+        }: &Op,
+        here: i64,
+        jumps: &mut Vec<Jump>,
+    ) {
         let is_wide = match *operand {
             Operand::Local(local) => wide || local > 255,
-            Operand::Increment(local, amount) => wide || local > 255 || i8::try_from(amount).is_err(),
+            Operand::Increment(local, amount) => {
+                wide || local > 255 || i8::try_from(amount).is_err()
+            }
             _ => wide,
         };
         if is_wide {
@@ -85,7 +108,13 @@ impl Writer {
         let opcode = if needs_ldc_w { op::LDC_W } else { opcode };
         self.out.push(opcode);
         let layout = op::operands(opcode);
-        let mut number = |number: u16, is_wide| if is_wide { self.u16(number) } else { self.out.push(number as u8) };
+        let mut number = |number: u16, is_wide| {
+            if is_wide {
+                self.u16(number)
+            } else {
+                self.out.push(number as u8)
+            }
+        };
         match *operand {
             Operand::None => {}
             Operand::Number(value) => number(value as u16, layout == Some(Operands::Short)),
@@ -103,19 +132,29 @@ impl Writer {
                 self.u16(index);
                 self.out.push(dimensions);
             }
-            Operand::Branch(label) => jumps.push(self.jump(layout == Some(Operands::WideBranch), here, label)),
-            Operand::Switch(ref switch) => self.switch(opcode == op::TABLESWITCH, switch, here, jumps),
+            Operand::Branch(label) => {
+                jumps.push(self.jump(layout == Some(Operands::WideBranch), here, label))
+            }
+            Operand::Switch(ref switch) => {
+                self.switch(opcode == op::TABLESWITCH, switch, here, jumps)
+            }
         }
     }
 
     fn jump(&mut self, is_wide: bool, from: i64, to: Label) -> Jump {
         let position = self.out.len();
         self.out.resize(position + if is_wide { 4 } else { 2 }, 0);
-        Jump { position, is_wide, from, to }
+        Jump {
+            position,
+            is_wide,
+            from,
+            to,
+        }
     }
 
     fn switch(&mut self, is_table: bool, switch: &Switch, here: i64, jumps: &mut Vec<Jump>) {
-        self.out.extend_from_slice(&switch.padding[..3 - here as usize % 4]);
+        self.out
+            .extend_from_slice(&switch.padding[..3 - here as usize % 4]);
         jumps.push(self.jump(true, here, switch.default));
         let count = switch.cases.len() as i32;
         if is_table {
@@ -153,7 +192,9 @@ impl Writer {
             Frame::SameLocals(_) => 247,
             Frame::Chop(count @ 1..=3) => 251 - count,
             Frame::Same => 251,
-            Frame::Append(ref locals) if (1..=3).contains(&locals.len()) => 251 + locals.len() as u8,
+            Frame::Append(ref locals) if (1..=3).contains(&locals.len()) => {
+                251 + locals.len() as u8
+            }
             Frame::Full { .. } => 255,
             Frame::Chop(_) | Frame::Append(_) => return Err(WriteError::BadFrame),
         };
@@ -183,7 +224,12 @@ impl Writer {
                     self.out.push(8);
                     self.offset(layout.offset(label)?)?;
                 }
-                _ => self.out.push(Type::PLAIN.iter().take_while(|&&plain| plain != value).count() as u8),
+                _ => self.out.push(
+                    Type::PLAIN
+                        .iter()
+                        .take_while(|&&plain| plain != value)
+                        .count() as u8,
+                ),
             }
         }
         Ok(())

@@ -68,7 +68,10 @@ impl Walk<'_> {
             return Ok(Header { kind: None, length });
         }
         require!(self, self.is(name, tag::UTF8), bad_name, name);
-        Ok(Header { kind: self.attribute_named(name)?, length })
+        Ok(Header {
+            kind: self.attribute_named(name)?,
+            length,
+        })
     }
 
     #[inline]
@@ -105,25 +108,48 @@ impl Walk<'_> {
     }
 
     /// Handles any attribute that its holder has no use of its own for.
-    pub(super) fn shared_attribute(&mut self, holder: Holder, header: Header, seen: &mut Seen) -> Result {
-        let Some(kind) = header.kind.filter(|_| self.is_strict()) else { return self.skip_body(header) };
+    pub(super) fn shared_attribute(
+        &mut self,
+        holder: Holder,
+        header: Header,
+        seen: &mut Seen,
+    ) -> Result {
+        let Some(kind) = header.kind.filter(|_| self.is_strict()) else {
+            return self.skip_body(header);
+        };
         let (repeated, marker_length, signature_length, bad_signature) = match holder {
-            Holder::Class => (RepeatedAttribute, Some(ClassMarkerLength), ClassSignatureLength, BadClassSignature),
-            Holder::Field => {
-                (RepeatedFieldAttribute, Some(FieldMarkerLength), FieldSignatureLength, BadMemberSignature)
-            }
-            Holder::Method => {
-                (RepeatedMethodAttribute, Some(MethodMarkerLength), MethodSignatureLength, BadMemberSignature)
-            }
-            Holder::Component => (RepeatedComponentAttribute, None, ComponentSignatureLength, BadMemberSignature),
+            Holder::Class => (
+                RepeatedAttribute,
+                Some(ClassMarkerLength),
+                ClassSignatureLength,
+                BadClassSignature,
+            ),
+            Holder::Field => (
+                RepeatedFieldAttribute,
+                Some(FieldMarkerLength),
+                FieldSignatureLength,
+                BadMemberSignature,
+            ),
+            Holder::Method => (
+                RepeatedMethodAttribute,
+                Some(MethodMarkerLength),
+                MethodSignatureLength,
+                BadMemberSignature,
+            ),
+            Holder::Component => (
+                RepeatedComponentAttribute,
+                None,
+                ComponentSignatureLength,
+                BadMemberSignature,
+            ),
         };
         let is_single = match kind {
             RuntimeVisibleTypeAnnotations | RuntimeInvisibleTypeAnnotations => true,
             _ if self.dialect.allows_repeated_metadata() => false,
             Signature | RuntimeVisibleAnnotations | RuntimeInvisibleAnnotations => true,
-            RuntimeVisibleParameterAnnotations | RuntimeInvisibleParameterAnnotations | AnnotationDefault => {
-                holder == Holder::Method
-            }
+            RuntimeVisibleParameterAnnotations
+            | RuntimeInvisibleParameterAnnotations
+            | AnnotationDefault => holder == Holder::Method,
             SourceDebugExtension => holder == Holder::Class,
             _ => false,
         };

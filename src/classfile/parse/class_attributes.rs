@@ -22,7 +22,11 @@ impl Walk<'_> {
         let mut deferred = [None; DEFERRED.len()];
         for missing in (0..count).rev() {
             let header = self.attribute_header(BadClassAttributeName)?;
-            match DEFERRED.into_iter().zip(&mut deferred).find(|&(kind, _)| header.kind == Some(kind)) {
+            match DEFERRED
+                .into_iter()
+                .zip(&mut deferred)
+                .find(|&(kind, _)| header.kind == Some(kind))
+            {
                 Some((kind, body)) => *body = Some(self.defer(kind, header, &mut seen)?),
                 None => self.class_attribute(header, &mut seen)?,
             }
@@ -35,7 +39,11 @@ impl Walk<'_> {
         }
         (self.item, self.input.position) = (start, end);
         let lacks_bootstraps = self.bootstraps_needed > 0 && !seen.has(BootstrapMethods);
-        require!(self, !(lacks_bootstraps && self.is_strict()), MissingBootstrapMethods);
+        require!(
+            self,
+            !(lacks_bootstraps && self.is_strict()),
+            MissingBootstrapMethods
+        );
         Ok(())
     }
 
@@ -67,8 +75,16 @@ impl Walk<'_> {
 
     fn defer(&mut self, kind: AttributeKind, header: Header, seen: &mut Seen) -> Result<Span> {
         self.once(seen, kind)?;
-        require!(self, kind != NestMembers || !seen.has(NestHost), NestMembersAfterHost);
-        require!(self, kind != PermittedSubclasses || !self.file.access.is_final(), SealedFinalClass);
+        require!(
+            self,
+            kind != NestMembers || !seen.has(NestHost),
+            NestMembersAfterHost
+        );
+        require!(
+            self,
+            kind != PermittedSubclasses || !self.file.access.is_final(),
+            SealedFinalClass
+        );
         self.skip(header.length as usize)
     }
 
@@ -86,19 +102,32 @@ impl Walk<'_> {
             }
             _ if !self.is_strict() => None,
             Record => self.record().map(|()| Some(RecordLength))?,
-            _ => self.inner_classes().map(|()| (self.major() >= 49).then_some(InnerClassesLength))?,
+            _ => self
+                .inner_classes()
+                .map(|()| (self.major() >= 49).then_some(InnerClassesLength))?,
         };
         self.item = start - ATTRIBUTE_HEADER_LENGTH;
-        wrong_length.filter(|_| self.span_from(start) != body).map_or(Ok(()), |rule| Err(self.fault(rule, &[])))
+        wrong_length
+            .filter(|_| self.span_from(start) != body)
+            .map_or(Ok(()), |rule| Err(self.fault(rule, &[])))
     }
 
     fn enclosing_method(&mut self, length: u32) -> Result {
         let checks_length = !self.dialect.ignores_enclosing_method_length();
-        require!(self, length == 4 || !checks_length, EnclosingMethodLength, length);
+        require!(
+            self,
+            length == 4 || !checks_length,
+            EnclosingMethodLength,
+            length
+        );
         let (class, method) = (self.u16()?, self.u16()?);
         require!(self, class != 0, NoEnclosingClass);
         require!(self, self.is(class, tag::CLASS), BadEnclosingClass);
-        require!(self, method == 0 || self.is(method, tag::NAME_AND_TYPE), BadEnclosingMethod);
+        require!(
+            self,
+            method == 0 || self.is(method, tag::NAME_AND_TYPE),
+            BadEnclosingMethod
+        );
         Ok(())
     }
 
@@ -107,18 +136,34 @@ impl Walk<'_> {
         self.need(length as usize)?;
         let (attribute, end) = (self.item, self.input.position + length as usize);
         let count = self.u16()?;
-        require!(self, u32::from(count) >= self.bootstraps_needed, TooFewBootstrapMethods);
-        self.file.bootstrap_methods.reserve_exact(usize::from(count).min(length as usize));
+        require!(
+            self,
+            u32::from(count) >= self.bootstraps_needed,
+            TooFewBootstrapMethods
+        );
+        self.file
+            .bootstrap_methods
+            .reserve_exact(usize::from(count).min(length as usize));
         for _ in 0..count {
             self.begin_item();
             self.file.bootstrap_methods.push(self.item as u32);
             let (handle, arguments) = (self.u16()?, self.u16()?);
-            require!(self, self.is(handle, tag::METHOD_HANDLE), BadBootstrapMethod, handle);
-            require!(self, self.input.position + 2 * usize::from(arguments) <= end, BootstrapMethodOverruns);
+            require!(
+                self,
+                self.is(handle, tag::METHOD_HANDLE),
+                BadBootstrapMethod,
+                handle
+            );
+            require!(
+                self,
+                self.input.position + 2 * usize::from(arguments) <= end,
+                BootstrapMethodOverruns
+            );
             for (_, [argument]) in self.rows(arguments)? {
                 let is_loadable = matches!(
                     self.entry(argument).tag,
-                    tag::INTEGER..=tag::STRING | tag::METHOD_HANDLE | tag::METHOD_TYPE | tag::DYNAMIC
+                    tag::INTEGER
+                        ..=tag::STRING | tag::METHOD_HANDLE | tag::METHOD_TYPE | tag::DYNAMIC
                 );
                 require!(self, is_loadable, BadBootstrapArgument, argument);
             }

@@ -29,7 +29,10 @@ const OPERAND_TAGS: [[u32; 2]; PACKAGE as usize] = {
 impl<'a> Walk<'a> {
     #[inline]
     pub(super) fn entry(&self, index: u16) -> &PoolEntry {
-        self.file.pool_entries.get(usize::from(index)).unwrap_or(&PoolEntry::NONE)
+        self.file
+            .pool_entries
+            .get(usize::from(index))
+            .unwrap_or(&PoolEntry::NONE)
     }
 
     #[inline]
@@ -52,7 +55,10 @@ impl<'a> Walk<'a> {
     #[inline]
     pub(super) fn padded(&self, index: u16) -> Padded<'a> {
         let entry = &self.file.pool_entries[usize::from(index)];
-        Padded { rest: &self.bytes[entry.text_start()..], length: entry.first.into() }
+        Padded {
+            rest: &self.bytes[entry.text_start()..],
+            length: entry.first.into(),
+        }
     }
 
     /// The name of the class constant at `index`.
@@ -100,7 +106,12 @@ impl<'a> Walk<'a> {
 
     /// Reads references and plain strings, up to any other constant or `count` in all.
     #[inline(never)]
-    fn read_common_entries(&mut self, count: usize, entries: &mut Vec<PoolEntry>, groups: &mut Groups) {
+    fn read_common_entries(
+        &mut self,
+        count: usize,
+        entries: &mut Vec<PoolEntry>,
+        groups: &mut Groups,
+    ) {
         let (is_strict, syntax, size) = (self.is_strict(), self.syntax(), self.bytes.len());
         let (mut rest, mut add_to_group) = (self.input.rest(), groups.filler());
         let mut read = std::mem::take(entries);
@@ -109,14 +120,31 @@ impl<'a> Walk<'a> {
             && let Some(&[tag, a, b, c, d, ..]) = rest.first_chunk::<{ 3 + Padded::BLOCK }>()
         {
             let (first, second) = (u16::from_be_bytes([a, b]), u16::from_be_bytes([c, d]));
-            let entry = PoolEntry { position: (size - rest.len()) as u32, tag, first, second, ..PoolEntry::NONE };
+            let entry = PoolEntry {
+                position: (size - rest.len()) as u32,
+                tag,
+                first,
+                second,
+                ..PoolEntry::NONE
+            };
             if tag == UTF8 {
-                let text = Padded { rest: &rest[3..], length: first.into() };
+                let text = Padded {
+                    rest: &rest[3..],
+                    length: first.into(),
+                };
                 if text.length >= text.rest.len() || is_strict && !text.is_plain_ascii() {
                     break;
                 }
-                let proven = if is_strict { plain_roles(syntax, text) } else { 0 };
-                read.push(PoolEntry { lead: if first > 0 { c } else { 0 }, proven, ..entry });
+                let proven = if is_strict {
+                    plain_roles(syntax, text)
+                } else {
+                    0
+                };
+                read.push(PoolEntry {
+                    lead: if first > 0 { c } else { 0 },
+                    proven,
+                    ..entry
+                });
                 rest = &text.rest[text.length..];
             } else if (CLASS..=NAME_AND_TYPE).contains(&tag) {
                 add_to_group(tag, read.len() as u16);
@@ -149,14 +177,25 @@ impl<'a> Walk<'a> {
         };
         require!(self, allows(since), TagTooNew, u16::from(tag));
         let is_wide = matches!(tag, LONG | DOUBLE);
-        require!(self, !is_wide || index < count - 1, WideConstantInLastSlot, index);
+        require!(
+            self,
+            !is_wide || index < count - 1,
+            WideConstantInLastSlot,
+            index
+        );
         // The JVM makes sure of a byte more than each constant has, the next tag, before it goes on.
         require!(self, rest.len() > length, Truncated);
         match tag {
             UTF8 if self.is_strict() => {
-                require!(self, self.syntax().is_modified_utf8(&rest[3..length]), MalformedUtf8);
+                require!(
+                    self,
+                    self.syntax().is_modified_utf8(&rest[3..length]),
+                    MalformedUtf8
+                );
             }
-            DYNAMIC | INVOKE_DYNAMIC => self.bootstraps_needed = self.bootstraps_needed.max(u32::from(entry.first) + 1),
+            DYNAMIC | INVOKE_DYNAMIC => {
+                self.bootstraps_needed = self.bootstraps_needed.max(u32::from(entry.first) + 1)
+            }
             MODULE | PACKAGE => self.module_tag = self.module_tag.or(Some(tag)),
             _ => {}
         }
@@ -172,15 +211,23 @@ impl<'a> Walk<'a> {
         self.check_group::<FIELD>(groups)?;
         self.check_group::<METHOD>(groups)?;
         self.check_group::<STRING>(groups)?;
-        groups.of(DYNAMIC).iter().try_for_each(|&index| self.check_entry(index, *self.entry(index)))
+        groups
+            .of(DYNAMIC)
+            .iter()
+            .try_for_each(|&index| self.check_entry(index, *self.entry(index)))
     }
 
     #[inline(always)]
     fn check_group<const TAG: u8>(&mut self, groups: &Groups) -> Result {
-        groups
-            .of(TAG)
-            .iter()
-            .try_for_each(|&index| self.check_entry(index, PoolEntry { tag: TAG, ..*self.entry(index) }))
+        groups.of(TAG).iter().try_for_each(|&index| {
+            self.check_entry(
+                index,
+                PoolEntry {
+                    tag: TAG,
+                    ..*self.entry(index)
+                },
+            )
+        })
     }
 
     #[inline(always)]
@@ -198,25 +245,45 @@ impl<'a> Walk<'a> {
     }
 
     #[inline(always)]
-    fn check_indices(&mut self, index: u16, PoolEntry { tag, first, second, .. }: PoolEntry) -> Result {
+    fn check_indices(
+        &mut self,
+        index: u16,
+        PoolEntry {
+            tag, first, second, ..
+        }: PoolEntry,
+    ) -> Result {
         if tag == METHOD_HANDLE {
             return self.check_handle_kind(index, first as u8, second);
         }
-        for (operand, allowed) in [first, second].into_iter().zip(OPERAND_TAGS[usize::from(tag)]) {
-            require!(self, allowed >> self.entry(operand).tag & 1 != 0, BadIndexInConstant, operand);
+        for (operand, allowed) in [first, second]
+            .into_iter()
+            .zip(OPERAND_TAGS[usize::from(tag)])
+        {
+            require!(
+                self,
+                allowed >> self.entry(operand).tag & 1 != 0,
+                BadIndexInConstant,
+                operand
+            );
         }
         Ok(())
     }
 
     fn check_handle_kind(&self, index: u16, kind: u8, reference: u16) -> Result {
-        require!(self, self.is_in_pool(reference), BadIndexInConstant, reference);
+        require!(
+            self,
+            self.is_in_pool(reference),
+            BadIndexInConstant,
+            reference
+        );
         let found = self.entry(reference).tag;
         let (fits, rule) = match kind {
             REF_GET_FIELD..=REF_PUT_STATIC => (found == FIELD, HandleNeedsField),
             REF_INVOKE_VIRTUAL | REF_NEW_INVOKE_SPECIAL => (found == METHOD, HandleNeedsMethod),
-            REF_INVOKE_STATIC | REF_INVOKE_SPECIAL => {
-                (found == METHOD || (found == INTERFACE_METHOD && self.major() >= 52), HandleNeedsMethod)
-            }
+            REF_INVOKE_STATIC | REF_INVOKE_SPECIAL => (
+                found == METHOD || (found == INTERFACE_METHOD && self.major() >= 52),
+                HandleNeedsMethod,
+            ),
             REF_INVOKE_INTERFACE => (found == INTERFACE_METHOD, HandleNeedsInterfaceMethod),
             _ => return Err(self.fault(BadHandleKind, &[index.into()])),
         };
@@ -229,14 +296,24 @@ impl<'a> Walk<'a> {
     }
 
     #[inline(always)]
-    fn check_strings(&mut self, _: u16, PoolEntry { tag, first, second, .. }: PoolEntry) -> Result {
+    fn check_strings(
+        &mut self,
+        _: u16,
+        PoolEntry {
+            tag, first, second, ..
+        }: PoolEntry,
+    ) -> Result {
         match tag {
             CLASS => self.check_class_name(first),
             NAME_AND_TYPE => self.check_name_and_type(first, second),
             METHOD_TYPE => self.check_method_descriptor(None, first).map(drop),
             METHOD_HANDLE => self.check_handle_name(first as u8, second),
             FIELD..=INTERFACE_METHOD | DYNAMIC | INVOKE_DYNAMIC => {
-                let PoolEntry { first: name, second: descriptor, .. } = *self.entry(second);
+                let PoolEntry {
+                    first: name,
+                    second: descriptor,
+                    ..
+                } = *self.entry(second);
                 self.check_reference(tag, name, descriptor)
             }
             _ => Ok(()),
@@ -249,8 +326,18 @@ impl<'a> Walk<'a> {
         if !checks_name && self.major() < 51 {
             return Ok(());
         }
-        require!(self, self.entry(descriptor).first > 0, EmptyNameOrDescriptor, descriptor);
-        require!(self, self.entry(name).first > 0 || !checks_name, EmptyNameOrDescriptor, name);
+        require!(
+            self,
+            self.entry(descriptor).first > 0,
+            EmptyNameOrDescriptor,
+            descriptor
+        );
+        require!(
+            self,
+            self.entry(name).first > 0 || !checks_name,
+            EmptyNameOrDescriptor,
+            name
+        );
         if self.entry(descriptor).lead != b'(' {
             if checks_name {
                 self.check_field_name(name)?;
@@ -263,7 +350,8 @@ impl<'a> Walk<'a> {
         if self.dialect.checks_initializer_in_name_and_type() {
             self.check_descriptor_for_method(name, descriptor).map(drop)
         } else {
-            self.check_method_descriptor(Some(name), descriptor).map(drop)
+            self.check_method_descriptor(Some(name), descriptor)
+                .map(drop)
         }
     }
 
@@ -279,14 +367,30 @@ impl<'a> Walk<'a> {
         if self.dialect.checks_names_at_references() {
             self.check_referenced_member(is_method, name, descriptor)?;
         }
-        let PoolEntry { first: length, lead, .. } = *self.entry(descriptor);
+        let PoolEntry {
+            first: length,
+            lead,
+            ..
+        } = *self.entry(descriptor);
         let is_blank = length == 0 && self.dialect.refuses_empty_descriptor_at_reference();
-        require!(self, !is_blank && (lead == b'(') == is_method, rule, self.text(name), self.text(descriptor));
+        require!(
+            self,
+            !is_blank && (lead == b'(') == is_method,
+            rule,
+            self.text(name),
+            self.text(descriptor)
+        );
         if tag == METHOD && self.entry(name).lead == b'<' {
             let (name_text, descriptor_text) = (self.text(name), self.text(descriptor));
             require!(self, name_text == b"<init>", MisplacedInitializerName, name);
             let may_return_value = self.dialect.checks_initializer_in_name_and_type();
-            require!(self, may_return_value || descriptor_text.ends_with(b"V"), rule, name_text, descriptor_text);
+            require!(
+                self,
+                may_return_value || descriptor_text.ends_with(b"V"),
+                rule,
+                name_text,
+                descriptor_text
+            );
         }
         Ok(())
     }

@@ -49,23 +49,42 @@ impl Walk<'_> {
         }
         require!(self, !Access(flags).is_module(), ModuleIsNotClass);
         let is_legal = if is_interface {
-            fits(flags, ABSTRACT, FINAL | self.since(49, Access::SUPER | Access::ENUM))
+            fits(
+                flags,
+                ABSTRACT,
+                FINAL | self.since(49, Access::SUPER | Access::ENUM),
+            )
         } else {
-            at_most_one(flags, ABSTRACT | FINAL) && fits(flags, 0, self.since(49, Access::ANNOTATION))
+            at_most_one(flags, ABSTRACT | FINAL)
+                && fits(flags, 0, self.since(49, Access::ANNOTATION))
         };
-        require!(self, is_legal || !self.is_strict(), IllegalClassFlags, Mention::Flags(flags));
+        require!(
+            self,
+            is_legal || !self.is_strict(),
+            IllegalClassFlags,
+            Mention::Flags(flags)
+        );
         Ok(Access(flags))
     }
 
     pub(super) fn field_flags(&self, written: u16) -> Result<Access> {
         let flags = written & FIELD_FLAGS;
         let is_legal = if self.file.access.is_interface() {
-            let forbidden = PRIVATE | PROTECTED | Access::VOLATILE | Access::TRANSIENT | self.since(49, Access::ENUM);
+            let forbidden = PRIVATE
+                | PROTECTED
+                | Access::VOLATILE
+                | Access::TRANSIENT
+                | self.since(49, Access::ENUM);
             fits(flags, PUBLIC | STATIC | FINAL, forbidden)
         } else {
             at_most_one(flags, VISIBILITY) && at_most_one(flags, FINAL | Access::VOLATILE)
         };
-        require!(self, is_legal || !self.is_strict(), IllegalFieldFlags, Mention::Flags(flags));
+        require!(
+            self,
+            is_legal || !self.is_strict(),
+            IllegalFieldFlags,
+            Mention::Flags(flags)
+        );
         Ok(Access(flags))
     }
 
@@ -81,7 +100,13 @@ impl Walk<'_> {
             } else {
                 self.suits_class_method(written, is_constructor)
             };
-            require!(self, is_legal, IllegalMethodFlags, name, Mention::Flags(written));
+            require!(
+                self,
+                is_legal,
+                IllegalMethodFlags,
+                name,
+                Mention::Flags(written)
+            );
             require!(
                 self,
                 !(in_interface && is_constructor) || self.dialect.has_lax_initializers(),
@@ -98,19 +123,39 @@ impl Walk<'_> {
         if Access(written).is_static() {
             return Ok(Access(written & (STATIC | self.strictfp())));
         }
-        require!(self, self.dialect.has_lax_initializers(), InitializerNotStatic);
+        require!(
+            self,
+            self.dialect.has_lax_initializers(),
+            InitializerNotStatic
+        );
         Ok(Access(written & METHOD_FLAGS))
     }
 
     fn suits_interface_method(&self, flags: u16) -> bool {
         if self.major() < 52 {
-            let hidden = if self.dialect.has_lax_method_visibility() { 0 } else { PRIVATE | PROTECTED };
+            let hidden = if self.dialect.has_lax_method_visibility() {
+                0
+            } else {
+                PRIVATE | PROTECTED
+            };
             let forbidden = self.since(49, hidden | SYNCHRONIZED | Access::STRICT);
-            return fits(flags, PUBLIC | ABSTRACT, STATIC | FINAL | NATIVE | forbidden);
+            return fits(
+                flags,
+                PUBLIC | ABSTRACT,
+                STATIC | FINAL | NATIVE | forbidden,
+            );
         }
-        let needs_code = if Access(flags).is_abstract() { PRIVATE | STATIC | self.strictfp() } else { 0 };
+        let needs_code = if Access(flags).is_abstract() {
+            PRIVATE | STATIC | self.strictfp()
+        } else {
+            0
+        };
         (flags & (PUBLIC | PRIVATE)).count_ones() == 1
-            && fits(flags, 0, PROTECTED | FINAL | NATIVE | SYNCHRONIZED | needs_code)
+            && fits(
+                flags,
+                0,
+                PROTECTED | FINAL | NATIVE | SYNCHRONIZED | needs_code,
+            )
     }
 
     fn suits_class_method(&self, flags: u16, is_constructor: bool) -> bool {

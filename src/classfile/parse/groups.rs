@@ -41,7 +41,11 @@ impl Groups {
         if indices.len() < COUNT * room {
             indices.resize(COUNT * room, 0);
         }
-        Self { indices, room, ends: std::array::from_fn(|group| group * room) }
+        Self {
+            indices,
+            room,
+            ends: std::array::from_fn(|group| group * room),
+        }
     }
 
     /// What adds an index, given its constant's tag.

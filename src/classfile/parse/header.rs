@@ -19,7 +19,9 @@ impl Walk<'_> {
         }
         require!(self, magic == MAGIC, BadMagic, magic);
         self.item = 4;
-        self.version_fault().map_or(Ok(()), |rule| Err(self.fault(rule, &[major.into(), minor.into()])))
+        self.version_fault().map_or(Ok(()), |rule| {
+            Err(self.fault(rule, &[major.into(), minor.into()]))
+        })
     }
 
     fn version_fault(&self) -> Option<FormatRule> {
@@ -49,7 +51,11 @@ impl Walk<'_> {
         self.begin_item();
         self.need(8)?;
         let (flags, this_class, super_class) = (self.u16()?, self.u16()?, self.u16()?);
-        (self.file.access, self.file.this_class, self.file.super_class) = (Access(flags), this_class, super_class);
+        (
+            self.file.access,
+            self.file.this_class,
+            self.file.super_class,
+        ) = (Access(flags), this_class, super_class);
         if self.mode == Mode::Lenient {
             return Ok(());
         }
@@ -60,22 +66,44 @@ impl Walk<'_> {
         }
 
         self.item += 2;
-        require!(self, self.is(this_class, tag::CLASS), BadThisClass, this_class);
+        require!(
+            self,
+            self.is(this_class, tag::CLASS),
+            BadThisClass,
+            this_class
+        );
         let name = self.class_name(this_class);
         require!(self, !name.starts_with(b"["), ThisClassIsArray, name);
-        require!(self, self.name.is_none_or(|expected| expected == name), WrongName, name);
+        require!(
+            self,
+            self.name.is_none_or(|expected| expected == name),
+            WrongName,
+            name
+        );
         self.name = Some(name);
 
         self.item += 2;
         self.supertypes_at = self.item;
         let is_root = super_class == 0 && name == OBJECT;
-        require!(self, is_root || self.is(super_class, tag::CLASS), BadSuperclass, super_class);
-        require!(self, !self.class_name(super_class).starts_with(b"["), SuperclassIsArray);
+        require!(
+            self,
+            is_root || self.is(super_class, tag::CLASS),
+            BadSuperclass,
+            super_class
+        );
+        require!(
+            self,
+            !self.class_name(super_class).starts_with(b"["),
+            SuperclassIsArray
+        );
         Ok(())
     }
 
     /// Gives false if `load` stopped the walk.
-    pub(super) fn interfaces(&mut self, load: &mut dyn FnMut(&[u8], &[u8]) -> bool) -> Result<bool> {
+    pub(super) fn interfaces(
+        &mut self,
+        load: &mut dyn FnMut(&[u8], &[u8]) -> bool,
+    ) -> Result<bool> {
         let count = self.u16()?;
         let start = self.input.position;
         self.reached(Section::Class, count);
@@ -93,7 +121,8 @@ impl Walk<'_> {
                 }
             }
         }
-        let names = rows(&self.bytes[start..self.input.position]).map(|[index]| self.class_name(index));
+        let names =
+            rows(&self.bytes[start..self.input.position]).map(|[index]| self.class_name(index));
         if self.is_strict()
             && let Some((position, name)) = first_repeated(names)
         {
@@ -108,9 +137,18 @@ impl Walk<'_> {
         self.begin_item();
         require!(self, self.input.rest().is_empty(), ExtraBytes);
         self.item = self.supertypes_at;
-        require!(self, self.name != Some(OBJECT) || self.file.interfaces.length == 0, ObjectWithInterface);
-        let extends_object = self.file.super_class == 0 || self.class_name(self.file.super_class) == OBJECT;
-        require!(self, extends_object || !self.file.access.is_interface(), InterfaceWithSuperclass);
+        require!(
+            self,
+            self.name != Some(OBJECT) || self.file.interfaces.length == 0,
+            ObjectWithInterface
+        );
+        let extends_object =
+            self.file.super_class == 0 || self.class_name(self.file.super_class) == OBJECT;
+        require!(
+            self,
+            extends_object || !self.file.access.is_interface(),
+            InterfaceWithSuperclass
+        );
         Ok(())
     }
 }

@@ -17,14 +17,37 @@ impl Walk<'_> {
         for (position, [inner, outer, name, flags]) in self.rows(count)? {
             self.item = position;
             require!(self, self.is(inner, tag::CLASS), BadInnerClass, inner);
-            require!(self, outer == 0 || self.is(outer, tag::CLASS), BadOuterClass, outer);
-            require!(self, !self.class_name(outer).starts_with(b"["), OuterClassIsArray);
-            require!(self, name == 0 || self.is(name, tag::UTF8), BadInnerName, name);
+            require!(
+                self,
+                outer == 0 || self.is(outer, tag::CLASS),
+                BadOuterClass,
+                outer
+            );
+            require!(
+                self,
+                !self.class_name(outer).starts_with(b"["),
+                OuterClassIsArray
+            );
+            require!(
+                self,
+                name == 0 || self.is(name, tag::UTF8),
+                BadInnerName,
+                name
+            );
             require!(self, inner != outer, InnerClassIsOuterClass);
-            rows.push([inner, outer, name, self.class_flags(flags, INNER_CLASS_FLAGS)?.0]);
+            rows.push([
+                inner,
+                outer,
+                name,
+                self.class_flags(flags, INNER_CLASS_FLAGS)?.0,
+            ]);
         }
         let has_equal_rows = self.major() >= 49 && first_repeated(rows.iter().copied()).is_some();
-        require!(self, !(has_equal_rows && self.finds_equal_rows(&rows)), DuplicateInnerClass);
+        require!(
+            self,
+            !(has_equal_rows && self.finds_equal_rows(&rows)),
+            DuplicateInnerClass
+        );
         Ok(())
     }
 
@@ -41,14 +64,23 @@ impl Walk<'_> {
                 first_listed_again = Some((position, next == row));
             }
         }
-        let Some((last_reached, true)) = first_listed_again else { return false };
+        let Some((last_reached, true)) = first_listed_again else {
+            return false;
+        };
 
         // A class stands for the first row of its name. One without a row has no outer class, and gets a number past them.
         let mut class_of = |index: u16| {
             let unlisted = rows.len() + first_row_named.len();
-            (index != 0).then(|| *first_row_named.entry(self.class_name(index)).or_insert(unlisted))
+            (index != 0).then(|| {
+                *first_row_named
+                    .entry(self.class_name(index))
+                    .or_insert(unlisted)
+            })
         };
-        let (inners, outers): (Vec<_>, Vec<_>) = rows.iter().map(|row| (class_of(row[0]), class_of(row[1]))).unzip();
+        let (inners, outers): (Vec<_>, Vec<_>) = rows
+            .iter()
+            .map(|row| (class_of(row[0]), class_of(row[1])))
+            .unzip();
         let outward = |class: Option<usize>| outers.get(class?).copied()?;
         (0..=last_reached).all(|row| {
             // In a cycle, a walk at twice the pace catches up with the other, unless that one has taken another way

@@ -24,7 +24,12 @@ impl Walk<'_> {
 
     pub(super) fn methods(&mut self) -> Result {
         let mut methods = Vec::new();
-        let outcome = self.members(Section::Methods, &mut methods, Self::method, DuplicateMethod);
+        let outcome = self.members(
+            Section::Methods,
+            &mut methods,
+            Self::method,
+            DuplicateMethod,
+        );
         self.file.methods = methods;
         outcome
     }
@@ -44,7 +49,12 @@ impl Walk<'_> {
             self.begin_item();
             self.need(HEADER_LENGTH)?;
             let [access, name, descriptor] = self.shorts()?;
-            let mut member = Member { access: Access(access), name, descriptor, ..Member::default() };
+            let mut member = Member {
+                access: Access(access),
+                name,
+                descriptor,
+                ..Member::default()
+            };
             if self.mode == Mode::Lenient {
                 member.attributes = self.attributes(Truncated, Self::skip_body)?;
             } else {
@@ -53,14 +63,19 @@ impl Walk<'_> {
             members.push(member);
             self.reached(section, missing);
         }
-        let identities = members.iter().map(|member| (self.text(member.name), self.text(member.descriptor)));
+        let identities = members
+            .iter()
+            .map(|member| (self.text(member.name), self.text(member.descriptor)));
         if self.is_strict()
             && members.len() > 1
             && self.may_repeat(members)
             && let Some((position, (name, descriptor))) = first_repeated(identities)
         {
             self.item = members[position].attributes.start as usize - HEADER_LENGTH;
-            let dotted: Vec<_> = descriptor.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+            let dotted: Vec<_> = descriptor
+                .iter()
+                .map(|&byte| if byte == b'/' { b'.' } else { byte })
+                .collect();
             return Err(self.fault(duplicate, &[name.into(), dotted.as_slice().into()]));
         }
         Ok(())
@@ -72,10 +87,12 @@ impl Walk<'_> {
         let (mut keys, mut seen) = (reused!(u32).emptied(), [0_u64; BITS / 64]);
         members.len() > BITS / 4
             || members.iter().any(|member| {
-                let key =
-                    FixedState::default().hash_one((self.outline(member.name), self.outline(member.descriptor))) as u32;
+                let key = FixedState::default()
+                    .hash_one((self.outline(member.name), self.outline(member.descriptor)))
+                    as u32;
                 let (word, bit) = (&mut seen[key as usize % BITS / 64], 1 << (key % 64));
-                let is_repeated = std::mem::replace(word, *word | bit) & bit != 0 && keys.contains(&key);
+                let is_repeated =
+                    std::mem::replace(word, *word | bit) & bit != 0 && keys.contains(&key);
                 keys.push(key);
                 is_repeated
             })
@@ -84,9 +101,16 @@ impl Walk<'_> {
     /// The length of the string at `index`, mixed with its first and last bytes.
     #[inline]
     fn outline(&self, index: u16) -> u64 {
-        let (start, length) = (self.entry(index).text_start(), usize::from(self.entry(index).first));
+        let (start, length) = (
+            self.entry(index).text_start(),
+            usize::from(self.entry(index).first),
+        );
         // The file's header and the constant's come before it, so there are always eight bytes.
-        let word = |end: usize| self.bytes[..start + end].last_chunk().map_or(0, |&word| u64::from_le_bytes(word));
+        let word = |end: usize| {
+            self.bytes[..start + end]
+                .last_chunk()
+                .map_or(0, |&word| u64::from_le_bytes(word))
+        };
         let foreign_bits = 8 * (8 - length.clamp(1, 8));
         ((word(length.min(8)) >> foreign_bits).rotate_left(29) ^ word(length) >> foreign_bits)
             .wrapping_add(length as u64)
@@ -95,7 +119,11 @@ impl Walk<'_> {
     fn field(&mut self, field: &mut Member) -> Result {
         field.access = self.field_flags(field.access.0)?;
         if self.is_strict() {
-            self.check_variable(field.name, field.descriptor, [BadFieldName, BadFieldDescriptor])?;
+            self.check_variable(
+                field.name,
+                field.descriptor,
+                [BadFieldName, BadFieldDescriptor],
+            )?;
         }
         let mut seen = Seen::default();
         field.attributes = self.attributes(BadFieldAttributeName, |walk, header| {
@@ -105,17 +133,31 @@ impl Walk<'_> {
             require!(walk, field.constant_value == 0, RepeatedConstantValue);
             require!(walk, header.length == 2, ConstantValueLength, header.length);
             field.constant_value = walk.u16()?;
-            if walk.is_strict() { walk.check_constant_value(field) } else { Ok(()) }
+            if walk.is_strict() {
+                walk.check_constant_value(field)
+            } else {
+                Ok(())
+            }
         })?;
         Ok(())
     }
 
     /// Checks the name and the descriptor of a field or a record component.
-    pub(super) fn check_variable(&mut self, name: u16, descriptor: u16, rules: [FormatRule; 2]) -> Result {
+    pub(super) fn check_variable(
+        &mut self,
+        name: u16,
+        descriptor: u16,
+        rules: [FormatRule; 2],
+    ) -> Result {
         let [bad_name, bad_descriptor] = rules;
         require!(self, self.is(name, tag::UTF8), bad_name, name);
         self.check_field_name(name)?;
-        require!(self, self.is(descriptor, tag::UTF8), bad_descriptor, descriptor);
+        require!(
+            self,
+            self.is(descriptor, tag::UTF8),
+            bad_descriptor,
+            descriptor
+        );
         self.check_field_descriptor(name, descriptor)
     }
 
@@ -131,7 +173,12 @@ impl Walk<'_> {
             [b'[', ..] => (None, ConstantValueOfArray),
             _ => (Some(tag::INTEGER), ConstantValueOfOtherType),
         };
-        require!(self, tag.is_some_and(|tag| self.is(index, tag)), rule, index);
+        require!(
+            self,
+            tag.is_some_and(|tag| self.is(index, tag)),
+            rule,
+            index
+        );
         Ok(())
     }
 
@@ -140,25 +187,26 @@ impl Walk<'_> {
         let argument_slots = self.method_header(method)?;
         let has_no_body = method.access.is_native() || method.access.is_abstract();
         let mut seen = Seen::default();
-        method.attributes = self.attributes(BadMethodAttributeName, |walk, header| match header.kind {
-            Some(kind @ AttributeKind::Code) => {
-                require!(walk, !has_no_body, UnexpectedCode);
-                walk.once(&mut seen, kind)?;
-                method.code = Some(walk.code(header.length, argument_slots)?);
-                Ok(())
-            }
-            Some(kind @ AttributeKind::Exceptions) if walk.is_strict() => {
-                walk.once(&mut seen, kind)?;
-                let classes = walk.class_list(BadThrownClass)?;
-                require!(walk, header.length == 2 + classes.length, ExceptionsLength);
-                Ok(())
-            }
-            Some(kind @ AttributeKind::MethodParameters) if walk.is_strict() => {
-                walk.once(&mut seen, kind)?;
-                walk.method_parameters(header)
-            }
-            _ => walk.shared_attribute(Holder::Method, header, &mut seen),
-        })?;
+        method.attributes =
+            self.attributes(BadMethodAttributeName, |walk, header| match header.kind {
+                Some(kind @ AttributeKind::Code) => {
+                    require!(walk, !has_no_body, UnexpectedCode);
+                    walk.once(&mut seen, kind)?;
+                    method.code = Some(walk.code(header.length, argument_slots)?);
+                    Ok(())
+                }
+                Some(kind @ AttributeKind::Exceptions) if walk.is_strict() => {
+                    walk.once(&mut seen, kind)?;
+                    let classes = walk.class_list(BadThrownClass)?;
+                    require!(walk, header.length == 2 + classes.length, ExceptionsLength);
+                    Ok(())
+                }
+                Some(kind @ AttributeKind::MethodParameters) if walk.is_strict() => {
+                    walk.once(&mut seen, kind)?;
+                    walk.method_parameters(header)
+                }
+                _ => walk.shared_attribute(Holder::Method, header, &mut seen),
+            })?;
         self.item = start;
         require!(self, has_no_body || method.code.is_some(), MissingCode);
         self.match_variables()
@@ -171,9 +219,19 @@ impl Walk<'_> {
             method.access = self.method_flags(method.access.0, name)?;
             return Ok(0);
         }
-        require!(self, self.is(method.name, tag::UTF8), BadMethodName, method.name);
+        require!(
+            self,
+            self.is(method.name, tag::UTF8),
+            BadMethodName,
+            method.name
+        );
         self.check_method_name(method.name)?;
-        require!(self, self.is(method.descriptor, tag::UTF8), BadMethodDescriptor, method.descriptor);
+        require!(
+            self,
+            self.is(method.descriptor, tag::UTF8),
+            BadMethodDescriptor,
+            method.descriptor
+        );
         method.access = self.method_flags(method.access.0, name)?;
         let parameter_slots = self.check_descriptor_for_method(method.name, method.descriptor)?;
         let slots = parameter_slots.saturating_add((!method.access.is_static()).into());
@@ -185,7 +243,11 @@ impl Walk<'_> {
         let count = self.input.rest().first();
         let length_fits = count.is_none_or(|&count| header.length == 1 + 4 * u32::from(count));
         require!(self, length_fits, MethodParametersLength, header.length);
-        require!(self, count.is_some() && self.input.take(header.length as usize).is_some(), TruncatedParameters);
+        require!(
+            self,
+            count.is_some() && self.input.take(header.length as usize).is_some(),
+            TruncatedParameters
+        );
         Ok(())
     }
 }

@@ -63,11 +63,15 @@ pub fn parse_with(
 pub fn name_of(bytes: &[u8]) -> Option<Name> {
     let mut walk = Walk::lenient(bytes);
     walk.up_to_interfaces().ok()?;
-    super::Pool::new(bytes, &walk.file.pool_entries).class_name(walk.file.this_class).map(Name::from)
+    super::Pool::new(bytes, &walk.file.pool_entries)
+        .class_name(walk.file.this_class)
+        .map(Name::from)
 }
 
 /// The parts of a class file, in order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Section {
     /// Before the first byte.
@@ -105,8 +109,10 @@ impl Progress {
 pub(super) fn outline(bytes: Bytes) -> (ClassFile, Progress) {
     let mut walk = Walk::lenient(&bytes);
     // The progress says where a fault stopped the walk.
-    let _ =
-        walk.up_to_interfaces().and_then(|()| walk.interfaces(&mut |_, _| true)).and_then(|_| walk.after_interfaces());
+    let _ = walk
+        .up_to_interfaces()
+        .and_then(|()| walk.interfaces(&mut |_, _| true))
+        .and_then(|_| walk.after_interfaces());
     let Walk { file, progress, .. } = walk;
     (ClassFile { bytes, ..file }, progress)
 }
@@ -122,6 +128,10 @@ impl Walk<'_> {
         self.fields()?;
         self.methods()?;
         self.class_attributes()?;
-        if self.mode == Mode::Lenient { Ok(()) } else { self.finish() }
+        if self.mode == Mode::Lenient {
+            Ok(())
+        } else {
+            self.finish()
+        }
     }
 }

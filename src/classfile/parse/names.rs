@@ -19,13 +19,20 @@ const ATTRIBUTE_NAME: u8 = 32;
 /// first use of each name.
 #[inline(always)]
 pub(super) fn plain_roles(syntax: Syntax, text: Padded<'_>) -> u8 {
-    if text.is_plain_name() & !syntax.needs_identifiers() { FIELD_NAME | METHOD_NAME } else { 0 }
+    if text.is_plain_name() & !syntax.needs_identifiers() {
+        FIELD_NAME | METHOD_NAME
+    } else {
+        0
+    }
 }
 
 impl Walk<'_> {
     #[inline]
     pub(super) fn syntax(&self) -> Syntax {
-        Syntax { dialect: self.dialect, major: self.major() }
+        Syntax {
+            dialect: self.dialect,
+            major: self.major(),
+        }
     }
 
     /// Makes the check unless the string has passed it before.
@@ -43,23 +50,39 @@ impl Walk<'_> {
     }
 
     #[cold]
-    fn descriptor_fault(&self, flaw: Flaw, rule: FormatRule, name: Option<u16>, descriptor: u16) -> FormatFault {
+    fn descriptor_fault(
+        &self,
+        flaw: Flaw,
+        rule: FormatRule,
+        name: Option<u16>,
+        descriptor: u16,
+    ) -> FormatFault {
         let name = name.map_or(&b"type"[..], |name| self.text(name));
-        self.fault(flaw.unwrap_or(rule), &[name.into(), self.text(descriptor).into()])
+        self.fault(
+            flaw.unwrap_or(rule),
+            &[name.into(), self.text(descriptor).into()],
+        )
     }
 
     #[inline]
     pub(super) fn check_class_name(&mut self, index: u16) -> Result {
         self.prove(index, CLASS_NAME, move |walk| {
             let checked = walk.syntax().class_name(walk.padded(index));
-            checked.map_err(|flaw| walk.fault(flaw.unwrap_or(IllegalClassName), &[walk.text(index).into()]))
+            checked.map_err(|flaw| {
+                walk.fault(flaw.unwrap_or(IllegalClassName), &[walk.text(index).into()])
+            })
         })
     }
 
     #[inline(always)]
     pub(super) fn check_field_name(&mut self, index: u16) -> Result {
         self.prove(index, FIELD_NAME, move |walk| {
-            require!(walk, walk.syntax().is_field_name(walk.padded(index)), IllegalFieldName, walk.text(index));
+            require!(
+                walk,
+                walk.syntax().is_field_name(walk.padded(index)),
+                IllegalFieldName,
+                walk.text(index)
+            );
             Ok(())
         })
     }
@@ -67,7 +90,12 @@ impl Walk<'_> {
     #[inline(always)]
     pub(super) fn check_method_name(&mut self, index: u16) -> Result {
         self.prove(index, METHOD_NAME, move |walk| {
-            require!(walk, walk.syntax().is_method_name(walk.padded(index)), IllegalMethodName, walk.text(index));
+            require!(
+                walk,
+                walk.syntax().is_method_name(walk.padded(index)),
+                IllegalMethodName,
+                walk.text(index)
+            );
             Ok(())
         })
     }
@@ -76,17 +104,24 @@ impl Walk<'_> {
     pub(super) fn check_field_descriptor(&mut self, name: u16, descriptor: u16) -> Result {
         self.prove(descriptor, FIELD_DESCRIPTOR, move |walk| {
             let checked = walk.syntax().field_descriptor(walk.padded(descriptor));
-            checked.map_err(|flaw| walk.descriptor_fault(flaw, IllegalFieldDescriptor, Some(name), descriptor))
+            checked.map_err(|flaw| {
+                walk.descriptor_fault(flaw, IllegalFieldDescriptor, Some(name), descriptor)
+            })
         })
     }
 
     /// Gives the number of local variables that the parameters fill. A method type has no name.
     #[inline(always)]
-    pub(super) fn check_method_descriptor(&mut self, name: Option<u16>, descriptor: u16) -> Result<u16> {
+    pub(super) fn check_method_descriptor(
+        &mut self,
+        name: Option<u16>,
+        descriptor: u16,
+    ) -> Result<u16> {
         self.prove(descriptor, METHOD_DESCRIPTOR, move |walk| {
             let checked = walk.syntax().method_descriptor(walk.padded(descriptor));
-            walk.file.pool_entries[usize::from(descriptor)].second =
-                checked.map_err(|flaw| walk.descriptor_fault(flaw, IllegalMethodDescriptor, name, descriptor))?;
+            walk.file.pool_entries[usize::from(descriptor)].second = checked.map_err(|flaw| {
+                walk.descriptor_fault(flaw, IllegalMethodDescriptor, name, descriptor)
+            })?;
             Ok(())
         })?;
         Ok(self.entry(descriptor).second)
@@ -105,7 +140,11 @@ impl Walk<'_> {
 
     /// As [`Self::check_method_descriptor`], and holds an initialiser to its own rules.
     #[inline(always)]
-    pub(super) fn check_descriptor_for_method(&mut self, name: u16, descriptor: u16) -> Result<u16> {
+    pub(super) fn check_descriptor_for_method(
+        &mut self,
+        name: u16,
+        descriptor: u16,
+    ) -> Result<u16> {
         if self.entry(name).lead == b'<' {
             self.check_initializer_descriptor(self.text(name), descriptor)?;
         }
@@ -119,7 +158,10 @@ impl Walk<'_> {
         }
         // Older releases find a flaw in the parameters first, and newer ones look at nothing but the last character.
         let returns_void = if self.dialect.checks_initializer_in_name_and_type() {
-            self.syntax().parameters(self.padded(descriptor)).ok().is_none_or(|(result, _)| text[result..] == *b"V")
+            self.syntax()
+                .parameters(self.padded(descriptor))
+                .ok()
+                .is_none_or(|(result, _)| text[result..] == *b"V")
         } else {
             text.ends_with(b"V")
         };

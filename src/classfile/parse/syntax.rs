@@ -65,9 +65,13 @@ impl Syntax {
         let is_legal = match name {
             [] => false,
             [b'[', ..] => return self.field_descriptor(padded),
-            [.., b'/'] if !self.dialect.has_lax_class_names() && !self.allows_trailing_slash() => false,
+            [.., b'/'] if !self.dialect.has_lax_class_names() && !self.allows_trailing_slash() => {
+                false
+            }
             _ if self.needs_identifiers() => self.identifier_end(name, 0, true) == Some(name.len()),
-            _ if self.dialect.has_lax_class_names() => memchr::memchr3(b'.', b';', b'[', name).is_none(),
+            _ if self.dialect.has_lax_class_names() => {
+                memchr::memchr3(b'.', b';', b'[', name).is_none()
+            }
             _ => padded.class_name_end(0) == name.len(),
         };
         if is_legal { Ok(()) } else { Err(None) }
@@ -75,14 +79,20 @@ impl Syntax {
 
     #[inline]
     pub fn field_descriptor(self, descriptor: Padded<'_>) -> Result<(), Flaw> {
-        if self.type_end(descriptor, 0)? == descriptor.length { Ok(()) } else { Err(None) }
+        if self.type_end(descriptor, 0)? == descriptor.length {
+            Ok(())
+        } else {
+            Err(None)
+        }
     }
 
     /// Gives the number of local variables that the parameters fill.
     #[inline(always)]
     pub fn method_descriptor(self, descriptor: Padded<'_>) -> Result<u16, Flaw> {
         let (position, slots) = self.parameters(descriptor)?;
-        if descriptor.text()[position..] == *b"V" || self.type_end(descriptor, position)? == descriptor.length {
+        if descriptor.text()[position..] == *b"V"
+            || self.type_end(descriptor, position)? == descriptor.length
+        {
             Ok(slots)
         } else {
             Err(None)
@@ -99,7 +109,9 @@ impl Syntax {
         loop {
             match descriptor.text().get(position) {
                 Some(b')') => return Ok((position + 1, slots)),
-                letter => slots = slots.saturating_add(1 + u16::from(matches!(letter, Some(b'J' | b'D')))),
+                letter => {
+                    slots = slots.saturating_add(1 + u16::from(matches!(letter, Some(b'J' | b'D'))))
+                }
             }
             position = self.type_end(descriptor, position)?;
         }
@@ -112,8 +124,12 @@ impl Syntax {
         loop {
             match text.text().get(position) {
                 Some(b'L') => return self.class_type_end(text, position + 1),
-                Some(b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z') => return Ok(position + 1),
-                Some(b'[') if position - start == MAX_DIMENSIONS => return Err(Some(FormatRule::TooManyDimensions)),
+                Some(b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z') => {
+                    return Ok(position + 1);
+                }
+                Some(b'[') if position - start == MAX_DIMENSIONS => {
+                    return Err(Some(FormatRule::TooManyDimensions));
+                }
                 Some(b'[') => position += 1,
                 _ => return Err(None),
             }
@@ -137,11 +153,17 @@ impl Syntax {
     #[inline(never)]
     fn old_class_type_end(self, text: &[u8], start: usize) -> Result<usize, Flaw> {
         if self.needs_identifiers() {
-            let end = self.identifier_end(text, start, true).filter(|&end| text.get(end) == Some(&b';'));
+            let end = self
+                .identifier_end(text, start, true)
+                .filter(|&end| text.get(end) == Some(&b';'));
             return end.map(|end| end + 1).ok_or(None);
         }
         let end = start + memchr::memchr2(b'.', b';', &text[start..]).ok_or(None)?;
-        if text[end] == b';' { Ok(end + 1) } else { Err(ILLEGAL_NAME) }
+        if text[end] == b';' {
+            Ok(end + 1)
+        } else {
+            Err(ILLEGAL_NAME)
+        }
     }
 
     /// The end of the Java identifier at `start`, or with `is_class` of identifiers joined by slashes. Only the very

@@ -93,7 +93,11 @@ impl<'a> Walk<'a> {
         Self {
             bytes,
             input: Cursor::new(bytes),
-            mode: if options.trusted { Mode::Trusted } else { Mode::Strict },
+            mode: if options.trusted {
+                Mode::Trusted
+            } else {
+                Mode::Strict
+            },
             dialect: options.dialect,
             name: options.expected_name,
             file: ClassFile::default(),
@@ -108,8 +112,15 @@ impl<'a> Walk<'a> {
     }
 
     pub fn lenient(bytes: &'a [u8]) -> Self {
-        let options = ParseOptions { dialect: Dialect::NEWEST, expected_name: None, trusted: true };
-        Self { mode: Mode::Lenient, ..Self::checking(bytes, options) }
+        let options = ParseOptions {
+            dialect: Dialect::NEWEST,
+            expected_name: None,
+            trusted: true,
+        };
+        Self {
+            mode: Mode::Lenient,
+            ..Self::checking(bytes, options)
+        }
     }
 
     #[inline]
@@ -130,7 +141,12 @@ impl<'a> Walk<'a> {
             Mention::Flags(flags) => Subject::Flags(flags),
             Mention::Text(text) => Subject::Text(text.into()),
         });
-        FormatFault::new(rule, self.item, self.name.unwrap_or(b"<Unknown>").into(), subjects.collect())
+        FormatFault::new(
+            rule,
+            self.item,
+            self.name.unwrap_or(b"<Unknown>").into(),
+            subjects.collect(),
+        )
     }
 
     #[cold]
@@ -147,13 +163,21 @@ impl<'a> Walk<'a> {
     /// Notes that all before this point was read, and how many items of the section are to come.
     #[inline]
     pub fn reached(&mut self, section: Section, missing: u16) {
-        self.progress = Progress { section, missing, offset: self.input.position };
+        self.progress = Progress {
+            section,
+            missing,
+            offset: self.input.position,
+        };
     }
 
     /// Makes sure that there are `length` more bytes, without reading them.
     #[inline]
     pub fn need(&self, length: usize) -> Result {
-        if self.input.rest().len() < length { Err(self.truncated()) } else { Ok(()) }
+        if self.input.rest().len() < length {
+            Err(self.truncated())
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]
@@ -170,7 +194,9 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     pub fn shorts<const N: usize>(&mut self) -> Result<[u16; N]> {
         let bytes = self.take(2 * N)?;
-        Ok(std::array::from_fn(|at| u16::from_be_bytes([bytes[2 * at], bytes[2 * at + 1]])))
+        Ok(std::array::from_fn(|at| {
+            u16::from_be_bytes([bytes[2 * at], bytes[2 * at + 1]])
+        }))
     }
 
     #[inline]
@@ -187,15 +213,23 @@ impl<'a> Walk<'a> {
 
     /// Reads `count` rows of `N` numbers, and gives each with its position.
     #[inline]
-    pub fn rows<const N: usize>(&mut self, count: u16) -> Result<impl Iterator<Item = (usize, [u16; N])> + use<'a, N>> {
+    pub fn rows<const N: usize>(
+        &mut self,
+        count: u16,
+    ) -> Result<impl Iterator<Item = (usize, [u16; N])> + use<'a, N>> {
         let start = self.input.position;
         let rows = crate::classfile::rows(self.take(2 * N * usize::from(count))?);
-        Ok(rows.enumerate().map(move |(row, values)| (start + 2 * N * row, values)))
+        Ok(rows
+            .enumerate()
+            .map(move |(row, values)| (start + 2 * N * row, values)))
     }
 
     #[inline]
     pub fn span_from(&self, start: usize) -> Span {
-        Span { start: start as u32, length: (self.input.position - start) as u32 }
+        Span {
+            start: start as u32,
+            length: (self.input.position - start) as u32,
+        }
     }
 }
 
@@ -207,7 +241,11 @@ pub(super) fn first_repeated<T: Copy + Eq + std::hash::Hash>(
     const FEW: usize = 12;
     if items.len() <= FEW {
         let items: smallvec::SmallVec<[T; FEW]> = items.collect();
-        return items.iter().copied().enumerate().find(|(position, item)| items[..*position].contains(item));
+        return items
+            .iter()
+            .copied()
+            .enumerate()
+            .find(|(position, item)| items[..*position].contains(item));
     }
     let mut seen = HashSet::with_capacity(items.len());
     items.enumerate().find(|&(_, item)| !seen.insert(item))

@@ -25,7 +25,10 @@ pub fn print(bytes: &[u8]) -> String {
     let unused = compacted.unused_constants();
     compacted.compact_pool(&unused);
     // The assembler builds the same pool by itself if it is in the order of use and nothing is named by its number.
-    let (before_constants, is_in_order) = (printer.out.len(), compacted.write().is_ok_and(|same| same == bytes));
+    let (before_constants, is_in_order) = (
+        printer.out.len(),
+        compacted.write().is_ok_and(|same| same == bytes),
+    );
     for index in unused.into_iter().filter(|_| is_in_order) {
         printer.line("constant");
         printer.typed_constant(index, ANY);
@@ -49,16 +52,31 @@ pub(super) struct Printer<'a> {
 impl<'a> Printer<'a> {
     fn new(class: &'a Class) -> Self {
         let mut seen = HashSet::new();
-        let is_short = |constant| !matches!(constant, Constant::Utf8(text) if text.len() > LONGEST_SPELLED);
-        let findable = class.pool.iter().filter(|&(_, constant)| is_short(constant) && seen.insert(constant));
+        let is_short =
+            |constant| !matches!(constant, Constant::Utf8(text) if text.len() > LONGEST_SPELLED);
+        let findable = class
+            .pool
+            .iter()
+            .filter(|&(_, constant)| is_short(constant) && seen.insert(constant));
         let findable = findable.map(|(index, _)| index).collect();
         let out = format!("classproof {FORMAT_VERSION}");
-        Self { out, depth: 0, pool: class.pool.view(), findable, has_numbered_constant: false }
+        Self {
+            out,
+            depth: 0,
+            pool: class.pool.view(),
+            findable,
+            has_numbered_constant: false,
+        }
     }
 
     /// Starts a line with `text`, which is outdented by `outdent` columns.
     pub fn outdented_line(&mut self, outdent: usize, text: impl Display) {
-        let _ = write!(self.out, "\n{:indent$}{text}", "", indent = 4 * self.depth - outdent);
+        let _ = write!(
+            self.out,
+            "\n{:indent$}{text}",
+            "",
+            indent = 4 * self.depth - outdent
+        );
     }
 
     pub fn line(&mut self, text: impl Display) {
@@ -66,7 +84,15 @@ impl<'a> Printer<'a> {
     }
 
     pub fn word(&mut self, word: impl Display) {
-        let _ = write!(self.out, "{}{word}", if self.out.ends_with([' ', '\n']) { "" } else { " " });
+        let _ = write!(
+            self.out,
+            "{}{word}",
+            if self.out.ends_with([' ', '\n']) {
+                ""
+            } else {
+                " "
+            }
+        );
     }
 
     fn paragraph(&mut self) {
@@ -100,7 +126,9 @@ impl<'a> Printer<'a> {
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) {
-        self.list(bytes, "", |printer, byte| printer.word(format_args!("{byte:02X}")));
+        self.list(bytes, "", |printer, byte| {
+            printer.word(format_args!("{byte:02X}"))
+        });
     }
 
     fn flags(&mut self, of: FlagsOf, mut flags: u16) {
@@ -116,7 +144,12 @@ impl<'a> Printer<'a> {
     }
 
     fn class(&mut self, class: &Class) {
-        let has = |section| class.damage.as_ref().is_none_or(|damage| damage.section >= section);
+        let has = |section| {
+            class
+                .damage
+                .as_ref()
+                .is_none_or(|damage| damage.section >= section)
+        };
         if class.magic != MAGIC {
             self.line(format_args!("magic 0x{:08X}", class.magic));
         }
@@ -128,7 +161,10 @@ impl<'a> Printer<'a> {
         if has(Section::Class) {
             self.declaration(class);
         }
-        class.fields.iter().for_each(|field| self.member("field", FlagsOf::Field, field));
+        class
+            .fields
+            .iter()
+            .for_each(|field| self.member("field", FlagsOf::Field, field));
         for method in &class.methods {
             if class.methods.len() > 2 {
                 self.paragraph();
@@ -156,7 +192,10 @@ impl<'a> Printer<'a> {
         }
         if !class.interfaces.is_empty() {
             self.word("implements");
-            class.interfaces.iter().for_each(|&interface| self.constant(interface, tag::CLASS));
+            class
+                .interfaces
+                .iter()
+                .for_each(|&interface| self.constant(interface, tag::CLASS));
         }
     }
 
@@ -167,9 +206,18 @@ impl<'a> Printer<'a> {
         self.constant(member.descriptor, tag::UTF8);
         match member.attributes.as_slice() {
             [] => {}
-            [Attribute { name, body: Body::Code(code) }] if self.findable.contains(name) => self.code(code),
-            attributes if of == FlagsOf::Field && attributes.len() == 1 => self.attribute_list(attributes),
-            attributes => self.block(|printer| printer.attribute_lines(attributes, Place::Elsewhere)),
+            [
+                Attribute {
+                    name,
+                    body: Body::Code(code),
+                },
+            ] if self.findable.contains(name) => self.code(code),
+            attributes if of == FlagsOf::Field && attributes.len() == 1 => {
+                self.attribute_list(attributes)
+            }
+            attributes => {
+                self.block(|printer| printer.attribute_lines(attributes, Place::Elsewhere))
+            }
         }
     }
 
@@ -177,7 +225,10 @@ impl<'a> Printer<'a> {
         if (damage.section, damage.missing) == (Section::Attributes, 0) {
             self.line("trailing");
         } else {
-            self.line(format_args!("damage after {} missing {}", damage.section, damage.missing));
+            self.line(format_args!(
+                "damage after {} missing {}",
+                damage.section, damage.missing
+            ));
         }
         self.bytes(&damage.rest);
     }
@@ -185,7 +236,12 @@ impl<'a> Printer<'a> {
     fn pool_listing(&mut self, class: &Class) {
         self.paragraph();
         self.line("pool");
-        self.block(|printer| class.pool.iter().for_each(|(index, constant)| printer.pool_entry(index, constant)));
+        self.block(|printer| {
+            class
+                .pool
+                .iter()
+                .for_each(|(index, constant)| printer.pool_entry(index, constant))
+        });
     }
 
     pub fn attribute_lines(&mut self, attributes: &[Attribute], place: Place) {
@@ -196,11 +252,16 @@ impl<'a> Printer<'a> {
     }
 
     fn attribute_list(&mut self, attributes: &[Attribute]) {
-        self.list(attributes, ",", |printer, attribute| printer.attribute(attribute, Place::Elsewhere, false));
+        self.list(attributes, ",", |printer, attribute| {
+            printer.attribute(attribute, Place::Elsewhere, false)
+        });
     }
 
     fn attribute(&mut self, attribute: &Attribute, place: Place, is_outermost: bool) {
-        let kind = self.pool.utf8(attribute.name).and_then(AttributeKind::named);
+        let kind = self
+            .pool
+            .utf8(attribute.name)
+            .and_then(AttributeKind::named);
         if kind.is_none() || !self.findable.contains(&attribute.name) {
             self.word("attribute");
         }
@@ -213,27 +274,45 @@ impl<'a> Printer<'a> {
             Body::Code(code) => self.code(code),
             Body::Frames => {}
             Body::Values(values) => {
-                let shapes = kind.and_then(|kind| shape::of(kind, place)).unwrap_or_default();
-                self.values(shapes, &mut values.iter(), is_outermost && kind != Some(AttributeKind::LineNumberTable));
+                let shapes = kind
+                    .and_then(|kind| shape::of(kind, place))
+                    .unwrap_or_default();
+                self.values(
+                    shapes,
+                    &mut values.iter(),
+                    is_outermost && kind != Some(AttributeKind::LineNumberTable),
+                );
             }
         }
     }
 
     /// With `spreads`, tables of several rows get a line for each.
-    fn values(&mut self, shapes: &[Shape], values: &mut std::slice::Iter<'_, Value>, spreads: bool) {
+    fn values(
+        &mut self,
+        shapes: &[Shape],
+        values: &mut std::slice::Iter<'_, Value>,
+        spreads: bool,
+    ) {
         for &shape in shapes {
             let Some(value) = values.next() else { return };
             match (shape, value) {
-                (Shape::Element, &Value::Byte(tag)) => self.word(words::word_for(words::ELEMENTS, tag).unwrap_or("")),
+                (Shape::Element, &Value::Byte(tag)) => {
+                    self.word(words::word_for(words::ELEMENTS, tag).unwrap_or(""))
+                }
                 (Shape::Flags(of), &Value::Number(flags)) => self.flags(of, flags),
                 (Shape::Index(tag), &Value::Index(index)) => self.constant(index, tag),
-                (Shape::Rows(row) | Shape::FewRows(row), Value::Rows(rows) | Value::FewRows(rows)) => {
+                (
+                    Shape::Rows(row) | Shape::FewRows(row),
+                    Value::Rows(rows) | Value::FewRows(rows),
+                ) => {
                     self.rows(row, rows, spreads);
                 }
                 (_, Value::Byte(number)) => self.word(number),
                 (_, Value::Number(number)) => self.word(number),
                 (_, &Value::Offset(label)) => self.label(label),
-                (_, &Value::Range(start, end)) => [start, end].into_iter().for_each(|label| self.label(label)),
+                (_, &Value::Range(start, end)) => {
+                    [start, end].into_iter().for_each(|label| self.label(label))
+                }
                 (_, Value::Attributes(attributes)) => self.attribute_list(attributes),
                 (_, Value::Index(_) | Value::Rows(_) | Value::FewRows(_)) => {
                     unreachable!("these values were read by these shapes")
@@ -252,7 +331,9 @@ impl<'a> Printer<'a> {
                 }
             });
         } else {
-            self.list(rows, ",", |printer, row| printer.values(shapes, &mut row.iter(), false));
+            self.list(rows, ",", |printer, row| {
+                printer.values(shapes, &mut row.iter(), false)
+            });
         }
     }
 }

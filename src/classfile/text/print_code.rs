@@ -3,23 +3,34 @@
 use super::print::Printer;
 use super::words;
 use crate::classfile::model::shape::Place;
-use crate::classfile::model::{Attribute, Body, Code, Frame, Handler, Item, Label, Op, Operand, Switch, Type};
+use crate::classfile::model::{
+    Attribute, Body, Code, Frame, Handler, Item, Label, Op, Operand, Switch, Type,
+};
 use crate::classfile::{op, tag};
 
 impl Printer<'_> {
     pub(super) fn code(&mut self, code: &Code) {
-        self.word(format_args!("stack {} locals {}", code.max_stack, code.max_locals));
+        self.word(format_args!(
+            "stack {} locals {}",
+            code.max_stack, code.max_locals
+        ));
         // The assembler adds a `StackMapTable` at the end wherever there are frames.
         let has_frames = code.items.iter().any(|item| matches!(item, Item::Frame(_)));
         let attributes = match code.attributes.as_slice() {
-            [others @ .., Attribute { name, body: Body::Frames }] if has_frames && self.findable.contains(name) => {
-                others
-            }
+            [
+                others @ ..,
+                Attribute {
+                    name,
+                    body: Body::Frames,
+                },
+            ] if has_frames && self.findable.contains(name) => others,
             all => all,
         };
         self.block(|printer| {
             code.items.iter().for_each(|item| printer.item(item));
-            code.handlers.iter().for_each(|handler| printer.handler(handler));
+            code.handlers
+                .iter()
+                .for_each(|handler| printer.handler(handler));
             printer.attribute_lines(attributes, Place::Code);
         });
     }
@@ -31,7 +42,9 @@ impl Printer<'_> {
     fn item(&mut self, item: &Item) {
         match item {
             Item::Label(Label(number)) => self.outdented_line(2, format_args!("L{number}:")),
-            Item::Astray(Label(number), distance) => self.outdented_line(2, format_args!("L{number}: {distance:+}")),
+            Item::Astray(Label(number), distance) => {
+                self.outdented_line(2, format_args!("L{number}: {distance:+}"))
+            }
             Item::Frame(frame) => self.frame(frame),
             Item::Op(op) => self.op(op),
             Item::Bytes(bytes) => {
@@ -41,7 +54,14 @@ impl Printer<'_> {
         }
     }
 
-    fn op(&mut self, &Op { opcode, ref operand, wide }: &Op) {
+    fn op(
+        &mut self,
+        &Op {
+            opcode,
+            ref operand,
+            wide,
+        }: &Op,
+    ) {
         self.line(if wide { "wide" } else { "" });
         self.word(op::mnemonic(opcode).unwrap_or_default());
         match *operand {
@@ -73,15 +93,28 @@ impl Printer<'_> {
             self.word("padding");
             self.bytes(&switch.padding);
         }
-        let cases = switch.cases.iter().map(|&(key, label)| (key.to_string(), label));
-        let cases: Vec<_> = cases.chain([("default".to_owned(), switch.default)]).collect();
+        let cases = switch
+            .cases
+            .iter()
+            .map(|&(key, label)| (key.to_string(), label));
+        let cases: Vec<_> = cases
+            .chain([("default".to_owned(), switch.default)])
+            .collect();
         self.list(&cases, ",", |printer, (key, label)| {
             printer.word(format_args!("{key}:"));
             printer.label(*label);
         });
     }
 
-    fn handler(&mut self, &Handler { start, end, target, catch_type }: &Handler) {
+    fn handler(
+        &mut self,
+        &Handler {
+            start,
+            end,
+            target,
+            catch_type,
+        }: &Handler,
+    ) {
         self.line("catch");
         if catch_type == 0 {
             self.word("any")

@@ -15,7 +15,10 @@ enum References {
 impl Printer<'_> {
     /// Prints the constant at `index` in a place where one with this tag is expected.
     pub(super) fn constant(&mut self, index: u16, expected: u8) {
-        let found = self.pool.get(index).filter(|_| expected == ANY && self.is_wholly_findable(index));
+        let found = self
+            .pool
+            .get(index)
+            .filter(|_| expected == ANY && self.is_wholly_findable(index));
         match found {
             Some(Constant::Integer(value)) => self.word(value),
             Some(Constant::Long(value)) => self.word(format_args!("{value}L")),
@@ -25,20 +28,35 @@ impl Printer<'_> {
             Some(Constant::Double(bits)) if f64::from_bits(bits).is_finite() => {
                 self.word(format_args!("{:?}d", f64::from_bits(bits)));
             }
-            Some(Constant::String { text }) if let Some(text) = self.pool.utf8(text) => self.word(tokens::quote(text)),
+            Some(Constant::String { text }) if let Some(text) = self.pool.utf8(text) => {
+                self.word(tokens::quote(text))
+            }
             _ => self.typed_constant(index, expected),
         }
     }
 
     /// Prints a constant's operands, after its kind if that is not the one expected.
     pub(super) fn typed_constant(&mut self, index: u16, expected: u8) {
-        let Some(mut constant) = self.pool.get(index).filter(|_| self.findable.contains(&index)) else {
+        let Some(mut constant) = self
+            .pool
+            .get(index)
+            .filter(|_| self.findable.contains(&index))
+        else {
             return self.numbered(index);
         };
         // Without the kind, a number or an `@` at the front would be taken for the whole constant.
-        let leads_with_reference = !matches!(constant.tag(), tag::METHOD_HANDLE | tag::DYNAMIC | tag::INVOKE_DYNAMIC);
-        let first = constant.indices_mut().next().copied().filter(|_| leads_with_reference);
-        if constant.tag() != expected || first.is_some_and(|first| !self.starts_with_name(first, constant.tag())) {
+        let leads_with_reference = !matches!(
+            constant.tag(),
+            tag::METHOD_HANDLE | tag::DYNAMIC | tag::INVOKE_DYNAMIC
+        );
+        let first = constant
+            .indices_mut()
+            .next()
+            .copied()
+            .filter(|_| leads_with_reference);
+        if constant.tag() != expected
+            || first.is_some_and(|first| !self.starts_with_name(first, constant.tag()))
+        {
             self.kind(constant);
         }
         self.operands(constant, References::Spelled);
@@ -55,8 +73,13 @@ impl Printer<'_> {
 
     /// Whether a constant and those that it refers to directly are each the first of their value.
     pub(super) fn is_wholly_findable(&self, index: u16) -> bool {
-        let Some(mut constant) = self.pool.get(index) else { return false };
-        self.findable.contains(&index) && constant.indices_mut().all(|index| self.findable.contains(index))
+        let Some(mut constant) = self.pool.get(index) else {
+            return false;
+        };
+        self.findable.contains(&index)
+            && constant
+                .indices_mut()
+                .all(|index| self.findable.contains(index))
     }
 
     pub(super) fn pool_entry(&mut self, index: u16, constant: Constant<'_>) {
@@ -81,7 +104,8 @@ impl Printer<'_> {
     fn reference(&mut self, index: u16, expected: u8, references: References) {
         let is_member = |tag| (tag::FIELD..=tag::INTERFACE_METHOD).contains(&tag);
         let found = self.pool.get(index).map_or(0, Constant::tag);
-        let is_safe = found == expected || found <= tag::DOUBLE || (is_member(found) && is_member(expected));
+        let is_safe =
+            found == expected || found <= tag::DOUBLE || (is_member(found) && is_member(expected));
         if references == References::Spelled && is_safe {
             self.typed_constant(index, expected)
         } else {
@@ -94,18 +118,31 @@ impl Printer<'_> {
             Constant::Utf8(text) => self.word(tokens::name(text)),
             Constant::Integer(value) => self.word(value),
             Constant::Long(value) => self.word(value),
-            Constant::Float(bits) if f32::from_bits(bits).is_nan() => self.word(format_args!("0x{bits:08X}")),
+            Constant::Float(bits) if f32::from_bits(bits).is_nan() => {
+                self.word(format_args!("0x{bits:08X}"))
+            }
             Constant::Float(bits) => self.word(format_args!("{:?}", f32::from_bits(bits))),
-            Constant::Double(bits) if f64::from_bits(bits).is_nan() => self.word(format_args!("0x{bits:016X}")),
+            Constant::Double(bits) if f64::from_bits(bits).is_nan() => {
+                self.word(format_args!("0x{bits:016X}"))
+            }
             Constant::Double(bits) => self.word(format_args!("{:?}", f64::from_bits(bits))),
             Constant::Class { name: text }
             | Constant::String { text }
             | Constant::MethodType { descriptor: text }
             | Constant::Module { name: text }
             | Constant::Package { name: text } => self.reference(text, tag::UTF8, references),
-            Constant::Field { class, name_and_type }
-            | Constant::Method { class, name_and_type }
-            | Constant::InterfaceMethod { class, name_and_type } => {
+            Constant::Field {
+                class,
+                name_and_type,
+            }
+            | Constant::Method {
+                class,
+                name_and_type,
+            }
+            | Constant::InterfaceMethod {
+                class,
+                name_and_type,
+            } => {
                 self.reference(class, tag::CLASS, references);
                 self.reference(name_and_type, tag::NAME_AND_TYPE, references);
             }
@@ -120,7 +157,14 @@ impl Printer<'_> {
                 }
                 self.reference(reference, words::reference_tag(kind), references);
             }
-            Constant::Dynamic { bootstrap, name_and_type } | Constant::InvokeDynamic { bootstrap, name_and_type } => {
+            Constant::Dynamic {
+                bootstrap,
+                name_and_type,
+            }
+            | Constant::InvokeDynamic {
+                bootstrap,
+                name_and_type,
+            } => {
                 self.word(bootstrap);
                 self.reference(name_and_type, tag::NAME_AND_TYPE, references);
             }

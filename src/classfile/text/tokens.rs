@@ -39,11 +39,13 @@ impl<'a> Tokens<'a> {
                     [b'{', ..] => (Token::Open, &rest[1..]),
                     [b'}', ..] => (Token::Close, &rest[1..]),
                     [b',', ..] => (Token::Break, &rest[1..]),
-                    [b'"', ..] => {
-                        unquote(&rest[1..]).map_err(|message| AssembleError { line, message: message.into() })?
-                    }
+                    [b'"', ..] => unquote(&rest[1..]).map_err(|message| AssembleError {
+                        line,
+                        message: message.into(),
+                    })?,
                     _ => {
-                        let (word, rest) = rest.split_at(rest.find(ends_word).unwrap_or(rest.len()));
+                        let (word, rest) =
+                            rest.split_at(rest.find(ends_word).unwrap_or(rest.len()));
                         (Token::Word(word), rest)
                     }
                 };
@@ -52,7 +54,10 @@ impl<'a> Tokens<'a> {
             tokens.push((Token::Break, line));
         }
         tokens.push((Token::End, tokens.last().map_or(1, |&(_, line)| line)));
-        Ok(Self { tokens, position: 0 })
+        Ok(Self {
+            tokens,
+            position: 0,
+        })
     }
 
     pub fn peek(&self) -> &Token<'a> {
@@ -60,12 +65,18 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn peek_ahead(&self, distance: usize) -> &Token<'a> {
-        self.tokens.get(self.position + distance).map_or(&Token::End, |(token, _)| token)
+        self.tokens
+            .get(self.position + distance)
+            .map_or(&Token::End, |(token, _)| token)
     }
 
     /// The next token if it is a word, else nothing.
     pub fn peek_word(&self) -> &'a str {
-        if let Token::Word(word) = self.peek() { word } else { "" }
+        if let Token::Word(word) = self.peek() {
+            word
+        } else {
+            ""
+        }
     }
 
     pub fn advance(&mut self) {
@@ -77,7 +88,10 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn error(&self, message: impl ToString) -> AssembleError {
-        AssembleError { line: self.line(), message: message.to_string() }
+        AssembleError {
+            line: self.line(),
+            message: message.to_string(),
+        }
     }
 
     pub fn expected(&self, what: &str) -> AssembleError {
@@ -105,12 +119,18 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn expect_word(&mut self, word: &str) -> Result {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+        if self.eat_word(word) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{word}`")))
+        }
     }
 
     /// Takes the next word if `read` makes something of it.
     pub fn eat_with<T>(&mut self, read: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
-        let Token::Word(word) = *self.peek() else { return None };
+        let Token::Word(word) = *self.peek() else {
+            return None;
+        };
         read(word).inspect(|_| self.advance())
     }
 
@@ -120,7 +140,8 @@ impl<'a> Tokens<'a> {
 
     pub fn number<T: TryFrom<i64>>(&mut self) -> Result<T> {
         let expected = || format!("a number that fits in {}", std::any::type_name::<T>());
-        self.eat_with(integer).ok_or_else(|| self.expected(&expected()))
+        self.eat_with(integer)
+            .ok_or_else(|| self.expected(&expected()))
     }
 
     /// A word or a quoted string, in modified UTF-8.
@@ -142,7 +163,11 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn end_statement(&self) -> Result {
-        if self.at_statement_end() { Ok(()) } else { Err(self.expected("the end of the statement")) }
+        if self.at_statement_end() {
+            Ok(())
+        } else {
+            Err(self.expected("the end of the statement"))
+        }
     }
 
     pub fn skip_breaks(&mut self) {
@@ -152,14 +177,21 @@ impl<'a> Tokens<'a> {
     /// Takes a `{`, and gives its line for [`Self::continues`].
     pub fn open(&mut self) -> Result<usize> {
         let line = self.line();
-        if self.eat(&Token::Open) { Ok(line) } else { Err(self.expected("`{`")) }
+        if self.eat(&Token::Open) {
+            Ok(line)
+        } else {
+            Err(self.expected("`{`"))
+        }
     }
 
     /// Moves to the next statement of a block, or past its `}`.
     pub fn continues(&mut self, opened_on: usize) -> Result<bool> {
         self.skip_breaks();
         if *self.peek() == Token::End {
-            return Err(AssembleError { line: opened_on, message: "this `{` is never closed".into() });
+            return Err(AssembleError {
+                line: opened_on,
+                message: "this `{` is never closed".into(),
+            });
         }
         Ok(!self.eat(&Token::Close))
     }
@@ -168,8 +200,15 @@ impl<'a> Tokens<'a> {
     pub fn bytes(&mut self) -> Result<Vec<u8>> {
         let (mut bytes, opened_on) = (Vec::new(), self.open()?);
         while self.continues(opened_on)? {
-            let pairs = |word: &str| word.as_bytes().chunks(2).map(|pair| hex(pair, 2)).collect::<Option<Vec<_>>>();
-            let word = self.eat_with(pairs).ok_or_else(|| self.expected("pairs of hexadecimal digits"))?;
+            let pairs = |word: &str| {
+                word.as_bytes()
+                    .chunks(2)
+                    .map(|pair| hex(pair, 2))
+                    .collect::<Option<Vec<_>>>()
+            };
+            let word = self
+                .eat_with(pairs)
+                .ok_or_else(|| self.expected("pairs of hexadecimal digits"))?;
             bytes.extend(word.into_iter().map(|byte| byte as u8));
         }
         Ok(bytes)
@@ -189,20 +228,27 @@ impl<'a> Tokens<'a> {
 
 /// A decimal number, or a hexadecimal one after `0x`.
 pub fn integer<T: TryFrom<i64>>(word: &str) -> Option<T> {
-    let number = word.strip_prefix("0x").map_or_else(|| word.parse(), |digits| i64::from_str_radix(digits, 16));
+    let number = word
+        .strip_prefix("0x")
+        .map_or_else(|| word.parse(), |digits| i64::from_str_radix(digits, 16));
     number.ok()?.try_into().ok()
 }
 
 /// The value of the first `count` bytes as hexadecimal digits.
 fn hex(digits: &[u8], count: usize) -> Option<u16> {
-    digits.get(..count)?.iter().try_fold(0, |value, &digit| Some(value << 4 | char::from(digit).to_digit(16)? as u16))
+    digits.get(..count)?.iter().try_fold(0, |value, &digit| {
+        Some(value << 4 | char::from(digit).to_digit(16)? as u16)
+    })
 }
 
 /// Reads up to the closing quote, and gives what follows it too.
 fn unquote(mut rest: &str) -> std::result::Result<(Token<'_>, &str), &'static str> {
     let mut text = Vec::new();
     loop {
-        let (plain, special) = rest.split_at(rest.find(['"', '\\']).ok_or("this string is never closed")?);
+        let (plain, special) = rest.split_at(
+            rest.find(['"', '\\'])
+                .ok_or("this string is never closed")?,
+        );
         text.extend_from_slice(&mutf8::encode(plain));
         let (bytes, length) = match special.as_bytes() {
             [b'"', ..] => return Ok((Token::Quoted(text), &special[1..])),
@@ -210,10 +256,14 @@ fn unquote(mut rest: &str) -> std::result::Result<(Token<'_>, &str), &'static st
             [_, b'r', ..] => (vec![b'\r'], 2),
             [_, b't', ..] => (vec![b'\t'], 2),
             &[_, literal @ (b'"' | b'\\'), ..] => (vec![literal], 2),
-            [_, b'x', digits @ ..] => (vec![hex(digits, 2).ok_or("`\\x` takes two hexadecimal digits")? as u8], 4),
-            [_, b'u', digits @ ..] => {
-                (mutf8::encode_units([hex(digits, 4).ok_or("`\\u` takes four hexadecimal digits")?]), 6)
-            }
+            [_, b'x', digits @ ..] => (
+                vec![hex(digits, 2).ok_or("`\\x` takes two hexadecimal digits")? as u8],
+                4,
+            ),
+            [_, b'u', digits @ ..] => (
+                mutf8::encode_units([hex(digits, 4).ok_or("`\\u` takes four hexadecimal digits")?]),
+                6,
+            ),
             _ => return Err("the escapes are \\n, \\r, \\t, \\\", \\\\, \\xHH and \\uHHHH"),
         };
         text.extend(bytes);
@@ -223,8 +273,16 @@ fn unquote(mut rest: &str) -> std::result::Result<(Token<'_>, &str), &'static st
 
 /// `text` as one token: bare if it cannot be mistaken, else quoted.
 pub fn name(text: &[u8]) -> String {
-    let starts_well = matches!(text, [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'<' | b'(' | b'[', ..]);
-    let is_plain = text.iter().all(|&byte| byte.is_ascii_graphic() && !ends_word(byte.into()));
+    let starts_well = matches!(
+        text,
+        [
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'<' | b'(' | b'[',
+            ..,
+        ]
+    );
+    let is_plain = text
+        .iter()
+        .all(|&byte| byte.is_ascii_graphic() && !ends_word(byte.into()));
     match str::from_utf8(text) {
         Ok(word) if starts_well && is_plain && !words::is_reserved(word) => word.to_owned(),
         _ => quote(text),
@@ -233,8 +291,11 @@ pub fn name(text: &[u8]) -> String {
 
 pub fn quote(text: &[u8]) -> String {
     let is_well_formed = mutf8::encode_units(mutf8::units(text)) == text;
-    let units: Vec<u16> =
-        if is_well_formed { mutf8::units(text).collect() } else { text.iter().map(|&byte| byte.into()).collect() };
+    let units: Vec<u16> = if is_well_formed {
+        mutf8::units(text).collect()
+    } else {
+        text.iter().map(|&byte| byte.into()).collect()
+    };
     let mut quoted = String::from('"');
     for unit in units {
         // Writing to a `String` cannot fail.

@@ -8,11 +8,17 @@ use crate::classfile::{Access, Pool, descriptor, op, tag};
 pub type Words<T> = &'static [(&'static str, T)];
 
 pub fn word_for<T: PartialEq>(words: Words<T>, value: T) -> Option<&'static str> {
-    words.iter().find(|(_, other)| *other == value).map(|&(word, _)| word)
+    words
+        .iter()
+        .find(|(_, other)| *other == value)
+        .map(|&(word, _)| word)
 }
 
 pub fn meaning<T: Copy>(words: Words<T>, word: &str) -> Option<T> {
-    words.iter().find(|&&(other, _)| other == word).map(|&(_, value)| value)
+    words
+        .iter()
+        .find(|&&(other, _)| other == word)
+        .map(|&(_, value)| value)
 }
 
 pub const DEFAULT_SUPERCLASS: &[u8] = b"java/lang/Object";
@@ -65,8 +71,16 @@ pub const ELEMENTS: Words<u8> = &[
     ("array", b'['),
 ];
 
-pub const ARRAY_TYPES: Words<u8> =
-    &[("boolean", 4), ("char", 5), ("float", 6), ("double", 7), ("byte", 8), ("short", 9), ("int", 10), ("long", 11)];
+pub const ARRAY_TYPES: Words<u8> = &[
+    ("boolean", 4),
+    ("char", 5),
+    ("float", 6),
+    ("double", 7),
+    ("byte", 8),
+    ("short", 9),
+    ("int", 10),
+    ("long", 11),
+];
 
 pub const FRAME_TYPES: Words<Type> = &[
     ("top", Type::Top),
@@ -130,7 +144,12 @@ pub fn flags(of: FlagsOf) -> Words<u16> {
         ],
         FlagsOf::Parameter => &[FINAL, SYNTHETIC, MANDATED],
         FlagsOf::Module => &[("open", 0x0020), SYNTHETIC, MANDATED],
-        FlagsOf::Requires => &[("transitive", 0x0020), ("static", 0x0040), SYNTHETIC, MANDATED],
+        FlagsOf::Requires => &[
+            ("transitive", 0x0020),
+            ("static", 0x0040),
+            SYNTHETIC,
+            MANDATED,
+        ],
     }
 }
 
@@ -139,7 +158,9 @@ pub fn is_reserved(word: &str) -> bool {
     use FlagsOf::*;
     matches!(word, "none" | "any" | "stack" | "uninitialized")
         || meaning(FRAME_TYPES, word).is_some()
-        || [Class, Field, Method, Module, Requires].into_iter().any(|of| meaning(flags(of), word).is_some())
+        || [Class, Field, Method, Module, Requires]
+            .into_iter()
+            .any(|of| meaning(flags(of), word).is_some())
 }
 
 /// The kind of constant that an instruction's operand is, unless it says otherwise.
@@ -167,7 +188,10 @@ pub fn reference_tag(handle_kind: u8) -> u8 {
 pub fn call_tail(opcode: u8, pool: Pool<'_>, index: u16) -> [u8; 2] {
     let method = pool.member(index).filter(|_| opcode == op::INVOKEINTERFACE);
     let slots = |method: crate::classfile::MemberRef<'_>| {
-        descriptor::parameters(method.descriptor).map(descriptor::slots).sum::<usize>() + 1
+        descriptor::parameters(method.descriptor)
+            .map(descriptor::slots)
+            .sum::<usize>()
+            + 1
     };
     [method.map_or(0, slots) as u8, 0]
 }

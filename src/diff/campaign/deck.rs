@@ -32,7 +32,12 @@ const OFFERS: usize = 3;
 const ATTEMPTS: usize = 8;
 
 /// The number of the first case of each stage, and the size of the pilot that steers it.
-const STAGES: [(u64, u64); 4] = [(0, 0), (1 << 13, 1 << 11), (1 << 16, 1 << 13), (1 << 18, 1 << 15)];
+const STAGES: [(u64, u64); 4] = [
+    (0, 0),
+    (1 << 13, 1 << 11),
+    (1 << 16, 1 << 13),
+    (1 << 18, 1 << 15),
+];
 
 /// What a campaign's cases are made from.
 pub struct Mix {
@@ -68,15 +73,29 @@ pub struct Card {
 impl Deck {
     /// Fails if `mix` leaves nothing to deal.
     pub fn new(seed: u64, dialect: Dialect, mix: Mix, scout: Own) -> Result<Self, CampaignError> {
-        let Mix { families, mutator, seeds, only_seeds } = mix;
-        let all = families.iter().flat_map(|&family| family.mutators().into_iter().map(move |one| (family, one)));
+        let Mix {
+            families,
+            mutator,
+            seeds,
+            only_seeds,
+        } = mix;
+        let all = families
+            .iter()
+            .flat_map(|&family| family.mutators().into_iter().map(move |one| (family, one)));
         let (mutators, others): (Vec<_>, Vec<_>) =
             all.partition(|(_, one)| mutator.as_ref().is_none_or(|part| one.name.contains(part)));
         if mutators.is_empty() && !others.is_empty() {
-            return Err(CampaignError::NoMutator(others.iter().map(|(_, other)| other.name).collect()));
+            return Err(CampaignError::NoMutator(
+                others.iter().map(|(_, other)| other.name).collect(),
+            ));
         }
-        let mut generators = if only_seeds && seeds.is_some() { Vec::new() } else { families };
-        let has_programs = generators.contains(&Family::Program) && dialect.can_be_run() && mutator.is_none();
+        let mut generators = if only_seeds && seeds.is_some() {
+            Vec::new()
+        } else {
+            families
+        };
+        let has_programs =
+            generators.contains(&Family::Program) && dialect.can_be_run() && mutator.is_none();
         generators.retain(|&family| family != Family::Program);
         let program_share = match (has_programs, mutators.is_empty()) {
             (true, true) => 1.0,
@@ -84,7 +103,16 @@ impl Deck {
             (false, false) => 0.0,
             (false, true) => return Err(CampaignError::NoPrograms),
         };
-        Ok(Self { seed, dialect, generators, program_share, mutators, seeds, scout, weights: Default::default() })
+        Ok(Self {
+            seed,
+            dialect,
+            generators,
+            program_share,
+            mutators,
+            seeds,
+            scout,
+            weights: Default::default(),
+        })
     }
 
     pub fn seed(&self) -> u64 {
@@ -100,8 +128,14 @@ impl Deck {
     /// For example `code + swap-operands`.
     pub fn origin(&self, card: &Card) -> String {
         let base = card.base.map_or("real", Into::into);
-        let mutators = card.mutators.iter().map(|&mutator| self.mutators[mutator].1.name);
-        std::iter::once(base).chain(mutators).collect::<Vec<_>>().join(" + ")
+        let mutators = card
+            .mutators
+            .iter()
+            .map(|&mutator| self.mutators[mutator].1.name);
+        std::iter::once(base)
+            .chain(mutators)
+            .collect::<Vec<_>>()
+            .join(" + ")
     }
 
     /// Each stage is steered by what our loader makes of a sample of the stage before. No JVM has a say, so all shards
@@ -111,9 +145,16 @@ impl Deck {
             let mut pilot = Pilot::new(self.mutators.len());
             if let Some(before) = stage.checked_sub(1) {
                 let numbers = (STAGES[before].0..).take(STAGES[stage].1 as usize);
-                for card in numbers.filter_map(|number| self.draw(number, self.weights(before)).ok()) {
+                for card in
+                    numbers.filter_map(|number| self.draw(number, self.weights(before)).ok())
+                {
                     if let [mutator] = card.mutators[..] {
-                        let thrown = self.scout.transcribe(&card.case).steps.into_iter().flat_map(|step| step.thrown);
+                        let thrown = self
+                            .scout
+                            .transcribe(&card.case)
+                            .steps
+                            .into_iter()
+                            .flat_map(|step| step.thrown);
                         pilot.note(mutator, thrown.filter_map(|thrown| thrown.rule).next());
                     }
                 }
@@ -123,13 +164,16 @@ impl Deck {
     }
 
     fn draw(&self, number: u64, weights: &Weights) -> Result<Card, Loss> {
-        let rng = &mut Rng::with_seed(Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ number).u64(..));
+        let rng =
+            &mut Rng::with_seed(Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ number).u64(..));
         panics::catch(|| {
             if rng.f32() < self.program_share {
                 return self.base(rng, Some(Family::Program));
             }
             let is_mutant = self.generators.is_empty() || rng.f32() >= UNCHANGED;
-            let mutant = (0..ATTEMPTS).take_while(|_| is_mutant).find_map(|_| self.mutant(rng, weights));
+            let mutant = (0..ATTEMPTS)
+                .take_while(|_| is_mutant)
+                .find_map(|_| self.mutant(rng, weights));
             mutant.unwrap_or_else(|| {
                 let family = rng.choice(&self.generators).copied();
                 self.base(rng, family)
@@ -140,7 +184,8 @@ impl Deck {
     fn mutant(&self, rng: &mut Rng, weights: &Weights) -> Option<Card> {
         let first = weights.choose(rng)?;
         let mut card = (0..OFFERS).find_map(|_| {
-            let family = if self.generators.is_empty() || (self.seeds.is_some() && rng.f32() < REAL) {
+            let family = if self.generators.is_empty() || (self.seeds.is_some() && rng.f32() < REAL)
+            {
                 None
             } else if rng.f32() < OWN_FAMILY {
                 Some(self.mutators[first].0)
@@ -159,16 +204,26 @@ impl Deck {
 
     fn base(&self, rng: &mut Rng, family: Option<Family>) -> Card {
         let case = match (family, &self.seeds) {
-            (Some(family), _) => with_entropy(rng, |u| family.generate(u, self.dialect)).unwrap_or_default(),
+            (Some(family), _) => {
+                with_entropy(rng, |u| family.generate(u, self.dialect)).unwrap_or_default()
+            }
             (None, Some(seeds)) => seeds.choose(rng),
             (None, None) => Case::default(),
         };
-        Card { case, base: family, mutators: Vec::new() }
+        Card {
+            case,
+            base: family,
+            mutators: Vec::new(),
+        }
     }
 
     fn mutate(&self, rng: &mut Rng, card: &mut Card, mutator: usize) -> bool {
-        let mutant = with_entropy(rng, |u| self.mutators[mutator].1.apply(u, &card.case, self.dialect));
-        let Some(mutant) = mutant.filter(|mutant| *mutant != card.case) else { return false };
+        let mutant = with_entropy(rng, |u| {
+            self.mutators[mutator].1.apply(u, &card.case, self.dialect)
+        });
+        let Some(mutant) = mutant.filter(|mutant| *mutant != card.case) else {
+            return false;
+        };
         card.case = mutant;
         card.mutators.push(mutator);
         true

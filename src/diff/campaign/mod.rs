@@ -67,9 +67,15 @@ type Played = (u64, Result<(Card, Comparison), Loss>);
 impl Campaign<'_> {
     pub fn run(&self, mut observe: impl FnMut(Event<'_>)) -> Result<Summary, CampaignError> {
         let start = Instant::now();
-        let mut summary = Summary::new(self.deck.seed(), self.pair.names(), self.shard, self.counts_rules);
+        let mut summary = Summary::new(
+            self.deck.seed(),
+            self.pair.names(),
+            self.shard,
+            self.counts_rules,
+        );
         let mut triage = Triage::new(self);
-        let is_over = || self.is_interrupted() || self.time.is_some_and(|time| start.elapsed() >= time);
+        let is_over =
+            || self.is_interrupted() || self.time.is_some_and(|time| start.elapsed() >= time);
         lanes::run(
             (0..self.jobs).map(|_| self.pair.fresh()).collect(),
             |pair, batch| {
@@ -80,7 +86,9 @@ impl Campaign<'_> {
                 for (number, played) in batch {
                     let known = summary.findings.len();
                     record(&mut summary, &mut triage, number, played)?;
-                    summary.findings[known..].iter().for_each(|finding| observe(Event::Found(finding)));
+                    summary.findings[known..]
+                        .iter()
+                        .for_each(|finding| observe(Event::Found(finding)));
                 }
                 summary.seconds = start.elapsed().as_secs_f64();
                 observe(Event::Progress(&summary));
@@ -97,15 +105,30 @@ impl Campaign<'_> {
     }
 
     fn numbers(&self, batch: u64) -> Vec<u64> {
-        let numbers = (batch * BATCH..(batch + 1) * BATCH).map(|position| self.shard.case(position));
-        numbers.take_while(|&number| number < self.cases.unwrap_or(u64::MAX)).collect()
+        let numbers =
+            (batch * BATCH..(batch + 1) * BATCH).map(|position| self.shard.case(position));
+        numbers
+            .take_while(|&number| number < self.cases.unwrap_or(u64::MAX))
+            .collect()
     }
 
     fn play(&self, pair: &mut Pair, numbers: &[u64]) -> Result<Vec<Played>, CampaignError> {
-        let cards: Vec<_> = numbers.iter().map(|&number| self.deck.deal(number)).collect();
-        let cases: Vec<_> =
-            cards.iter().map(|card| card.as_ref().map(|card| card.case.clone()).unwrap_or_default()).collect();
-        let played = cards.into_iter().zip(pair.compare(&cases)?).map(|(card, comparison)| Ok((card?, comparison)));
+        let cards: Vec<_> = numbers
+            .iter()
+            .map(|&number| self.deck.deal(number))
+            .collect();
+        let cases: Vec<_> = cards
+            .iter()
+            .map(|card| {
+                card.as_ref()
+                    .map(|card| card.case.clone())
+                    .unwrap_or_default()
+            })
+            .collect();
+        let played = cards
+            .into_iter()
+            .zip(pair.compare(&cases)?)
+            .map(|(card, comparison)| Ok((card?, comparison)));
         Ok(numbers.iter().copied().zip(played).collect())
     }
 }
@@ -120,9 +143,16 @@ fn record(
     let verdict = match played {
         Ok((_, comparison)) if comparison.verdict() == Verdict::Agree => {
             for rule in comparison.confirmed_rules() {
-                summary.rules.get_mut(rule).into_iter().for_each(|hits| *hits += 1);
+                summary
+                    .rules
+                    .get_mut(rule)
+                    .into_iter()
+                    .for_each(|hits| *hits += 1);
             }
-            summary.tally.count(Verdict::Agree, comparison.steps.iter().all(StepComparison::is_accepted));
+            summary.tally.count(
+                Verdict::Agree,
+                comparison.steps.iter().all(StepComparison::is_accepted),
+            );
             return Ok(());
         }
         Ok((card, comparison)) => triage.file(&mut summary.findings, number, &card, &comparison)?,

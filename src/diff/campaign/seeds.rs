@@ -32,23 +32,42 @@ impl Seeds {
     /// The listed classes of `class_path`, if there are any.
     pub fn new(class_path: ClassPath, own: Own) -> Option<Self> {
         let class_path = Arc::new(class_path);
-        let names: Vec<_> = class_path.classes().map(|class| Name::from(class.name)).collect();
-        (!names.is_empty()).then(|| Self { scout: own.with_library(class_path.clone()), class_path, names })
+        let names: Vec<_> = class_path
+            .classes()
+            .map(|class| Name::from(class.name))
+            .collect();
+        (!names.is_empty()).then(|| Self {
+            scout: own.with_library(class_path.clone()),
+            class_path,
+            names,
+        })
     }
 
     /// A case that links one class, and holds all that it takes.
     pub(super) fn choose(&self, rng: &mut Rng) -> Case {
-        let limit = if rng.f32() < ANY_SIZE { usize::MAX } else { USUAL_SIZE };
+        let limit = if rng.f32() < ANY_SIZE {
+            usize::MAX
+        } else {
+            USUAL_SIZE
+        };
         let mut must_be_old = rng.f32() < OLD;
         let mut case = Case::default();
         for _ in 0..TRIES {
             let suits = |class: &Class| {
-                let is_old = class.bytes.get(7).is_some_and(|&major| major <= LAST_OLD_VERSION);
+                let is_old = class
+                    .bytes
+                    .get(7)
+                    .is_some_and(|&major| major <= LAST_OLD_VERSION);
                 class.bytes.len() <= limit && (is_old || !must_be_old)
             };
-            let picks = (0..TRIES).filter_map(|_| self.read(&self.names[rng.usize(..self.names.len())]));
-            let mut picks = picks.enumerate().filter(|(tried, class)| suits(class) || tried + 1 == TRIES);
-            let Some((_, subject)) = picks.next() else { continue };
+            let picks =
+                (0..TRIES).filter_map(|_| self.read(&self.names[rng.usize(..self.names.len())]));
+            let mut picks = picks
+                .enumerate()
+                .filter(|(tried, class)| suits(class) || tried + 1 == TRIES);
+            let Some((_, subject)) = picks.next() else {
+                continue;
+            };
             must_be_old &= suits(&subject);
             case = self.with_needs(subject);
             if case.classes().map(|class| class.bytes.len()).sum::<usize>() <= limit {
@@ -59,14 +78,23 @@ impl Seeds {
     }
 
     fn with_needs(&self, subject: Class) -> Case {
-        let steps = self.scout.transcribe(&Case::linking(subject.clone(), [])).steps;
-        let mut needs: BTreeSet<_> =
-            steps.into_iter().flat_map(|step| step.requests).map(|asked| asked.class).collect();
+        let steps = self
+            .scout
+            .transcribe(&Case::linking(subject.clone(), []))
+            .steps;
+        let mut needs: BTreeSet<_> = steps
+            .into_iter()
+            .flat_map(|step| step.requests)
+            .map(|asked| asked.class)
+            .collect();
         needs.remove(&subject.name);
         Case::linking(subject, needs.iter().filter_map(|name| self.read(name)))
     }
 
     fn read(&self, name: &Name) -> Option<Class> {
-        Some(Class::new(name.clone(), self.class_path.find(name)?.1.ok()?))
+        Some(Class::new(
+            name.clone(),
+            self.class_path.find(name)?.1.ok()?,
+        ))
     }
 }

@@ -19,22 +19,36 @@ pub struct Weights(Vec<f64>);
 
 impl Pilot {
     pub fn new(mutators: usize) -> Self {
-        Self { tries: vec![0; mutators], hits: BTreeMap::new() }
+        Self {
+            tries: vec![0; mutators],
+            hits: BTreeMap::new(),
+        }
     }
 
     pub fn note(&mut self, mutator: usize, rule: Option<&'static str>) {
         self.tries[mutator] += 1;
         if let Some(rule) = rule {
-            *self.hits.entry(rule).or_default().entry(mutator).or_default() += 1;
+            *self
+                .hits
+                .entry(rule)
+                .or_default()
+                .entry(mutator)
+                .or_default() += 1;
         }
     }
 
     /// Each rule is worth the same, shared among the mutators by how often a try of theirs reaches it. A mutator that
     /// seldom found a place to apply is offered more.
     pub fn weights(&self) -> Weights {
-        let mut weights: Vec<_> = self.tries.iter().map(|&tries| FLOOR + 1.0 / f64::from(1 + tries)).collect();
+        let mut weights: Vec<_> = self
+            .tries
+            .iter()
+            .map(|&tries| FLOOR + 1.0 / f64::from(1 + tries))
+            .collect();
         for hits in self.hits.values() {
-            let rate = |(&mutator, &count): (&usize, &u32)| f64::from(count) / f64::from(self.tries[mutator]);
+            let rate = |(&mutator, &count): (&usize, &u32)| {
+                f64::from(count) / f64::from(self.tries[mutator])
+            };
             let total: f64 = hits.iter().map(rate).sum();
             for hit in hits {
                 weights[*hit.0] += rate(hit) / total;
@@ -71,6 +85,11 @@ mod tests {
         for _ in 0..10_000 {
             chosen[weights.choose(&mut rng).unwrap()] += 1;
         }
-        assert!(chosen[..4].iter().all(|&count| count > 1000 && 2 * count < chosen[4]), "{chosen:?}");
+        assert!(
+            chosen[..4]
+                .iter()
+                .all(|&count| count > 1000 && 2 * count < chosen[4]),
+            "{chosen:?}"
+        );
     }
 }

@@ -21,16 +21,27 @@ pub struct Store {
 impl Store {
     /// Fails now, rather than at the first finding, if nothing can be saved in `folder`. It is made when needed.
     pub fn new(folder: &Path, command: Vec<String>) -> Result<Self, CampaignError> {
-        let store = Self { folder: folder.to_owned(), command };
+        let store = Self {
+            folder: folder.to_owned(),
+            command,
+        };
         let probe = path::absolute(folder).and_then(|folder| {
-            tempfile::tempfile_in(folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder))
+            tempfile::tempfile_in(
+                folder
+                    .ancestors()
+                    .find(|folder| folder.exists())
+                    .unwrap_or(&folder),
+            )
         });
         probe.map_err(|source| store.failure(source))?;
         Ok(store)
     }
 
     fn failure(&self, source: io::Error) -> CampaignError {
-        CampaignError::Save { folder: self.folder.clone(), source }
+        CampaignError::Save {
+            folder: self.folder.clone(),
+            source,
+        }
     }
 
     /// Saves `case` as the example of `finding`, and notes there where it is. Returns whether its folder is new.
@@ -43,10 +54,23 @@ impl Store {
         let text = case.to_text();
         // The digest keeps the cases of other campaigns and shards from being overwritten.
         let digest = crc32fast::hash([&*engines.concat(), &text].concat().as_bytes());
-        let parent = if finding.is_discrepancy() { self.folder.clone() } else { self.folder.join("incomparable") };
-        let folder = parent.join(format!("{}-{digest:08x}", slug(&finding.cause).to_lowercase()));
-        let case_file = path::absolute(folder.join(CASE_FILE)).map_err(|source| self.failure(source))?;
-        let words = self.command.iter().cloned().chain([case_file.to_string_lossy().into_owned()]).collect::<Vec<_>>();
+        let parent = if finding.is_discrepancy() {
+            self.folder.clone()
+        } else {
+            self.folder.join("incomparable")
+        };
+        let folder = parent.join(format!(
+            "{}-{digest:08x}",
+            slug(&finding.cause).to_lowercase()
+        ));
+        let case_file =
+            path::absolute(folder.join(CASE_FILE)).map_err(|source| self.failure(source))?;
+        let words = self
+            .command
+            .iter()
+            .cloned()
+            .chain([case_file.to_string_lossy().into_owned()])
+            .collect::<Vec<_>>();
         finding.replay = shlex::try_join(words.iter().map(String::as_str)).ok();
         finding.folder = Some(folder.clone());
         let write = || {
@@ -54,10 +78,12 @@ impl Store {
             let draft = Builder::new().prefix(".draft-").tempdir_in(&parent)?;
             fs::write(draft.path().join(CASE_FILE), text)?;
             write_evidence(draft.path(), finding, case, engines)?;
-            fs::rename(draft.path(), &folder).map(|()| true).or_else(|error| match folder.is_dir() {
-                true => Ok(false),
-                false => Err(error),
-            })
+            fs::rename(draft.path(), &folder)
+                .map(|()| true)
+                .or_else(|error| match folder.is_dir() {
+                    true => Ok(false),
+                    false => Err(error),
+                })
         };
         write().map_err(|source| self.failure(source))
     }
@@ -65,7 +91,8 @@ impl Store {
     /// Takes back a folder that [`Store::save`] made.
     pub(super) fn discard(&self, folder: &Path) -> Result<(), CampaignError> {
         let bin = Builder::new().prefix(".draft-").tempdir_in(&self.folder);
-        bin.and_then(|bin| fs::rename(folder, bin.path())).map_err(|source| self.failure(source))
+        bin.and_then(|bin| fs::rename(folder, bin.path()))
+            .map_err(|source| self.failure(source))
     }
 
     pub fn save_summary(&self, summary: &Summary) -> Result<(), CampaignError> {
@@ -80,14 +107,31 @@ impl Store {
     }
 }
 
-fn write_evidence(folder: &Path, finding: &Finding, case: &Case, engines: &[String; 2]) -> io::Result<()> {
+fn write_evidence(
+    folder: &Path,
+    finding: &Finding,
+    case: &Case,
+    engines: &[String; 2],
+) -> io::Result<()> {
     let outcomes = json!({"version": 1, "engines": engines, "cause": finding.cause, "case": finding.first_case,
         "origin": finding.origin, "mismatch": finding.example});
-    writeln!(fs::File::create(folder.join("outcomes.json"))?, "{outcomes:#}")?;
-    writeln!(fs::File::create(folder.join("replay.sh"))?, "{}", finding.replay.as_deref().unwrap_or_default())?;
+    writeln!(
+        fs::File::create(folder.join("outcomes.json"))?,
+        "{outcomes:#}"
+    )?;
+    writeln!(
+        fs::File::create(folder.join("replay.sh"))?,
+        "{}",
+        finding.replay.as_deref().unwrap_or_default()
+    )?;
     for loader in &case.loaders {
         for (index, class) in loader.classes.iter().enumerate() {
-            let path = class_file(&folder.join("classes"), &loader.name, &class.name.to_string(), index);
+            let path = class_file(
+                &folder.join("classes"),
+                &loader.name,
+                &class.name.to_string(),
+                index,
+            );
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
             fs::write(path, &class.bytes)?;
         }
@@ -99,14 +143,23 @@ fn write_evidence(folder: &Path, finding: &Finding, case: &Case, engines: &[Stri
 fn class_file(folder: &Path, loader: &str, name: &str, index: usize) -> PathBuf {
     let root = folder.join(slug(loader));
     let is_plain = |part: &str| !part.is_empty() && slug(part) == part;
-    let plain = (name.len() < 200 && name.split('/').all(is_plain)).then(|| root.join(format!("{name}.class")));
-    plain.filter(|path| !path.exists()).unwrap_or_else(|| root.join(format!("{}.{index}.class", slug(name))))
+    let plain = (name.len() < 200 && name.split('/').all(is_plain))
+        .then(|| root.join(format!("{name}.class")));
+    plain
+        .filter(|path| !path.exists())
+        .unwrap_or_else(|| root.join(format!("{}.{index}.class", slug(name))))
 }
 
 /// A short file name that is safe everywhere.
 fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '$'));
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").chars().take(72).collect()
+    words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("-")
+        .chars()
+        .take(72)
+        .collect()
 }
 
 #[cfg(test)]
@@ -115,7 +168,11 @@ mod tests {
 
     #[test]
     fn no_name_steers_its_file_out_of_the_folder() {
-        let place = |loader, name| class_file(Path::new("finding"), loader, name, 3).display().to_string();
+        let place = |loader, name| {
+            class_file(Path::new("finding"), loader, name, 3)
+                .display()
+                .to_string()
+        };
         assert_eq!(place("app", "p/A$1"), "finding/app/p/A$1.class");
         assert_eq!(place("../app", "../../p/A"), "finding/app/p-A.3.class");
         assert_eq!(place("/", "/etc/A"), "finding/etc-A.3.class");

@@ -27,7 +27,9 @@ impl Shard {
 
     /// The number in the campaign of this shard's `position`th case.
     pub(super) fn case(self, position: u64) -> u64 {
-        position.saturating_mul(self.count).saturating_add(self.index - 1)
+        position
+            .saturating_mul(self.count)
+            .saturating_add(self.index - 1)
     }
 }
 
@@ -36,9 +38,14 @@ impl FromStr for Shard {
 
     /// Shard 0 is the last one, so that schedulers may count from 0 or from 1.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
         match numbers {
-            Some((0, count @ 1..)) => Ok(Self { index: count, count }),
+            Some((0, count @ 1..)) => Ok(Self {
+                index: count,
+                count,
+            }),
             Some((index @ 1.., count)) if index <= count => Ok(Self { index, count }),
             _ => Err("expected I/N, such as 2/8, where I is at most N"),
         }
@@ -104,34 +111,52 @@ impl Summary {
             seconds: 0.0,
             interrupted: false,
             tally: Tally::default(),
-            rules: rules.into_iter().filter(|_| counts_rules).map(|rule| (rule.to_owned(), 0)).collect(),
+            rules: rules
+                .into_iter()
+                .filter(|_| counts_rules)
+                .map(|rule| (rule.to_owned(), 0))
+                .collect(),
             findings: Vec::new(),
         }
     }
 
     pub fn unreached_rules(&self) -> impl Iterator<Item = &str> {
-        self.rules.iter().filter(|&(_, &hits)| hits == 0).map(|(rule, _)| rule.as_str())
+        self.rules
+            .iter()
+            .filter(|&(_, &hits)| hits == 0)
+            .map(|(rule, _)| rule.as_str())
     }
 
     pub(super) fn sort_findings(&mut self) {
-        self.findings.sort_by_key(|finding| (finding.example.verdict, finding.first_case));
+        self.findings
+            .sort_by_key(|finding| (finding.example.verdict, finding.first_case));
     }
 
     /// The name under which a shard saves its summary.
     pub(super) fn file_name(&self) -> String {
-        let shards: Vec<_> = self.shards.iter().map(|shard| format!("-{}-of-{}", shard.index, shard.count)).collect();
+        let shards: Vec<_> = self
+            .shards
+            .iter()
+            .map(|shard| format!("-{}-of-{}", shard.index, shard.count))
+            .collect();
         format!("summary-{}{}.json", self.seed, shards.concat())
     }
 
     /// Merges the summaries in these files, and those that shards have saved in these folders.
     pub fn merge_all(paths: &[PathBuf]) -> Result<Self, CampaignError> {
         let mut merged: Option<Self> = None;
-        for entry in paths.iter().flat_map(|path| WalkDir::new(path).max_depth(2).sort_by_file_name()) {
+        for entry in paths
+            .iter()
+            .flat_map(|path| WalkDir::new(path).max_depth(2).sort_by_file_name())
+        {
             let entry = entry.map_err(|error| CampaignError::Merge(error.to_string()))?;
             let name = entry.file_name().to_string_lossy();
-            let is_summary = entry.depth() == 0 || (name.starts_with("summary-") && name.ends_with(".json"));
+            let is_summary =
+                entry.depth() == 0 || (name.starts_with("summary-") && name.ends_with(".json"));
             if is_summary && !entry.path().is_dir() {
-                let refuse = |problem| CampaignError::Merge(format!("{}: {problem}", entry.path().display()));
+                let refuse = |problem| {
+                    CampaignError::Merge(format!("{}: {problem}", entry.path().display()))
+                };
                 let summary = Self::read(entry.path()).map_err(refuse)?;
                 match &mut merged {
                     Some(merged) => merged.merge(summary).map_err(refuse)?,
@@ -149,17 +174,30 @@ impl Summary {
         }
         let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
         let text = text.trim_start_matches('\u{FEFF}');
-        match serde_json::from_str::<Header>(text).map_err(|error| error.to_string())?.version {
+        match serde_json::from_str::<Header>(text)
+            .map_err(|error| error.to_string())?
+            .version
+        {
             VERSION => serde_json::from_str(text).map_err(|error| error.to_string()),
-            other => Err(format!("it has version {other}, and this classproof reads version {VERSION}")),
+            other => Err(format!(
+                "it has version {other}, and this classproof reads version {VERSION}"
+            )),
         }
     }
 
     fn merge(&mut self, other: Self) -> Result<(), String> {
         if (self.seed, &self.engines) != (other.seed, &other.engines) {
-            return Err(format!("it is from another campaign (seed {}, {})", other.seed, other.engines.join(" and ")));
+            return Err(format!(
+                "it is from another campaign (seed {}, {})",
+                other.seed,
+                other.engines.join(" and ")
+            ));
         }
-        let overlaps = |shard: &&Shard| self.shards.iter().any(|own| own == *shard || own.count != shard.count);
+        let overlaps = |shard: &&Shard| {
+            self.shards
+                .iter()
+                .any(|own| own == *shard || own.count != shard.count)
+        };
         if let Some(shard) = other.shards.iter().find(overlaps) {
             return Err(format!("its shard {shard} overlaps another"));
         }
@@ -173,11 +211,17 @@ impl Summary {
             *self.rules.entry(rule).or_default() += hits;
         }
         for finding in other.findings {
-            let same =
-                |own: &&mut Finding| (own.example.verdict, &own.cause) == (finding.example.verdict, &finding.cause);
+            let same = |own: &&mut Finding| {
+                (own.example.verdict, &own.cause) == (finding.example.verdict, &finding.cause)
+            };
             match self.findings.iter_mut().find(same) {
                 Some(own) if own.first_case < finding.first_case => own.cases += finding.cases,
-                Some(own) => *own = Finding { cases: own.cases + finding.cases, ..finding },
+                Some(own) => {
+                    *own = Finding {
+                        cases: own.cases + finding.cases,
+                        ..finding
+                    }
+                }
                 None => self.findings.push(finding),
             }
         }

@@ -24,17 +24,33 @@ fn diagnose(case: &Case, comparison: &Comparison) -> Option<(Cause, Mismatch)> {
 /// Counts one more case for the finding of `cause`, if there is one.
 fn count(findings: &mut [Finding], cause: &Cause) -> bool {
     let title = cause.title();
-    let known = findings.iter_mut().find(|finding| finding.example.verdict == cause.verdict && finding.cause == title);
+    let known = findings
+        .iter_mut()
+        .find(|finding| finding.example.verdict == cause.verdict && finding.cause == title);
     known.map(|finding| finding.cases += 1).is_some()
 }
 
 fn new_finding(cause: &Cause, first_case: u64, origin: String, example: Mismatch) -> Finding {
-    Finding { cause: cause.title(), cases: 1, first_case, origin, example, folder: None, replay: None }
+    Finding {
+        cause: cause.title(),
+        cases: 1,
+        first_case,
+        origin,
+        example,
+        folder: None,
+        replay: None,
+    }
 }
 
 /// A generator's panic is as much our fault as the loader's.
 pub fn file_panic(findings: &mut Vec<Finding>, number: u64, panic: Loss) -> Verdict {
-    let step = StepComparison::new(Conduct { loss: Some(panic), ..Conduct::default() }, Conduct::default());
+    let step = StepComparison::new(
+        Conduct {
+            loss: Some(panic),
+            ..Conduct::default()
+        },
+        Conduct::default(),
+    );
     let cause = Cause::of(&Case::default(), &step);
     if !count(findings, &cause) {
         let example = Mismatch {
@@ -46,14 +62,22 @@ pub fn file_panic(findings: &mut Vec<Finding>, number: u64, panic: Loss) -> Verd
             subject: Outcome::of(&step.subject, &[]),
             reference: Outcome::default(),
         };
-        findings.push(new_finding(&cause, number, "a generator or a mutator".to_owned(), example));
+        findings.push(new_finding(
+            &cause,
+            number,
+            "a generator or a mutator".to_owned(),
+            example,
+        ));
     }
     step.verdict
 }
 
 impl<'a> Triage<'a> {
     pub fn new(campaign: &'a Campaign<'a>) -> Self {
-        Self { campaign, bench: campaign.pair.fresh() }
+        Self {
+            campaign,
+            bench: campaign.pair.fresh(),
+        }
     }
 
     /// Files a case under its cause, and gives the verdict that stands.
@@ -64,7 +88,9 @@ impl<'a> Triage<'a> {
         card: &Card,
         comparison: &Comparison,
     ) -> Result<Verdict, CampaignError> {
-        let Some((mut cause, mut example)) = diagnose(&card.case, comparison) else { return Ok(Verdict::Agree) };
+        let Some((mut cause, mut example)) = diagnose(&card.case, comparison) else {
+            return Ok(Verdict::Agree);
+        };
         if count(findings, &cause) {
             return Ok(cause.verdict);
         }
@@ -81,7 +107,10 @@ impl<'a> Triage<'a> {
         }
         let mut finding = new_finding(&cause, number, self.campaign.deck.origin(card), example);
         // Saved before shrinking, which takes a while, so that not even SIGKILL loses it.
-        let is_new = self.campaign.store.save(&mut finding, &card.case, &self.bench.names())?;
+        let is_new = self
+            .campaign
+            .store
+            .save(&mut finding, &card.case, &self.bench.names())?;
         if finding.is_discrepancy() {
             self.improve(&mut finding, &card.case, &cause, is_new)?;
         }
@@ -90,7 +119,10 @@ impl<'a> Triage<'a> {
     }
 
     fn in_fresh_jvm(&self, case: &Case) -> Result<Option<(Cause, Mismatch)>, CampaignError> {
-        Ok(diagnose(case, &self.campaign.pair.fresh().compare_one(case)?))
+        Ok(diagnose(
+            case,
+            &self.campaign.pair.fresh().compare_one(case)?,
+        ))
     }
 
     /// Replaces the saved case by a smaller one with the same cause.
@@ -106,17 +138,23 @@ impl<'a> Triage<'a> {
             case.clone(),
             |candidate| {
                 let comparison = self.bench.compare_one(candidate)?;
-                Ok::<_, CampaignError>(diagnose(candidate, &comparison).is_some_and(|(found, _)| found == *cause))
+                Ok::<_, CampaignError>(
+                    diagnose(candidate, &comparison).is_some_and(|(found, _)| found == *cause),
+                )
             },
             || self.campaign.is_interrupted(),
         )?;
         if shrunk != *case
-            && let Some((_, example)) = self.in_fresh_jvm(&shrunk)?.filter(|(found, _)| found == cause)
+            && let Some((_, example)) = self
+                .in_fresh_jvm(&shrunk)?
+                .filter(|(found, _)| found == cause)
         {
             let large = finding.folder.take();
             finding.example = example;
             store.save(finding, &shrunk, &self.bench.names())?;
-            large.filter(|_| is_ours).map_or(Ok(()), |folder| store.discard(&folder))?;
+            large
+                .filter(|_| is_ours)
+                .map_or(Ok(()), |folder| store.discard(&folder))?;
         }
         Ok(())
     }

@@ -20,7 +20,11 @@ pub struct Question {
 
 pub enum Topic {
     /// The first use of a pool entry by an opcode, or by a handler, in the methods where that can come to the same.
-    Use { method: usize, opcode: Option<u8>, index: u16 },
+    Use {
+        method: usize,
+        opcode: Option<u8>,
+        index: u16,
+    },
     /// A method that a concrete class inherits a duty to answer.
     Selection { name: Name, descriptor: Name },
 }
@@ -37,14 +41,29 @@ impl Topic {
     /// For a report, such as `invokestatic a/B.c()V in main`.
     pub fn describe(&self, file: &ClassFile) -> String {
         match *self {
-            Self::Selection { ref name, ref descriptor } => format!("select {name}{descriptor}"),
-            Self::Use { method, opcode, index } => {
-                let member =
-                    file.pool().member(index).map(|it| [it.class, b".", it.name, b" ", it.descriptor].concat());
-                let target = member.map(Name::from).or_else(|| file.pool().class_name(index).map(Name::from));
-                let target = target.map_or_else(|| format!("#{index}"), |target| target.to_string());
+            Self::Selection {
+                ref name,
+                ref descriptor,
+            } => format!("select {name}{descriptor}"),
+            Self::Use {
+                method,
+                opcode,
+                index,
+            } => {
+                let member = file
+                    .pool()
+                    .member(index)
+                    .map(|it| [it.class, b".", it.name, b" ", it.descriptor].concat());
+                let target = member
+                    .map(Name::from)
+                    .or_else(|| file.pool().class_name(index).map(Name::from));
+                let target =
+                    target.map_or_else(|| format!("#{index}"), |target| target.to_string());
                 let verb = opcode.and_then(op::mnemonic).unwrap_or("catch");
-                format!("{verb} {target} in {}", Name::from(file.utf8(file.methods[method].name)))
+                format!(
+                    "{verb} {target} in {}",
+                    Name::from(file.utf8(file.methods[method].name))
+                )
             }
         }
     }
@@ -60,8 +79,12 @@ impl Prober<'_> {
         let (file, mut asked, mut questions) = (self.file, HashSet::default(), Vec::new());
         for (method, member) in file.methods.iter().enumerate() {
             let Some(code) = &member.code else { continue };
-            let operands = instructions(file.slice(code.instructions)).map(|it| (Some(it.opcode), it.pool_index()));
-            let catch_types = file.handlers(code).filter(|it| it.catch_type != 0).map(|it| (None, it.catch_type));
+            let operands = instructions(file.slice(code.instructions))
+                .map(|it| (Some(it.opcode), it.pool_index()));
+            let catch_types = file
+                .handlers(code)
+                .filter(|it| it.catch_type != 0)
+                .map(|it| (None, it.catch_type));
             for (opcode, index) in operands.chain(catch_types) {
                 let may_write_final = match opcode {
                     Some(op::PUTFIELD) => file.utf8(member.name) == b"<init>",
@@ -69,8 +92,13 @@ impl Prober<'_> {
                     _ => false,
                 } || file.version.major < STRICT_FINALS_VERSION;
                 if asked.insert((opcode, index, may_write_final)) {
-                    let probes = self.probes(opcode.unwrap_or(op::CHECKCAST), index, may_write_final);
-                    let topic = Topic::Use { method, opcode, index };
+                    let probes =
+                        self.probes(opcode.unwrap_or(op::CHECKCAST), index, may_write_final);
+                    let topic = Topic::Use {
+                        method,
+                        opcode,
+                        index,
+                    };
                     questions.extend((!probes.is_empty()).then_some(Question { topic, probes }));
                 }
             }
@@ -89,17 +117,26 @@ impl Prober<'_> {
             op::INVOKESPECIAL => tag::REF_INVOKE_SPECIAL,
             op::INVOKEINTERFACE => tag::REF_INVOKE_INTERFACE,
             op::NEW => return vec![Probe::New(index)],
-            op::ANEWARRAY | op::MULTIANEWARRAY | op::CHECKCAST | op::INSTANCEOF => return vec![Probe::Class(index)],
+            op::ANEWARRAY | op::MULTIANEWARRAY | op::CHECKCAST | op::INSTANCEOF => {
+                return vec![Probe::Class(index)];
+            }
             op::LDC | op::LDC_W | op::LDC2_W | op::INVOKEDYNAMIC => return self.constant(index),
             _ => return Vec::new(),
         };
-        Vec::from_iter(self.member(kind, index).map(|member| Probe::Member(MemberProbe { may_write_final, ..member })))
+        Vec::from_iter(self.member(kind, index).map(|member| {
+            Probe::Member(MemberProbe {
+                may_write_final,
+                ..member
+            })
+        }))
     }
 
     fn member(&self, kind: u8, index: u16) -> Option<MemberProbe> {
         let member = self.file.pool().member(index)?;
-        let has_either_tag =
-            matches!(kind, tag::REF_INVOKE_STATIC | tag::REF_INVOKE_SPECIAL | tag::REF_NEW_INVOKE_SPECIAL);
+        let has_either_tag = matches!(
+            kind,
+            tag::REF_INVOKE_STATIC | tag::REF_INVOKE_SPECIAL | tag::REF_NEW_INVOKE_SPECIAL
+        );
         Some(MemberProbe {
             class: member.class_index,
             kind,
@@ -121,15 +158,26 @@ impl Prober<'_> {
                 Some(Constant::MethodHandle { kind, reference }) => {
                     probes.extend(self.member(kind, reference).map(Probe::Handle));
                 }
-                Some(Constant::MethodType { descriptor } | Constant::NameAndType { descriptor, .. }) => {
+                Some(
+                    Constant::MethodType { descriptor } | Constant::NameAndType { descriptor, .. },
+                ) => {
                     probes.push(Probe::Types(self.file.utf8(descriptor).into()));
                 }
                 Some(
-                    Constant::Dynamic { bootstrap, name_and_type }
-                    | Constant::InvokeDynamic { bootstrap, name_and_type },
+                    Constant::Dynamic {
+                        bootstrap,
+                        name_and_type,
+                    }
+                    | Constant::InvokeDynamic {
+                        bootstrap,
+                        name_and_type,
+                    },
                 ) => {
                     if let Some((handle, arguments)) = self.file.bootstrap_method(bootstrap) {
-                        let parts: Vec<_> = [handle, name_and_type].into_iter().chain(arguments).collect();
+                        let parts: Vec<_> = [handle, name_and_type]
+                            .into_iter()
+                            .chain(arguments)
+                            .collect();
                         pending.extend(parts.into_iter().rev());
                     }
                 }
@@ -150,16 +198,32 @@ fn selections(class: &Class) -> impl Iterator<Item = Question> {
             method.is_virtual() && (holder.is_interface() || method.access.is_abstract())
         };
         for method in holder.methods().iter().filter(is_duty) {
-            let (of_interface, is_foreign) = duties.entry((method.name, method.descriptor)).or_default();
+            let (of_interface, is_foreign) =
+                duties.entry((method.name, method.descriptor)).or_default();
             *of_interface |= holder.is_interface();
             *is_foreign |= method.access.is_package_private() && !holder.shares_package_with(class);
         }
     }
-    duties.into_iter().map(move |((name, descriptor), (of_interface, is_foreign))| {
-        let declarers = supertypes().filter(|holder| holder.declared_method(name, descriptor).is_some());
-        let declarers = declarers.map(|holder| holder.name().clone()).collect();
-        let (name, descriptor) = (Name::from(name), Name::from(descriptor));
-        let topic = Topic::Selection { name: name.clone(), descriptor: descriptor.clone() };
-        Question { topic, probes: vec![Probe::Selection { name, descriptor, of_interface, is_foreign, declarers }] }
-    })
+    duties
+        .into_iter()
+        .map(move |((name, descriptor), (of_interface, is_foreign))| {
+            let declarers =
+                supertypes().filter(|holder| holder.declared_method(name, descriptor).is_some());
+            let declarers = declarers.map(|holder| holder.name().clone()).collect();
+            let (name, descriptor) = (Name::from(name), Name::from(descriptor));
+            let topic = Topic::Selection {
+                name: name.clone(),
+                descriptor: descriptor.clone(),
+            };
+            Question {
+                topic,
+                probes: vec![Probe::Selection {
+                    name,
+                    descriptor,
+                    of_interface,
+                    is_foreign,
+                    declarers,
+                }],
+            }
+        })
 }

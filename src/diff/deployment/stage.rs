@@ -26,7 +26,10 @@ impl Stage {
     pub fn new(contest: &Contest, jdk: &Jdk, topology: &Topology) -> Result<Self, SetupError> {
         let (classes, mut paths) = for_a_jvm(&topology.loaders[0].class_path);
         let jar = (!classes.is_empty()).then(|| jar_of(&classes)).transpose();
-        let jar = jar.map_err(|source| OracleError::Io { action: "write a temporary jar", source })?;
+        let jar = jar.map_err(|source| OracleError::Io {
+            action: "write a temporary jar",
+            source,
+        })?;
         paths.splice(0..0, jar.iter().map(|jar| jar.path().to_owned()));
         let mut setup = contest.setup(jdk, &topology.launch)?;
         setup.set_class_path(&paths);
@@ -37,7 +40,10 @@ impl Stage {
     pub fn witness(&self) -> Witness {
         let mut lax = self.setup.clone();
         lax.options.push("-Xverify:none".into());
-        Witness { strict: Oracle::new(self.setup.clone()), lax: Oracle::new(lax) }
+        Witness {
+            strict: Oracle::new(self.setup.clone()),
+            lax: Oracle::new(lax),
+        }
     }
 }
 
@@ -54,10 +60,20 @@ impl Witness {
         let mut transcripts = self.strict.follow(scripts)?;
         for (script, transcript) in scripts.iter().zip(&mut transcripts) {
             let is_unknown = |answer: &Resolution| matches!(answer, Resolution::Unknown(_));
-            let Some(step) = transcript.steps.first_mut().filter(|step| step.resolutions.iter().any(is_unknown)) else {
+            let Some(step) = transcript
+                .steps
+                .first_mut()
+                .filter(|step| step.resolutions.iter().any(is_unknown))
+            else {
                 continue;
             };
-            let second = self.lax.follow(slice::from_ref(script))?.remove(0).steps.pop().unwrap_or_default();
+            let second = self
+                .lax
+                .follow(slice::from_ref(script))?
+                .remove(0)
+                .steps
+                .pop()
+                .unwrap_or_default();
             for (answer, second) in step.resolutions.iter_mut().zip(second.resolutions) {
                 if is_unknown(answer) {
                     *answer = second;
@@ -82,11 +98,22 @@ fn scene(topology: &Topology) -> Script {
                 Parent::Loader(position) => oracle::Parent::Loader(position),
             },
             child_first: plan.delegation != Delegation::ParentFirst,
-            container_packages: if is_web { [CONTAINER_PACKAGES, APPLICATION_PACKAGES] } else { [&[], &[]] },
+            container_packages: if is_web {
+                [CONTAINER_PACKAGES, APPLICATION_PACKAGES]
+            } else {
+                [&[], &[]]
+            },
             paths: &paths,
             reads_library: false,
-            imports: plan.imports.iter().map(|(package, from)| (&**package, *from)).collect(),
-            classes: classes.iter().map(|(name, bytes)| (&**name, &**bytes)).collect(),
+            imports: plan
+                .imports
+                .iter()
+                .map(|(package, from)| (&**package, *from))
+                .collect(),
+            classes: classes
+                .iter()
+                .map(|(name, bytes)| (&**name, &**bytes))
+                .collect(),
         });
     }
     script
@@ -95,7 +122,10 @@ fn scene(topology: &Topology) -> Script {
 fn jar_of(classes: &[(Name, Bytes)]) -> io::Result<NamedTempFile> {
     let mut archive = rawzip::ZipArchiveWriter::new(NamedTempFile::new()?);
     for (name, bytes) in classes {
-        let (mut entry, config) = archive.new_file(class_file_path(name)).start().map_err(io::Error::other)?;
+        let (mut entry, config) = archive
+            .new_file(class_file_path(name))
+            .start()
+            .map_err(io::Error::other)?;
         let mut content = config.wrap(&mut entry);
         content.write_all(bytes)?;
         let (_, descriptor) = content.finish().map_err(io::Error::other)?;

@@ -15,7 +15,10 @@ pub struct Input {
 
 impl Input {
     pub fn new(source: impl Read + Send + 'static) -> Self {
-        Self { source: Arc::new(Mutex::new(Box::new(source))), heard: Arc::default() }
+        Self {
+            source: Arc::new(Mutex::new(Box::new(source))),
+            heard: Arc::default(),
+        }
     }
 
     /// Writes all of the input to `program` in the background, until either ends.
@@ -23,11 +26,17 @@ impl Input {
         let input = self.clone();
         let feed = move || {
             let mut position = 0;
-            while let Some(chunk) = input.after(position).filter(|chunk| program.write_all(chunk).is_ok()) {
+            while let Some(chunk) = input
+                .after(position)
+                .filter(|chunk| program.write_all(chunk).is_ok())
+            {
                 position += chunk.len();
             }
         };
-        thread::Builder::new().name("input".into()).spawn(feed).map(drop)
+        thread::Builder::new()
+            .name("input".into())
+            .spawn(feed)
+            .map(drop)
     }
 
     fn after(&self, position: usize) -> Option<Vec<u8>> {

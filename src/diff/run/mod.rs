@@ -66,7 +66,12 @@ impl Runner {
             }
             Self::Classproof { executable, jdk } => {
                 command = isolated_command(executable);
-                command.arg("run").arg("--jdk").arg(jdk.home()).arg("--journal").arg(journal);
+                command
+                    .arg("run")
+                    .arg("--jdk")
+                    .arg(jdk.home())
+                    .arg("--journal")
+                    .arg(journal);
                 // A few random hashes can leave a small set in one order by chance. Equal ones on both engines can't.
                 match attempt {
                     0 => {}
@@ -106,43 +111,78 @@ pub struct Experiment {
 
 impl Experiment {
     /// `arguments` are those of `java`, for use in `folder`. A run is stopped after `patience`.
-    pub fn new(folder: &Path, arguments: Vec<String>, input: Input, patience: Duration) -> Result<Self, RunError> {
-        Ok(Self { stage: Stage::new(folder, input)?, arguments, patience })
+    pub fn new(
+        folder: &Path,
+        arguments: Vec<String>,
+        input: Input,
+        patience: Duration,
+    ) -> Result<Self, RunError> {
+        Ok(Self {
+            stage: Stage::new(folder, input)?,
+            arguments,
+            patience,
+        })
     }
 
     pub fn run(&self, runner: &Runner) -> Result<Run, RunError> {
         self.attempt(runner, 0, self.patience)
     }
 
-    fn attempt(&self, runner: &Runner, attempt: usize, patience: Duration) -> Result<Run, RunError> {
+    fn attempt(
+        &self,
+        runner: &Runner,
+        attempt: usize,
+        patience: Duration,
+    ) -> Result<Run, RunError> {
         let mut command = runner.command(&self.stage.journal(), attempt)?;
         command.args(&self.arguments);
         let performance = self.stage.perform(command, patience)?;
-        Ok(Run { record: transcribe::transcribe(&performance), errors: performance.errors })
+        Ok(Run {
+            record: transcribe::transcribe(&performance),
+            errors: performance.errors,
+        })
     }
 
     /// Runs the program on both engines, and again while their records differ, to learn what varies by itself.
     pub fn compare(&self, subject: &Runner, reference: &Runner) -> Result<Trial, RunError> {
         let start = Instant::now();
         let ours = self.run(subject)?;
-        let is_deadlocked = !ours.record.is_cut_off && ours.record.lines(record::ENDING) == [transcribe::NEVER_ENDS];
-        let patience = if is_deadlocked { DEADLOCK_PATIENCE + 3 * start.elapsed() } else { self.patience };
+        let is_deadlocked = !ours.record.is_cut_off
+            && ours.record.lines(record::ENDING) == [transcribe::NEVER_ENDS];
+        let patience = if is_deadlocked {
+            DEADLOCK_PATIENCE + 3 * start.elapsed()
+        } else {
+            self.patience
+        };
         let patience = patience.min(self.patience);
         let theirs = self.attempt(reference, 0, patience)?;
         // Two engines that cannot find the main class agree on nothing worth reporting.
         if !has_started(&theirs.record) && !has_started(&ours.record) {
-            return Err(RunError::NotStarted { engine: reference.name(), errors: theirs.errors });
+            return Err(RunError::NotStarted {
+                engine: reference.name(),
+                errors: theirs.errors,
+            });
         }
 
-        let mut comparison = Comparison::of(slice::from_ref(&ours.record), slice::from_ref(&theirs.record));
-        let (mut subjects, mut references) = (vec![ours.record.clone()], vec![theirs.record.clone()]);
+        let mut comparison = Comparison::of(
+            slice::from_ref(&ours.record),
+            slice::from_ref(&theirs.record),
+        );
+        let (mut subjects, mut references) =
+            (vec![ours.record.clone()], vec![theirs.record.clone()]);
         let mut runs = [1, 1];
-        for attempt in 1..=if theirs.record.is_cut_off { 1 } else { VARIATIONS.len() } {
+        for attempt in 1..=if theirs.record.is_cut_off {
+            1
+        } else {
+            VARIATIONS.len()
+        } {
             if comparison.differ == 0 {
                 break;
             }
             // A JVM that refuses a variation shows nothing about the program.
-            references.extend(Some(self.attempt(reference, attempt, patience)?.record).filter(has_started));
+            references.extend(
+                Some(self.attempt(reference, attempt, patience)?.record).filter(has_started),
+            );
             runs[1] += 1;
             comparison = Comparison::of(&subjects, &references);
             if comparison.differ > 0 && !ours.record.is_cut_off {
@@ -151,7 +191,12 @@ impl Experiment {
                 comparison = Comparison::of(&subjects, &references);
             }
         }
-        Ok(Trial { engines: [subject.name(), reference.name()], first_runs: [ours, theirs], runs, comparison })
+        Ok(Trial {
+            engines: [subject.name(), reference.name()],
+            first_runs: [ours, theirs],
+            runs,
+            comparison,
+        })
     }
 }
 

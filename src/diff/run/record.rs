@@ -37,12 +37,18 @@ pub struct NotARecord;
 
 impl Record {
     pub fn lines(&self, title: &str) -> &[String] {
-        self.sections.iter().find(|section| section.title == title).map_or(&[], |section| &section.lines)
+        self.sections
+            .iter()
+            .find(|section| section.title == title)
+            .map_or(&[], |section| &section.lines)
     }
 
     /// The lines of all threads.
     pub(super) fn events(&self) -> impl Iterator<Item = &String> {
-        self.sections.iter().filter(|section| section.title.starts_with(THREAD)).flat_map(|section| &section.lines)
+        self.sections
+            .iter()
+            .filter(|section| section.title.starts_with(THREAD))
+            .flat_map(|section| &section.lines)
     }
 }
 
@@ -55,7 +61,11 @@ pub(super) fn class_of<'a>(title: &str, line: &'a str) -> Option<&'a str> {
     };
     let subject = subject.strip_prefix("in ").unwrap_or(subject);
     let (word, rest) = subject.split_once(' ').unwrap_or((subject, ""));
-    let class = if rest.starts_with("= ") { word.rsplit_once('.')?.0 } else { word };
+    let class = if rest.starts_with("= ") {
+        word.rsplit_once('.')?.0
+    } else {
+        word
+    };
     Some(class.trim_end_matches(',')).filter(|&class| class != "phase")
 }
 
@@ -64,7 +74,10 @@ impl fmt::Display for Record {
         writeln!(out, "{HEADER}")?;
         for section in &self.sections {
             writeln!(out, "\n{}", section.title)?;
-            section.lines.iter().try_for_each(|line| writeln!(out, "  {line}"))?;
+            section
+                .lines
+                .iter()
+                .try_for_each(|line| writeln!(out, "  {line}"))?;
         }
         Ok(())
     }
@@ -75,12 +88,23 @@ impl FromStr for Record {
 
     fn from_str(text: &str) -> Result<Self, NotARecord> {
         let mut lines = text.lines().filter(|line| !line.is_empty());
-        lines.next().filter(|&line| line == HEADER).ok_or(NotARecord)?;
+        lines
+            .next()
+            .filter(|&line| line == HEADER)
+            .ok_or(NotARecord)?;
         let mut record = Self::default();
         for line in lines {
             match line.strip_prefix("  ") {
-                Some(line) => record.sections.last_mut().ok_or(NotARecord)?.lines.push(line.to_owned()),
-                None => record.sections.push(Section { title: line.to_owned(), lines: Vec::new() }),
+                Some(line) => record
+                    .sections
+                    .last_mut()
+                    .ok_or(NotARecord)?
+                    .lines
+                    .push(line.to_owned()),
+                None => record.sections.push(Section {
+                    title: line.to_owned(),
+                    lines: Vec::new(),
+                }),
             }
         }
         Ok(record)

@@ -8,7 +8,10 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 /// An entry of the working folder that is larger than this is shared by all runs, through a symbolic link.
-const LARGEST_COPY: Size = Size { bytes: 64 << 20, files: 4000 };
+const LARGEST_COPY: Size = Size {
+    bytes: 64 << 20,
+    files: 4000,
+};
 /// How many entries of that size are copied in all.
 const COPIES: u64 = 4;
 
@@ -29,12 +32,19 @@ impl Scratch {
     /// A place under `root` for copies of `original`. Its ancestors are mirrored by links, so `..` still works.
     pub(super) fn new(original: &Path, root: &Path) -> io::Result<Self> {
         let original = original.canonicalize()?;
-        let mirrored = |path: &Path| root.join("root").join(path.strip_prefix("/").unwrap_or(path));
+        let mirrored = |path: &Path| {
+            root.join("root")
+                .join(path.strip_prefix("/").unwrap_or(path))
+        };
         let folder = mirrored(&original);
         fs::create_dir_all(&folder)?;
         for inner in original.ancestors() {
             // A folder that cannot be listed can still be passed through.
-            for sibling in inner.parent().and_then(|outer| entries(outer).ok()).unwrap_or_default() {
+            for sibling in inner
+                .parent()
+                .and_then(|outer| entries(outer).ok())
+                .unwrap_or_default()
+            {
                 if sibling != inner {
                     symlink(&sibling, mirrored(&sibling))?;
                 }
@@ -43,16 +53,27 @@ impl Scratch {
 
         let (mut copied, mut shared, mut total) = (Vec::new(), Vec::new(), Size::default());
         for entry in entries(&original)? {
-            let has_room = total.bytes < COPIES * LARGEST_COPY.bytes && total.files < COPIES * LARGEST_COPY.files;
-            match (has_room && !root.starts_with(&entry)).then(|| size_if_small(&entry)).flatten() {
+            let has_room = total.bytes < COPIES * LARGEST_COPY.bytes
+                && total.files < COPIES * LARGEST_COPY.files;
+            match (has_room && !root.starts_with(&entry))
+                .then(|| size_if_small(&entry))
+                .flatten()
+            {
                 Some(size) => {
-                    total = Size { bytes: total.bytes + size.bytes, files: total.files + size.files };
+                    total = Size {
+                        bytes: total.bytes + size.bytes,
+                        files: total.files + size.files,
+                    };
                     copied.push(entry);
                 }
                 None => shared.push(entry),
             }
         }
-        Ok(Self { folder, copied, shared })
+        Ok(Self {
+            folder,
+            copied,
+            shared,
+        })
     }
 
     /// Makes a fresh copy.
@@ -62,24 +83,36 @@ impl Scratch {
         }
         fs::create_dir(&self.folder)?;
         let place = |entry: &Path| self.folder.join(entry.file_name().unwrap_or_default());
-        self.shared.iter().try_for_each(|entry| symlink(entry, place(entry)))?;
-        self.copied.iter().try_for_each(|entry| copy(entry, &place(entry)))?;
+        self.shared
+            .iter()
+            .try_for_each(|entry| symlink(entry, place(entry)))?;
+        self.copied
+            .iter()
+            .try_for_each(|entry| copy(entry, &place(entry)))?;
         Ok(&self.folder)
     }
 }
 
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut entries = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<io::Result<Vec<_>>>()?;
     entries.sort();
     Ok(entries)
 }
 
 /// `None` too for what cannot be read in full.
 fn size_if_small(path: &Path) -> Option<Size> {
-    WalkDir::new(path).follow_root_links(false).into_iter().try_fold(Size::default(), |size, entry| {
-        let size = Size { bytes: size.bytes + entry.ok()?.metadata().ok()?.len(), files: size.files + 1 };
-        (size.bytes <= LARGEST_COPY.bytes && size.files <= LARGEST_COPY.files).then_some(size)
-    })
+    WalkDir::new(path)
+        .follow_root_links(false)
+        .into_iter()
+        .try_fold(Size::default(), |size, entry| {
+            let size = Size {
+                bytes: size.bytes + entry.ok()?.metadata().ok()?.len(),
+                files: size.files + 1,
+            };
+            (size.bytes <= LARGEST_COPY.bytes && size.files <= LARGEST_COPY.files).then_some(size)
+        })
 }
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
@@ -89,7 +122,9 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
     };
     if metadata.is_dir() {
         fs::create_dir(to)?;
-        entries(from)?.iter().try_for_each(|entry| copy(entry, &to.join(entry.file_name().unwrap_or_default())))
+        entries(from)?
+            .iter()
+            .try_for_each(|entry| copy(entry, &to.join(entry.file_name().unwrap_or_default())))
     } else if metadata.is_symlink() {
         symlink(fs::read_link(from)?, to)
     } else if metadata.is_file() && File::open(from).is_ok() {

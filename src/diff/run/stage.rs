@@ -42,7 +42,11 @@ pub(super) struct Stage {
 impl Stage {
     pub(super) fn new(folder: &Path, input: Input) -> io::Result<Self> {
         let root = TempDir::with_prefix("classproof-")?;
-        Ok(Self { scratch: Scratch::new(folder, &root.path().canonicalize()?)?, root, input })
+        Ok(Self {
+            scratch: Scratch::new(folder, &root.path().canonicalize()?)?,
+            root,
+            input,
+        })
     }
 
     /// Where the program's engine is to write its journal.
@@ -50,18 +54,39 @@ impl Stage {
         self.root.path().join("journal")
     }
 
-    pub(super) fn perform(&self, mut command: Command, patience: Duration) -> io::Result<Performance> {
-        let files = [self.journal(), self.root.path().join("output"), self.root.path().join("errors")];
+    pub(super) fn perform(
+        &self,
+        mut command: Command,
+        patience: Duration,
+    ) -> io::Result<Performance> {
+        let files = [
+            self.journal(),
+            self.root.path().join("output"),
+            self.root.path().join("errors"),
+        ];
         let [journal, output, errors] = &files;
         File::create(journal)?;
-        command.current_dir(self.scratch.reset()?).stdin(Stdio::piped());
-        let mut child = command.stdout(File::create(output)?).stderr(File::create(errors)?).spawn()?;
-        let fed = child.stdin.take().map_or(Ok(()), |stdin| self.input.feed(stdin));
+        command
+            .current_dir(self.scratch.reset()?)
+            .stdin(Stdio::piped());
+        let mut child = command
+            .stdout(File::create(output)?)
+            .stderr(File::create(errors)?)
+            .spawn()?;
+        let fed = child
+            .stdin
+            .take()
+            .map_or(Ok(()), |stdin| self.input.feed(stdin));
         let ending = fed.and_then(|()| wait(&mut child, patience, &files));
         child.kill()?;
         child.wait()?;
         let text = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Ok(Performance { journal: text(journal)?, output: fs::read(output)?, errors: text(errors)?, ending: ending? })
+        Ok(Performance {
+            journal: text(journal)?,
+            output: fs::read(output)?,
+            errors: text(errors)?,
+            ending: ending?,
+        })
     }
 }
 
@@ -74,10 +99,13 @@ fn wait(child: &mut Child, patience: Duration, files: &[PathBuf]) -> io::Result<
         if let Some(status) = child.try_wait()? {
             return Ok(Ending::Exited(status));
         }
-        let is_too_large = |file: &PathBuf| fs::metadata(file).is_ok_and(|metadata| metadata.len() > LARGEST_FILE);
+        let is_too_large =
+            |file: &PathBuf| fs::metadata(file).is_ok_and(|metadata| metadata.len() > LARGEST_FILE);
         if start.elapsed() > patience || files.iter().any(is_too_large) {
             return Ok(Ending::Stopped);
         }
-        thread::sleep((start.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(50)));
+        thread::sleep(
+            (start.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(50)),
+        );
     }
 }

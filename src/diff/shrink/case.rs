@@ -10,7 +10,9 @@ fn steps(case: &mut Case, keep: Keep<'_>) {
 }
 
 fn classes(case: &mut Case, keep: Keep<'_>) {
-    case.loaders.iter_mut().for_each(|loader| loader.classes.retain(|_| keep()));
+    case.loaders
+        .iter_mut()
+        .for_each(|loader| loader.classes.retain(|_| keep()));
 }
 
 fn wiring(case: &mut Case, keep: Keep<'_>) {
@@ -27,13 +29,28 @@ fn loaders(case: &mut Case, keep: Keep<'_>) {
     for gone in (0..case.loaders.len()).rev() {
         if case.loaders.len() > 1 && !keep() {
             let removed = case.loaders.remove(gone);
-            let renumber = |index: usize| if index < gone { index } else { index.saturating_sub(1) };
+            let renumber = |index: usize| {
+                if index < gone {
+                    index
+                } else {
+                    index.saturating_sub(1)
+                }
+            };
             case.loaders[renumber(gone)].classes.extend(removed.classes);
             for loader in &mut case.loaders {
-                loader.parent = if loader.parent == Some(gone) { removed.parent } else { loader.parent.map(renumber) };
-                loader.imports.iter_mut().for_each(|import| import.from = renumber(import.from));
+                loader.parent = if loader.parent == Some(gone) {
+                    removed.parent
+                } else {
+                    loader.parent.map(renumber)
+                };
+                loader
+                    .imports
+                    .iter_mut()
+                    .for_each(|import| import.from = renumber(import.from));
             }
-            case.steps.iter_mut().for_each(|step| step.loader = renumber(step.loader));
+            case.steps
+                .iter_mut()
+                .for_each(|step| step.loader = renumber(step.loader));
         }
     }
 }

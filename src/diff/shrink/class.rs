@@ -4,8 +4,17 @@ use super::{Keep, Pass};
 use crate::classfile::model::{Attribute, Body, Class, Code, Item, Member, Value};
 
 /// The largest parts come first.
-pub const PASSES: [Pass<Class>; 9] =
-    [members, supertypes, attributes, handlers, instructions, rows, descriptors, constants, damage];
+pub const PASSES: [Pass<Class>; 9] = [
+    members,
+    supertypes,
+    attributes,
+    handlers,
+    instructions,
+    rows,
+    descriptors,
+    constants,
+    damage,
+];
 
 fn members(class: &mut Class, keep: Keep<'_>) {
     class.methods.retain(|_| keep());
@@ -15,7 +24,13 @@ fn members(class: &mut Class, keep: Keep<'_>) {
 fn supertypes(class: &mut Class, keep: Keep<'_>) {
     const OBJECT: &[u8] = b"java/lang/Object";
     class.interfaces.retain(|_| keep());
-    if class.pool.view().class_name(class.super_class).is_some_and(|name| name != OBJECT) && !keep() {
+    if class
+        .pool
+        .view()
+        .class_name(class.super_class)
+        .is_some_and(|name| name != OBJECT)
+        && !keep()
+    {
         class.super_class = class.pool.class(OBJECT);
     }
 }
@@ -23,7 +38,10 @@ fn supertypes(class: &mut Class, keep: Keep<'_>) {
 /// Every table of attributes, each after those that it holds.
 fn each_table(class: &mut Class, visit: &mut dyn FnMut(&mut Vec<Attribute>)) {
     for member in class.fields.iter_mut().chain(&mut class.methods) {
-        member.code_mut().into_iter().for_each(|code| visit(&mut code.attributes));
+        member
+            .code_mut()
+            .into_iter()
+            .for_each(|code| visit(&mut code.attributes));
         visit(&mut member.attributes);
     }
     visit(&mut class.attributes);
@@ -42,7 +60,10 @@ fn handlers(class: &mut Class, keep: Keep<'_>) {
 }
 
 fn instructions(class: &mut Class, keep: Keep<'_>) {
-    codes(class).for_each(|code| code.items.retain(|item| matches!(item, Item::Label(_) | Item::Astray(..)) || keep()));
+    codes(class).for_each(|code| {
+        code.items
+            .retain(|item| matches!(item, Item::Label(_) | Item::Astray(..)) || keep())
+    });
 }
 
 fn rows(class: &mut Class, keep: Keep<'_>) {
@@ -71,7 +92,13 @@ fn thin_values(values: &mut [Value], keep: Keep<'_>) {
 fn descriptors(class: &mut Class, keep: Keep<'_>) {
     for (members, simplest) in [(&mut class.methods, &b"()V"[..]), (&mut class.fields, b"I")] {
         for member in members {
-            if class.pool.view().utf8(member.descriptor).is_some_and(|descriptor| descriptor != simplest) && !keep() {
+            if class
+                .pool
+                .view()
+                .utf8(member.descriptor)
+                .is_some_and(|descriptor| descriptor != simplest)
+                && !keep()
+            {
                 member.descriptor = class.pool.utf8(simplest);
             }
         }
@@ -91,6 +118,11 @@ fn constants(class: &mut Class, keep: Keep<'_>) {
 fn damage(class: &mut Class, keep: Keep<'_>) {
     if let Some(damage) = &mut class.damage {
         let answers: Vec<_> = damage.rest.iter().map(|_| keep()).collect();
-        damage.rest.truncate(answers.iter().rposition(|&stays| stays).map_or(0, |last| last + 1));
+        damage.rest.truncate(
+            answers
+                .iter()
+                .rposition(|&stays| stays)
+                .map_or(0, |last| last + 1),
+        );
     }
 }

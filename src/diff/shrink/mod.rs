@@ -31,7 +31,12 @@ pub fn shrink<E>(
     is_called_off: impl Fn() -> bool,
 ) -> Result<Case, E> {
     let tried = HashSet::from_iter([FixedState::default().hash_one(&case)]);
-    let mut search = Search { best: case, tried, is_interesting: &mut is_interesting, is_called_off: &is_called_off };
+    let mut search = Search {
+        best: case,
+        tried,
+        is_interesting: &mut is_interesting,
+        is_called_off: &is_called_off,
+    };
     loop {
         let before = search.best.clone();
         for pass in case::PASSES {
@@ -49,7 +54,12 @@ pub fn shrink<E>(
 }
 
 fn edit_class(case: &mut Case, index: usize, edit: impl FnOnce(&mut model::Class)) {
-    if let Some(class) = case.loaders.iter_mut().flat_map(|loader| &mut loader.classes).nth(index) {
+    if let Some(class) = case
+        .loaders
+        .iter_mut()
+        .flat_map(|loader| &mut loader.classes)
+        .nth(index)
+    {
         let mut model = model::Class::read(&class.bytes);
         edit(&mut model);
         if let Ok(bytes) = model.write() {
@@ -80,10 +90,19 @@ impl<E> Search<'_, E> {
                     parts -= dropped.len();
                     end = dropped.start;
                 } else {
-                    end = if run <= SHORT_RUN { end - 1 } else { dropped.start };
+                    end = if run <= SHORT_RUN {
+                        end - 1
+                    } else {
+                        dropped.start
+                    };
                 }
             }
-            run = if run <= SHORT_RUN { run - 1 } else { (run / 2).max(SHORT_RUN) }.min(parts);
+            run = if run <= SHORT_RUN {
+                run - 1
+            } else {
+                (run / 2).max(SHORT_RUN)
+            }
+            .min(parts);
         }
         Ok(())
     }
@@ -99,7 +118,9 @@ impl<E> Search<'_, E> {
     }
 
     fn adopt(&mut self, candidate: Case) -> Result<bool, E> {
-        let is_new = self.tried.insert(FixedState::default().hash_one(&candidate));
+        let is_new = self
+            .tried
+            .insert(FixedState::default().hash_one(&candidate));
         let is_better = is_new && (self.is_interesting)(&candidate)?;
         if is_better {
             self.best = candidate;

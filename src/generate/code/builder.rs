@@ -60,7 +60,10 @@ impl<'b, 'u> Builder<'b, 'u> {
 
     /// Whether something compound may still be built, which it then counts.
     pub fn take_fuel(&mut self) -> bool {
-        self.fuel.checked_sub(1).inspect(|&left| self.fuel = left).is_some()
+        self.fuel
+            .checked_sub(1)
+            .inspect(|&left| self.fuel = left)
+            .is_some()
     }
 
     /// True one time in `times`, and false once the input has run out.
@@ -90,7 +93,11 @@ impl<'b, 'u> Builder<'b, 'u> {
     }
 
     pub fn jump(&mut self, target: Label) -> Result<()> {
-        let opcode = if self.one_in(8)? { op::GOTO_W } else { op::GOTO };
+        let opcode = if self.one_in(8)? {
+            op::GOTO_W
+        } else {
+            op::GOTO
+        };
         self.emit(opcode, Operand::Branch(target), 0, None);
         Ok(())
     }
@@ -101,10 +108,18 @@ impl<'b, 'u> Builder<'b, 'u> {
         let (wide, is_explicit) = (self.one_in(12)?, self.one_in(6)? || index > 3);
         let implied = |explicit, first| Item::op(first + 4 * (opcode - explicit) + index as u8);
         self.code.items.push(match opcode {
-            op::IINC => Item::Op(Op { opcode, operand: Operand::Increment(index, 1), wide }),
+            op::IINC => Item::Op(Op {
+                opcode,
+                operand: Operand::Increment(index, 1),
+                wide,
+            }),
             op::ILOAD..=op::ALOAD if !wide && !is_explicit => implied(op::ILOAD, op::ILOAD_0),
             op::ISTORE..=op::ASTORE if !wide && !is_explicit => implied(op::ISTORE, op::ISTORE_0),
-            _ => Item::Op(Op { opcode, operand: Operand::Local(index), wide }),
+            _ => Item::Op(Op {
+                opcode,
+                operand: Operand::Local(index),
+                wide,
+            }),
         });
         Ok(())
     }
@@ -129,7 +144,9 @@ impl<'b, 'u> Builder<'b, 'u> {
 
     /// One of the local variables for which the condition holds.
     pub fn any_local(&mut self, is_wanted: impl Fn(Value) -> bool) -> Result<Option<usize>> {
-        let wanted: Vec<_> = (0..self.locals.len()).filter(|&position| is_wanted(self.locals[position])).collect();
+        let wanted: Vec<_> = (0..self.locals.len())
+            .filter(|&position| is_wanted(self.locals[position]))
+            .collect();
         Ok(self.u.choose(&wanted).ok().copied())
     }
 
@@ -147,7 +164,13 @@ impl<'b, 'u> Builder<'b, 'u> {
 
     /// Places the target of a jump, with its frame.
     pub fn land(&mut self, label: Label) -> Result<()> {
-        if matches!(self.code.items.iter().rfind(|item| !matches!(item, Item::Label(_))), Some(Item::Frame(_))) {
+        if matches!(
+            self.code
+                .items
+                .iter()
+                .rfind(|item| !matches!(item, Item::Label(_))),
+            Some(Item::Frame(_))
+        ) {
             self.op(op::NOP, 0, None);
         }
         self.code.items.push(Item::Label(label));
@@ -162,16 +185,29 @@ impl<'b, 'u> Builder<'b, 'u> {
     fn frame(&mut self) -> Result<Frame> {
         let may_abbreviate = !self.one_in(8)?;
         let (old, new) = (&self.framed_locals, &self.locals);
-        let mut types =
-            |values: &[Value]| -> Vec<_> { values.iter().map(|&value| frame_type(self.class, value)).collect() };
+        let mut types = |values: &[Value]| -> Vec<_> {
+            values
+                .iter()
+                .map(|&value| frame_type(self.class, value))
+                .collect()
+        };
         let is_extension = may_abbreviate && old.iter().zip(new).all(|(old, new)| old == new);
-        Ok(match (is_extension, new.len() as isize - old.len() as isize, self.stack.len()) {
-            (true, 0, 0) => Frame::Same,
-            (true, 0, 1) => Frame::SameLocals(types(&self.stack)[0]),
-            (true, fewer @ -3..0, 0) => Frame::Chop(-fewer as u8),
-            (true, 1..=3, 0) => Frame::Append(types(&new[old.len()..])),
-            _ => Frame::Full { locals: types(new), stack: types(&self.stack) },
-        })
+        Ok(
+            match (
+                is_extension,
+                new.len() as isize - old.len() as isize,
+                self.stack.len(),
+            ) {
+                (true, 0, 0) => Frame::Same,
+                (true, 0, 1) => Frame::SameLocals(types(&self.stack)[0]),
+                (true, fewer @ -3..0, 0) => Frame::Chop(-fewer as u8),
+                (true, 1..=3, 0) => Frame::Append(types(&new[old.len()..])),
+                _ => Frame::Full {
+                    locals: types(new),
+                    stack: types(&self.stack),
+                },
+            },
+        )
     }
 
     /// The number of a bootstrap method, which is never called.
@@ -182,8 +218,14 @@ impl<'b, 'u> Builder<'b, 'u> {
 
     pub fn method_handle(&mut self) -> u16 {
         const REF_INVOKE_STATIC: u8 = 6;
-        let reference = self.class.pool.method(super::world::BASE, "bootstrap", "()V");
-        self.class.pool.add(Constant::MethodHandle { kind: REF_INVOKE_STATIC, reference })
+        let reference = self
+            .class
+            .pool
+            .method(super::world::BASE, "bootstrap", "()V");
+        self.class.pool.add(Constant::MethodHandle {
+            kind: REF_INVOKE_STATIC,
+            reference,
+        })
     }
 }
 

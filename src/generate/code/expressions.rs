@@ -11,7 +11,14 @@ use crate::verify::types::Type;
 
 impl Builder<'_, '_> {
     pub fn expression(&mut self, wanted: Value) -> Result<()> {
-        match (if self.take_fuel() { self.u.int_in_range(0..=11)? } else { 0 }, wanted) {
+        match (
+            if self.take_fuel() {
+                self.u.int_in_range(0..=11)?
+            } else {
+                0
+            },
+            wanted,
+        ) {
             (0 | 1, _) => self.leaf(wanted)?,
             (2, _) => self.conditional(wanted)?,
             (3, _) => self.narrowed(wanted, |this, value| this.call(Some(value)))?,
@@ -32,16 +39,22 @@ impl Builder<'_, '_> {
 
     /// Builds a value of some subtype of `wanted`.
     fn narrowed(&mut self, wanted: Value, build: fn(&mut Self, Value) -> Result<()>) -> Result<()> {
-        let Value::Reference(target) = wanted else { return build(self, wanted) };
+        let Value::Reference(target) = wanted else {
+            return build(self, wanted);
+        };
         let subtype = world::any_subtype(self.u, target)?;
         build(self, Value::Reference(subtype))
     }
 
     /// One of the opcodes whose effect `select` accepts, with what it made of the effect.
-    pub fn any_opcode<T>(&mut self, select: impl Fn(Effect) -> Option<T> + Clone) -> Result<(u8, T)> {
+    pub fn any_opcode<T>(
+        &mut self,
+        select: impl Fn(Effect) -> Option<T> + Clone,
+    ) -> Result<(u8, T)> {
         world::pick(
             self.u,
-            (0..=op::JSR_W).filter_map(move |opcode| Some((opcode, select(EFFECTS[usize::from(opcode)])?))),
+            (0..=op::JSR_W)
+                .filter_map(move |opcode| Some((opcode, select(EFFECTS[usize::from(opcode)])?))),
         )
     }
 
@@ -54,13 +67,26 @@ impl Builder<'_, '_> {
         if self.one_in(3)?
             && let Some(index) = self.constant(wanted)?
         {
-            let opcode = if wanted.slots() == 2 { op::LDC2_W } else { *self.u.choose(&[op::LDC, op::LDC_W])? };
+            let opcode = if wanted.slots() == 2 {
+                op::LDC2_W
+            } else {
+                *self.u.choose(&[op::LDC, op::LDC_W])?
+            };
             self.emit(opcode, Operand::Constant(index), 0, Some(wanted));
             return Ok(());
         }
-        let pushed = if let Value::Primitive(primitive) = wanted { primitive } else { Type::NULL };
-        let (opcode, ()) = self.any_opcode(|effect| (effect == Effect::Push(pushed)).then_some(()))?;
-        let operand = if matches!(opcode, op::BIPUSH | op::SIPUSH) { Operand::Number(7) } else { Operand::None };
+        let pushed = if let Value::Primitive(primitive) = wanted {
+            primitive
+        } else {
+            Type::NULL
+        };
+        let (opcode, ()) =
+            self.any_opcode(|effect| (effect == Effect::Push(pushed)).then_some(()))?;
+        let operand = if matches!(opcode, op::BIPUSH | op::SIPUSH) {
+            Operand::Number(7)
+        } else {
+            Operand::None
+        };
         self.emit(opcode, operand, 0, Some(wanted));
         Ok(())
     }
@@ -70,9 +96,14 @@ impl Builder<'_, '_> {
         let (major, is_object) = (self.major(), wanted == Value::Reference(world::OBJECT));
         Ok(Some(match (self.u.int_in_range(0..=4)?, wanted) {
             (1, _) if major >= 55 => {
-                let (bootstrap, name_and_type) =
-                    (self.bootstrap(), self.class.pool.name_and_type("c", wanted.descriptor()));
-                self.class.pool.add(Constant::Dynamic { bootstrap, name_and_type })
+                let (bootstrap, name_and_type) = (
+                    self.bootstrap(),
+                    self.class.pool.name_and_type("c", wanted.descriptor()),
+                );
+                self.class.pool.add(Constant::Dynamic {
+                    bootstrap,
+                    name_and_type,
+                })
             }
             (2, _) if is_object && major >= 49 => self.class.pool.class(world::BASE),
             (3, _) if is_object && major >= 51 => self.class.pool.method_type("()V"),
@@ -88,8 +119,12 @@ impl Builder<'_, '_> {
 
     fn computation(&mut self, wanted: Value) -> Result<()> {
         let (opcode, operands) = self.any_opcode(|effect| match effect {
-            Effect::Unary(operand, result) if Value::of(result) == wanted => Some([Some(operand), None]),
-            Effect::Binary(left, right, result) if Value::of(result) == wanted => Some([Some(left), Some(right)]),
+            Effect::Unary(operand, result) if Value::of(result) == wanted => {
+                Some([Some(operand), None])
+            }
+            Effect::Binary(left, right, result) if Value::of(result) == wanted => {
+                Some([Some(left), Some(right)])
+            }
             _ => None,
         })?;
         let operands: Vec<_> = operands.into_iter().flatten().map(Value::of).collect();
@@ -139,7 +174,8 @@ impl Builder<'_, '_> {
     }
 
     fn array_element(&mut self, wanted: Value) -> Result<()> {
-        let holds_wanted = |array: &&'static str| world::component(array).is_some_and(|inner| inner.fits(wanted));
+        let holds_wanted =
+            |array: &&'static str| world::component(array).is_some_and(|inner| inner.fits(wanted));
         let Ok(array) = world::pick(self.u, world::ARRAYS.into_iter().filter(holds_wanted)) else {
             return self.leaf(wanted);
         };
@@ -156,19 +192,31 @@ impl Builder<'_, '_> {
             self.with_class(op::CHECKCAST, name, 1, value);
             return Ok(());
         }
-        let Some(component) = world::component(name) else { return self.new_object(name) };
+        let Some(component) = world::component(name) else {
+            return self.new_object(name);
+        };
         if self.one_in(3)? {
-            let count = self.u.int_in_range(1..=name.bytes().take_while(|&byte| byte == b'[').count())?;
+            let count = self
+                .u
+                .int_in_range(1..=name.bytes().take_while(|&byte| byte == b'[').count())?;
             self.expressions(&vec![INT; count])?;
             let index = self.class.pool.class(name);
-            self.emit(op::MULTIANEWARRAY, Operand::Array(index, count as u8), count, Some(value));
+            self.emit(
+                op::MULTIANEWARRAY,
+                Operand::Array(index, count as u8),
+                count,
+                Some(value),
+            );
             return Ok(());
         }
         self.expression(INT)?;
         if let Value::Reference(component) = component {
             self.with_class(op::ANEWARRAY, component, 1, value);
         } else {
-            let code = 4 + world::ARRAYS.iter().take_while(|&&array| array != name).count();
+            let code = 4 + world::ARRAYS
+                .iter()
+                .take_while(|&&array| array != name)
+                .count();
             self.emit(op::NEWARRAY, Operand::Number(code as i16), 1, Some(value));
         }
         Ok(())
@@ -179,7 +227,11 @@ impl Builder<'_, '_> {
         let object = Value::Uninitialized(self.here());
         self.with_class(op::NEW, class, 0, object);
         self.op(op::DUP, 0, Some(object));
-        let position = if self.one_in(3)? { Some(self.declare()?) } else { None };
+        let position = if self.one_in(3)? {
+            Some(self.declare()?)
+        } else {
+            None
+        };
         self.construct(class, [world::BASE, world::PARENT].contains(&class))?;
         match position {
             Some(position) => {
@@ -187,7 +239,9 @@ impl Builder<'_, '_> {
                 self.load(position)?;
                 self.locals.truncate(position);
             }
-            None => *self.stack.last_mut().expect("the object was duplicated") = Value::Reference(class),
+            None => {
+                *self.stack.last_mut().expect("the object was duplicated") = Value::Reference(class)
+            }
         }
         Ok(())
     }
@@ -195,51 +249,86 @@ impl Builder<'_, '_> {
     /// Calls a constructor of `class` on the top operand. The one without parameters may be protected.
     pub fn construct(&mut self, class: &str, needs_parameter: bool) -> Result<()> {
         let parameters = self.arguments(needs_parameter.into())?;
-        let index = self.class.pool.method(class, "<init>", world::method_descriptor(&parameters, None));
-        self.emit(op::INVOKESPECIAL, Operand::Constant(index), 1 + parameters.len(), None);
+        let index =
+            self.class
+                .pool
+                .method(class, "<init>", world::method_descriptor(&parameters, None));
+        self.emit(
+            op::INVOKESPECIAL,
+            Operand::Constant(index),
+            1 + parameters.len(),
+            None,
+        );
         Ok(())
     }
 
     fn arguments(&mut self, fewest: u8) -> Result<Vec<Value>> {
         let count = self.u.int_in_range(fewest..=2)?;
-        let parameters = (0..count).map(|_| world::any_value(self.u)).collect::<Result<Vec<_>>>()?;
+        let parameters = (0..count)
+            .map(|_| world::any_value(self.u))
+            .collect::<Result<Vec<_>>>()?;
         self.expressions(&parameters)?;
         Ok(parameters)
     }
 
     /// Calls a method that need not exist, since verification resolves nothing.
     pub fn call(&mut self, result: Option<Value>) -> Result<()> {
-        let last = if self.major() >= 51 { op::INVOKEDYNAMIC } else { op::INVOKEINTERFACE };
+        let last = if self.major() >= 51 {
+            op::INVOKEDYNAMIC
+        } else {
+            op::INVOKEINTERFACE
+        };
         let opcode = self.u.int_in_range(op::INVOKEVIRTUAL..=last)?;
-        let on_interface =
-            opcode == op::INVOKEINTERFACE || (opcode != op::INVOKEVIRTUAL && self.major() >= 52 && self.one_in(3)?);
+        let on_interface = opcode == op::INVOKEINTERFACE
+            || (opcode != op::INVOKEVIRTUAL && self.major() >= 52 && self.one_in(3)?);
         let holder = match (opcode, on_interface) {
             (op::INVOKESPECIAL, true) => world::FACE,
             (op::INVOKESPECIAL, false) => {
-                self.u.choose(&[world::SUBJECT, world::PARENT, world::BASE, world::OBJECT])?
+                self.u
+                    .choose(&[world::SUBJECT, world::PARENT, world::BASE, world::OBJECT])?
             }
             (_, true) => world::any_interface(self.u)?,
             (_, false) => world::any_class(self.u)?,
         };
         let has_receiver = !matches!(opcode, op::INVOKESTATIC | op::INVOKEDYNAMIC);
         if has_receiver {
-            self.expression(Value::Reference(if opcode == op::INVOKESPECIAL { world::SUBJECT } else { holder }))?;
+            self.expression(Value::Reference(if opcode == op::INVOKESPECIAL {
+                world::SUBJECT
+            } else {
+                holder
+            }))?;
         }
         let parameters = self.arguments(0)?;
         let descriptor = world::method_descriptor(&parameters, result);
         let operand = match opcode {
             op::INVOKEDYNAMIC => {
-                let (bootstrap, name_and_type) = (self.bootstrap(), self.class.pool.name_and_type("m", descriptor));
-                Operand::Call(self.class.pool.add(Constant::InvokeDynamic { bootstrap, name_and_type }), [0, 0])
+                let (bootstrap, name_and_type) = (
+                    self.bootstrap(),
+                    self.class.pool.name_and_type("m", descriptor),
+                );
+                Operand::Call(
+                    self.class.pool.add(Constant::InvokeDynamic {
+                        bootstrap,
+                        name_and_type,
+                    }),
+                    [0, 0],
+                )
             }
             op::INVOKEINTERFACE => Operand::Call(
                 self.class.pool.interface_method(holder, "m", descriptor),
                 [1 + slots(&parameters) as u8, 0],
             ),
-            _ if on_interface => Operand::Constant(self.class.pool.interface_method(holder, "m", descriptor)),
+            _ if on_interface => {
+                Operand::Constant(self.class.pool.interface_method(holder, "m", descriptor))
+            }
             _ => Operand::Constant(self.class.pool.method(holder, "m", descriptor)),
         };
-        self.emit(opcode, operand, usize::from(has_receiver) + parameters.len(), result);
+        self.emit(
+            opcode,
+            operand,
+            usize::from(has_receiver) + parameters.len(),
+            result,
+        );
         Ok(())
     }
 
@@ -258,7 +347,12 @@ impl Builder<'_, '_> {
             self.expression(value)?;
         }
         let index = self.class.pool.field(holder, "f", value.descriptor());
-        self.emit(opcode, Operand::Constant(index), self.stack.len() - height, (!is_put).then_some(value));
+        self.emit(
+            opcode,
+            Operand::Constant(index),
+            self.stack.len() - height,
+            (!is_put).then_some(value),
+        );
         Ok(())
     }
 }

@@ -26,16 +26,34 @@ pub fn generate(u: &mut Unstructured<'_>, dialect: Dialect) -> Result<Case> {
     let mut class = world::subject(major);
     for number in 0..u.int_in_range(1..=2)? {
         let count = u.int_in_range(0..=3)?;
-        let parameters = (0..count).map(|_| world::any_value(u)).collect::<Result<Vec<_>>>()?;
+        let parameters = (0..count)
+            .map(|_| world::any_value(u))
+            .collect::<Result<Vec<_>>>()?;
         let (access, name, this) = match u.int_in_range(0..=3)? {
             0 => (Access::STATIC, ["first", "second"][number], None),
             1 if number == 0 => (Access::PUBLIC, "<init>", Some(Value::UninitializedThis)),
-            _ => (Access::PUBLIC, ["first", "second"][number], Some(Value::Reference(world::SUBJECT))),
+            _ => (
+                Access::PUBLIC,
+                ["first", "second"][number],
+                Some(Value::Reference(world::SUBJECT)),
+            ),
         };
-        let result = if name != "<init>" && u.arbitrary()? { Some(world::any_value(u)?) } else { None };
+        let result = if name != "<init>" && u.arbitrary()? {
+            Some(world::any_value(u)?)
+        } else {
+            None
+        };
         let locals = this.into_iter().chain(parameters.iter().copied()).collect();
         let code = Builder::new(u, &mut class, locals, result)?.method()?;
-        class.add_method(access, name, world::method_descriptor(&parameters, result), Some(code));
+        class.add_method(
+            access,
+            name,
+            world::method_descriptor(&parameters, result),
+            Some(code),
+        );
     }
-    Ok(Case::linking(super::Class::new(world::SUBJECT, class.write()?), world::support()))
+    Ok(Case::linking(
+        super::Class::new(world::SUBJECT, class.write()?),
+        world::support(),
+    ))
 }

@@ -56,7 +56,10 @@ impl Builder<'_, '_> {
             3 | 4 => self.assignment(),
             5 => self.call(None),
             6 => {
-                let (opcode, value) = (*self.u.choose(&[op::PUTSTATIC, op::PUTFIELD])?, world::any_value(self.u)?);
+                let (opcode, value) = (
+                    *self.u.choose(&[op::PUTSTATIC, op::PUTFIELD])?,
+                    world::any_value(self.u)?,
+                );
                 self.access_field(opcode, value)
             }
             7 => self.array_store(),
@@ -79,7 +82,9 @@ impl Builder<'_, '_> {
     }
 
     fn assignment(&mut self) -> Result<()> {
-        let Some(position) = self.any_local(Value::is_initialized)? else { return self.declaration() };
+        let Some(position) = self.any_local(Value::is_initialized)? else {
+            return self.declaration();
+        };
         if self.locals[position] == INT && self.one_in(2)? {
             return self.with_local(op::IINC, position);
         }
@@ -89,7 +94,11 @@ impl Builder<'_, '_> {
 
     fn array_store(&mut self) -> Result<()> {
         let array = *self.u.choose(&world::ARRAYS)?;
-        self.expressions(&[Value::Reference(array), INT, world::component(array).unwrap_or(INT)])?;
+        self.expressions(&[
+            Value::Reference(array),
+            INT,
+            world::component(array).unwrap_or(INT),
+        ])?;
         self.op(op::IASTORE + array_family_place(array), 3, None);
         Ok(())
     }
@@ -103,15 +112,21 @@ impl Builder<'_, '_> {
 
     /// One of the `dup` family on values of any fitting sizes. Its results are stored, which checks their types.
     fn shuffle(&mut self) -> Result<()> {
-        let (opcode, shuffle) =
-            self.any_opcode(|effect| if let Effect::Shuffle(shuffle) = effect { Some(shuffle) } else { None })?;
+        let (opcode, shuffle) = self.any_opcode(|effect| {
+            if let Effect::Shuffle(shuffle) = effect {
+                Some(shuffle)
+            } else {
+                None
+            }
+        })?;
         let height = self.stack.len();
         let mut taken = Vec::new();
         for &size in shuffle.groups.iter().rev() {
             let end = taken.len() + size;
             while taken.len() < end {
-                let value =
-                    Some(world::any_value(self.u)?).filter(|value| taken.len() + value.slots() <= end).unwrap_or(INT);
+                let value = Some(world::any_value(self.u)?)
+                    .filter(|value| taken.len() + value.slots() <= end)
+                    .unwrap_or(INT);
                 self.expression(value)?;
                 taken.extend(&[Some(value), None][..value.slots()]);
             }
@@ -129,21 +144,45 @@ impl Builder<'_, '_> {
         if self.is_before_super() {
             self.load(0)?;
             self.expression(OBJECT)?;
-            let index = self.class.pool.field(world::SUBJECT, world::OWN_FIELD.0, world::OWN_FIELD.1);
+            let index =
+                self.class
+                    .pool
+                    .field(world::SUBJECT, world::OWN_FIELD.0, world::OWN_FIELD.1);
             self.emit(op::PUTFIELD, Operand::Constant(index), 2, None);
             return Ok(());
         }
         let holder = *self.u.choose(&[world::BASE, world::PARENT])?;
         let (field, method) = (world::PROTECTED_FIELD, world::PROTECTED_METHOD);
-        let (own, array) = (Value::Reference(world::SUBJECT), Value::Reference(self.u.choose(&world::ARRAYS)?));
+        let (own, array) = (
+            Value::Reference(world::SUBJECT),
+            Value::Reference(self.u.choose(&world::ARRAYS)?),
+        );
         let pool = &mut self.class.pool;
         let (opcode, index, operands, result): (_, _, &[_], _) = match self.u.int_in_range(0..=3)? {
-            0 => (op::GETFIELD, pool.field(holder, field.0, field.1), &[own], Some(OBJECT)),
-            1 => (op::PUTFIELD, pool.field(holder, field.0, field.1), &[own, OBJECT], None),
-            2 => (op::INVOKEVIRTUAL, pool.method(holder, method.0, method.1), &[own], None),
-            _ => {
-                (op::INVOKEVIRTUAL, pool.method(world::OBJECT, "clone", "()Ljava/lang/Object;"), &[array], Some(OBJECT))
-            }
+            0 => (
+                op::GETFIELD,
+                pool.field(holder, field.0, field.1),
+                &[own],
+                Some(OBJECT),
+            ),
+            1 => (
+                op::PUTFIELD,
+                pool.field(holder, field.0, field.1),
+                &[own, OBJECT],
+                None,
+            ),
+            2 => (
+                op::INVOKEVIRTUAL,
+                pool.method(holder, method.0, method.1),
+                &[own],
+                None,
+            ),
+            _ => (
+                op::INVOKEVIRTUAL,
+                pool.method(world::OBJECT, "clone", "()Ljava/lang/Object;"),
+                &[array],
+                Some(OBJECT),
+            ),
         };
         self.expressions(operands)?;
         self.emit(opcode, Operand::Constant(index), operands.len(), result);
@@ -195,7 +234,8 @@ impl Builder<'_, '_> {
             self.jump(test)?;
         }
         self.land(top)?;
-        self.exits.push((*self.u.choose(&[top, test])?, self.stack.len()));
+        self.exits
+            .push((*self.u.choose(&[top, test])?, self.stack.len()));
         self.block()?;
         self.exits.pop();
         self.land(test)?;
@@ -204,12 +244,21 @@ impl Builder<'_, '_> {
 
     fn switch(&mut self) -> Result<()> {
         let is_table = self.one_in(2)?;
-        let (first, step) = (*self.u.choose(&[0, -1, i32::MIN, i32::MAX - 9])?, if is_table { 1 } else { 3 });
+        let (first, step) = (
+            *self.u.choose(&[0, -1, i32::MIN, i32::MAX - 9])?,
+            if is_table { 1 } else { 3 },
+        );
         let count = self.u.int_in_range(is_table.into()..=3)?;
-        let cases: Vec<_> = (0..count).map(|case| (first + step * case, self.new_label())).collect();
+        let cases: Vec<_> = (0..count)
+            .map(|case| (first + step * case, self.new_label()))
+            .collect();
         let end = self.new_label();
         self.expression(INT)?;
-        let opcode = if is_table { op::TABLESWITCH } else { op::LOOKUPSWITCH };
+        let opcode = if is_table {
+            op::TABLESWITCH
+        } else {
+            op::LOOKUPSWITCH
+        };
         self.emit(opcode, Operand::switch(end, cases.clone()), 1, None);
         for (_, label) in cases {
             self.land(label)?;
@@ -230,23 +279,42 @@ impl Builder<'_, '_> {
         let operands = std::mem::take(&mut self.stack);
         let exits = std::mem::take(&mut self.exits);
         for _ in 0..self.u.int_in_range(1..=2)? {
-            let (target, caught) = (self.new_label(), world::any_subtype(self.u, world::THROWABLE)?);
-            let catch_type =
-                if caught == world::THROWABLE && self.one_in(2)? { 0 } else { self.class.pool.class(caught) };
-            self.code.handlers.push(Handler { start, end, target, catch_type });
+            let (target, caught) = (
+                self.new_label(),
+                world::any_subtype(self.u, world::THROWABLE)?,
+            );
+            let catch_type = if caught == world::THROWABLE && self.one_in(2)? {
+                0
+            } else {
+                self.class.pool.class(caught)
+            };
+            self.code.handlers.push(Handler {
+                start,
+                end,
+                target,
+                catch_type,
+            });
             self.push([Value::Reference(caught)]);
             self.land(target)?;
             let position = self.declare()?;
             self.block()?;
             self.locals.truncate(position);
-            if operands.is_empty() { self.jump(after)? } else { self.leave()? }
+            if operands.is_empty() {
+                self.jump(after)?
+            } else {
+                self.leave()?
+            }
         }
         (self.stack, self.exits) = (operands, exits);
         self.land(after)
     }
 
     fn may_call_subroutine(&self) -> bool {
-        self.stack.is_empty() && !self.locals.iter().any(|local| matches!(local, Value::Uninitialized(_)))
+        self.stack.is_empty()
+            && !self
+                .locals
+                .iter()
+                .any(|local| matches!(local, Value::Uninitialized(_)))
     }
 
     /// A call of the subroutine that is open, or a new one with its callers.
@@ -262,8 +330,14 @@ impl Builder<'_, '_> {
         self.jump(end)?;
 
         // Its own variables lie beyond those of all its callers.
-        let (scope, reserved) = (self.locals.len(), self.subroutine.take().map_or(0, |(_, used)| used));
-        self.locals.extend(std::iter::repeat_n(Value::Top, reserved - slots(&self.locals)));
+        let (scope, reserved) = (
+            self.locals.len(),
+            self.subroutine.take().map_or(0, |(_, used)| used),
+        );
+        self.locals.extend(std::iter::repeat_n(
+            Value::Top,
+            reserved - slots(&self.locals),
+        ));
         let exits = std::mem::take(&mut self.exits);
         self.push([Value::Top]);
         self.land(entry)?;

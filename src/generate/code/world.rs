@@ -49,7 +49,12 @@ const CLASSES: [(&str, &[&str]); 11] = [
     ("java/lang/Error", &[THROWABLE]),
 ];
 
-const INTERFACES: [(&str, &[&str]); 4] = [(FACE, &[ROOT]), (ROOT, &[]), (CLONEABLE, &[]), (SERIALIZABLE, &[])];
+const INTERFACES: [(&str, &[&str]); 4] = [
+    (FACE, &[ROOT]),
+    (ROOT, &[]),
+    (CLONEABLE, &[]),
+    (SERIALIZABLE, &[]),
+];
 
 /// The first eight are in the order of `newarray`'s operand. Every component is a known type too.
 pub const ARRAYS: [&str; 21] = [
@@ -91,17 +96,28 @@ pub const INT: Value = Value::Primitive(Type::INT);
 impl Value {
     /// A type of the table of effects, where `Object` stands for any reference.
     pub fn of(effect_type: Type) -> Self {
-        if effect_type.is_reference() { Self::Reference(OBJECT) } else { Self::Primitive(effect_type.widened()) }
+        if effect_type.is_reference() {
+            Self::Reference(OBJECT)
+        } else {
+            Self::Primitive(effect_type.widened())
+        }
     }
 
     pub fn slots(self) -> usize {
-        if let Self::Primitive(primitive) = self { primitive.slots() } else { 1 }
+        if let Self::Primitive(primitive) = self {
+            primitive.slots()
+        } else {
+            1
+        }
     }
 
     /// Its place in each family of loads, stores and returns.
     pub fn family_place(self) -> u8 {
         let primitives = [Type::INT, Type::LONG, Type::FLOAT, Type::DOUBLE];
-        primitives.into_iter().take_while(|&primitive| self != Self::Primitive(primitive)).count() as u8
+        primitives
+            .into_iter()
+            .take_while(|&primitive| self != Self::Primitive(primitive))
+            .count() as u8
     }
 
     pub fn is_initialized(self) -> bool {
@@ -126,8 +142,14 @@ impl Value {
 }
 
 pub fn method_descriptor(parameters: &[Value], result: Option<Value>) -> String {
-    let parameters: String = parameters.iter().map(|parameter| parameter.descriptor()).collect();
-    format!("({parameters}){}", result.map_or("V".to_owned(), Value::descriptor))
+    let parameters: String = parameters
+        .iter()
+        .map(|parameter| parameter.descriptor())
+        .collect();
+    format!(
+        "({parameters}){}",
+        result.map_or("V".to_owned(), Value::descriptor)
+    )
 }
 
 /// What an array holds, unless it is no array.
@@ -145,12 +167,18 @@ fn is_subtype(name: &'static str, target: &'static str) -> bool {
         _ if name == target || target == OBJECT => true,
         (Some(inner @ Value::Reference(_)), Some(target)) => inner.fits(target),
         (Some(_), _) => target == CLONEABLE || target == SERIALIZABLE,
-        (None, _) => supertypes(name).iter().any(|parent| is_subtype(parent, target)),
+        (None, _) => supertypes(name)
+            .iter()
+            .any(|parent| is_subtype(parent, target)),
     }
 }
 
 fn supertypes(name: &str) -> &'static [&'static str] {
-    CLASSES.iter().chain(&INTERFACES).find(|(known, _)| *known == name).map_or(&[], |(_, parents)| parents)
+    CLASSES
+        .iter()
+        .chain(&INTERFACES)
+        .find(|(known, _)| *known == name)
+        .map_or(&[], |(_, parents)| parents)
 }
 
 pub fn is_interface(name: &str) -> bool {
@@ -158,7 +186,11 @@ pub fn is_interface(name: &str) -> bool {
 }
 
 pub fn references() -> impl Iterator<Item = &'static str> + Clone {
-    CLASSES.iter().chain(&INTERFACES).map(|(name, _)| *name).chain(ARRAYS)
+    CLASSES
+        .iter()
+        .chain(&INTERFACES)
+        .map(|(name, _)| *name)
+        .chain(ARRAYS)
 }
 
 /// One of the items, of which there must be some.
@@ -192,10 +224,22 @@ pub fn any_value(u: &mut Unstructured<'_>) -> Result<Value> {
 
 /// A class with its supertypes and no members.
 fn declare(major: u16, name: &str) -> model::Class {
-    let access = if is_interface(name) { Access::INTERFACE | Access::ABSTRACT } else { Access::SUPER };
-    let (interfaces, superclass): (Vec<&str>, Vec<_>) = supertypes(name).iter().partition(|name| is_interface(name));
-    let mut class = model::Class::new(major, Access::PUBLIC | access, name, superclass.first().unwrap_or(&OBJECT));
-    interfaces.into_iter().for_each(|interface| class.add_interface(interface));
+    let access = if is_interface(name) {
+        Access::INTERFACE | Access::ABSTRACT
+    } else {
+        Access::SUPER
+    };
+    let (interfaces, superclass): (Vec<&str>, Vec<_>) =
+        supertypes(name).iter().partition(|name| is_interface(name));
+    let mut class = model::Class::new(
+        major,
+        Access::PUBLIC | access,
+        name,
+        superclass.first().unwrap_or(&OBJECT),
+    );
+    interfaces
+        .into_iter()
+        .for_each(|interface| class.add_interface(interface));
     class
 }
 
@@ -214,10 +258,23 @@ pub fn support() -> impl Iterator<Item = Class> {
             if name == BASE {
                 let throws = Code::new(1, 1, vec![Item::op(op::ACONST_NULL), Item::op(op::ATHROW)]);
                 class.add_field(Access::PROTECTED, PROTECTED_FIELD.0, PROTECTED_FIELD.1);
-                class.add_method(Access::PROTECTED | Access::NATIVE, PROTECTED_METHOD.0, PROTECTED_METHOD.1, None);
-                class.add_method(Access::PROTECTED, PROTECTED_CONSTRUCTOR.0, PROTECTED_CONSTRUCTOR.1, Some(throws));
+                class.add_method(
+                    Access::PROTECTED | Access::NATIVE,
+                    PROTECTED_METHOD.0,
+                    PROTECTED_METHOD.1,
+                    None,
+                );
+                class.add_method(
+                    Access::PROTECTED,
+                    PROTECTED_CONSTRUCTOR.0,
+                    PROTECTED_CONSTRUCTOR.1,
+                    Some(throws),
+                );
             }
-            Class::new(name, class.write().expect("a class this small can be written"))
+            Class::new(
+                name,
+                class.write().expect("a class this small can be written"),
+            )
         })
     });
     SUPPORT.iter().cloned()

@@ -36,49 +36,138 @@ type Values = fn(&mut Draft<'_, '_>, Site) -> Result<Vec<Value>>;
 const CLASS: &[Holder] = &[Holder::Class];
 const METHOD: &[Holder] = &[Holder::Method];
 const CODE: &[Holder] = &[Holder::Code];
-const DECLARATIONS: &[Holder] = &[Holder::Class, Holder::Field, Holder::Method, Holder::Component];
+const DECLARATIONS: &[Holder] = &[
+    Holder::Class,
+    Holder::Field,
+    Holder::Method,
+    Holder::Component,
+];
 
-const fn sample(name: &'static str, kind: AttributeKind, holders: &'static [Holder], values: Values) -> Sample {
-    Sample { name, kind, holders, values }
+const fn sample(
+    name: &'static str,
+    kind: AttributeKind,
+    holders: &'static [Holder],
+    values: Values,
+) -> Sample {
+    Sample {
+        name,
+        kind,
+        holders,
+        values,
+    }
 }
 
 pub const SAMPLES: &[Sample] = &[
-    sample("code-attribute", Code, METHOD, |_, _| Err(Error::EmptyChoose)),
-    sample("stack-map-attribute", StackMapTable, CODE, |_, _| Ok(vec![Number(0)])),
+    sample("code-attribute", Code, METHOD, |_, _| {
+        Err(Error::EmptyChoose)
+    }),
+    sample("stack-map-attribute", StackMapTable, CODE, |_, _| {
+        Ok(vec![Number(0)])
+    }),
     sample("line-numbers", LineNumberTable, CODE, line_numbers),
     sample("variables", LocalVariableTable, CODE, variables),
-    sample("variable-types", LocalVariableTypeTable, CODE, variable_types),
-    sample("constant-value", ConstantValue, &[Holder::Field], constant_value),
+    sample(
+        "variable-types",
+        LocalVariableTypeTable,
+        CODE,
+        variable_types,
+    ),
+    sample(
+        "constant-value",
+        ConstantValue,
+        &[Holder::Field],
+        constant_value,
+    ),
     sample("exceptions", Exceptions, METHOD, classes),
     sample("method-parameters", MethodParameters, METHOD, |draft, _| {
-        Ok(vec![FewRows(draft.rows(|draft| Ok(vec![text(draft)?, Number(Access::FINAL)]))?)])
+        Ok(vec![FewRows(draft.rows(|draft| {
+            Ok(vec![text(draft)?, Number(Access::FINAL)])
+        })?)])
     }),
-    sample("annotation-default", AnnotationDefault, METHOD, |draft, _| element(draft, 2)),
+    sample(
+        "annotation-default",
+        AnnotationDefault,
+        METHOD,
+        |draft, _| element(draft, 2),
+    ),
     sample("synthetic", Synthetic, DECLARATIONS, |_, _| Ok(Vec::new())),
-    sample("deprecated", Deprecated, DECLARATIONS, |_, _| Ok(Vec::new())),
+    sample(
+        "deprecated",
+        Deprecated,
+        DECLARATIONS,
+        |_, _| Ok(Vec::new()),
+    ),
     sample("signature", Signature, DECLARATIONS, one_text),
-    sample("visible-annotations", RuntimeVisibleAnnotations, DECLARATIONS, annotations),
-    sample("invisible-annotations", RuntimeInvisibleAnnotations, DECLARATIONS, annotations),
-    sample("visible-parameter-annotations", RuntimeVisibleParameterAnnotations, METHOD, parameter_annotations),
-    sample("invisible-parameter-annotations", RuntimeInvisibleParameterAnnotations, METHOD, parameter_annotations),
-    sample("visible-type-annotations", RuntimeVisibleTypeAnnotations, DECLARATIONS, type_annotations),
-    sample("invisible-type-annotations", RuntimeInvisibleTypeAnnotations, DECLARATIONS, type_annotations),
+    sample(
+        "visible-annotations",
+        RuntimeVisibleAnnotations,
+        DECLARATIONS,
+        annotations,
+    ),
+    sample(
+        "invisible-annotations",
+        RuntimeInvisibleAnnotations,
+        DECLARATIONS,
+        annotations,
+    ),
+    sample(
+        "visible-parameter-annotations",
+        RuntimeVisibleParameterAnnotations,
+        METHOD,
+        parameter_annotations,
+    ),
+    sample(
+        "invisible-parameter-annotations",
+        RuntimeInvisibleParameterAnnotations,
+        METHOD,
+        parameter_annotations,
+    ),
+    sample(
+        "visible-type-annotations",
+        RuntimeVisibleTypeAnnotations,
+        DECLARATIONS,
+        type_annotations,
+    ),
+    sample(
+        "invisible-type-annotations",
+        RuntimeInvisibleTypeAnnotations,
+        DECLARATIONS,
+        type_annotations,
+    ),
     sample("source-file", SourceFile, CLASS, one_text),
-    sample("source-debug-extension", SourceDebugExtension, CLASS, |draft, _| {
-        Ok(draft.name()?.into_iter().map(Byte).collect())
-    }),
+    sample(
+        "source-debug-extension",
+        SourceDebugExtension,
+        CLASS,
+        |draft, _| Ok(draft.name()?.into_iter().map(Byte).collect()),
+    ),
     sample("inner-classes", InnerClasses, CLASS, inner_classes),
     sample("enclosing-method", EnclosingMethod, CLASS, |draft, _| {
-        let method = if draft.u.arbitrary()? { draft.add_constant_of(tag::NAME_AND_TYPE)? } else { 0 };
+        let method = if draft.u.arbitrary()? {
+            draft.add_constant_of(tag::NAME_AND_TYPE)?
+        } else {
+            0
+        };
         Ok(vec![class(draft)?, Index(method)])
     }),
-    sample("bootstrap-methods", BootstrapMethods, CLASS, bootstrap_methods),
-    sample("nest-host", NestHost, CLASS, |draft, _| Ok(vec![class(draft)?])),
+    sample(
+        "bootstrap-methods",
+        BootstrapMethods,
+        CLASS,
+        bootstrap_methods,
+    ),
+    sample("nest-host", NestHost, CLASS, |draft, _| {
+        Ok(vec![class(draft)?])
+    }),
     sample("nest-members", NestMembers, CLASS, classes),
-    sample("record", Record, CLASS, |draft, _| Ok(vec![Rows(draft.rows(component)?)])),
+    sample("record", Record, CLASS, |draft, _| {
+        Ok(vec![Rows(draft.rows(component)?)])
+    }),
     sample("permitted-subclasses", PermittedSubclasses, CLASS, classes),
     // The JVM skips a module's attributes in a class.
-    sample("module-main-class", ModuleMainClass, CLASS, |draft, _| Ok(vec![class(draft)?])),
+    sample("module-main-class", ModuleMainClass, CLASS, |draft, _| {
+        Ok(vec![class(draft)?])
+    }),
 ];
 
 impl Draft<'_, '_> {
@@ -111,7 +200,8 @@ impl Draft<'_, '_> {
             Holder::Component => {
                 let row = component(self)?;
                 self.class.add_row(Record, row);
-                self.position(Site(Holder::Class, 0), Record)?.ok_or(Error::EmptyChoose)?
+                self.position(Site(Holder::Class, 0), Record)?
+                    .ok_or(Error::EmptyChoose)?
             }
         };
         Ok(Site(holder, position))
@@ -124,7 +214,10 @@ impl Draft<'_, '_> {
             Holder::Method => Ok(&mut self.class.methods[position].attributes),
             Holder::Code => Ok(&mut self.code_of(position)?.attributes),
             Holder::Component => {
-                match self.class.attributes[position].rows_mut().and_then(|rows| rows.last_mut()?.last_mut()) {
+                match self.class.attributes[position]
+                    .rows_mut()
+                    .and_then(|rows| rows.last_mut()?.last_mut())
+                {
                     Some(Value::Attributes(attributes)) => Ok(attributes),
                     _ => Err(Error::EmptyChoose),
                 }
@@ -134,7 +227,10 @@ impl Draft<'_, '_> {
 
     fn position(&mut self, site: Site, kind: AttributeKind) -> Result<Option<usize>> {
         let name = self.class.pool.find(Constant::Utf8(kind.name().as_bytes()));
-        Ok(self.table(site)?.iter().position(|attribute| Some(attribute.name) == name))
+        Ok(self
+            .table(site)?
+            .iter()
+            .position(|attribute| Some(attribute.name) == name))
     }
 
     /// Gives the attribute's position in the site's table.
@@ -149,8 +245,13 @@ impl Draft<'_, '_> {
         Ok(table.len() - 1)
     }
 
-    fn rows(&mut self, mut row: impl FnMut(&mut Self) -> Result<Vec<Value>>) -> Result<Vec<Vec<Value>>> {
-        (0..self.pick(&[1, 2, 0, 1, 3])?).map(|_| row(self)).collect()
+    fn rows(
+        &mut self,
+        mut row: impl FnMut(&mut Self) -> Result<Vec<Value>>,
+    ) -> Result<Vec<Vec<Value>>> {
+        (0..self.pick(&[1, 2, 0, 1, 3])?)
+            .map(|_| row(self))
+            .collect()
     }
 
     /// Labels at the start and at the end of a method's code.
@@ -185,30 +286,49 @@ fn classes(draft: &mut Draft<'_, '_>, _: Site) -> Result<Vec<Value>> {
 }
 
 fn component(draft: &mut Draft<'_, '_>) -> Result<Vec<Value>> {
-    Ok(vec![text(draft)?, field_type(draft)?, Value::Attributes(Vec::new())])
+    Ok(vec![
+        text(draft)?,
+        field_type(draft)?,
+        Value::Attributes(Vec::new()),
+    ])
 }
 
 fn line_numbers(draft: &mut Draft<'_, '_>, Site(_, method): Site) -> Result<Vec<Value>> {
     let (start, _) = draft.extent(method)?;
-    Ok(vec![Rows(draft.rows(|draft| Ok(vec![Value::Offset(start), Number(draft.u.arbitrary()?)]))?)])
+    Ok(vec![Rows(draft.rows(|draft| {
+        Ok(vec![Value::Offset(start), Number(draft.u.arbitrary()?)])
+    })?)])
 }
 
 fn variables(draft: &mut Draft<'_, '_>, Site(_, method): Site) -> Result<Vec<Value>> {
     let (start, end) = draft.extent(method)?;
     let rows = draft.rows(|draft| {
-        let (name, descriptor) = (draft.add_text(Draft::name)?, draft.add_text(Draft::field_type)?);
-        let slots = crate::classfile::descriptor::slots(draft.class.pool.view().utf8(descriptor).unwrap_or_default());
+        let (name, descriptor) = (
+            draft.add_text(Draft::name)?,
+            draft.add_text(Draft::field_type)?,
+        );
+        let slots = crate::classfile::descriptor::slots(
+            draft.class.pool.view().utf8(descriptor).unwrap_or_default(),
+        );
         let code = draft.code_of(method)?;
         let slot = code.max_locals;
         code.max_locals = slot.saturating_add(slots as u16);
-        Ok(vec![Value::Range(start, end), Index(name), Index(descriptor), Number(slot)])
+        Ok(vec![
+            Value::Range(start, end),
+            Index(name),
+            Index(descriptor),
+            Number(slot),
+        ])
     })?;
     Ok(vec![Rows(rows)])
 }
 
 /// A generic type for each variable.
 fn variable_types(draft: &mut Draft<'_, '_>, site: Site) -> Result<Vec<Value>> {
-    let table = SAMPLES.iter().find(|sample| sample.kind == LocalVariableTable).ok_or(Error::EmptyChoose)?;
+    let table = SAMPLES
+        .iter()
+        .find(|sample| sample.kind == LocalVariableTable)
+        .ok_or(Error::EmptyChoose)?;
     let position = draft.find_or_add(site, table)?;
     match &draft.table(site)?[position].body {
         Body::Values(values) => Ok(values.clone()),
@@ -247,7 +367,11 @@ fn element(draft: &mut Draft<'_, '_>, depth: u8) -> Result<Vec<Value>> {
 
 fn annotation(draft: &mut Draft<'_, '_>, depth: u8) -> Result<Vec<Value>> {
     // The JVM looks into some annotations of its own while it parses.
-    let name = draft.pick(&["Lp/Mark;", "Ljava/lang/Deprecated;", "Ljdk/internal/vm/annotation/Contended;"])?;
+    let name = draft.pick(&[
+        "Lp/Mark;",
+        "Ljava/lang/Deprecated;",
+        "Ljdk/internal/vm/annotation/Contended;",
+    ])?;
     let pairs = draft.rows(|draft| Ok([vec![text(draft)?], element(draft, depth)?].concat()))?;
     Ok(vec![Index(draft.class.pool.utf8(name)), Rows(pairs)])
 }
@@ -262,9 +386,13 @@ fn parameter_annotations(draft: &mut Draft<'_, '_>, site: Site) -> Result<Vec<Va
 
 fn type_annotations(draft: &mut Draft<'_, '_>, _: Site) -> Result<Vec<Value>> {
     const ON_A_FIELD: u8 = 0x13;
-    Ok(vec![Rows(
-        draft.rows(|draft| Ok([vec![Byte(ON_A_FIELD), FewRows(Vec::new())], annotation(draft, 0)?].concat()))?,
-    )])
+    Ok(vec![Rows(draft.rows(|draft| {
+        Ok([
+            vec![Byte(ON_A_FIELD), FewRows(Vec::new())],
+            annotation(draft, 0)?,
+        ]
+        .concat())
+    })?)])
 }
 
 fn inner_classes(draft: &mut Draft<'_, '_>, _: Site) -> Result<Vec<Value>> {
@@ -273,10 +401,23 @@ fn inner_classes(draft: &mut Draft<'_, '_>, _: Site) -> Result<Vec<Value>> {
     let rows = draft.rows(|draft| {
         name.extend(b"$In");
         let inner = draft.class.pool.class(&name);
-        let flags = draft.pick(&[0, Access::PRIVATE | Access::STATIC, Access::INTERFACE | Access::ABSTRACT])?;
-        let (holder, simple_name) = if draft.u.ratio(3, 4)? { (outer, text(draft)?) } else { (0, Index(0)) };
+        let flags = draft.pick(&[
+            0,
+            Access::PRIVATE | Access::STATIC,
+            Access::INTERFACE | Access::ABSTRACT,
+        ])?;
+        let (holder, simple_name) = if draft.u.ratio(3, 4)? {
+            (outer, text(draft)?)
+        } else {
+            (0, Index(0))
+        };
         outer = inner;
-        Ok(vec![Index(inner), Index(holder), simple_name, Number(flags)])
+        Ok(vec![
+            Index(inner),
+            Index(holder),
+            simple_name,
+            Number(flags),
+        ])
     })?;
     Ok(vec![Rows(rows)])
 }
@@ -284,11 +425,18 @@ fn inner_classes(draft: &mut Draft<'_, '_>, _: Site) -> Result<Vec<Value>> {
 fn bootstrap_methods(draft: &mut Draft<'_, '_>, _: Site) -> Result<Vec<Value>> {
     let rows = draft.rows(|draft| {
         let arguments = draft.rows(|draft| Ok(vec![Index(draft.add_loadable_constant()?)]))?;
-        Ok(vec![Index(draft.add_constant_of(tag::METHOD_HANDLE)?), Rows(arguments)])
+        Ok(vec![
+            Index(draft.add_constant_of(tag::METHOD_HANDLE)?),
+            Rows(arguments),
+        ])
     })?;
     // A dynamic constant among the arguments has started a table of its own, whose rows must keep their numbers.
     let started = draft.position(Site(Holder::Class, 0), BootstrapMethods)?;
     let mut started = started.map(|position| draft.class.attributes.remove(position));
-    let earlier = started.as_mut().and_then(Attribute::rows_mut).map(std::mem::take).unwrap_or_default();
+    let earlier = started
+        .as_mut()
+        .and_then(Attribute::rows_mut)
+        .map(std::mem::take)
+        .unwrap_or_default();
     Ok(vec![Rows([earlier, rows].concat())])
 }

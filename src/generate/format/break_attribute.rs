@@ -15,7 +15,14 @@ impl Draft<'_, '_> {
     /// Finds or adds an attribute like the sample, damages it, and gives the class file.
     pub(super) fn break_attribute(&mut self, sample: &Sample) -> Result<Vec<u8>> {
         let holder = self.pick(sample.holders)?;
-        self.modernise(if holder == Holder::Component { AttributeKind::Record } else { sample.kind }.since())?;
+        self.modernise(
+            if holder == Holder::Component {
+                AttributeKind::Record
+            } else {
+                sample.kind
+            }
+            .since(),
+        )?;
         let site = self.site(holder)?;
         let mut position = self.find_or_add(site, sample)?;
         // Damage to a second copy shows whether the JVM objects to the copy or to the damage first.
@@ -44,8 +51,17 @@ impl Draft<'_, '_> {
     /// Copies it to any holder, where the JVM may or may not heed it.
     fn misplace(&mut self, site: Site, position: usize) -> Result<()> {
         let (bytes, body) = self.locate(site, position)?;
-        let copy = Attribute { name: self.table(site)?[position].name, body: Body::Raw(bytes[body].to_vec()) };
-        let holder = self.pick(&[Holder::Class, Holder::Field, Holder::Method, Holder::Code, Holder::Component])?;
+        let copy = Attribute {
+            name: self.table(site)?[position].name,
+            body: Body::Raw(bytes[body].to_vec()),
+        };
+        let holder = self.pick(&[
+            Holder::Class,
+            Holder::Field,
+            Holder::Method,
+            Holder::Code,
+            Holder::Component,
+        ])?;
         let other = self.site(holder)?;
         for _ in 0..self.u.int_in_range(1..=2)? {
             self.table(other)?.push(copy.clone());
@@ -57,14 +73,21 @@ impl Draft<'_, '_> {
     fn resize(&mut self, site: Site, position: usize) -> Result<()> {
         let (bytes, body) = self.locate(site, position)?;
         let mut body = bytes[body].to_vec();
-        body.resize(body.len().saturating_add_signed(self.pick(&[1, 2, 4, 8, -1, -2, -4, -100])?), 0);
+        body.resize(
+            body.len()
+                .saturating_add_signed(self.pick(&[1, 2, 4, 8, -1, -2, -4, -100])?),
+            0,
+        );
         self.table(site)?[position].body = Body::Raw(body);
         Ok(())
     }
 
     /// Adds copies of rows, some with a value taken from elsewhere in the table.
     fn repeat_row(&mut self, site: Site, position: usize) -> Result<()> {
-        let mut rows = self.table(site)?[position].rows_mut().ok_or(Error::EmptyChoose)?.clone();
+        let mut rows = self.table(site)?[position]
+            .rows_mut()
+            .ok_or(Error::EmptyChoose)?
+            .clone();
         for _ in 0..self.pick(&[1, 1, 2, 3])? {
             let mut row = self.u.choose(&rows)?.clone();
             if self.u.ratio(1, 3)? {
@@ -76,7 +99,9 @@ impl Draft<'_, '_> {
             }
             rows.insert(self.u.int_in_range(0..=rows.len())?, row);
         }
-        *self.table(site)?[position].rows_mut().ok_or(Error::EmptyChoose)? = rows;
+        *self.table(site)?[position]
+            .rows_mut()
+            .ok_or(Error::EmptyChoose)? = rows;
         Ok(())
     }
 
@@ -106,8 +131,20 @@ impl Draft<'_, '_> {
         let reach = numbers.len().min(self.pick(&[6, 6, 16, usize::MAX])?);
         let place = self.u.choose_index(reach)?;
         let old = u16::from_be_bytes(numbers[place]);
-        let (neighbour, flipped) = (u16::from_be_bytes(self.pick(&numbers[..reach])?), self.flipped(old)?);
-        let new = self.pick(&[stray, stray, stray, neighbour, flipped, old.wrapping_add(1), old.wrapping_sub(1), 0])?;
+        let (neighbour, flipped) = (
+            u16::from_be_bytes(self.pick(&numbers[..reach])?),
+            self.flipped(old)?,
+        );
+        let new = self.pick(&[
+            stray,
+            stray,
+            stray,
+            neighbour,
+            flipped,
+            old.wrapping_add(1),
+            old.wrapping_sub(1),
+            0,
+        ])?;
         numbers[place] = new.to_be_bytes();
         Ok(bytes)
     }
@@ -119,8 +156,12 @@ impl Draft<'_, '_> {
         let marked = self.write()?;
         self.table(site)?[position].name ^= 0xFFFF;
         let bytes = self.write()?;
-        let start =
-            bytes.iter().zip(marked).position(|(&one, other)| one != other).ok_or(Error::EmptyChoose)? + HEADER_LENGTH;
+        let start = bytes
+            .iter()
+            .zip(marked)
+            .position(|(&one, other)| one != other)
+            .ok_or(Error::EmptyChoose)?
+            + HEADER_LENGTH;
         let length = u32::from_be_bytes(*bytes[..start].last_chunk().ok_or(Error::EmptyChoose)?);
         Ok((bytes, start..start + length as usize))
     }

@@ -54,10 +54,16 @@ impl Draft<'_, '_> {
             FLOAT => Constant::Float(self.u.arbitrary()?),
             LONG => Constant::Long(self.u.arbitrary()?),
             DOUBLE => Constant::Double(self.u.arbitrary()?),
-            STRING => Constant::String { text: self.add_text(Self::name)? },
+            STRING => Constant::String {
+                text: self.add_text(Self::name)?,
+            },
             CLASS if self.u.ratio(1, 8)? => return Ok(self.class.pool.class("[[Lp/Element;")),
-            CLASS => Constant::Class { name: self.add_text(Self::class_name)? },
-            METHOD_TYPE => Constant::MethodType { descriptor: self.add_text(Self::method_descriptor)? },
+            CLASS => Constant::Class {
+                name: self.add_text(Self::class_name)?,
+            },
+            METHOD_TYPE => Constant::MethodType {
+                descriptor: self.add_text(Self::method_descriptor)?,
+            },
             METHOD_HANDLE => self.handle()?,
             NAME_AND_TYPE => return self.add_name_and_type(METHOD),
             FIELD | METHOD | INTERFACE_METHOD | DYNAMIC | INVOKE_DYNAMIC => {
@@ -77,9 +83,15 @@ impl Draft<'_, '_> {
     /// A name and a descriptor that suit a constant with the tag `user`.
     fn add_name_and_type(&mut self, user: u8) -> Result<u16> {
         let name = self.add_text(Self::name)?;
-        let descriptor =
-            self.add_text(if matches!(user, FIELD | DYNAMIC) { Self::field_type } else { Self::method_descriptor })?;
-        Ok(self.class.pool.add(Constant::NameAndType { name, descriptor }))
+        let descriptor = self.add_text(if matches!(user, FIELD | DYNAMIC) {
+            Self::field_type
+        } else {
+            Self::method_descriptor
+        })?;
+        Ok(self
+            .class
+            .pool
+            .add(Constant::NameAndType { name, descriptor }))
     }
 
     /// Adds a member reference or a dynamic constant, with the class or the bootstrap method that it needs.
@@ -88,15 +100,30 @@ impl Draft<'_, '_> {
             let handle = self.add_constant_of(METHOD_HANDLE)?;
             let bootstrap = self.class.add_bootstrap(handle, &[]);
             match tag {
-                DYNAMIC => Constant::Dynamic { bootstrap, name_and_type },
-                _ => Constant::InvokeDynamic { bootstrap, name_and_type },
+                DYNAMIC => Constant::Dynamic {
+                    bootstrap,
+                    name_and_type,
+                },
+                _ => Constant::InvokeDynamic {
+                    bootstrap,
+                    name_and_type,
+                },
             }
         } else {
             let class = self.add_constant_of(CLASS)?;
             match tag {
-                FIELD => Constant::Field { class, name_and_type },
-                METHOD => Constant::Method { class, name_and_type },
-                _ => Constant::InterfaceMethod { class, name_and_type },
+                FIELD => Constant::Field {
+                    class,
+                    name_and_type,
+                },
+                METHOD => Constant::Method {
+                    class,
+                    name_and_type,
+                },
+                _ => Constant::InterfaceMethod {
+                    class,
+                    name_and_type,
+                },
             }
         };
         Ok(self.class.pool.add(constant))
@@ -110,7 +137,9 @@ impl Draft<'_, '_> {
                 let (class, descriptor) = (self.class_name()?, self.void_descriptor()?);
                 self.class.pool.method(class, "<init>", descriptor)
             }
-            REF_INVOKE_STATIC | REF_INVOKE_SPECIAL if self.major() >= 52 && self.u.arbitrary()? => {
+            REF_INVOKE_STATIC | REF_INVOKE_SPECIAL
+                if self.major() >= 52 && self.u.arbitrary()? =>
+            {
                 self.add_constant_of(INTERFACE_METHOD)?
             }
             REF_INVOKE_INTERFACE => self.add_constant_of(INTERFACE_METHOD)?,

@@ -8,12 +8,22 @@ type Damage = fn(&mut Unstructured<'_>, &mut Vec<u8>, usize) -> Result<()>;
 
 /// Each gets a position inside the file.
 const DAMAGES: &[(&str, Damage)] = &[
-    ("flip-bit", |u, bytes, at| u.int_in_range(0..=7).map(|bit| bytes[at] ^= 1 << bit)),
-    ("overwrite-byte", |u, bytes, at| u.arbitrary().map(|byte| bytes[at] = byte)),
-    ("nudge-byte", |u, bytes, at| u.choose(&[1, 2, 254, 255]).map(|&step| bytes[at] = bytes[at].wrapping_add(step))),
-    ("insert-byte", |u, bytes, at| u.choose(&[0, 1, 0xFF]).map(|&byte| bytes.insert(at, byte))),
+    ("flip-bit", |u, bytes, at| {
+        u.int_in_range(0..=7).map(|bit| bytes[at] ^= 1 << bit)
+    }),
+    ("overwrite-byte", |u, bytes, at| {
+        u.arbitrary().map(|byte| bytes[at] = byte)
+    }),
+    ("nudge-byte", |u, bytes, at| {
+        u.choose(&[1, 2, 254, 255])
+            .map(|&step| bytes[at] = bytes[at].wrapping_add(step))
+    }),
+    ("insert-byte", |u, bytes, at| {
+        u.choose(&[0, 1, 0xFF]).map(|&byte| bytes.insert(at, byte))
+    }),
     ("delete-bytes", |u, bytes, at| {
-        u.int_in_range(at + 1..=bytes.len().min(at + 8)).map(|end| _ = bytes.drain(at..end))
+        u.int_in_range(at + 1..=bytes.len().min(at + 8))
+            .map(|end| _ = bytes.drain(at..end))
     }),
     ("copy-bytes", |u, bytes, at| {
         let from = u.choose_index(bytes.len())?;
@@ -25,7 +35,9 @@ const DAMAGES: &[(&str, Damage)] = &[
         bytes.truncate(at);
         Ok(())
     }),
-    ("append-byte", |u, bytes, _| u.arbitrary().map(|byte| bytes.push(byte))),
+    ("append-byte", |u, bytes, _| {
+        u.arbitrary().map(|byte| bytes.push(byte))
+    }),
 ];
 
 pub fn mutators() -> impl Iterator<Item = Mutator> {

@@ -18,7 +18,11 @@ pub struct Draft<'u, 'data> {
 pub fn choose_major(u: &mut Unstructured<'_>, dialect: Dialect) -> Result<u16> {
     let newest = dialect.newest_class_version();
     let notable = [newest, 61, 61, 60, 55, 53, 52, 52, 51, 50, 49, 48, 47, 45];
-    if u.ratio(1, 4)? { u.int_in_range(45..=newest) } else { Ok(newest.min(*u.choose(&notable)?)) }
+    if u.ratio(1, 4)? {
+        u.int_in_range(45..=newest)
+    } else {
+        Ok(newest.min(*u.choose(&notable)?))
+    }
 }
 
 impl<'u, 'data> Draft<'u, 'data> {
@@ -37,7 +41,12 @@ impl<'u, 'data> Draft<'u, 'data> {
             INTERFACE | Access::ANNOTATION,
         ])?;
         let access = kind | u.choose(&[Access::PUBLIC, 0, Access::SYNTHETIC])?;
-        let mut class = Class::new(major, access, u.choose(&["Sample", "p/Sample", "p/q/Sample$1"])?, OBJECT);
+        let mut class = Class::new(
+            major,
+            access,
+            u.choose(&["Sample", "p/Sample", "p/q/Sample$1"])?,
+            OBJECT,
+        );
         for interface in ["java/io/Serializable", "java/lang/Runnable"] {
             if u.ratio(1, 5)? {
                 class.add_interface(interface);
@@ -49,7 +58,11 @@ impl<'u, 'data> Draft<'u, 'data> {
     /// Fails for a file whose layout is damaged, since most changes to it would not be written.
     pub fn read(u: &'u mut Unstructured<'data>, dialect: Dialect, bytes: &[u8]) -> Result<Self> {
         let class = Class::read(bytes);
-        if class.damage.is_some() { Err(Error::IncorrectFormat) } else { Ok(Self { u, dialect, class }) }
+        if class.damage.is_some() {
+            Err(Error::IncorrectFormat)
+        } else {
+            Ok(Self { u, dialect, class })
+        }
     }
 
     pub fn write(&self) -> Result<Vec<u8>> {
@@ -70,7 +83,10 @@ impl<'u, 'data> Draft<'u, 'data> {
 
     /// Usually raises the version to one that has some feature, so that a mutator gets past that check.
     pub fn modernise(&mut self, major: u16) -> Result<()> {
-        if self.major() < major && major <= self.dialect.newest_class_version() && self.u.ratio(7, 8)? {
+        if self.major() < major
+            && major <= self.dialect.newest_class_version()
+            && self.u.ratio(7, 8)?
+        {
             self.class.version = crate::classfile::Version { major, minor: 0 };
         }
         Ok(())
@@ -85,10 +101,20 @@ impl<'u, 'data> Draft<'u, 'data> {
         let access = if self.is_interface() {
             Access::PUBLIC | Access::STATIC | Access::FINAL
         } else {
-            let others = [0, Access::STATIC, Access::FINAL, Access::VOLATILE, Access::TRANSIENT, Access::ENUM];
+            let others = [
+                0,
+                Access::STATIC,
+                Access::FINAL,
+                Access::VOLATILE,
+                Access::TRANSIENT,
+                Access::ENUM,
+            ];
             self.visibility()? | self.pick(&others)?
         };
-        let (name, descriptor) = (self.unique_name(self.class.fields.len())?, self.field_type()?);
+        let (name, descriptor) = (
+            self.unique_name(self.class.fields.len())?,
+            self.field_type()?,
+        );
         self.class.add_field(access, name, descriptor);
         Ok(self.class.fields.len() - 1)
     }
@@ -101,8 +127,12 @@ impl<'u, 'data> Draft<'u, 'data> {
             1 if !self.is_interface() => Access::NATIVE,
             _ => return self.add_method_with_code(),
         };
-        let (name, descriptor) = (self.unique_name(self.class.methods.len())?, self.method_descriptor()?);
-        self.class.add_method(Access::PUBLIC | bodiless, name, descriptor, None);
+        let (name, descriptor) = (
+            self.unique_name(self.class.methods.len())?,
+            self.method_descriptor()?,
+        );
+        self.class
+            .add_method(Access::PUBLIC | bodiless, name, descriptor, None);
         Ok(self.class.methods.len() - 1)
     }
 
@@ -111,9 +141,17 @@ impl<'u, 'data> Draft<'u, 'data> {
         let mut name = self.unique_name(self.class.methods.len())?;
         let mut descriptor = self.method_descriptor()?;
         let mut access = if self.is_interface() {
-            self.pick(&[Access::PUBLIC, Access::PRIVATE])? | self.pick(&[0, Access::STATIC, Access::VARARGS])?
+            self.pick(&[Access::PUBLIC, Access::PRIVATE])?
+                | self.pick(&[0, Access::STATIC, Access::VARARGS])?
         } else {
-            let others = [0, Access::STATIC, Access::FINAL, Access::SYNCHRONIZED, Access::STRICT, Access::BRIDGE];
+            let others = [
+                0,
+                Access::STATIC,
+                Access::FINAL,
+                Access::SYNCHRONIZED,
+                Access::STRICT,
+                Access::BRIDGE,
+            ];
             self.visibility()? | self.pick(&others)?
         };
         let special: Option<(&[u8], u16)> = match self.u.int_in_range(0..=7)? {
@@ -124,7 +162,9 @@ impl<'u, 'data> Draft<'u, 'data> {
         };
         if let Some((special_name, special_access)) = special {
             let pool = self.class.pool.view();
-            let is_same = |method: &crate::classfile::model::Member| pool.utf8(method.name) == Some(special_name);
+            let is_same = |method: &crate::classfile::model::Member| {
+                pool.utf8(method.name) == Some(special_name)
+            };
             if let Some(existing) = self.class.methods.iter().position(is_same) {
                 return Ok(existing);
             }
@@ -138,16 +178,32 @@ impl<'u, 'data> Draft<'u, 'data> {
 
     /// Code that suits any method, since it never returns.
     pub fn throwing_code(&mut self, descriptor: &[u8], catches: bool) -> Result<Code> {
-        let locals = 1 + descriptor::parameters(descriptor).map(descriptor::slots).sum::<usize>();
+        let locals = 1 + descriptor::parameters(descriptor)
+            .map(descriptor::slots)
+            .sum::<usize>();
         let [start, end] = [0, 1].map(Label);
-        let items = vec![Item::Label(start), Item::op(op::ACONST_NULL), Item::op(op::ATHROW), Item::Label(end)];
+        let items = vec![
+            Item::Label(start),
+            Item::op(op::ACONST_NULL),
+            Item::op(op::ATHROW),
+            Item::Label(end),
+        ];
         let mut code = Code::new(1, locals as u16, items);
         if catches {
             let throwable = self.class.pool.class("java/lang/Throwable");
-            let frame = Frame::Full { locals: Vec::new(), stack: vec![Type::Object(throwable)] };
-            code.items.extend((self.major() >= 50).then_some(Item::Frame(frame)));
+            let frame = Frame::Full {
+                locals: Vec::new(),
+                stack: vec![Type::Object(throwable)],
+            };
+            code.items
+                .extend((self.major() >= 50).then_some(Item::Frame(frame)));
             code.items.push(Item::op(op::ATHROW));
-            code.handlers.push(Handler { start, end, target: end, catch_type: self.pick(&[0, throwable])? });
+            code.handlers.push(Handler {
+                start,
+                end,
+                target: end,
+                catch_type: self.pick(&[0, throwable])?,
+            });
         }
         Ok(code)
     }
@@ -155,22 +211,36 @@ impl<'u, 'data> Draft<'u, 'data> {
     /// The position of an old field or a new one.
     pub fn some_field(&mut self) -> Result<usize> {
         let count = self.class.fields.len();
-        if count > 0 && self.u.ratio(3, 4)? { self.u.choose_index(count) } else { self.add_field() }
+        if count > 0 && self.u.ratio(3, 4)? {
+            self.u.choose_index(count)
+        } else {
+            self.add_field()
+        }
     }
 
     /// The position of an old method or a new one.
     pub fn some_method(&mut self) -> Result<usize> {
         let count = self.class.methods.len();
-        if count > 0 && self.u.ratio(3, 4)? { self.u.choose_index(count) } else { self.add_method() }
+        if count > 0 && self.u.ratio(3, 4)? {
+            self.u.choose_index(count)
+        } else {
+            self.add_method()
+        }
     }
 
     pub fn some_method_with_code(&mut self) -> Result<usize> {
         let method = self.some_method()?;
-        if self.class.methods[method].code().is_some() { Ok(method) } else { self.add_method_with_code() }
+        if self.class.methods[method].code().is_some() {
+            Ok(method)
+        } else {
+            self.add_method_with_code()
+        }
     }
 
     pub fn code_of(&mut self, method: usize) -> Result<&mut Code> {
-        self.class.methods[method].code_mut().ok_or(Error::EmptyChoose)
+        self.class.methods[method]
+            .code_mut()
+            .ok_or(Error::EmptyChoose)
     }
 
     /// An index that is likely to be wrong wherever it goes: none, out of range, an array class, or any constant.
@@ -191,6 +261,8 @@ impl<'u, 'data> Draft<'u, 'data> {
 
     /// `flags` with a few bits turned over.
     pub fn flipped(&mut self, flags: u16) -> Result<u16> {
-        (0..self.pick(&[1, 1, 1, 2, 3])?).try_fold(flags, |flags, _| Ok(flags ^ 1 << self.u.int_in_range(0..=15)?))
+        (0..self.pick(&[1, 1, 1, 2, 3])?).try_fold(flags, |flags, _| {
+            Ok(flags ^ 1 << self.u.int_in_range(0..=15)?)
+        })
     }
 }

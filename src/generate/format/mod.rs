@@ -32,16 +32,30 @@ pub fn generate(u: &mut Unstructured<'_>, dialect: Dialect) -> arbitrary::Result
         draft.add_fitting_attribute()?;
     }
     let class = draft.class;
-    Ok(Case::linking(Class::new(class.name().unwrap_or_default(), class.write()?), []))
+    Ok(Case::linking(
+        Class::new(class.name().unwrap_or_default(), class.write()?),
+        [],
+    ))
 }
 
 pub fn mutators() -> Vec<Mutator> {
-    let edits = break_class::EDITS.iter().chain(break_pool::EDITS).chain(break_member::EDITS);
-    let edits = edits.map(|&(name, edit)| on_draft(name, move |draft| edit(draft).and_then(|()| draft.write())));
-    let patches = break_pool::PATCHES.iter().map(|&(name, patch)| on_draft(name, patch));
-    let attributes =
-        attributes::SAMPLES.iter().map(|sample| on_draft(sample.name, |draft| draft.break_attribute(sample)));
-    edits.chain(patches).chain(attributes).chain(damage::mutators()).collect()
+    let edits = break_class::EDITS
+        .iter()
+        .chain(break_pool::EDITS)
+        .chain(break_member::EDITS);
+    let edits = edits
+        .map(|&(name, edit)| on_draft(name, move |draft| edit(draft).and_then(|()| draft.write())));
+    let patches = break_pool::PATCHES
+        .iter()
+        .map(|&(name, patch)| on_draft(name, patch));
+    let attributes = attributes::SAMPLES
+        .iter()
+        .map(|sample| on_draft(sample.name, |draft| draft.break_attribute(sample)));
+    edits
+        .chain(patches)
+        .chain(attributes)
+        .chain(damage::mutators())
+        .collect()
 }
 
 /// A change to a class's model.

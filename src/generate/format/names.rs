@@ -9,7 +9,17 @@ use crate::outcome::mutf8;
 const IDENTIFIERS: &[&str] = &["a", "value", "$", "_x", "é", "名前", "x\0", "\u{10400}"];
 
 /// Names that only the JVM allows, from version 49.
-const JVM_NAMES: &[&[u8]] = &[b"a b-c", b"1", b"(", b")V", b"\"", b"\\", b"%s", b"\xED\xA0\x80", b"\t"];
+const JVM_NAMES: &[&[u8]] = &[
+    b"a b-c",
+    b"1",
+    b"(",
+    b")V",
+    b"\"",
+    b"\\",
+    b"%s",
+    b"\xED\xA0\x80",
+    b"\t",
+];
 
 /// Pieces that decide whether a name or a descriptor is legal.
 const PIECES: &[&[u8]] = &[
@@ -56,11 +66,19 @@ impl Draft<'_, '_> {
 
     /// The name of a class that need not exist.
     pub fn class_name(&mut self) -> Result<Vec<u8>> {
-        Ok([self.pick(&["", "p/", "some/longer/pkg/"])?.as_bytes(), &self.name()?].concat())
+        Ok([
+            self.pick(&["", "p/", "some/longer/pkg/"])?.as_bytes(),
+            &self.name()?,
+        ]
+        .concat())
     }
 
     pub fn field_type(&mut self) -> Result<Vec<u8>> {
-        let dimensions = if self.u.ratio(1, 64)? { 255 } else { self.pick(&[0, 0, 0, 0, 1, 2])? };
+        let dimensions = if self.u.ratio(1, 64)? {
+            255
+        } else {
+            self.pick(&[0, 0, 0, 0, 1, 2])?
+        };
         let element = match self.u.int_in_range(0..=4)? {
             0 => b"Ljava/lang/String;".to_vec(),
             1 => [b"L", &*self.class_name()?, b";"].concat(),
@@ -71,7 +89,9 @@ impl Draft<'_, '_> {
 
     /// The descriptor of a method that returns nothing.
     pub fn void_descriptor(&mut self) -> Result<Vec<u8>> {
-        let parameters = (0..self.u.int_in_range(0..=3)?).map(|_| self.field_type()).collect::<Result<Vec<_>>>()?;
+        let parameters = (0..self.u.int_in_range(0..=3)?)
+            .map(|_| self.field_type())
+            .collect::<Result<Vec<_>>>()?;
         Ok([b"(", &*parameters.concat(), b")V"].concat())
     }
 
@@ -87,26 +107,42 @@ impl Draft<'_, '_> {
     /// A name or a descriptor of any sort, legal or nearly so.
     pub fn odd_text(&mut self) -> Result<Vec<u8>> {
         let text = match self.u.int_in_range(0..=4)? {
-            0 => self.pick::<&[u8]>(&[b"<init>", b"<clinit>", b"", b"V"])?.to_vec(),
+            0 => self
+                .pick::<&[u8]>(&[b"<init>", b"<clinit>", b"", b"V"])?
+                .to_vec(),
             1 => self.name()?,
             2 => self.class_name()?,
             3 => self.field_type()?,
             _ => self.method_descriptor()?,
         };
-        if self.u.arbitrary()? { self.twisted(&text) } else { Ok(text) }
+        if self.u.arbitrary()? {
+            self.twisted(&text)
+        } else {
+            Ok(text)
+        }
     }
 
     /// `text` with a small change, most often at one end.
     pub fn twisted(&mut self, text: &[u8]) -> Result<Vec<u8>> {
         let anywhere = self.u.int_in_range(0..=text.len())?;
-        let mut position =
-            self.pick(&[anywhere, anywhere, 0, text.len().min(1), text.len().saturating_sub(1), text.len()])?;
-        let is_inside_character = |position: usize| text.get(position).is_some_and(|byte| byte & 0xC0 == 0x80);
+        let mut position = self.pick(&[
+            anywhere,
+            anywhere,
+            0,
+            text.len().min(1),
+            text.len().saturating_sub(1),
+            text.len(),
+        ])?;
+        let is_inside_character =
+            |position: usize| text.get(position).is_some_and(|byte| byte & 0xC0 == 0x80);
         while is_inside_character(position) {
             position += 1;
         }
         let (before, after) = text.split_at(position);
-        let after_one = after.get(1..).filter(|_| after[0].is_ascii()).unwrap_or(after);
+        let after_one = after
+            .get(1..)
+            .filter(|_| after[0].is_ascii())
+            .unwrap_or(after);
         let piece = self.pick(PIECES)?;
         Ok(match self.u.int_in_range(0..=15)? {
             0 => before.to_vec(),
@@ -114,8 +150,14 @@ impl Draft<'_, '_> {
             3 => [before, &[b'['; 256][self.u.int_in_range(0..=2)?..], after].concat(),
             4 => {
                 let last = self.pick(&[0x7FF, 0xFFFF, 0x1_FFFF])?;
-                let character = char::from_u32(self.u.int_in_range(0x80..=last)?).unwrap_or_default();
-                [before, &mutf8::encode(character.encode_utf8(&mut [0; 4])), after].concat()
+                let character =
+                    char::from_u32(self.u.int_in_range(0x80..=last)?).unwrap_or_default();
+                [
+                    before,
+                    &mutf8::encode(character.encode_utf8(&mut [0; 4])),
+                    after,
+                ]
+                .concat()
             }
             5..=7 => [before, piece, after_one].concat(),
             _ => [before, piece, after].concat(),

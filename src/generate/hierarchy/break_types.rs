@@ -46,7 +46,11 @@ const GUARDED_INTERFACES: &[&str] = &[
 ];
 
 /// Final methods of `Object`.
-const FINAL_METHODS: &[(&str, &str)] = &[("notify", "()V"), ("wait", "(J)V"), ("getClass", "()Ljava/lang/Class;")];
+const FINAL_METHODS: &[(&str, &str)] = &[
+    ("notify", "()V"),
+    ("wait", "(J)V"),
+    ("getClass", "()Ljava/lang/Class;"),
+];
 
 /// A change to one class, given the name of a class that is related to it.
 type Change = fn(&mut Draft<'_, '_>, &Name) -> Result<()>;
@@ -55,20 +59,48 @@ type Change = fn(&mut Draft<'_, '_>, &Name) -> Result<()>;
 const ON_ANY_CLASS: &[(&str, Change)] = &[
     ("extend-other", |draft, other| extend(draft, other)),
     ("implement-other", |draft, other| implement(draft, other)),
-    ("extend-guarded", |draft, _| guarded(draft, GUARDED_CLASSES).and_then(|name| extend(draft, name))),
-    ("implement-guarded", |draft, _| guarded(draft, GUARDED_INTERFACES).and_then(|name| implement(draft, name))),
-    ("reorder-interfaces", |draft, _| super::emit::shuffle(draft.u, &mut draft.class.interfaces)),
-    ("override-object", |draft, _| draft.pick(FINAL_METHODS).and_then(|signature| redeclare(draft, signature, 0))),
-    ("redeclare-method", |draft, _| draft.pick(METHODS).and_then(|signature| redeclare(draft, signature, 0))),
+    ("extend-guarded", |draft, _| {
+        guarded(draft, GUARDED_CLASSES).and_then(|name| extend(draft, name))
+    }),
+    ("implement-guarded", |draft, _| {
+        guarded(draft, GUARDED_INTERFACES).and_then(|name| implement(draft, name))
+    }),
+    ("reorder-interfaces", |draft, _| {
+        super::emit::shuffle(draft.u, &mut draft.class.interfaces)
+    }),
+    ("override-object", |draft, _| {
+        draft
+            .pick(FINAL_METHODS)
+            .and_then(|signature| redeclare(draft, signature, 0))
+    }),
+    ("redeclare-method", |draft, _| {
+        draft
+            .pick(METHODS)
+            .and_then(|signature| redeclare(draft, signature, 0))
+    }),
 ];
 
 /// Each gets a supertype and one of its direct subtypes.
 const ON_SUPERTYPE: &[(&str, Change)] = &[
-    ("final-supertype", |draft, _| set_flags(draft, Access::FINAL, Access::ABSTRACT)),
-    ("hidden-supertype", |draft, _| set_flags(draft, 0, Access::PUBLIC)),
+    ("final-supertype", |draft, _| {
+        set_flags(draft, Access::FINAL, Access::ABSTRACT)
+    }),
+    ("hidden-supertype", |draft, _| {
+        set_flags(draft, 0, Access::PUBLIC)
+    }),
     ("sealed-supertype", seal),
-    ("cycle", |draft, subtype| if draft.is_interface() { implement(draft, subtype) } else { extend(draft, subtype) }),
-    ("final-method", |draft, _| draft.pick(METHODS).and_then(|signature| redeclare(draft, signature, Access::FINAL))),
+    ("cycle", |draft, subtype| {
+        if draft.is_interface() {
+            implement(draft, subtype)
+        } else {
+            extend(draft, subtype)
+        }
+    }),
+    ("final-method", |draft, _| {
+        draft
+            .pick(METHODS)
+            .and_then(|signature| redeclare(draft, signature, Access::FINAL))
+    }),
     ("unverifiable-supertype", |draft, _| {
         let method = draft.add_method_with_code()?;
         draft.code_of(method).map(|code| code.max_stack = 0)
@@ -86,12 +118,15 @@ pub fn mutators() -> impl Iterator<Item = Mutator> {
     let on_supertype = ON_SUPERTYPE.iter().map(|&(name, change)| {
         Mutator::new(name, move |u, case, dialect| {
             let (subtype, supertype) = choose_edge(u, case)?;
-            apply(u, case, dialect, &supertype, |draft| change(draft, &subtype))
+            apply(u, case, dialect, &supertype, |draft| {
+                change(draft, &subtype)
+            })
         })
     });
-    on_any_class
-        .chain(on_supertype)
-        .chain([Mutator::new("override-final", override_final), Mutator::new("hidden-subtype", hidden_subtype)])
+    on_any_class.chain(on_supertype).chain([
+        Mutator::new("override-final", override_final),
+        Mutator::new("hidden-subtype", hidden_subtype),
+    ])
 }
 
 fn names(case: &Case) -> Vec<Name> {
@@ -106,7 +141,9 @@ pub fn choose_edge(u: &mut Unstructured<'_>, case: &Case) -> Result<(Name, Name)
         let model = model::Class::read(&subtype.bytes);
         let supertypes = model.interfaces.iter().chain([&model.super_class]);
         let supertypes = supertypes.filter_map(|&index| model.pool.view().class_name(index));
-        let present: Vec<_> = supertypes.filter(|&name| classes.iter().any(|class| *class.name == *name)).collect();
+        let present: Vec<_> = supertypes
+            .filter(|&name| classes.iter().any(|class| *class.name == *name))
+            .collect();
         if !present.is_empty() {
             return Ok((subtype.name.clone(), Name::from(*u.choose(&present)?)));
         }
@@ -122,8 +159,13 @@ fn apply(
     name: &Name,
     change: impl FnOnce(&mut Draft<'_, '_>) -> Result<()>,
 ) -> Result<bool> {
-    let mut classes = case.loaders.iter_mut().flat_map(|loader| &mut loader.classes);
-    let class = classes.find(|class| class.name == *name).ok_or(Error::EmptyChoose)?;
+    let mut classes = case
+        .loaders
+        .iter_mut()
+        .flat_map(|loader| &mut loader.classes);
+    let class = classes
+        .find(|class| class.name == *name)
+        .ok_or(Error::EmptyChoose)?;
     let mut draft = Draft::read(u, dialect, &class.bytes)?;
     change(&mut draft)?;
     class.bytes = draft.write()?.into();
@@ -132,7 +174,14 @@ fn apply(
 
 /// Usually one of `names`, and sometimes a guarded type of either kind.
 fn guarded(draft: &mut Draft<'_, '_>, names: &[&'static str]) -> Result<&'static [u8]> {
-    let names = draft.pick(&[names, names, names, names, GUARDED_CLASSES, GUARDED_INTERFACES])?;
+    let names = draft.pick(&[
+        names,
+        names,
+        names,
+        names,
+        GUARDED_CLASSES,
+        GUARDED_INTERFACES,
+    ])?;
     draft.pick(names).map(str::as_bytes)
 }
 
@@ -143,7 +192,10 @@ fn extend(draft: &mut Draft<'_, '_>, name: &[u8]) -> Result<()> {
 
 fn implement(draft: &mut Draft<'_, '_>, name: &[u8]) -> Result<()> {
     let position = draft.u.int_in_range(0..=draft.class.interfaces.len())?;
-    draft.class.interfaces.insert(position, draft.class.pool.class(name));
+    draft
+        .class
+        .interfaces
+        .insert(position, draft.class.pool.class(name));
     Ok(())
 }
 
@@ -154,40 +206,69 @@ fn set_flags(draft: &mut Draft<'_, '_>, set: u16, clear: u16) -> Result<()> {
 
 fn seal(draft: &mut Draft<'_, '_>, subtype: &Name) -> Result<()> {
     let kind = AttributeKind::PermittedSubclasses;
-    let major = draft.major().max(kind.since()).min(draft.dialect.newest_class_version());
+    let major = draft
+        .major()
+        .max(kind.since())
+        .min(draft.dialect.newest_class_version());
     draft.class.version = Version { major, minor: 0 };
     let listed = draft.pick(&[&**subtype, b"Stranger"])?;
     let class = &mut draft.class;
-    class.attributes.retain(|attribute| attribute.kind(&class.pool) != Some(kind));
+    class
+        .attributes
+        .retain(|attribute| attribute.kind(&class.pool) != Some(kind));
     let listed = class.pool.class(listed);
     class.add_attribute(kind, vec![Value::indices(&[listed])]);
     Ok(())
 }
 
 /// Gives the class this method anew, with any visibility.
-fn redeclare(draft: &mut Draft<'_, '_>, (name, descriptor): (&str, &str), flags: u16) -> Result<()> {
+fn redeclare(
+    draft: &mut Draft<'_, '_>,
+    (name, descriptor): (&str, &str),
+    flags: u16,
+) -> Result<()> {
     let access = if draft.is_interface() {
         Access::PUBLIC | draft.pick(&[Access::ABSTRACT, Access::ABSTRACT, 0, Access::STATIC])?
     } else {
-        let visibility = draft.pick(&[Access::PUBLIC, Access::PUBLIC, Access::PROTECTED, 0, 0, Access::PRIVATE])?;
+        let visibility = draft.pick(&[
+            Access::PUBLIC,
+            Access::PUBLIC,
+            Access::PROTECTED,
+            0,
+            0,
+            Access::PRIVATE,
+        ])?;
         visibility | flags | draft.pick(&[0, 0, 0, 0, Access::STATIC])?
     };
     let class = &mut draft.class;
     let signature = (class.pool.utf8(name), class.pool.utf8(descriptor));
-    class.methods.retain(|method| (method.name, method.descriptor) != signature);
-    add_method(class, Access(access), name.as_bytes(), descriptor.as_bytes());
+    class
+        .methods
+        .retain(|method| (method.name, method.descriptor) != signature);
+    add_method(
+        class,
+        Access(access),
+        name.as_bytes(),
+        descriptor.as_bytes(),
+    );
     Ok(())
 }
 
 fn override_final(u: &mut Unstructured<'_>, case: &mut Case, dialect: Dialect) -> Result<bool> {
     let ((subtype, supertype), signature) = (choose_edge(u, case)?, *u.choose(METHODS)?);
-    apply(u, case, dialect, &supertype, |draft| redeclare(draft, signature, Access::FINAL))?;
-    apply(u, case, dialect, &subtype, |draft| redeclare(draft, signature, 0))
+    apply(u, case, dialect, &supertype, |draft| {
+        redeclare(draft, signature, Access::FINAL)
+    })?;
+    apply(u, case, dialect, &subtype, |draft| {
+        redeclare(draft, signature, 0)
+    })
 }
 
 /// A sealed type lists a subtype that is not public, which only its own package may do.
 fn hidden_subtype(u: &mut Unstructured<'_>, case: &mut Case, dialect: Dialect) -> Result<bool> {
     let (subtype, supertype) = choose_edge(u, case)?;
     apply(u, case, dialect, &supertype, |draft| seal(draft, &subtype))?;
-    apply(u, case, dialect, &subtype, |draft| set_flags(draft, 0, Access::PUBLIC))
+    apply(u, case, dialect, &subtype, |draft| {
+        set_flags(draft, 0, Access::PUBLIC)
+    })
 }

@@ -16,5 +16,7 @@ pub fn generate(u: &mut Unstructured<'_>, dialect: Dialect) -> arbitrary::Result
 }
 
 pub fn mutators() -> Vec<Mutator> {
-    break_types::mutators().chain(break_loaders::mutators()).collect()
+    break_types::mutators()
+        .chain(break_loaders::mutators())
+        .collect()
 }

@@ -6,7 +6,9 @@ use arbitrary::{Result, Unstructured};
 
 use super::log::LOG;
 use super::world::{FIELDS, SHARED, Signature, World, odds};
-use crate::classfile::model::{Code, Constants, Frame, Handler, Item, Label, Operand, Type as FrameType};
+use crate::classfile::model::{
+    Code, Constants, Frame, Handler, Item, Label, Operand, Type as FrameType,
+};
 use crate::classfile::{Access, Constant, op};
 
 /// The methods in which a type acts with its own rights. Only drivers call them.
@@ -48,8 +50,21 @@ struct Target {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(world: &'a World, pool: &'a mut Constants, loader: usize, owner: Option<usize>, has_this: bool) -> Self {
-        Self { world, pool, owner, has_this, visible: world.visible_from(loader), code: Code::new(4, 2, Vec::new()) }
+    pub fn new(
+        world: &'a World,
+        pool: &'a mut Constants,
+        loader: usize,
+        owner: Option<usize>,
+        has_this: bool,
+    ) -> Self {
+        Self {
+            world,
+            pool,
+            owner,
+            has_this,
+            visible: world.visible_from(loader),
+            code: Code::new(4, 2, Vec::new()),
+        }
     }
 
     pub fn finish(mut self, last_opcode: u8) -> Code {
@@ -65,7 +80,11 @@ impl<'a> Writer<'a> {
         let operand = match opcode {
             // The count is that of the receiver and of one reference, if the method takes one.
             op::INVOKEINTERFACE => {
-                let takes_one = self.pool.view().member(index).is_some_and(|member| member.descriptor[1] != b')');
+                let takes_one = self
+                    .pool
+                    .view()
+                    .member(index)
+                    .is_some_and(|member| member.descriptor[1] != b')');
                 Operand::Call(index, [1 + u8::from(takes_one), 0])
             }
             _ => Operand::Constant(index),
@@ -106,7 +125,10 @@ impl<'a> Writer<'a> {
     fn push_value(&mut self, u: &mut Unstructured<'_>, descriptor: &str) -> Result<()> {
         let number = u.int_in_range(1..=99)?;
         match descriptor {
-            "I" => self.code.items.push(Item::with(op::BIPUSH, Operand::Number(number))),
+            "I" => self
+                .code
+                .items
+                .push(Item::with(op::BIPUSH, Operand::Number(number))),
             STRING => self.push_text(&format!("text {number}")),
             _ => self.op(op::ACONST_NULL),
         }
@@ -139,10 +161,22 @@ impl<'a> Writer<'a> {
         self.action(u)?;
         let caught = Frame::SameLocals(FrameType::Object(self.pool.class("java/lang/Throwable")));
         let leave = Item::with(op::GOTO, Operand::Branch(after));
-        self.code.items.extend([Item::Label(end), leave, Item::Label(target), Item::Frame(caught)]);
+        self.code.items.extend([
+            Item::Label(end),
+            leave,
+            Item::Label(target),
+            Item::Frame(caught),
+        ]);
         self.note_value("Ljava/lang/Throwable;");
-        self.code.items.extend([Item::Label(after), Item::Frame(Frame::Same)]);
-        self.code.handlers.push(Handler { start, end, target, catch_type: 0 });
+        self.code
+            .items
+            .extend([Item::Label(after), Item::Frame(Frame::Same)]);
+        self.code.handlers.push(Handler {
+            start,
+            end,
+            target,
+            catch_type: 0,
+        });
         Ok(())
     }
 
@@ -176,8 +210,17 @@ impl<'a> Writer<'a> {
     }
 
     /// A visible type that suits, if there is one and the reference is not to be wrong.
-    fn choose_type(&self, u: &mut Unstructured<'_>, suits: impl Fn(usize) -> bool) -> Result<usize> {
-        let suitable: Vec<_> = self.visible.iter().copied().filter(|&position| suits(position)).collect();
+    fn choose_type(
+        &self,
+        u: &mut Unstructured<'_>,
+        suits: impl Fn(usize) -> bool,
+    ) -> Result<usize> {
+        let suitable: Vec<_> = self
+            .visible
+            .iter()
+            .copied()
+            .filter(|&position| suits(position))
+            .collect();
         if suitable.is_empty() || self.is_wrong(u)? {
             return u.choose_index(self.world.types.len());
         }
@@ -185,15 +228,37 @@ impl<'a> Writer<'a> {
     }
 
     /// A member that `holder` declares or inherits, if it has any and the reference is not to be wrong.
-    fn choose_member(&self, u: &mut Unstructured<'_>, holder: usize, is_field: bool) -> Result<Target> {
-        let above = (0..=holder).filter(|&above| self.world.is_subtype(holder, above)).map(|at| &self.world.types[at]);
-        let members: Vec<_> = above.flat_map(|above| if is_field { &above.fields } else { &above.methods }).collect();
+    fn choose_member(
+        &self,
+        u: &mut Unstructured<'_>,
+        holder: usize,
+        is_field: bool,
+    ) -> Result<Target> {
+        let above = (0..=holder)
+            .filter(|&above| self.world.is_subtype(holder, above))
+            .map(|at| &self.world.types[at]);
+        let members: Vec<_> = above
+            .flat_map(|above| {
+                if is_field {
+                    &above.fields
+                } else {
+                    &above.methods
+                }
+            })
+            .collect();
         let (access, signature) = if members.is_empty() || self.is_wrong(u)? {
-            (Access(*u.choose(&[0, Access::STATIC])?), *u.choose(if is_field { FIELDS } else { self.world.methods })?)
+            (
+                Access(*u.choose(&[0, Access::STATIC])?),
+                *u.choose(if is_field { FIELDS } else { self.world.methods })?,
+            )
         } else {
             **u.choose(&members)?
         };
-        Ok(Target { holder, access, signature })
+        Ok(Target {
+            holder,
+            access,
+            signature,
+        })
     }
 
     fn choose_target(&self, u: &mut Unstructured<'_>, is_field: bool) -> Result<Target> {
@@ -204,10 +269,13 @@ impl<'a> Writer<'a> {
     /// Pushes an instance that the verifier takes for a `holder`, which for an interface it need not be.
     fn push_receiver(&mut self, u: &mut Unstructured<'_>, holder: usize) -> Result<()> {
         // The verifier lets a class reach a superclass's protected member only through its own kind (JVMS 4.10.1.8).
-        let is_below = |&owner: &usize| !self.is_interface(holder) && self.world.is_subtype(owner, holder);
+        let is_below =
+            |&owner: &usize| !self.is_interface(holder) && self.world.is_subtype(owner, holder);
         let seen_as = self.owner.filter(is_below).unwrap_or(holder);
         let is_concrete = |position: usize| !self.world.types[position].access.is_abstract();
-        let class = self.choose_type(u, |class| is_concrete(class) && self.world.is_subtype(class, seen_as))?;
+        let class = self.choose_type(u, |class| {
+            is_concrete(class) && self.world.is_subtype(class, seen_as)
+        })?;
         self.create(self.name(class));
         // Without the cast the verifier loads the interface, and may fail to. A driver has only one method to fail in.
         if !self.is_interface(seen_as) || self.owner.is_some() {
@@ -217,12 +285,20 @@ impl<'a> Writer<'a> {
     }
 
     fn field_opcode(u: &mut Unstructured<'_>, access: Access) -> Result<u8> {
-        let [get, put] = if access.is_static() { [op::GETSTATIC, op::PUTSTATIC] } else { [op::GETFIELD, op::PUTFIELD] };
+        let [get, put] = if access.is_static() {
+            [op::GETSTATIC, op::PUTSTATIC]
+        } else {
+            [op::GETFIELD, op::PUTFIELD]
+        };
         Ok(if odds(u, 5)? { put } else { get })
     }
 
     fn use_field(&mut self, u: &mut Unstructured<'_>) -> Result<()> {
-        let Target { holder, access, signature: (name, descriptor) } = self.choose_target(u, true)?;
+        let Target {
+            holder,
+            access,
+            signature: (name, descriptor),
+        } = self.choose_target(u, true)?;
         let opcode = Self::field_opcode(u, access)?;
         let is_write = matches!(opcode, op::PUTSTATIC | op::PUTFIELD);
         if !access.is_static() {
@@ -239,7 +315,8 @@ impl<'a> Writer<'a> {
 
     /// The instruction that suits a target, and the constant for it. Now and then both mistake the holder's kind.
     fn method_reference(&mut self, u: &mut Unstructured<'_>, target: Target) -> Result<(u8, u16)> {
-        let as_interface = self.is_interface(target.holder) ^ odds(u, self.world.style.wrong_reference / 2)?;
+        let as_interface =
+            self.is_interface(target.holder) ^ odds(u, self.world.style.wrong_reference / 2)?;
         let opcode = match (target.access.is_static(), as_interface) {
             (true, _) => op::INVOKESTATIC,
             (false, true) => op::INVOKEINTERFACE,
@@ -283,13 +360,25 @@ impl<'a> Writer<'a> {
     fn call_script(&mut self, u: &mut Unstructured<'_>) -> Result<()> {
         let holder = self.choose_type(u, |position| self.world.has_scripts(position))?;
         let (flags, name) = *u.choose(&[(Access::STATIC, STATIC_SCRIPT), (0, INSTANCE_SCRIPT)])?;
-        self.call_target(u, Target { holder, access: Access(flags), signature: (name, "()V") })
+        self.call_target(
+            u,
+            Target {
+                holder,
+                access: Access(flags),
+                signature: (name, "()V"),
+            },
+        )
     }
 
     /// `invokespecial` may name this type, a direct superinterface or any superclass.
     fn call_special(&mut self, u: &mut Unstructured<'_>) -> Result<()> {
-        let superclasses = std::iter::successors(self.owner, |&class| self.world.types[class].superclass);
-        let interfaces = self.owner.iter().flat_map(|&owner| &self.world.types[owner].interfaces).copied();
+        let superclasses =
+            std::iter::successors(self.owner, |&class| self.world.types[class].superclass);
+        let interfaces = self
+            .owner
+            .iter()
+            .flat_map(|&owner| &self.world.types[owner].interfaces)
+            .copied();
         let holder = *u.choose(&superclasses.chain(interfaces).collect::<Vec<_>>())?;
         let target = self.choose_member(u, holder, false)?;
         let index = self.method_constant(target, self.is_interface(holder));
@@ -300,7 +389,11 @@ impl<'a> Writer<'a> {
 
     /// Uses a class without using a member, which may or may not initialise it.
     fn mention_class(&mut self, u: &mut Unstructured<'_>) -> Result<()> {
-        let class = if self.is_wrong(u)? { ABSENT } else { self.name(self.choose_type(u, |_| true)?) };
+        let class = if self.is_wrong(u)? {
+            ABSENT
+        } else {
+            self.name(self.choose_type(u, |_| true)?)
+        };
         match u.int_in_range(0..=5)? {
             0 => self.create(class),
             1 => self.with_class(op::LDC, class),
@@ -318,7 +411,11 @@ impl<'a> Writer<'a> {
             }
             _ => {
                 self.push_text(&class.replace('/', "."));
-                self.call(op::INVOKESTATIC, "java/lang/Class", ("forName", "(Ljava/lang/String;)Ljava/lang/Class;"));
+                self.call(
+                    op::INVOKESTATIC,
+                    "java/lang/Class",
+                    ("forName", "(Ljava/lang/String;)Ljava/lang/Class;"),
+                );
             }
         }
         self.op(op::POP);
@@ -331,12 +428,16 @@ impl<'a> Writer<'a> {
         let target = self.choose_target(u, is_field)?;
         let (name, descriptor) = target.signature;
         let (opcode, reference) = match is_field {
-            true => {
-                (Self::field_opcode(u, target.access)?, self.pool.field(self.name(target.holder), name, descriptor))
-            }
+            true => (
+                Self::field_opcode(u, target.access)?,
+                self.pool.field(self.name(target.holder), name, descriptor),
+            ),
             false => self.method_reference(u, target)?,
         };
-        let kind = 1 + HANDLE_KINDS.iter().take_while(|&&other| other != opcode).count() as u8;
+        let kind = 1 + HANDLE_KINDS
+            .iter()
+            .take_while(|&&other| other != opcode)
+            .count() as u8;
         let handle = self.pool.add(Constant::MethodHandle { kind, reference });
         self.with_constant(op::LDC, handle);
         let result = match (opcode, descriptor) {
@@ -348,7 +449,11 @@ impl<'a> Writer<'a> {
             }
         };
         self.note("resolved");
-        self.call(op::INVOKEVIRTUAL, "java/lang/invoke/MethodHandle", ("invokeExact", &format!("(){result}")));
+        self.call(
+            op::INVOKEVIRTUAL,
+            "java/lang/invoke/MethodHandle",
+            ("invokeExact", &format!("(){result}")),
+        );
         self.note_value(result);
         Ok(())
     }

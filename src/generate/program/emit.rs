@@ -11,28 +11,54 @@ use crate::generate::{Action, Case, Class, Step};
 
 const OBJECT: &str = "java/lang/Object";
 const PUBLIC_CLASS: u16 = Access::PUBLIC | Access::SUPER;
-const FAILURES: [&str; 3] = ["java/lang/IllegalStateException", "java/lang/AssertionError", "java/lang/LinkageError"];
+const FAILURES: [&str; 3] = [
+    "java/lang/IllegalStateException",
+    "java/lang/AssertionError",
+    "java/lang/LinkageError",
+];
 
 impl World {
     pub fn into_case(self, u: &mut Unstructured<'_>) -> Result<Case> {
-        let mut case = Case { loaders: self.loaders.clone(), steps: Vec::new() };
+        let mut case = Case {
+            loaders: self.loaders.clone(),
+            steps: Vec::new(),
+        };
         for number in 0..u.int_in_range(1..=2)? {
             // The last loader sees most.
-            let loader = if odds(u, 6)? { u.choose_index(self.loaders.len())? } else { self.loaders.len() - 1 };
+            let loader = if odds(u, 6)? {
+                u.choose_index(self.loaders.len())?
+            } else {
+                self.loaders.len() - 1
+            };
             let name = format!("{}Driver{number}", u.choose(&["p/", "q/"])?);
-            case.loaders[loader].classes.push(Class::new(name.as_str(), self.driver(u, &name, loader)?.write()?));
-            case.steps.push(Step { action: Action::Run, loader, class: name.as_str().into() });
+            case.loaders[loader].classes.push(Class::new(
+                name.as_str(),
+                self.driver(u, &name, loader)?.write()?,
+            ));
+            case.steps.push(Step {
+                action: Action::Run,
+                loader,
+                class: name.as_str().into(),
+            });
         }
         // A second run shows which failures stick, and that no initialiser runs again.
         case.steps.push(case.steps[0].clone());
 
         for (position, planned) in self.types.iter().enumerate() {
             let class = Class::new(planned.name.as_str(), self.model(u, position)?.write()?);
-            planned.twin_loader.iter().for_each(|&loader| case.loaders[loader].classes.push(class.clone()));
+            planned
+                .twin_loader
+                .iter()
+                .for_each(|&loader| case.loaders[loader].classes.push(class.clone()));
             case.loaders[planned.loader].classes.push(class);
         }
-        let shared = Class::new(SHARED, model::Class::new(52, PUBLIC_CLASS, SHARED, OBJECT).write()?);
-        case.loaders.iter_mut().for_each(|loader| loader.classes.push(shared.clone()));
+        let shared = Class::new(
+            SHARED,
+            model::Class::new(52, PUBLIC_CLASS, SHARED, OBJECT).write()?,
+        );
+        case.loaders
+            .iter_mut()
+            .for_each(|loader| loader.classes.push(shared.clone()));
         case.loaders[0].classes.push(log::class());
         Ok(case)
     }
@@ -40,7 +66,8 @@ impl World {
     /// Only some types have scripts, which in an interface are default methods and so change when it is initialised.
     pub fn has_scripts(&self, position: usize) -> bool {
         let planned = &self.types[position];
-        !planned.access.is_interface() || (planned.methods.len() % 2 == 1 && !self.style.has_pure_interfaces)
+        !planned.access.is_interface()
+            || (planned.methods.len() % 2 == 1 && !self.style.has_pure_interfaces)
     }
 
     fn driver(&self, u: &mut Unstructured<'_>, name: &str, loader: usize) -> Result<model::Class> {
@@ -49,29 +76,51 @@ impl World {
         (0..u.int_in_range(2..=8)?).try_for_each(|_| code.guarded_action(u))?;
         code.call(op::INVOKESTATIC, LOG, ("take", "()Ljava/lang/String;"));
         let code = code.finish(op::ARETURN);
-        class.add_method(Access::PUBLIC | Access::STATIC, "run", "()Ljava/lang/String;", Some(code));
+        class.add_method(
+            Access::PUBLIC | Access::STATIC,
+            "run",
+            "()Ljava/lang/String;",
+            Some(code),
+        );
         Ok(class)
     }
 
     fn model(&self, u: &mut Unstructured<'_>, position: usize) -> Result<model::Class> {
         let planned = &self.types[position];
-        let superclass = planned.superclass.map_or(OBJECT, |above| &self.types[above].name);
-        let mut class = model::Class::new(planned.major, planned.access.0, &planned.name, superclass);
-        planned.interfaces.iter().for_each(|&interface| class.add_interface(&self.types[interface].name));
+        let superclass = planned
+            .superclass
+            .map_or(OBJECT, |above| &self.types[above].name);
+        let mut class =
+            model::Class::new(planned.major, planned.access.0, &planned.name, superclass);
+        planned
+            .interfaces
+            .iter()
+            .for_each(|&interface| class.add_interface(&self.types[interface].name));
         self.add_fields(u, &mut class, position)?;
         self.add_nest(u, &mut class, position)?;
         for &(access, (name, descriptor)) in &planned.methods {
-            let mut code = Writer::new(self, &mut class.pool, planned.loader, Some(position), false);
+            let mut code =
+                Writer::new(self, &mut class.pool, planned.loader, Some(position), false);
             code.note(&format!("{}.{name}{descriptor}", planned.name));
             let returns_nothing = descriptor.ends_with('V');
             if !returns_nothing {
                 code.op(op::ACONST_NULL);
             }
-            let code = code.finish(if returns_nothing { op::RETURN } else { op::ARETURN });
-            class.add_method(access.0, name, descriptor, (!access.is_abstract()).then_some(code));
+            let code = code.finish(if returns_nothing {
+                op::RETURN
+            } else {
+                op::ARETURN
+            });
+            class.add_method(
+                access.0,
+                name,
+                descriptor,
+                (!access.is_abstract()).then_some(code),
+            );
         }
         if !planned.access.is_interface() {
-            let mut code = Writer::new(self, &mut class.pool, planned.loader, Some(position), false);
+            let mut code =
+                Writer::new(self, &mut class.pool, planned.loader, Some(position), false);
             code.op(op::ALOAD_0);
             code.call(op::INVOKESPECIAL, superclass, ("<init>", "()V"));
             let code = code.finish(op::RETURN);
@@ -79,7 +128,13 @@ impl World {
         }
         for (flags, name) in [(Access::STATIC, STATIC_SCRIPT), (0, INSTANCE_SCRIPT)] {
             if self.has_scripts(position) {
-                let mut code = Writer::new(self, &mut class.pool, planned.loader, Some(position), flags == 0);
+                let mut code = Writer::new(
+                    self,
+                    &mut class.pool,
+                    planned.loader,
+                    Some(position),
+                    flags == 0,
+                );
                 (0..u.int_in_range(1..=3)?).try_for_each(|_| code.guarded_action(u))?;
                 let code = code.finish(op::RETURN);
                 class.add_method(Access::PUBLIC | flags, name, "()V", Some(code));
@@ -92,7 +147,12 @@ impl World {
         Ok(class)
     }
 
-    fn add_fields(&self, u: &mut Unstructured<'_>, class: &mut model::Class, position: usize) -> Result<()> {
+    fn add_fields(
+        &self,
+        u: &mut Unstructured<'_>,
+        class: &mut model::Class,
+        position: usize,
+    ) -> Result<()> {
         for &(access, (name, descriptor)) in &self.types[position].fields {
             let constant = match descriptor {
                 _ if !odds(u, 5)? => None,
@@ -100,21 +160,39 @@ impl World {
                 "Ljava/lang/String;" => Some(class.pool.string(&self.types[position].name)),
                 _ => None,
             };
-            let attribute =
-                |index| Attribute::new(&mut class.pool, AttributeKind::ConstantValue, vec![Value::Index(index)]);
+            let attribute = |index| {
+                Attribute::new(
+                    &mut class.pool,
+                    AttributeKind::ConstantValue,
+                    vec![Value::Index(index)],
+                )
+            };
             let attribute = constant.map(attribute);
-            class.add_field(access.0, name, descriptor).attributes.extend(attribute);
+            class
+                .add_field(access.0, name, descriptor)
+                .attributes
+                .extend(attribute);
         }
         Ok(())
     }
 
-    fn add_nest(&self, u: &mut Unstructured<'_>, class: &mut model::Class, position: usize) -> Result<()> {
+    fn add_nest(
+        &self,
+        u: &mut Unstructured<'_>,
+        class: &mut model::Class,
+        position: usize,
+    ) -> Result<()> {
         if let Some(host) = self.types[position].nest_host {
             let host = class.pool.class(&self.types[host].name);
             class.add_attribute(AttributeKind::NestHost, vec![Value::Index(host)]);
         }
-        let members = self.types.iter().filter(|other| other.nest_host == Some(position));
-        let members: Vec<_> = members.map(|member| class.pool.class(&member.name)).collect();
+        let members = self
+            .types
+            .iter()
+            .filter(|other| other.nest_host == Some(position));
+        let members: Vec<_> = members
+            .map(|member| class.pool.class(&member.name))
+            .collect();
         if !members.is_empty() && !odds(u, 2)? {
             class.add_attribute(AttributeKind::NestMembers, vec![Value::indices(&members)]);
         }
@@ -122,17 +200,29 @@ impl World {
     }
 
     /// It sets its statics between two runs of actions, so that a cycle sees them either unset or set.
-    fn initialiser(&self, u: &mut Unstructured<'_>, class: &mut model::Class, position: usize) -> Result<Code> {
+    fn initialiser(
+        &self,
+        u: &mut Unstructured<'_>,
+        class: &mut model::Class,
+        position: usize,
+    ) -> Result<Code> {
         let planned = &self.types[position];
         let mut code = Writer::new(self, &mut class.pool, planned.loader, Some(position), false);
-        let act = |u: &mut Unstructured<'_>, code: &mut Writer<'_>| match odds(u, self.style.busy_initialiser)? {
+        let act = |u: &mut Unstructured<'_>, code: &mut Writer<'_>| match odds(
+            u,
+            self.style.busy_initialiser,
+        )? {
             true if odds(u, 3)? => code.action(u),
             true => code.guarded_action(u),
             false => Ok(()),
         };
         code.note(&format!("init {}", planned.name));
         act(u, &mut code)?;
-        for &(_, signature) in planned.fields.iter().filter(|(access, _)| access.is_static()) {
+        for &(_, signature) in planned
+            .fields
+            .iter()
+            .filter(|(access, _)| access.is_static())
+        {
             if !odds(u, 4)? {
                 code.assign_static(u, &planned.name, signature)?;
             }

@@ -49,6 +49,7 @@ method public static take ()Ljava/lang/String; stack 2 locals 0 {
 "#;
 
 pub fn class() -> Class {
-    static CLASS: LazyLock<Class> = LazyLock::new(|| Class::new(LOG, text::assemble(TEXT).expect("the text is fixed")));
+    static CLASS: LazyLock<Class> =
+        LazyLock::new(|| Class::new(LOG, text::assemble(TEXT).expect("the text is fixed")));
     CLASS.clone()
 }

@@ -12,14 +12,33 @@ pub const SHARED: &str = "s/Shared";
 pub type Signature = (&'static str, &'static str);
 
 /// So few that members often hide and override one another.
-pub const FIELDS: &[Signature] = &[("f", "I"), ("f", "I"), ("g", "Ljava/lang/String;"), ("h", "Ls/Shared;")];
+pub const FIELDS: &[Signature] = &[
+    ("f", "I"),
+    ("f", "I"),
+    ("g", "Ljava/lang/String;"),
+    ("h", "Ls/Shared;"),
+];
 const PLAIN: Signature = ("m", "()V");
 const CLONE: Signature = ("clone", "()Ljava/lang/Object;");
 
 /// A program uses one of these. If two methods of a class broke a constraint, the JVM might name either.
 const METHODS: [&[Signature]; 2] = [
-    &[PLAIN, PLAIN, PLAIN, CLONE, ("m", "(Ls/Shared;)V"), ("m", "(Ls/Shared;)V")],
-    &[PLAIN, PLAIN, PLAIN, CLONE, ("n", "()[Ls/Shared;"), ("n", "()[Ls/Shared;")],
+    &[
+        PLAIN,
+        PLAIN,
+        PLAIN,
+        CLONE,
+        ("m", "(Ls/Shared;)V"),
+        ("m", "(Ls/Shared;)V"),
+    ],
+    &[
+        PLAIN,
+        PLAIN,
+        PLAIN,
+        CLONE,
+        ("n", "()[Ls/Shared;"),
+        ("n", "()[Ls/Shared;"),
+    ],
 ];
 
 /// Around the versions that brought default methods, the rule on final fields, and nests.
@@ -77,12 +96,32 @@ impl World {
             failing_initialiser: *u.choose(&[0, 0, 2, 5])?,
             field_access: *u.choose(&[1, 6, 11])?,
         };
-        let mut world = Self { loaders: Vec::new(), types: Vec::new(), style, methods: u.choose(&METHODS)? };
-        for name in ["app", "web", "plugin"].into_iter().take(*u.choose(&[1, 1, 2, 2, 3])?) {
+        let mut world = Self {
+            loaders: Vec::new(),
+            types: Vec::new(),
+            style,
+            methods: u.choose(&METHODS)?,
+        };
+        for name in ["app", "web", "plugin"]
+            .into_iter()
+            .take(*u.choose(&[1, 1, 2, 2, 3])?)
+        {
             let earlier = world.loaders.len();
-            let parent = if earlier > 0 { Some(u.choose_index(earlier)?) } else { None };
-            let delegation = if earlier > 0 && odds(u, 12)? { Delegation::ChildFirst } else { Delegation::ParentFirst };
-            world.loaders.push(Loader { parent, delegation, ..Loader::new(name, Vec::new()) });
+            let parent = if earlier > 0 {
+                Some(u.choose_index(earlier)?)
+            } else {
+                None
+            };
+            let delegation = if earlier > 0 && odds(u, 12)? {
+                Delegation::ChildFirst
+            } else {
+                Delegation::ParentFirst
+            };
+            world.loaders.push(Loader {
+                parent,
+                delegation,
+                ..Loader::new(name, Vec::new())
+            });
         }
         let count = u.int_in_range(2..=7)?;
         for position in 0..count {
@@ -100,9 +139,17 @@ impl World {
             false if odds(u, 2)? => Access::SUPER | Access::ABSTRACT,
             false => Access::SUPER,
         };
-        let visibility = if odds(u, self.style.restricted_access / 3)? { 0 } else { Access::PUBLIC };
+        let visibility = if odds(u, self.style.restricted_access / 3)? {
+            0
+        } else {
+            Access::PUBLIC
+        };
         let mut new = Type {
-            name: format!("{package}{}{}", if is_interface { 'I' } else { 'C' }, self.types.len()),
+            name: format!(
+                "{package}{}{}",
+                if is_interface { 'I' } else { 'C' },
+                self.types.len()
+            ),
             loader,
             twin_loader: Some(u.choose_index(self.loaders.len())?).filter(|&other| other > loader),
             major: *u.choose(&VERSIONS)?,
@@ -119,18 +166,27 @@ impl World {
         for position in self.visible_from(loader) {
             let earlier = &self.types[position];
             if earlier.access.is_interface() && odds(u, 9)? {
-                new.interfaces.insert(u.int_in_range(0..=new.interfaces.len())?, position);
-            } else if !earlier.access.is_interface() && !is_interface && self.may_be_extended(position) && odds(u, 11)?
+                new.interfaces
+                    .insert(u.int_in_range(0..=new.interfaces.len())?, position);
+            } else if !earlier.access.is_interface()
+                && !is_interface
+                && self.may_be_extended(position)
+                && odds(u, 11)?
             {
                 new.superclass = Some(position);
             }
-            let may_host = earlier.nest_host.is_none() && earlier.major.min(new.major) >= FIRST_WITH_NESTS;
+            let may_host =
+                earlier.nest_host.is_none() && earlier.major.min(new.major) >= FIRST_WITH_NESTS;
             if may_host && odds(u, self.style.restricted_access / 2)? {
                 new.nest_host = Some(position);
             }
         }
         for _ in 0..u.int_in_range(0..=2)? {
-            add_member(&mut new.fields, self.field_flags(u, is_interface)?, *u.choose(FIELDS)?);
+            add_member(
+                &mut new.fields,
+                self.field_flags(u, is_interface)?,
+                *u.choose(FIELDS)?,
+            );
         }
         let methods = match (self.style.has_pure_interfaces, is_interface) {
             (true, true) => 1..=3,
@@ -138,7 +194,10 @@ impl World {
             (false, _) => 0..=3,
         };
         for _ in 0..u.int_in_range(methods)? {
-            let (flags, signature) = (self.method_flags(u, is_interface)?, *u.choose(self.methods)?);
+            let (flags, signature) = (
+                self.method_flags(u, is_interface)?,
+                *u.choose(self.methods)?,
+            );
             if is_virtual(Access(flags)) || !self.may_get_stub(&new, signature) {
                 add_member(&mut new.methods, flags, signature);
             }
@@ -148,28 +207,47 @@ impl World {
 
     /// A subclass whose loader had the twin of an indirect superclass would not verify.
     fn may_be_extended(&self, class: usize) -> bool {
-        let mut above = std::iter::successors(self.types[class].superclass, |&above| self.types[above].superclass);
+        let mut above = std::iter::successors(self.types[class].superclass, |&above| {
+            self.types[above].superclass
+        });
         above.all(|above| self.types[above].twin_loader.is_none())
     }
 
     /// Whether HotSpot may give the type a method that throws, for want of a single default one. If the type also had a
     /// private or static namesake, which of the two a call finds would depend on the addresses of the JVM's symbols.
     fn may_get_stub(&self, new: &Type, signature: Signature) -> bool {
-        let is_above =
-            |&above: &usize| new.superclass.iter().chain(&new.interfaces).any(|&next| self.is_subtype(next, above));
-        let above = (0..self.types.len()).filter(is_above).map(|above| &self.types[above]);
+        let is_above = |&above: &usize| {
+            new.superclass
+                .iter()
+                .chain(&new.interfaces)
+                .any(|&next| self.is_subtype(next, above))
+        };
+        let above = (0..self.types.len())
+            .filter(is_above)
+            .map(|above| &self.types[above]);
         let interfaces = above.filter(|above| above.access.is_interface());
         let inherited: Vec<_> = interfaces
-            .flat_map(|interface| interface.methods.iter().map(move |method| (interface, method)))
+            .flat_map(|interface| {
+                interface
+                    .methods
+                    .iter()
+                    .map(move |method| (interface, method))
+            })
             .filter(|(_, (access, other))| *other == signature && is_virtual(*access))
             .collect();
         inherited.len() > 1
-            || inherited.iter().any(|(interface, (access, _))| access.is_abstract() || interface.twin_loader.is_some())
+            || inherited.iter().any(|(interface, (access, _))| {
+                access.is_abstract() || interface.twin_loader.is_some()
+            })
     }
 
     fn visibility(&self, u: &mut Unstructured<'_>) -> Result<u16> {
         let is_restricted = odds(u, self.style.restricted_access)?;
-        Ok(if is_restricted { *u.choose(&[0, 0, Access::PROTECTED, Access::PRIVATE])? } else { Access::PUBLIC })
+        Ok(if is_restricted {
+            *u.choose(&[0, 0, Access::PROTECTED, Access::PRIVATE])?
+        } else {
+            Access::PUBLIC
+        })
     }
 
     fn field_flags(&self, u: &mut Unstructured<'_>, in_interface: bool) -> Result<u16> {
@@ -178,7 +256,15 @@ impl World {
             return Ok(Access::PUBLIC | CONSTANT);
         }
         Ok(self.visibility(u)?
-            | u.choose(&[Access::STATIC, Access::STATIC, Access::STATIC, CONSTANT, 0, 0, Access::FINAL])?)
+            | u.choose(&[
+                Access::STATIC,
+                Access::STATIC,
+                Access::STATIC,
+                CONSTANT,
+                0,
+                0,
+                Access::FINAL,
+            ])?)
     }
 
     fn method_flags(&self, u: &mut Unstructured<'_>, in_interface: bool) -> Result<u16> {
@@ -191,12 +277,19 @@ impl World {
             other => other,
         };
         let kind = *u.choose(&[0, 0, 0, 0, Access::STATIC, Access::ABSTRACT])?;
-        Ok(if (visibility, kind) == (Access::PRIVATE, Access::ABSTRACT) { visibility } else { visibility | kind })
+        Ok(
+            if (visibility, kind) == (Access::PRIVATE, Access::ABSTRACT) {
+                visibility
+            } else {
+                visibility | kind
+            },
+        )
     }
 
     /// The types that a loader or one of its ancestors has.
     pub fn visible_from(&self, loader: usize) -> Vec<usize> {
-        let ancestry = || std::iter::successors(Some(loader), |&loader| self.loaders[loader].parent);
+        let ancestry =
+            || std::iter::successors(Some(loader), |&loader| self.loaders[loader].parent);
         (0..self.types.len())
             .filter(|&position| ancestry().any(|loader| loader == self.types[position].loader))
             .collect()
@@ -204,8 +297,16 @@ impl World {
 
     /// Whether `above` is `below` or one of its supertypes.
     pub fn is_subtype(&self, below: usize, above: usize) -> bool {
-        let Type { superclass, interfaces, .. } = &self.types[below];
-        below == above || superclass.iter().chain(interfaces).any(|&next| self.is_subtype(next, above))
+        let Type {
+            superclass,
+            interfaces,
+            ..
+        } = &self.types[below];
+        below == above
+            || superclass
+                .iter()
+                .chain(interfaces)
+                .any(|&next| self.is_subtype(next, above))
     }
 }
 

@@ -22,7 +22,12 @@ const AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
 pub const VARIATIONS: [&[&str]; 5] = [
     &["-XX:hashCode=0", "-XX:MaxRAMPercentage=30"],
     &["-XX:hashCode=2", "-Xshare:off"],
-    &["-XX:hashCode=3", "-Xshare:off", "-XX:-UseCompressedOops", "-XX:-UseCompressedClassPointers"],
+    &[
+        "-XX:hashCode=3",
+        "-Xshare:off",
+        "-XX:-UseCompressedOops",
+        "-XX:-UseCompressedClassPointers",
+    ],
     &["-XX:hashCode=1"],
     &["-XX:hashCode=4", "-Xshare:off"],
 ];
@@ -37,26 +42,54 @@ pub fn observing_options(journal: &Path, attempt: usize) -> io::Result<Vec<OsStr
     if !agent.exists() {
         fs::write(&agent, AGENT)?;
     }
-    let joined = |parts: &[&dyn AsRef<std::ffi::OsStr>]| parts.iter().map(|part| part.as_ref()).collect::<OsString>();
+    let joined = |parts: &[&dyn AsRef<std::ffi::OsStr>]| {
+        parts.iter().map(|part| part.as_ref()).collect::<OsString>()
+    };
     // Compiled code lets go of dead locals sooner than the interpreter, and so unloads sooner.
-    let fixed = ["-Xint", "-XX:-UsePerfData", "-Xlog:disable", "-Xlog:all=warning:stderr"];
-    let varied = attempt.checked_sub(1).map_or(&[][..], |index| VARIATIONS[index % VARIATIONS.len()]);
+    let fixed = [
+        "-Xint",
+        "-XX:-UsePerfData",
+        "-Xlog:disable",
+        "-Xlog:all=warning:stderr",
+    ];
+    let varied = attempt
+        .checked_sub(1)
+        .map_or(&[][..], |index| VARIATIONS[index % VARIATIONS.len()]);
     let unlocking = ["-XX:+UnlockExperimentalVMOptions"];
-    let mut options: Vec<_> = fixed.iter().chain(&unlocking).chain(varied).map(OsString::from).collect();
-    options.push(joined(&[&"-Xlog:class+init=info,class+load=debug:file=\"", &journal, &"\":tid:filecount=0"]));
-    options.push(joined(&[&"-agentpath:", &agent, &if attempt > 0 { "=varied:" } else { "=" }, &journal]));
+    let mut options: Vec<_> = fixed
+        .iter()
+        .chain(&unlocking)
+        .chain(varied)
+        .map(OsString::from)
+        .collect();
+    options.push(joined(&[
+        &"-Xlog:class+init=info,class+load=debug:file=\"",
+        &journal,
+        &"\":tid:filecount=0",
+    ]));
+    options.push(joined(&[
+        &"-agentpath:",
+        &agent,
+        &if attempt > 0 { "=varied:" } else { "=" },
+        &journal,
+    ]));
     Ok(options)
 }
 
 /// The events of a journal, each with its thread's number. Lines of the JVM's log among them become events too.
 pub fn events(journal: &str) -> impl Iterator<Item = (u64, Event<'_>)> {
     let mut log = LogReader::default();
-    journal.lines().filter_map(move |line| match line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
-        Some((thread, text)) => {
-            let thread = thread.trim().parse().ok()?;
-            Some((thread, log.read(thread, text)?))
+    journal.lines().filter_map(move |line| {
+        match line
+            .strip_prefix('[')
+            .and_then(|line| line.split_once("] "))
+        {
+            Some((thread, text)) => {
+                let thread = thread.trim().parse().ok()?;
+                Some((thread, log.read(thread, text)?))
+            }
+            None => Event::parse(line).inspect(|&(thread, event)| log.note(thread, event)),
         }
-        None => Event::parse(line).inspect(|&(thread, event)| log.note(thread, event)),
     })
 }
 
@@ -77,7 +110,12 @@ struct ThreadLog<'a> {
 impl<'a> LogReader<'a> {
     fn note(&mut self, thread: u64, event: Event<'a>) {
         if let Event::Load { id, name, .. } = event {
-            let address = self.threads.entry(thread).or_default().addresses.remove(name);
+            let address = self
+                .threads
+                .entry(thread)
+                .or_default()
+                .addresses
+                .remove(name);
             self.ids.extend(address.map(|address| (address, id)));
         }
     }
@@ -87,7 +125,9 @@ impl<'a> LogReader<'a> {
         if let Some(name) = text.strip_prefix("Start class verification for: ") {
             return Some(Event::Verify { name });
         } else if text.starts_with("End class verification for: ") {
-            return Some(Event::Verified { passed: !std::mem::take(&mut thread.verification_failed) });
+            return Some(Event::Verified {
+                passed: !std::mem::take(&mut thread.verification_failed),
+            });
         } else if text.starts_with("Verification for ") {
             thread.verification_failed = true;
         } else if let Some(rest) = text.strip_prefix(" klass: ") {
@@ -96,8 +136,12 @@ impl<'a> LogReader<'a> {
             self.ids.remove(address);
             thread.addresses.insert(thread.last_loaded, address);
         } else if let Some((_, rest)) = text.split_once(" Initializing '") {
-            let address = rest.rmatch_indices("(0x").find_map(|(at, _)| Some(rest[at + 1..].split_once(')')?.0))?;
-            return Some(Event::Init { id: *self.ids.get(address)? });
+            let address = rest
+                .rmatch_indices("(0x")
+                .find_map(|(at, _)| Some(rest[at + 1..].split_once(')')?.0))?;
+            return Some(Event::Init {
+                id: *self.ids.get(address)?,
+            });
         } else if let Some((name, _)) = text.split_once(" source: ") {
             thread.last_loaded = name;
         }

@@ -39,22 +39,32 @@ differences! {
 
 /// Runs of code points: the first of each, and its role in each release. `javasrc/tables/identifiers.sh` prints them.
 static IDENTIFIERS: LazyLock<Vec<(u32, &str)>> = LazyLock::new(|| {
-    let runs = include_str!("identifiers.txt").split_ascii_whitespace().filter_map(|run| run.split_once(':'));
-    runs.filter_map(|(first, roles)| Some((u32::from_str_radix(first, 16).ok()?, roles))).collect()
+    let runs = include_str!("identifiers.txt")
+        .split_ascii_whitespace()
+        .filter_map(|run| run.split_once(':'));
+    runs.filter_map(|(first, roles)| Some((u32::from_str_radix(first, 16).ok()?, roles)))
+        .collect()
 });
 
 impl Dialect {
     /// The dialect of the newest observed release, for work that no JDK is named for.
     pub const NEWEST: Self = {
         let release = Self::RELEASES[Self::RELEASES.len() - 1];
-        Self { release, behaves_like: release, preview: false }
+        Self {
+            release,
+            behaves_like: release,
+            preview: false,
+        }
     };
 
     /// Whether `Character` lets a code point stand in a Java identifier, as names must before class-file version 49.
     /// That follows the release's version of Unicode.
     pub fn allows_in_identifier(self, code_point: u32, is_first: bool) -> bool {
-        let (_, roles) = IDENTIFIERS[IDENTIFIERS.partition_point(|&(first, _)| first <= code_point) - 1];
+        let (_, roles) =
+            IDENTIFIERS[IDENTIFIERS.partition_point(|&(first, _)| first <= code_point) - 1];
         let mut by_release = Self::RELEASES.into_iter().zip(roles.chars());
-        by_release.any(|(release, role)| release == self.behaves_like && (role == 'S' || role == 'P' && !is_first))
+        by_release.any(|(release, role)| {
+            release == self.behaves_like && (role == 'S' || role == 'P' && !is_first)
+        })
     }
 }

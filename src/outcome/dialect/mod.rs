@@ -54,7 +54,11 @@ impl Dialect {
     /// The dialect of a release. One that was not observed behaves like the nearest older one that was.
     pub fn of(release: u16) -> Result<Self, UnsupportedRelease> {
         let behaves_like = Self::RELEASES.into_iter().rfind(|&known| known <= release);
-        Ok(Self { release, behaves_like: behaves_like.ok_or(UnsupportedRelease(release))?, preview: false })
+        Ok(Self {
+            release,
+            behaves_like: behaves_like.ok_or(UnsupportedRelease(release))?,
+            preview: false,
+        })
     }
 
     /// This dialect under `--enable-preview`, or without it.

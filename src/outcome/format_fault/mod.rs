@@ -32,14 +32,27 @@ pub enum Subject {
 
 impl FormatFault {
     /// The name of every rule on which a JVM can agree with us, as [`Rule::rule`] gives it.
-    pub const RULES: &[&str] = FormatRule::VARIANTS.split_at(FormatRule::TruncatedParameters as usize).0;
+    pub const RULES: &[&str] = FormatRule::VARIANTS
+        .split_at(FormatRule::TruncatedParameters as usize)
+        .0;
 
     /// The one rule for which the JVM's message depends on the memory after the file.
-    pub const RULE_WITH_ARBITRARY_MESSAGE: &str = FormatRule::VARIANTS[FormatRule::TruncatedParameters as usize];
+    pub const RULE_WITH_ARBITRARY_MESSAGE: &str =
+        FormatRule::VARIANTS[FormatRule::TruncatedParameters as usize];
 
     #[cold]
-    pub(crate) fn new(rule: FormatRule, offset: usize, class: Name, subjects: Vec<Subject>) -> Self {
-        Self(Box::new(Details { rule, offset, class, subjects }))
+    pub(crate) fn new(
+        rule: FormatRule,
+        offset: usize,
+        class: Name,
+        subjects: Vec<Subject>,
+    ) -> Self {
+        Self(Box::new(Details {
+            rule,
+            offset,
+            class,
+            subjects,
+        }))
     }
 
     #[cold]
@@ -63,12 +76,17 @@ impl FormatFault {
     }
 
     fn write_placeholder(&self, placeholder: &str, dialect: Dialect, message: &mut Vec<u8>) {
-        let subject = placeholder.parse().ok().and_then(|position: usize| self.0.subjects.get(position));
+        let subject = placeholder
+            .parse()
+            .ok()
+            .and_then(|position: usize| self.0.subjects.get(position));
         match subject {
             Some(Subject::Number(number)) => message.extend(number.to_string().bytes()),
             Some(Subject::Flags(flags)) => message.extend(format!("0x{flags:X}").bytes()),
             Some(Subject::Text(text)) => message.extend_from_slice(text),
-            None if placeholder == "newest" => message.extend(dialect.newest_class_version().to_string().bytes()),
+            None if placeholder == "newest" => {
+                message.extend(dialect.newest_class_version().to_string().bytes())
+            }
             None => {
                 if placeholder == "in file" {
                     message.extend(b"in class file ");

@@ -180,8 +180,12 @@ impl FormatRule {
 
     pub(super) fn wording(self, dialect: Dialect) -> &'static str {
         match self {
-            Self::WrongName if dialect.wrong_name_starts_with_actual() => "{0} (wrong name: {class})",
-            Self::ThisClassIsArray if dialect.takes_name_before_checking_it() => "Bad class name in class file {0}",
+            Self::WrongName if dialect.wrong_name_starts_with_actual() => {
+                "{0} (wrong name: {class})"
+            }
+            Self::ThisClassIsArray if dialect.takes_name_before_checking_it() => {
+                "Bad class name in class file {0}"
+            }
             Self::IllegalNameInDescriptor if dialect.has_lax_class_names() => {
                 "Class name contains illegal character '.' in descriptor {in file}"
             }

@@ -74,19 +74,38 @@ impl<'a> Event<'a> {
         let number = |text: &str| text.parse().ok();
         let event = match *fields {
             ["thread", name] => Self::Thread { name },
-            ["loader", id, parent, class, name] => {
-                Self::Loader { id: number(id)?, parent: number(parent)?, class, name }
-            }
-            ["load", id, loader, name] => Self::Load { id: number(id)?, loader: number(loader)?, name },
+            ["loader", id, parent, class, name] => Self::Loader {
+                id: number(id)?,
+                parent: number(parent)?,
+                class,
+                name,
+            },
+            ["load", id, loader, name] => Self::Load {
+                id: number(id)?,
+                loader: number(loader)?,
+                name,
+            },
             ["verify", name] => Self::Verify { name },
-            ["verified", passed] => Self::Verified { passed: passed.parse().ok()? },
+            ["verified", passed] => Self::Verified {
+                passed: passed.parse().ok()?,
+            },
             ["link", id] => Self::Link { id: number(id)? },
             ["init", id] => Self::Init { id: number(id)? },
-            ["error", within, thrower, class, message] => {
-                Self::Error { within: number(within)?, thrower, class, message }
-            }
-            ["state", id, state] => Self::State { id: number(id)?, state },
-            ["static", id, name, value] => Self::Static { id: number(id)?, name, value },
+            ["error", within, thrower, class, message] => Self::Error {
+                within: number(within)?,
+                thrower,
+                class,
+                message,
+            },
+            ["state", id, state] => Self::State {
+                id: number(id)?,
+                state,
+            },
+            ["static", id, name, value] => Self::Static {
+                id: number(id)?,
+                name,
+                value,
+            },
             ["survivor", id] => Self::Survivor { id: number(id)? },
             ["exit"] => Self::Exit,
             ["deadlock"] => Self::Deadlock,
@@ -100,13 +119,23 @@ impl fmt::Display for Event<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Thread { name } => write!(out, "thread\t{name}"),
-            Self::Loader { id, parent, class, name } => write!(out, "loader\t{id}\t{parent}\t{class}\t{name}"),
+            Self::Loader {
+                id,
+                parent,
+                class,
+                name,
+            } => write!(out, "loader\t{id}\t{parent}\t{class}\t{name}"),
             Self::Load { id, loader, name } => write!(out, "load\t{id}\t{loader}\t{name}"),
             Self::Verify { name } => write!(out, "verify\t{name}"),
             Self::Verified { passed } => write!(out, "verified\t{passed}"),
             Self::Link { id } => write!(out, "link\t{id}"),
             Self::Init { id } => write!(out, "init\t{id}"),
-            Self::Error { within, thrower, class, message } => {
+            Self::Error {
+                within,
+                thrower,
+                class,
+                message,
+            } => {
                 write!(out, "error\t{within}\t{thrower}\t{class}\t{message}")
             }
             Self::State { id, state } => write!(out, "state\t{id}\t{state}"),
@@ -122,7 +151,9 @@ impl fmt::Display for Event<'_> {
 pub fn printable(text: &str) -> String {
     let mut spelled = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+        if character.is_control()
+            || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+        {
             spelled.extend(character.escape_default());
         } else {
             spelled.push(character);

@@ -21,7 +21,12 @@ pub const APPLICATION_LOADER: &str = "jdk.internal.loader.ClassLoaders$AppClassL
 const REFLECTION_LOADER: &str = "jdk.internal.reflect.DelegatingClassLoader";
 
 /// Parts of the names of the classes that the JDK spins in the application's loaders for its own purposes.
-const SPUN_BY_THE_JDK: [&str; 4] = ["$$Lambda", "$$InjectedInvoker", "$$TypeSwitch", "$$EnumSwitch"];
+const SPUN_BY_THE_JDK: [&str; 4] = [
+    "$$Lambda",
+    "$$InjectedInvoker",
+    "$$TypeSwitch",
+    "$$EnumSwitch",
+];
 
 /// How far a class has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,11 +72,15 @@ pub trait Inspector {
 
     /// The content of a `String` field, and nothing for null.
     fn text_field(&self, object: Self::Object, name: &str) -> String {
-        self.field(object, name).object().map(|string| self.text(string)).unwrap_or_default()
+        self.field(object, name)
+            .object()
+            .map(|string| self.text(string))
+            .unwrap_or_default()
     }
 
     fn extends(&self, class: Self::Object, name: &str) -> bool {
-        successors(Some(class), |&class| self.superclass(class)).any(|class| self.name(class) == name)
+        successors(Some(class), |&class| self.superclass(class))
+            .any(|class| self.name(class) == name)
     }
 }
 
@@ -79,7 +88,11 @@ pub trait Inspector {
 pub fn is_application_class<I: Inspector>(vm: &I, class: I::Object) -> bool {
     let module = vm.field(class, "module").object();
     let module_name = || module.map(|module| vm.text_field(module, "name"));
-    let is_outside_jdk = match vm.loader(class).map(|loader| vm.name(vm.class_of(loader))).as_deref() {
+    let is_outside_jdk = match vm
+        .loader(class)
+        .map(|loader| vm.name(vm.class_of(loader)))
+        .as_deref()
+    {
         None => module_name().is_some_and(|name| name.is_empty()),
         Some(PLATFORM_LOADER | REFLECTION_LOADER) => false,
         // It defines the modules of the JDK's tools too.
@@ -108,12 +121,19 @@ impl Journal {
     /// Appends to the file, which the JVM's own log may share.
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::options().create(true).append(true).open(path)?;
-        Ok(Self { file, last_id: AtomicU64::new(0), introducing: Mutex::new(()) })
+        Ok(Self {
+            file,
+            last_id: AtomicU64::new(0),
+            introducing: Mutex::new(()),
+        })
     }
 
     /// A journal that could not be written lacks its [`Event::Exit`], which its reader sees.
     pub fn write(&self, thread: u64, events: &[Event<'_>]) {
-        let lines: String = events.iter().map(|event| format!("{thread}\t{event}\n")).collect();
+        let lines: String = events
+            .iter()
+            .map(|event| format!("{thread}\t{event}\n"))
+            .collect();
         let _ = (&self.file).write_all(lines.as_bytes());
     }
 
@@ -124,7 +144,12 @@ impl Journal {
     }
 
     pub fn thread_started<I: Inspector>(&self, vm: &I, thread: I::Object) {
-        self.write(vm.thread_number(), &[Event::Thread { name: &printable(&vm.text_field(thread, "name")) }]);
+        self.write(
+            vm.thread_number(),
+            &[Event::Thread {
+                name: &printable(&vm.text_field(thread, "name")),
+            }],
+        );
     }
 
     /// The JVM reports a class again for each loader that initiates it. Only its definition counts.
@@ -132,23 +157,44 @@ impl Journal {
         if vm.tag(class) == 0 && is_application_class(vm, class) {
             let loader = self.introduce(vm, vm.loader(class));
             let name = &printable(&vm.name(class));
-            self.write(vm.thread_number(), &[Event::Load { id: self.tag(vm, class), loader, name }]);
+            self.write(
+                vm.thread_number(),
+                &[Event::Load {
+                    id: self.tag(vm, class),
+                    loader,
+                    name,
+                }],
+            );
         }
     }
 
     /// The id of a loader, after describing it and its ancestors if they are new.
     fn introduce<I: Inspector>(&self, vm: &I, loader: Option<I::Object>) -> Id {
         let _alone = self.introducing.lock();
-        let ancestry: Vec<_> = successors(loader, |&loader| vm.field(loader, "parent").object()).collect();
-        ancestry.into_iter().rev().fold(0, |parent, loader| match vm.tag(loader) {
-            0 => {
-                let (class, name) = (vm.name(vm.class_of(loader)), vm.text_field(loader, "name"));
-                let (id, class, name) = (self.tag(vm, loader), &printable(&class), &printable(&name));
-                self.write(vm.thread_number(), &[Event::Loader { id, parent, class, name }]);
-                id
-            }
-            id => id,
-        })
+        let ancestry: Vec<_> =
+            successors(loader, |&loader| vm.field(loader, "parent").object()).collect();
+        ancestry
+            .into_iter()
+            .rev()
+            .fold(0, |parent, loader| match vm.tag(loader) {
+                0 => {
+                    let (class, name) =
+                        (vm.name(vm.class_of(loader)), vm.text_field(loader, "name"));
+                    let (id, class, name) =
+                        (self.tag(vm, loader), &printable(&class), &printable(&name));
+                    self.write(
+                        vm.thread_number(),
+                        &[Event::Loader {
+                            id,
+                            parent,
+                            class,
+                            name,
+                        }],
+                    );
+                    id
+                }
+                id => id,
+            })
     }
 
     /// The JVM links a hidden class before it reports it as loaded.
@@ -161,10 +207,18 @@ impl Journal {
 
     fn write_with_statics<I: Inspector>(&self, vm: &I, event: Event<'_>, class: I::Object) {
         let id = vm.tag(class);
-        let statics = vm.statics(class).into_iter().map(|(name, value)| (printable(&name), describe(vm, value)));
+        let statics = vm
+            .statics(class)
+            .into_iter()
+            .map(|(name, value)| (printable(&name), describe(vm, value)));
         let statics: Vec<_> = statics.collect();
-        let statics = statics.iter().map(|(name, value)| Event::Static { id, name, value });
-        self.write(vm.thread_number(), &std::iter::once(event).chain(statics).collect::<Vec<_>>());
+        let statics = statics
+            .iter()
+            .map(|(name, value)| Event::Static { id, name, value });
+        self.write(
+            vm.thread_number(),
+            &std::iter::once(event).chain(statics).collect::<Vec<_>>(),
+        );
     }
 
     /// A throwable meets a Java frame. Each LinkageError is written once, however often it is rethrown.
@@ -172,23 +226,48 @@ impl Journal {
         let class = vm.class_of(throwable);
         // The JVM may wrap an error before it has reported it.
         if vm.name(class) == "java.lang.reflect.InvocationTargetException" {
-            return vm.field(throwable, "target").object().into_iter().for_each(|target| self.thrown(vm, target));
+            return vm
+                .field(throwable, "target")
+                .object()
+                .into_iter()
+                .for_each(|target| self.thrown(vm, target));
         }
         if vm.tag(throwable) != 0 || !vm.extends(class, "java.lang.LinkageError") {
             return;
         }
         self.tag(vm, throwable);
         let frames = vm.stack_trace(throwable);
-        let within = frames.iter().map(|&class| vm.tag(class)).find(|&id| id != 0).unwrap_or(0);
-        let thrower = &frames.first().map(|&class| printable(&vm.name(class))).unwrap_or_default();
+        let within = frames
+            .iter()
+            .map(|&class| vm.tag(class))
+            .find(|&id| id != 0)
+            .unwrap_or(0);
+        let thrower = &frames
+            .first()
+            .map(|&class| printable(&vm.name(class)))
+            .unwrap_or_default();
         let mut message = vm.text_field(throwable, "detailMessage");
         // An ExceptionInInitializerError has a cause in place of a message. No cause is stored as the throwable itself.
-        let cause = vm.field(throwable, "cause").object().filter(|&cause| vm.tag(cause) != vm.tag(throwable));
+        let cause = vm
+            .field(throwable, "cause")
+            .object()
+            .filter(|&cause| vm.tag(cause) != vm.tag(throwable));
         if let Some(cause) = cause.filter(|_| message.is_empty()) {
             message = format!("caused by {}", vm.name(vm.class_of(cause)));
         }
-        let (class, message) = (&printable(&vm.name(class)), &printable(message.lines().next().unwrap_or_default()));
-        self.write(vm.thread_number(), &[Event::Error { within, thrower, class, message }]);
+        let (class, message) = (
+            &printable(&vm.name(class)),
+            &printable(message.lines().next().unwrap_or_default()),
+        );
+        self.write(
+            vm.thread_number(),
+            &[Event::Error {
+                within,
+                thrower,
+                class,
+                message,
+            }],
+        );
     }
 
     /// Writes the state of each class, and then which of them a full collection leaves.
@@ -197,18 +276,47 @@ impl Journal {
         vm.for_each_class(&mut |class| {
             let id @ 1.. = vm.tag(class) else { return };
             match vm.state(class) {
-                ClassState::Loaded => self.write(thread, &[Event::State { id, state: "loaded" }]),
-                ClassState::Linked => self.write_with_statics(vm, Event::State { id, state: "linked" }, class),
-                ClassState::Initialised => {
-                    self.write_with_statics(vm, Event::State { id, state: "initialised" }, class)
-                }
-                ClassState::Failed => self.write_with_statics(vm, Event::State { id, state: "failed" }, class),
+                ClassState::Loaded => self.write(
+                    thread,
+                    &[Event::State {
+                        id,
+                        state: "loaded",
+                    }],
+                ),
+                ClassState::Linked => self.write_with_statics(
+                    vm,
+                    Event::State {
+                        id,
+                        state: "linked",
+                    },
+                    class,
+                ),
+                ClassState::Initialised => self.write_with_statics(
+                    vm,
+                    Event::State {
+                        id,
+                        state: "initialised",
+                    },
+                    class,
+                ),
+                ClassState::Failed => self.write_with_statics(
+                    vm,
+                    Event::State {
+                        id,
+                        state: "failed",
+                    },
+                    class,
+                ),
             }
         });
         vm.collect_garbage();
         let mut events = Vec::new();
         vm.for_each_class(&mut |class| {
-            events.extend(Some(vm.tag(class)).filter(|&id| id != 0).map(|id| Event::Survivor { id }));
+            events.extend(
+                Some(vm.tag(class))
+                    .filter(|&id| id != 0)
+                    .map(|id| Event::Survivor { id }),
+            );
         });
         events.push(Event::Exit);
         self.write(thread, &events);

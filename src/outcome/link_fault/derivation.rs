@@ -106,12 +106,23 @@ impl SealingBreach {
         };
         let package = |class: &ClassInfo| {
             let name = descriptor::package(&class.name);
-            let name = if name.is_empty() { Name::from("unnamed") } else { name.into() };
-            format!("{class} is in package '{name}' with classloader {}", class.loader)
+            let name = if name.is_empty() {
+                Name::from("unnamed")
+            } else {
+                name.into()
+            };
+            format!(
+                "{class} is in package '{name}' with classloader {}",
+                class.loader
+            )
         };
         match self {
             Self::OtherModule => {
-                format!("Failed same module check: subclass {}, and sealed class {}", module(class), module(sealed))
+                format!(
+                    "Failed same module check: subclass {}, and sealed class {}",
+                    module(class),
+                    module(sealed)
+                )
             }
             Self::OtherPackage => format!(
                 "Failed same package check: non-public subclass {}, and sealed class {}",
@@ -119,7 +130,9 @@ impl SealingBreach {
                 package(sealed)
             ),
             Self::NotListed => {
-                format!("Failed listed permitted subclass check: class {class} is not a permitted subclass of {sealed}")
+                format!(
+                    "Failed listed permitted subclass check: class {class} is not a permitted subclass of {sealed}"
+                )
             }
         }
     }
@@ -157,8 +170,14 @@ impl Rule for Derivation {
     }
 
     fn message(&self, dialect: Dialect) -> String {
-        let terse = dialect.terse_linkage_messages().then(|| self.terse_message()).flatten();
-        cut(terse.unwrap_or_else(|| self.full_message(dialect)), self.message_limit(dialect))
+        let terse = dialect
+            .terse_linkage_messages()
+            .then(|| self.terse_message())
+            .flatten();
+        cut(
+            terse.unwrap_or_else(|| self.full_message(dialect)),
+            self.message_limit(dialect),
+        )
     }
 }
 
@@ -177,10 +196,14 @@ impl Derivation {
     fn message_limit(&self, dialect: Dialect) -> usize {
         match self {
             Self::SuperinterfaceIsClass { .. } => SHORT_MESSAGE_LIMIT,
-            Self::OverridesFinalMethod { .. } if !dialect.final_violations_are_verify_errors() => SHORT_MESSAGE_LIMIT,
+            Self::OverridesFinalMethod { .. } if !dialect.final_violations_are_verify_errors() => {
+                SHORT_MESSAGE_LIMIT
+            }
             _ if matches!(
                 self.error_class(dialect),
-                ErrorClass::IncompatibleClassChangeError | ErrorClass::IllegalAccessError | ErrorClass::VerifyError
+                ErrorClass::IncompatibleClassChangeError
+                    | ErrorClass::IllegalAccessError
+                    | ErrorClass::VerifyError
             ) =>
             {
                 MESSAGE_LIMIT
@@ -192,7 +215,9 @@ impl Derivation {
     fn full_message(&self, dialect: Dialect) -> String {
         match self {
             Self::ClassNotFound { name } | Self::Circularity { name } => name.to_string(),
-            Self::ProhibitedPackage { package } => format!("Prohibited package name: {}", package.dotted()),
+            Self::ProhibitedPackage { package } => {
+                format!("Prohibited package name: {}", package.dotted())
+            }
             Self::DuplicateDefinition { class, loader } => format!(
                 "loader {loader} attempted duplicate {} definition for {class}. ({})",
                 class.kind(),
@@ -212,32 +237,56 @@ impl Derivation {
             Self::FinalSuperclass { class, superclass } => {
                 format!("class {class} cannot inherit from final class {superclass}")
             }
-            Self::SealedSuperclass { class, superclass: sealed, breach }
-            | Self::SealedSuperinterface { class, interface: sealed, breach }
-                if dialect.explains_sealing_failures() =>
-            {
-                breach.explain(class, sealed)
+            Self::SealedSuperclass {
+                class,
+                superclass: sealed,
+                breach,
             }
-            Self::SealedSuperclass { class, superclass, .. } => {
+            | Self::SealedSuperinterface {
+                class,
+                interface: sealed,
+                breach,
+            } if dialect.explains_sealing_failures() => breach.explain(class, sealed),
+            Self::SealedSuperclass {
+                class, superclass, ..
+            } => {
                 format!("class {class} cannot inherit from sealed class {superclass}")
             }
-            Self::SealedSuperinterface { class, interface, .. } => {
-                let verb = if class.access.is_interface() { "extend" } else { "implement" };
+            Self::SealedSuperinterface {
+                class, interface, ..
+            } => {
+                let verb = if class.access.is_interface() {
+                    "extend"
+                } else {
+                    "implement"
+                };
                 format!("class {class} cannot {verb} sealed interface {interface}")
             }
             Self::ReflectionSuperclass { class, superclass } => format!(
                 "class {class} loaded by {} cannot access jdk/internal/reflect superclass {superclass}",
                 class.loader
             ),
-            Self::InaccessibleSuperclass { class, superclass, denial } => match denial.by_module(class, superclass) {
+            Self::InaccessibleSuperclass {
+                class,
+                superclass,
+                denial,
+            } => match denial.by_module(class, superclass) {
                 Some(reason) => format!("superclass access check failed: {reason}"),
                 None => format!(
                     "class {class} cannot access its {}superclass {superclass} ({})",
-                    if superclass.access.is_abstract() { "abstract " } else { "" },
+                    if superclass.access.is_abstract() {
+                        "abstract "
+                    } else {
+                        ""
+                    },
                     class.whereabouts_with(superclass)
                 ),
             },
-            Self::InaccessibleSuperinterface { class, interface, denial } => match denial.by_module(class, interface) {
+            Self::InaccessibleSuperinterface {
+                class,
+                interface,
+                denial,
+            } => match denial.by_module(class, interface) {
                 Some(reason) => format!("superinterface check failed: {reason}"),
                 None => format!(
                     "class {class} cannot access its superinterface {interface} ({})",
@@ -245,9 +294,16 @@ impl Derivation {
                 ),
             },
             Self::OverridesFinalMethod { class, method, .. } => {
-                format!("class {class} overrides final method {}", method.with_descriptor())
+                format!(
+                    "class {class} overrides final method {}",
+                    method.with_descriptor()
+                )
             }
-            Self::LoadBreaksConstraint { loader, class, existing } => format!(
+            Self::LoadBreaksConstraint {
+                loader,
+                class,
+                existing,
+            } => format!(
                 "loader constraint violation: loader {loader} wants to load {} {class}. \
                  A different {} with the same name was previously loaded by {}. ({})",
                 class.kind(),
@@ -255,7 +311,12 @@ impl Derivation {
                 existing.loader,
                 existing.whereabouts_with_parent()
             ),
-            Self::OverrideBreaksConstraint { class, method, clash: clash @ Clash { one, other, .. }, .. } => {
+            Self::OverrideBreaksConstraint {
+                class,
+                method,
+                clash: clash @ Clash { one, other, .. },
+                ..
+            } => {
                 let loaders = format!(
                     "the class loader {} of the selected method's type {one}, and the class loader {} for its super \
                      type {other}",
@@ -264,7 +325,12 @@ impl Derivation {
                 let selecting = format!("for class {class}: when selecting overriding method");
                 table_violation(&selecting, method, &loaders, clash)
             }
-            Self::ImplementationBreaksConstraint { class, method, clash: clash @ Clash { one, other, .. }, .. } => {
+            Self::ImplementationBreaksConstraint {
+                class,
+                method,
+                clash: clash @ Clash { one, other, .. },
+                ..
+            } => {
                 let loaders = format!(
                     "the class loader {} for super interface {one}, and the class loader {} of the selected method's \
                      {}, {other}",
@@ -272,7 +338,9 @@ impl Derivation {
                     other.loader,
                     other.kind()
                 );
-                let selecting = format!("in interface itable initialization for class {class}: when selecting method");
+                let selecting = format!(
+                    "in interface itable initialization for class {class}: when selecting method"
+                );
                 table_violation(&selecting, method, &loaders, clash)
             }
         }
@@ -286,14 +354,21 @@ impl Derivation {
                 class.name
             ),
             Self::SuperinterfaceIsClass { .. } => "Implementing class".to_owned(),
-            Self::InaccessibleSuperclass { class, superclass, .. } => {
+            Self::InaccessibleSuperclass {
+                class, superclass, ..
+            } => {
                 format!("class {class} cannot access its superclass {superclass}")
             }
-            Self::InaccessibleSuperinterface { class, interface, .. } => {
+            Self::InaccessibleSuperinterface {
+                class, interface, ..
+            } => {
                 format!("class {class} cannot access its superinterface {interface}")
             }
             Self::OverridesFinalMethod { class, method, .. } => {
-                format!("class {class} overrides final method {}.{}", method.name, method.descriptor)
+                format!(
+                    "class {class} overrides final method {}.{}",
+                    method.name, method.descriptor
+                )
             }
             Self::LoadBreaksConstraint { loader, class, .. } => format!(
                 "loader constraint violation: loader (instance of {}) previously initiated loading for a different \
@@ -310,7 +385,12 @@ impl Derivation {
                 loader_class(&clash.other.loader),
                 Clash::in_signature(&clash.name)
             ),
-            Self::ImplementationBreaksConstraint { class, method, clash, .. } => format!(
+            Self::ImplementationBreaksConstraint {
+                class,
+                method,
+                clash,
+                ..
+            } => format!(
                 "loader constraint violation in interface itable initialization: when resolving method \"{}.{}{}\" \
                  the class loader (instance of {}) of the current class, {}, and the class loader (instance of {}) \
                  for interface {} {}",
@@ -329,8 +409,16 @@ impl Derivation {
 }
 
 fn table_violation(selecting: &str, method: &MemberInfo, loaders: &str, clash: &Clash) -> String {
-    let ending = format!("' {loaders} {} {}", Clash::in_signature(clash.name.dotted()), clash.whereabouts());
-    format!("loader constraint violation {selecting} '{}{}", method.signature(), cut(ending, PIECE_LIMIT))
+    let ending = format!(
+        "' {loaders} {} {}",
+        Clash::in_signature(clash.name.dotted()),
+        clash.whereabouts()
+    );
+    format!(
+        "loader constraint violation {selecting} '{}{}",
+        method.signature(),
+        cut(ending, PIECE_LIMIT)
+    )
 }
 
 fn cut(mut text: String, limit: usize) -> String {

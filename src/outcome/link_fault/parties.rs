@@ -89,7 +89,10 @@ pub(super) fn loader_class(label: &str) -> String {
         "'bootstrap'" => "<bootloader>".to_owned(),
         "'platform'" => "sun/misc/Launcher$ExtClassLoader".to_owned(),
         "'app'" => "sun/misc/Launcher$AppClassLoader".to_owned(),
-        _ => label.split_once(" @").map_or(label, |(class, _)| class).replace('.', "/"),
+        _ => label
+            .split_once(" @")
+            .map_or(label, |(class, _)| class)
+            .replace('.', "/"),
     }
 }
 
@@ -113,7 +116,9 @@ impl MemberInfo {
     }
 
     fn signature_as(&self, name: &str) -> String {
-        let parameters: Vec<_> = descriptor::parameters(&self.descriptor).map(descriptor::source_name).collect();
+        let parameters: Vec<_> = descriptor::parameters(&self.descriptor)
+            .map(descriptor::source_name)
+            .collect();
         let result = descriptor::source_name(descriptor::return_type(&self.descriptor));
         format!("{result} {name}({})", parameters.join(", "))
     }
@@ -125,9 +130,16 @@ impl MemberInfo {
 
     /// The keywords of those flags among `mask` that the member has, each followed by a space.
     pub(super) fn modifiers(&self, mask: u16) -> String {
-        let keywords =
-            [(Access::ABSTRACT, "abstract "), (Access::PROTECTED, "protected "), (Access::PRIVATE, "private ")];
-        keywords.iter().filter(|(bit, _)| self.access.0 & mask & bit != 0).map(|(_, keyword)| *keyword).collect()
+        let keywords = [
+            (Access::ABSTRACT, "abstract "),
+            (Access::PROTECTED, "protected "),
+            (Access::PRIVATE, "private "),
+        ];
+        keywords
+            .iter()
+            .filter(|(bit, _)| self.access.0 & mask & bit != 0)
+            .map(|(_, keyword)| *keyword)
+            .collect()
     }
 }
 
@@ -147,10 +159,15 @@ impl Denial {
             Self::NotPublic => return None,
             Self::NotRead => format!("{from} does not read {to}"),
             Self::NotExported => {
-                format!("{to} does not export {} to {from}", Name::from(descriptor::package(&target.name)).dotted())
+                format!(
+                    "{to} does not export {} to {from}",
+                    Name::from(descriptor::package(&target.name)).dotted()
+                )
             }
         };
-        Some(format!("class {accessor} (in {from}) cannot access class {target} (in {to}) because {reason}"))
+        Some(format!(
+            "class {accessor} (in {from}) cannot access class {target} (in {to}) because {reason}"
+        ))
     }
 }
 
@@ -164,7 +181,11 @@ pub struct Clash {
 
 impl Clash {
     pub(super) fn whereabouts(&self) -> String {
-        format!("({}; {})", self.one.whereabouts_with_parent(), self.other.whereabouts_with_parent())
+        format!(
+            "({}; {})",
+            self.one.whereabouts_with_parent(),
+            self.other.whereabouts_with_parent()
+        )
     }
 
     /// How messages about methods go on, with the type spelled as given.

@@ -141,8 +141,12 @@ impl Rule for Resolution {
             | Self::SelectedMethodNotPublic { .. } => ErrorClass::IllegalAccessError,
             Self::NotInstantiable { .. } => ErrorClass::InstantiationError,
             Self::NoSuchField { .. } => ErrorClass::NoSuchFieldError,
-            Self::NoSuchMethod { .. } | Self::InheritedConstructor { .. } => ErrorClass::NoSuchMethodError,
-            Self::FieldBreaksConstraint { .. } | Self::MethodBreaksConstraint { .. } => ErrorClass::LinkageError,
+            Self::NoSuchMethod { .. } | Self::InheritedConstructor { .. } => {
+                ErrorClass::NoSuchMethodError
+            }
+            Self::FieldBreaksConstraint { .. } | Self::MethodBreaksConstraint { .. } => {
+                ErrorClass::LinkageError
+            }
             Self::TableEntryNotPublic => ErrorClass::IllegalAccessError,
             Self::AbstractSpecialCall { .. }
             | Self::Unimplemented { .. }
@@ -176,27 +180,45 @@ fn staticness(is_static: bool) -> &'static str {
     if is_static { "static" } else { "non-static" }
 }
 
-fn denied(accessor: &ClassInfo, what: &str, member: &MemberInfo, nest_failures: &[String]) -> String {
+fn denied(
+    accessor: &ClassInfo,
+    what: &str,
+    member: &MemberInfo,
+    nest_failures: &[String],
+) -> String {
     let modifiers = member.modifiers(Access::ABSTRACT | Access::PROTECTED | Access::PRIVATE);
-    let nests = if nest_failures.is_empty() { String::new() } else { format!(", ({})", nest_failures.join(", ")) };
-    format!("class {accessor} tried to access {modifiers}{what} ({}){nests}", accessor.whereabouts_with(&member.class))
+    let nests = if nest_failures.is_empty() {
+        String::new()
+    } else {
+        format!(", ({})", nest_failures.join(", "))
+    };
+    format!(
+        "class {accessor} tried to access {modifiers}{what} ({}){nests}",
+        accessor.whereabouts_with(&member.class)
+    )
 }
 
 fn method_kind(method: &MemberInfo) -> &'static str {
-    if method.class.access.is_interface() { "interface method" } else { "method" }
+    if method.class.access.is_interface() {
+        "interface method"
+    } else {
+        "method"
+    }
 }
 
 impl Resolution {
     fn full_message(&self, dialect: Dialect) -> String {
         match self {
-            Self::InaccessibleClass { accessor, class, denial } => {
-                denial.by_module(accessor, class).unwrap_or_else(|| {
-                    format!(
-                        "failed to access class {class} from class {accessor} ({})",
-                        class.whereabouts_with(accessor)
-                    )
-                })
-            }
+            Self::InaccessibleClass {
+                accessor,
+                class,
+                denial,
+            } => denial.by_module(accessor, class).unwrap_or_else(|| {
+                format!(
+                    "failed to access class {class} from class {accessor} ({})",
+                    class.whereabouts_with(accessor)
+                )
+            }),
             Self::NotInstantiable { class } => class.to_string(),
             Self::NoSuchField { field } if dialect.describes_missing_fields() => format!(
                 "Class {} does not have member field '{} {}'",
@@ -205,11 +227,26 @@ impl Resolution {
                 field.name
             ),
             Self::NoSuchField { field } => field.name.to_string(),
-            Self::InaccessibleField { accessor, field, nest_failures } => {
-                denied(accessor, &format!("field {}.{}", field.class, field.name), field, nest_failures)
-            }
-            Self::FieldStaticMismatch { field, expected_static } => {
-                format!("Expected {} field {}.{}", staticness(*expected_static), field.class, field.name)
+            Self::InaccessibleField {
+                accessor,
+                field,
+                nest_failures,
+            } => denied(
+                accessor,
+                &format!("field {}.{}", field.class, field.name),
+                field,
+                nest_failures,
+            ),
+            Self::FieldStaticMismatch {
+                field,
+                expected_static,
+            } => {
+                format!(
+                    "Expected {} field {}.{}",
+                    staticness(*expected_static),
+                    field.class,
+                    field.name
+                )
             }
             Self::FinalWriteFromOtherClass { field, writer } => format!(
                 "Update to {} final field {}.{} attempted from a different class ({writer}) than the field's \
@@ -224,9 +261,16 @@ impl Resolution {
                 staticness(field.access.is_static()),
                 field.class,
                 field.name,
-                if field.access.is_static() { "<clinit>" } else { "<init>" }
+                if field.access.is_static() {
+                    "<clinit>"
+                } else {
+                    "<init>"
+                }
             ),
-            Self::FieldBreaksConstraint { field, clash: clash @ Clash { name, one, other } } => format!(
+            Self::FieldBreaksConstraint {
+                field,
+                clash: clash @ Clash { name, one, other },
+            } => format!(
                 "loader constraint violation: when resolving field \"{}\" of type {name}, the class loader {} of the \
                  current class, {one}, and the class loader {} for the field's defining {}, {other}, have different \
                  Class objects for type {name} {}",
@@ -237,11 +281,18 @@ impl Resolution {
                 clash.whereabouts(),
                 name = name.dotted(),
             ),
-            Self::ExpectedClass { interface } => format!("Found interface {interface}, but class was expected"),
-            Self::ExpectedInterface { class } => format!("Found class {class}, but interface was expected"),
+            Self::ExpectedClass { interface } => {
+                format!("Found interface {interface}, but class was expected")
+            }
+            Self::ExpectedInterface { class } => {
+                format!("Found class {class}, but interface was expected")
+            }
             Self::WrongHandleKind { method, index } => {
-                let (is, should_be) =
-                    if method.class.access.is_interface() { ("", "Interface") } else { ("Interface", "") };
+                let (is, should_be) = if method.class.access.is_interface() {
+                    ("", "Interface")
+                } else {
+                    ("Interface", "")
+                };
                 format!(
                     "Inconsistent constant pool data in classfile for class {}. Method '{}' at index {index} is \
                      CONSTANT_{is}MethodRef and should be CONSTANT_{should_be}MethodRef",
@@ -250,8 +301,15 @@ impl Resolution {
                 )
             }
             Self::WrongReferenceKind { method } => {
-                let prefix = if method.class.access.is_interface() { "Interface" } else { "" };
-                format!("Method '{}' must be {prefix}Methodref constant", method.signature())
+                let prefix = if method.class.access.is_interface() {
+                    "Interface"
+                } else {
+                    ""
+                };
+                format!(
+                    "Method '{}' must be {prefix}Methodref constant",
+                    method.signature()
+                )
             }
             Self::NoSuchMethod { method }
             | Self::AbstractSpecialCall { method }
@@ -259,12 +317,26 @@ impl Resolution {
                 format!("'{}'", method.signature())
             }
             Self::InheritedConstructor { method } => {
-                format!("{}: method '{}' not found", method.class, method.unqualified_signature())
+                format!(
+                    "{}: method '{}' not found",
+                    method.class,
+                    method.unqualified_signature()
+                )
             }
-            Self::InaccessibleMethod { accessor, method, nest_failures } => {
-                denied(accessor, &format!("method '{}'", method.signature()), method, nest_failures)
-            }
-            Self::MethodBreaksConstraint { method, clash: clash @ Clash { one, other, .. } } => format!(
+            Self::InaccessibleMethod {
+                accessor,
+                method,
+                nest_failures,
+            } => denied(
+                accessor,
+                &format!("method '{}'", method.signature()),
+                method,
+                nest_failures,
+            ),
+            Self::MethodBreaksConstraint {
+                method,
+                clash: clash @ Clash { one, other, .. },
+            } => format!(
                 "loader constraint violation: when resolving {} '{}' the class loader {} of the current class, {}, \
                  and the class loader {} for the method's defining class, {}, {} {}",
                 method_kind(method),
@@ -276,35 +348,72 @@ impl Resolution {
                 Clash::in_signature(&clash.name),
                 clash.whereabouts()
             ),
-            Self::ExpectedStaticMethod { method } => format!("Expected static method '{}'", method.signature()),
-            Self::ExpectedInstanceMethod { method, is_virtual: true } => {
+            Self::ExpectedStaticMethod { method } => {
+                format!("Expected static method '{}'", method.signature())
+            }
+            Self::ExpectedInstanceMethod {
+                method,
+                is_virtual: true,
+            } => {
                 format!("Expecting non-static method '{}'", method.signature())
             }
             Self::ExpectedInstanceMethod { method, .. } => {
-                format!("Expected instance not static method '{}'", method.signature())
+                format!(
+                    "Expected instance not static method '{}'",
+                    method.signature()
+                )
             }
             Self::PrivateInterfaceCall { method } => format!(
                 "private interface method requires invokespecial, not invokeinterface: method {}",
                 method.with_descriptor()
             ),
             Self::IndirectSuperinterface { method, caller } => {
-                let place =
-                    if dialect.blames_indirect_superinterfaces() { "in an indirect" } else { "not in a direct" };
-                format!("Interface method reference: '{}', is {place} superinterface of {caller}", method.signature())
+                let place = if dialect.blames_indirect_superinterfaces() {
+                    "in an indirect"
+                } else {
+                    "not in a direct"
+                };
+                format!(
+                    "Interface method reference: '{}', is {place} superinterface of {caller}",
+                    method.signature()
+                )
             }
-            Self::NotANestMember { class, host, reason } => {
-                format!("Type {class} is not a nest member of {}: {reason}", host.dotted())
+            Self::NotANestMember {
+                class,
+                host,
+                reason,
+            } => {
+                format!(
+                    "Type {class} is not a nest member of {}: {reason}",
+                    host.dotted()
+                )
             }
-            Self::ReceiverLacksInterface { receiver, interface } => {
+            Self::ReceiverLacksInterface {
+                receiver,
+                interface,
+            } => {
                 format!("Class {receiver} does not implement the requested interface {interface}")
             }
-            Self::ReceiverOutsideInterface { receiver, interface } => {
-                format!("Receiver class {receiver} must be the current class or a subtype of interface {interface}")
+            Self::ReceiverOutsideInterface {
+                receiver,
+                interface,
+            } => {
+                format!(
+                    "Receiver class {receiver} must be the current class or a subtype of interface {interface}"
+                )
             }
-            Self::Unimplemented { receiver, resolved, selected } => {
+            Self::Unimplemented {
+                receiver,
+                resolved,
+                selected,
+            } => {
                 let mask = Access::ABSTRACT | Access::PRIVATE;
                 let selected = selected.as_ref().map_or_else(String::new, |method| {
-                    format!(" Selected method is '{}{}'.", method.modifiers(mask), method.signature())
+                    format!(
+                        " Selected method is '{}{}'.",
+                        method.modifiers(mask),
+                        method.signature()
+                    )
                 });
                 format!(
                     "Receiver class {receiver} does not define or inherit an implementation of the resolved method \
@@ -323,11 +432,16 @@ impl Resolution {
             ),
             Self::TableEntryNotPublic => String::new(),
             Self::NoDefaultMethod { method } => {
-                format!("Method {}.{}{} is abstract", method.class.name, method.name, method.descriptor)
+                format!(
+                    "Method {}.{}{} is abstract",
+                    method.class.name, method.name, method.descriptor
+                )
             }
             Self::ConflictingDefaults { methods } => {
-                let names: Vec<_> =
-                    methods.iter().map(|method| format!("{}.{}", method.class.name, method.name)).collect();
+                let names: Vec<_> = methods
+                    .iter()
+                    .map(|method| format!("{}.{}", method.class.name, method.name))
+                    .collect();
                 format!("Conflicting default methods: {}", names.join(" "))
             }
         }
@@ -335,31 +449,56 @@ impl Resolution {
 
     fn terse_message(&self) -> Option<String> {
         Some(match self {
-            Self::InaccessibleClass { accessor, class, .. } => {
+            Self::InaccessibleClass {
+                accessor, class, ..
+            } => {
                 format!("tried to access class {class} from class {accessor}")
             }
-            Self::InaccessibleField { accessor, field, .. } => {
-                format!("tried to access field {}.{} from class {accessor}", field.class, field.name)
+            Self::InaccessibleField {
+                accessor, field, ..
+            } => {
+                format!(
+                    "tried to access field {}.{} from class {accessor}",
+                    field.class, field.name
+                )
             }
-            Self::InaccessibleMethod { accessor, method, .. } => {
-                format!("tried to access method {} from class {accessor}", method.with_descriptor())
+            Self::InaccessibleMethod {
+                accessor, method, ..
+            } => {
+                format!(
+                    "tried to access method {} from class {accessor}",
+                    method.with_descriptor()
+                )
             }
             Self::FinalWriteFromOtherClass { .. } => String::new(),
             Self::NoSuchMethod { method }
             | Self::AbstractSpecialCall { method }
             | Self::SelectedMethodNotPublic { method } => method.with_descriptor(),
-            Self::Unimplemented { receiver, resolved, .. } => {
+            Self::Unimplemented {
+                receiver, resolved, ..
+            } => {
                 format!("{receiver}.{}{}", resolved.name, resolved.descriptor)
             }
             Self::InheritedConstructor { method } => {
-                format!("{}: method {}{} not found", method.class, method.name, method.descriptor)
+                format!(
+                    "{}: method {}{} not found",
+                    method.class, method.name, method.descriptor
+                )
             }
-            Self::ExpectedStaticMethod { method } => format!("Expected static method {}", method.with_descriptor()),
-            Self::ExpectedInstanceMethod { method, is_virtual: true } => {
+            Self::ExpectedStaticMethod { method } => {
+                format!("Expected static method {}", method.with_descriptor())
+            }
+            Self::ExpectedInstanceMethod {
+                method,
+                is_virtual: true,
+            } => {
                 format!("Expecting non-static method {}", method.with_descriptor())
             }
             Self::ExpectedInstanceMethod { method, .. } => {
-                format!("Expected instance not static method {}", method.with_descriptor())
+                format!(
+                    "Expected instance not static method {}",
+                    method.with_descriptor()
+                )
             }
             Self::IndirectSuperinterface { method, caller } => {
                 format!(

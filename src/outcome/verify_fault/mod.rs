@@ -56,7 +56,9 @@ impl Deref for VerifyFault {
 
 impl VerifyFault {
     /// The name of every rule of the JVM's, as [`Rule::rule`] gives it.
-    pub const RULES: &[&str] = VerifyRule::VARIANTS.split_at(VerifyRule::VARIANTS.len() - 1).0;
+    pub const RULES: &[&str] = VerifyRule::VARIANTS
+        .split_at(VerifyRule::VARIANTS.len() - 1)
+        .0;
 
     /// The one rule for which the JVM's message depends on the memory after the code.
     pub const RULE_WITH_ARBITRARY_MESSAGE: &str = "verify/old-length-past-end";
@@ -77,7 +79,9 @@ impl VerifyFault {
             VerifyRule::ProtectedField(_) if dialect.blames_getfield_for_protected_putfield() => {
                 "Bad access to protected data in getfield"
             }
-            VerifyRule::SpecialCallIndirectInterface if !dialect.invokespecial_sees_through_methodref() => {
+            VerifyRule::SpecialCallIndirectInterface
+                if !dialect.invokespecial_sees_through_methodref() =>
+            {
                 "Bad invokespecial instruction: interface method reference is in an indirect superinterface."
             }
             VerifyRule::OldConstructorReceiver if dialect.misspells_uninitialized() => {
@@ -93,12 +97,22 @@ impl VerifyRule {
     /// Whether `StackMapTable` cannot be read at all, which not even version 50 survives.
     pub fn is_unreadable_stack_map(&self) -> bool {
         use VerifyRule::*;
-        matches!(self, StackMapTruncated | StackMapLength | StackMapFrameType | StackMapTypeTag | StackMapClassIndex)
+        matches!(
+            self,
+            StackMapTruncated
+                | StackMapLength
+                | StackMapFrameType
+                | StackMapTypeTag
+                | StackMapClassIndex
+        )
     }
 
     /// Whether an index past the end of the constant pool breaks this rule.
     pub fn may_be_past_pool(&self) -> bool {
-        matches!(self, Self::PoolIndex { .. } | Self::OldPoolIndex | Self::StackMapClassIndex)
+        matches!(
+            self,
+            Self::PoolIndex { .. } | Self::OldPoolIndex | Self::StackMapClassIndex
+        )
     }
 
     /// Whether the type checker reports it as a ClassFormatError that names the method.
@@ -130,27 +144,42 @@ impl Rule for VerifyFault {
         match &self.fallback.as_ref().unwrap_or(self).broken {
             VerifyRule::TooComplex => ErrorClass::OutOfMemoryError,
             VerifyRule::SubroutineConfusesCollector => ErrorClass::LinkageError,
-            VerifyRule::OldHandlerRange | VerifyRule::OldHandlerTarget => ErrorClass::ClassFormatError,
-            rule if rule.is_unreadable_stack_map() || rule.is_bad_table_entry() => ErrorClass::ClassFormatError,
+            VerifyRule::OldHandlerRange | VerifyRule::OldHandlerTarget => {
+                ErrorClass::ClassFormatError
+            }
+            rule if rule.is_unreadable_stack_map() || rule.is_bad_table_entry() => {
+                ErrorClass::ClassFormatError
+            }
             _ => ErrorClass::VerifyError,
         }
     }
 
     fn message(&self, dialect: Dialect) -> String {
-        let VerifyDetails { class, method_name, descriptor, declaration, .. } = &**self;
+        let VerifyDetails {
+            class,
+            method_name,
+            descriptor,
+            declaration,
+            ..
+        } = &**self;
         let wording = self.wording(dialect);
         if self.is_limit() {
             format!("{wording}: '{declaration}'")
         } else if self.broken == VerifyRule::SubroutineConfusesCollector {
             format!("{wording} in method {method_name}")
         } else if self.verifier == Verifier::TypeInference {
-            let mut message = format!("(class: {class}, method: {method_name} signature: {descriptor}) {wording}");
+            let mut message = format!(
+                "(class: {class}, method: {method_name} signature: {descriptor}) {wording}"
+            );
             message.truncate(message.floor_char_boundary(class.len() + 1023));
             message
         } else if !self.broken.is_bad_table_entry() {
             wording
         } else if dialect.names_bad_table_method_by_descriptor() {
-            format!("{wording} in method {}.{method_name}{descriptor}", class.dotted())
+            format!(
+                "{wording} in method {}.{method_name}{descriptor}",
+                class.dotted()
+            )
         } else {
             format!("{wording} in method '{declaration}'")
         }

@@ -128,7 +128,9 @@ pub enum VerifyRule {
     InternalMethodCall,
     #[error("Bad invokespecial instruction: current class isn't assignable to reference class.")]
     SpecialCallUnrelated,
-    #[error("Bad invokespecial instruction: interface method to invoke is not in a direct superinterface.")]
+    #[error(
+        "Bad invokespecial instruction: interface method to invoke is not in a direct superinterface."
+    )]
     SpecialCallIndirectInterface,
     #[error("Bad <init> method call")]
     SuperConstructorClass,

@@ -20,7 +20,9 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// Writes each step that does not agree, then the counts.
 pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let by_reason = report.incomparables.chunk_by(|one, other| one.verdict == other.verdict);
+    let by_reason = report
+        .incomparables
+        .chunk_by(|one, other| one.verdict == other.verdict);
     let examples = by_reason.flat_map(|group| group.iter().take(examples_for(group[0].verdict)));
     for mismatch in report.discrepancies.iter().chain(examples) {
         write_mismatch(out, &report.engines, mismatch)?;
@@ -28,18 +30,29 @@ pub fn write_report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     }
     let mut compared = counted(report.classes, "class", "classes");
     if let Some(references) = report.references {
-        compared = format!("{compared} and {}", counted(references, "reference", "references"));
+        compared = format!(
+            "{compared} and {}",
+            counted(references, "reference", "references")
+        );
     }
     write_tally(out, &report.engines, &compared, &report.tally)
 }
 
 /// A class that a JVM did not survive is always named; the other incomparable steps are common, and JSON lists them.
 fn examples_for(verdict: Verdict) -> usize {
-    if let Verdict::Incomparable(Reason::JvmDied | Reason::JvmHung) = verdict { usize::MAX } else { 1 }
+    if let Verdict::Incomparable(Reason::JvmDied | Reason::JvmHung) = verdict {
+        usize::MAX
+    } else {
+        1
+    }
 }
 
 /// Writes what both engines did, side by side.
-pub fn write_mismatch(out: &mut dyn Write, engines: &[String; 2], mismatch: &Mismatch) -> io::Result<()> {
+pub fn write_mismatch(
+    out: &mut dyn Write,
+    engines: &[String; 2],
+    mismatch: &Mismatch,
+) -> io::Result<()> {
     let (style, label) = match mismatch.verdict {
         Verdict::Differ(Aspect::Crash) => (BAD, "crash".to_owned()),
         Verdict::Differ(Aspect::Loads) => (BAD, "loads differ".to_owned()),
@@ -47,26 +60,51 @@ pub fn write_mismatch(out: &mut dyn Write, engines: &[String; 2], mismatch: &Mis
         Verdict::Incomparable(reason) => (DOUBTFUL, format!("incomparable, since {reason}")),
         Verdict::Agree => (GOOD, "agree".to_owned()),
     };
-    let place = mismatch.source.clone().unwrap_or_else(|| format!("loader {}", mismatch.loader));
-    let [class, place, step] = [&mismatch.class, &place, &mismatch.step].map(|text| printable(text));
-    writeln!(out, "{style}{label}{style:#}: {BOLD}{class}{BOLD:#} ({place}): {step}")?;
-    side_by_side(out, engines, &lines(&mismatch.subject), &lines(&mismatch.reference))
+    let place = mismatch
+        .source
+        .clone()
+        .unwrap_or_else(|| format!("loader {}", mismatch.loader));
+    let [class, place, step] =
+        [&mismatch.class, &place, &mismatch.step].map(|text| printable(text));
+    writeln!(
+        out,
+        "{style}{label}{style:#}: {BOLD}{class}{BOLD:#} ({place}): {step}"
+    )?;
+    side_by_side(
+        out,
+        engines,
+        &lines(&mismatch.subject),
+        &lines(&mismatch.reference),
+    )
 }
 
 fn lines(outcome: &Outcome) -> Vec<String> {
     let mut lines = Vec::from_iter(outcome.lost.clone());
     for (index, failure) in outcome.thrown.iter().enumerate() {
-        let or = if index == 0 { "" } else { "or, at another method, " };
+        let or = if index == 0 {
+            ""
+        } else {
+            "or, at another method, "
+        };
         lines.push(format!("{or}fails in phase {}", failure.phase));
         lines.push(failure.error.clone());
         lines.push(headline(&failure.message));
     }
-    lines.extend(outcome.returned.iter().flat_map(|text| text.split('\n')).map(headline));
+    lines.extend(
+        outcome
+            .returned
+            .iter()
+            .flat_map(|text| text.split('\n'))
+            .map(headline),
+    );
     if lines.is_empty() {
         lines.push("succeeds".to_owned());
     }
     lines.extend(outcome.loads.iter().map(|load| format!("asks for {load}")));
-    lines.iter().map(|line| printable(line).to_string()).collect()
+    lines
+        .iter()
+        .map(|line| printable(line).to_string())
+        .collect()
 }
 
 fn write_tally(
@@ -76,14 +114,18 @@ fn write_tally(
     tally: &Tally,
 ) -> io::Result<()> {
     let style = if tally.differ == 0 { GOOD } else { BAD };
-    let [agree, differ, incomparable] = [tally.agree, tally.differ, tally.incomparable].map(HumanCount);
+    let [agree, differ, incomparable] =
+        [tally.agree, tally.differ, tally.incomparable].map(HumanCount);
     writeln!(
         out,
         "{subject} against {reference} on {compared}: {agree} agree, {style}{differ} differ{style:#}, \
          {incomparable} incomparable"
     )?;
     let [accepted, rejected] = [tally.accepted, tally.agree - tally.accepted].map(HumanCount);
-    writeln!(out, "  both accept {accepted}, and both reject {rejected} with the same error")?;
+    writeln!(
+        out,
+        "  both accept {accepted}, and both reject {rejected} with the same error"
+    )?;
     for (reason, &count) in &tally.reasons {
         writeln!(out, "  {} incomparable, since {reason}", HumanCount(count))?;
     }
@@ -91,5 +133,9 @@ fn write_tally(
 }
 
 fn counted(count: u64, one: &str, many: &str) -> String {
-    format!("{} {}", HumanCount(count), if count == 1 { one } else { many })
+    format!(
+        "{} {}",
+        HumanCount(count),
+        if count == 1 { one } else { many }
+    )
 }

@@ -29,7 +29,12 @@ pub fn print(report: &Report, format: Format) -> io::Result<()> {
     out.flush()
 }
 
-pub fn write(out: &mut impl Write, report: &Report, format: Format, has_colour: bool) -> io::Result<()> {
+pub fn write(
+    out: &mut impl Write,
+    report: &Report,
+    format: Format,
+    has_colour: bool,
+) -> io::Result<()> {
     match format {
         Format::Text => return text::write(out, report, has_colour),
         Format::Json => serde_json::to_writer(&mut *out, report)?,
@@ -43,6 +48,7 @@ pub fn progress_bar(things: &str) -> ProgressBar {
     if !io::stderr().is_terminal() {
         return ProgressBar::hidden();
     }
-    let style = ProgressStyle::with_template(&format!("{{bar:40}} {{human_pos}}/{{human_len}} {things}"));
+    let style =
+        ProgressStyle::with_template(&format!("{{bar:40}} {{human_pos}}/{{human_len}} {things}"));
     ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

@@ -22,7 +22,12 @@ pub struct Timeline<W> {
 impl<W: Write> Timeline<W> {
     /// The first failure to write is left in `error`, and the program goes on.
     pub fn new(out: W, error: Rc<RefCell<Option<io::Error>>>) -> Self {
-        Self { out, tracks: HashMap::new(), separator: "[\n", error }
+        Self {
+            out,
+            tracks: HashMap::new(),
+            separator: "[\n",
+            error,
+        }
     }
 
     fn write(&mut self, text: &str) {
@@ -38,10 +43,18 @@ impl<W: Write> Timeline<W> {
     }
 
     fn track(&mut self, step: &Step) -> usize {
-        let key = step.thread.as_ref().map_or((0, "the VM".to_owned()), |thread| (thread.number, thread.name.clone()));
+        let key = step
+            .thread
+            .as_ref()
+            .map_or((0, "the VM".to_owned()), |thread| {
+                (thread.number, thread.name.clone())
+            });
         self.tracks.get(&key).copied().unwrap_or_else(|| {
             let track = self.tracks.len() + 1;
-            self.write_event(json!({"ph": "M", "name": "thread_name", "args": {"name": key.1}}), track);
+            self.write_event(
+                json!({"ph": "M", "name": "thread_name", "args": {"name": key.1}}),
+                track,
+            );
             self.tracks.insert(key, track);
             track
         })
@@ -57,14 +70,22 @@ impl<W: Write> Sink for Timeline<W> {
                 format!("load {}", origin.class),
                 json!({"loader": origin.loader, "source": origin.source, "cause": cause.as_ref().map(describe_cause)}),
             ),
-            What::Begin { activity, class, cause } => json!({
+            What::Begin {
+                activity,
+                class,
+                cause,
+            } => json!({
                 "ph": "B",
                 "cat": activity.to_string(),
                 "name": format!("{activity} {class}"),
                 "args": {"cause": cause.as_ref().map(describe_cause)},
             }),
             What::End { failed } => json!({"ph": "E", "args": {"failed": failed}}),
-            What::Unload { class, loader } => instant("unload", format!("unload {class}"), json!({"loader": loader})),
+            What::Unload { class, loader } => instant(
+                "unload",
+                format!("unload {class}"),
+                json!({"loader": loader}),
+            ),
             What::Finding(finding) => {
                 let (headline, details) = explain(finding);
                 instant("finding", headline, json!({"details": details}))
@@ -76,6 +97,10 @@ impl<W: Write> Sink for Timeline<W> {
     }
 
     fn finish(&mut self) {
-        self.write(if self.tracks.is_empty() { "[]\n" } else { "\n]\n" });
+        self.write(if self.tracks.is_empty() {
+            "[]\n"
+        } else {
+            "\n]\n"
+        });
     }
 }

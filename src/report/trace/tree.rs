@@ -47,19 +47,30 @@ struct Pen<'a> {
 
 impl<W: Write> Tree<W> {
     pub fn new(out: W) -> Self {
-        Self { out, branches: HashMap::new(), current: None }
+        Self {
+            out,
+            branches: HashMap::new(),
+            current: None,
+        }
     }
 }
 
 impl<W: Write> Sink for Tree<W> {
     fn add(&mut self, step: &Step) {
-        let branch = self.branches.entry(step.thread.as_ref().map_or(0, |thread| thread.number)).or_default();
-        let mut pen = Pen { text: String::new(), branch };
+        let branch = self
+            .branches
+            .entry(step.thread.as_ref().map_or(0, |thread| thread.number))
+            .or_default();
+        let mut pen = Pen {
+            text: String::new(),
+            branch,
+        };
         pen.add(&step.what);
         let mut text = pen.text;
         if !text.is_empty() && self.current.as_ref() != Some(&step.thread) {
-            let title =
-                step.thread.as_ref().map_or("the VM".to_owned(), |thread| format!("thread \"{}\"", thread.name));
+            let title = step.thread.as_ref().map_or("the VM".to_owned(), |thread| {
+                format!("thread \"{}\"", thread.name)
+            });
             text.insert_str(0, &format!("{BOLD}{}{BOLD:#}\n", printable(&title)));
             self.current = Some(step.thread.clone());
         }
@@ -77,11 +88,24 @@ impl Pen<'_> {
         match what {
             What::Load { origin, cause } => {
                 let depth = self.write_open_nodes();
-                self.line(depth, PLAIN, &format!("load {} {}", origin.class, describe_origin(origin)), cause.as_ref());
+                self.line(
+                    depth,
+                    PLAIN,
+                    &format!("load {} {}", origin.class, describe_origin(origin)),
+                    cause.as_ref(),
+                );
             }
-            What::Begin { activity, class, cause } => {
+            What::Begin {
+                activity,
+                class,
+                cause,
+            } => {
                 let title = format!("{activity} {class}");
-                self.branch.open.push(Node { title, cause: cause.clone(), is_written: false });
+                self.branch.open.push(Node {
+                    title,
+                    cause: cause.clone(),
+                    is_written: false,
+                });
                 if *activity == Activity::Init {
                     self.write_open_nodes();
                 }
@@ -95,11 +119,15 @@ impl Pen<'_> {
                     self.branch.last_cause = node.cause;
                 }
             }
-            What::Unload { class, loader } => self.line(0, PLAIN, &format!("unload {class} of {loader}"), None),
+            What::Unload { class, loader } => {
+                self.line(0, PLAIN, &format!("unload {class} of {loader}"), None)
+            }
             What::Finding(finding) => {
                 let (depth, (headline, details)) = (self.write_open_nodes(), explain(finding));
                 self.line(depth, ALARM, &format!("! {headline}"), None);
-                details.iter().for_each(|detail| self.line(depth, PLAIN, &format!("    {detail}"), None));
+                details
+                    .iter()
+                    .for_each(|detail| self.line(depth, PLAIN, &format!("    {detail}"), None));
             }
         }
     }
@@ -107,7 +135,11 @@ impl Pen<'_> {
     /// Gives the depth within them.
     fn write_open_nodes(&mut self) -> usize {
         let mut open = std::mem::take(&mut self.branch.open);
-        for (depth, node) in open.iter_mut().enumerate().filter(|(_, node)| !node.is_written) {
+        for (depth, node) in open
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, node)| !node.is_written)
+        {
             self.line(depth, PLAIN, &node.title, node.cause.as_ref());
             node.is_written = true;
         }

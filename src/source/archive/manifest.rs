@@ -16,16 +16,23 @@ pub struct Section(Vec<(String, String)>);
 impl Section {
     /// The value of an attribute, whose name may be in any case. Of several, the last counts.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().rfind(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        self.0
+            .iter()
+            .rfind(|(found, _)| found.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
     }
 
     /// Whether the attribute is `true`, if it is there.
     pub fn flag(&self, name: &str) -> Option<bool> {
-        self.get(name).map(|value| value.eq_ignore_ascii_case("true"))
+        self.get(name)
+            .map(|value| value.eq_ignore_ascii_case("true"))
     }
 
     fn add(&mut self, header: &Header<'_>) {
-        self.0.push((String::from_utf8_lossy(header.name).into(), String::from_utf8_lossy(&header.value).into()));
+        self.0.push((
+            String::from_utf8_lossy(header.name).into(),
+            String::from_utf8_lossy(&header.value).into(),
+        ));
     }
 }
 
@@ -69,7 +76,11 @@ impl Manifest {
         let mut current = None;
         for header in Headers::of(&self.text).flatten() {
             if header.place == Place::StartOfSection {
-                current = Some(sections.entry(String::from_utf8_lossy(&header.value).into()).or_default());
+                current = Some(
+                    sections
+                        .entry(String::from_utf8_lossy(&header.value).into())
+                        .or_default(),
+                );
             } else if let Some(section) = &mut current {
                 section.add(&header);
             }
@@ -94,7 +105,9 @@ impl Manifest {
 
     /// Whether `phrase` occurs anywhere, in any case. The JVM looks so before it bothers to parse.
     pub fn mentions(&self, phrase: &str) -> bool {
-        self.text.windows(phrase.len()).any(|window| window.eq_ignore_ascii_case(phrase.as_bytes()))
+        self.text
+            .windows(phrase.len())
+            .any(|window| window.eq_ignore_ascii_case(phrase.as_bytes()))
     }
 }
 
@@ -120,7 +133,11 @@ struct Headers<'a> {
 
 impl<'a> Headers<'a> {
     fn of(text: &'a [u8]) -> Self {
-        Self { rest: text, line: 0, place: Place::Main }
+        Self {
+            rest: text,
+            line: 0,
+            place: Place::Main,
+        }
     }
 
     /// The next line. The JVM ignores a last line that has no ending.
@@ -130,7 +147,9 @@ impl<'a> Headers<'a> {
         if end.unwrap_or(self.rest.len()) > LONGEST_LINE {
             return Err("is longer than 511 bytes");
         }
-        let Some((line, rest)) = end.map(|end| self.rest.split_at(end)) else { return Ok(None) };
+        let Some((line, rest)) = end.map(|end| self.rest.split_at(end)) else {
+            return Ok(None);
+        };
         self.rest = rest.strip_prefix(b"\r\n").unwrap_or(&rest[1..]);
         Ok(Some(line))
     }
@@ -148,8 +167,14 @@ impl<'a> Headers<'a> {
         }
         let (name, rest) = line.split_at(memchr::memchr(b':', line).unwrap_or(line.len()));
         let is_name = (1..=LONGEST_NAME).contains(&name.len())
-            && name.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
-        let mut value = Cow::Borrowed(rest.strip_prefix(b": ").filter(|_| is_name).ok_or("is not `Name: value`")?);
+            && name
+                .iter()
+                .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
+        let mut value = Cow::Borrowed(
+            rest.strip_prefix(b": ")
+                .filter(|_| is_name)
+                .ok_or("is not `Name: value`")?,
+        );
         let place = self.place;
         if place == Place::StartOfSection {
             if !name.eq_ignore_ascii_case(b"Name") {
@@ -158,7 +183,9 @@ impl<'a> Headers<'a> {
             self.place = Place::WithinSection;
         }
         while self.rest.starts_with(b" ") {
-            let Some(continuation) = self.line()? else { return Ok(None) };
+            let Some(continuation) = self.line()? else {
+                return Ok(None);
+            };
             value.to_mut().extend(&continuation[1..]);
         }
         Ok(Some(Header { place, name, value }))
@@ -171,7 +198,11 @@ impl<'a> Iterator for Headers<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         let header = self.header().map_err(|problem| {
             self.rest = &[];
-            Malformed { line: self.line, problem, in_main_section: self.place == Place::Main }
+            Malformed {
+                line: self.line,
+                problem,
+                in_main_section: self.place == Place::Main,
+            }
         });
         header.transpose()
     }

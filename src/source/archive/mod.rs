@@ -46,7 +46,12 @@ impl Archive {
     pub fn open(path: &Path) -> Result<Self, SourceError> {
         let open = || {
             let mapping = Mapping::of(path)?;
-            Self::read_directory(path.display().to_string(), mapping.bytes(), Some(mapping), 1)
+            Self::read_directory(
+                path.display().to_string(),
+                mapping.bytes(),
+                Some(mapping),
+                1,
+            )
         };
         open().map_err(|cause| SourceError::new(path, cause))
     }
@@ -54,21 +59,46 @@ impl Archive {
     /// As [`Archive::open`], for an archive that is in memory.
     #[cfg(feature = "internals")]
     pub fn from_bytes(location: &str, bytes: Bytes) -> Result<Self, SourceError> {
-        Self::read_directory(location.to_owned(), bytes, None, 1).map_err(|cause| SourceError::new(location, cause))
+        Self::read_directory(location.to_owned(), bytes, None, 1)
+            .map_err(|cause| SourceError::new(location, cause))
     }
 
-    fn read_directory(location: String, bytes: Bytes, mapping: Option<Mapping>, depth: usize) -> io::Result<Self> {
+    fn read_directory(
+        location: String,
+        bytes: Bytes,
+        mapping: Option<Mapping>,
+        depth: usize,
+    ) -> io::Result<Self> {
         let is_jmod = bytes.starts_with(JMOD_MAGIC);
         let directory = Arc::new(Directory::locate(bytes, mapping)?);
         let entries = directory.entries()?;
-        let mut archive = Self { location, directory, entries: vec![], table: HashTable::new(), manifest: None, depth };
+        let mut archive = Self {
+            location,
+            directory,
+            entries: vec![],
+            table: HashTable::new(),
+            manifest: None,
+            depth,
+        };
         archive.add(entries);
-        Ok(if is_jmod { Self { location: archive.location.clone(), ..archive.folder("classes/") } } else { archive })
+        Ok(if is_jmod {
+            Self {
+                location: archive.location.clone(),
+                ..archive.folder("classes/")
+            }
+        } else {
+            archive
+        })
     }
 
     /// Adds the files among `entries`. Each takes the place of any earlier one of its path, as on the JVM.
     fn add(&mut self, entries: Vec<Entry>) {
-        let Self { directory, entries: known, table, .. } = self;
+        let Self {
+            directory,
+            entries: known,
+            table,
+            ..
+        } = self;
         let path = |known: &[Entry], index: u32| directory.name(&known[index as usize]);
         known.reserve(entries.len());
         table.reserve(entries.len(), |&index| hash_path(path(known, index)));
@@ -97,30 +127,51 @@ impl Archive {
     pub fn into_jar(mut self, dialect: Dialect) -> Result<Self, SourceError> {
         match self.apply_manifest(dialect) {
             Ok(()) => Ok(self),
-            Err(cause) => Err(SourceError { location: self.location, cause }),
+            Err(cause) => Err(SourceError {
+                location: self.location,
+                cause,
+            }),
         }
     }
 
     fn apply_manifest(&mut self, dialect: Dialect) -> io::Result<()> {
-        let named = || self.entries.iter().map(|entry| (self.directory.name(entry), entry));
+        let named = || {
+            self.entries
+                .iter()
+                .map(|entry| (self.directory.name(entry), entry))
+        };
         if dialect.refuses_malformed_entry_names()
-            && let Some((name, _)) = named().find(|(name, _)| !name.is_ascii() && str::from_utf8(name).is_err())
+            && let Some((name, _)) =
+                named().find(|(name, _)| !name.is_ascii() && str::from_utf8(name).is_err())
         {
-            return Err(damaged(format!("the JVM refuses it, since the name {} is not UTF-8", name.escape_ascii())));
+            return Err(damaged(format!(
+                "the JVM refuses it, since the name {} is not UTF-8",
+                name.escape_ascii()
+            )));
         }
-        let Some((_, entry)) = named().rfind(|(name, _)| name.eq_ignore_ascii_case(MANIFEST.as_bytes())) else {
+        let Some((_, entry)) =
+            named().rfind(|(name, _)| name.eq_ignore_ascii_case(MANIFEST.as_bytes()))
+        else {
             return Ok(());
         };
         let text = self.directory.read(entry, limits::ENTRY_SIZE);
-        let manifest = Manifest::parse(text.map_err(|cause| damaged(format!("{MANIFEST}: {cause}")))?);
-        let is_versioned = || dialect.reads_multi_release_jars() && manifest.mentions("Multi-Release: true");
+        let manifest =
+            Manifest::parse(text.map_err(|cause| damaged(format!("{MANIFEST}: {cause}")))?);
+        let is_versioned =
+            || dialect.reads_multi_release_jars() && manifest.mentions("Multi-Release: true");
         if let Some(fault) = manifest.fault()
             && (manifest.mentions("Class-Path: ") || fault.in_main_section && is_versioned())
         {
             return Err(damaged(format!("the JVM refuses it, since {fault}")));
         }
         if manifest.main().flag("Multi-Release") == Some(true) && is_versioned() {
-            self.add_versions(if dialect.reads_version_8_of_jars() { 8 } else { 9 }..=dialect.release());
+            self.add_versions(
+                if dialect.reads_version_8_of_jars() {
+                    8
+                } else {
+                    9
+                }..=dialect.release(),
+            );
         }
         self.manifest = Some(Arc::new(manifest));
         Ok(())
@@ -130,17 +181,29 @@ impl Archive {
         let versioned = self.entries_under(VERSIONS);
         for release in releases {
             let prefix = format!("{release}/");
-            let entries = versioned.iter().filter_map(|&entry| self.within(&prefix, entry));
-            self.add(entries.filter(|entry| !self.directory.name(entry).starts_with(b"META-INF/")).collect());
+            let entries = versioned
+                .iter()
+                .filter_map(|&entry| self.within(&prefix, entry));
+            self.add(
+                entries
+                    .filter(|entry| !self.directory.name(entry).starts_with(b"META-INF/"))
+                    .collect(),
+            );
         }
     }
 
     fn within(&self, prefix: &str, entry: Entry) -> Option<Entry> {
-        self.directory.name(&entry).starts_with(prefix.as_bytes()).then(|| entry.without_prefix(prefix.len()))
+        self.directory
+            .name(&entry)
+            .starts_with(prefix.as_bytes())
+            .then(|| entry.without_prefix(prefix.len()))
     }
 
     fn entries_under(&self, prefix: &str) -> Vec<Entry> {
-        self.entries.iter().filter_map(|&entry| self.within(prefix, entry)).collect()
+        self.entries
+            .iter()
+            .filter_map(|&entry| self.within(prefix, entry))
+            .collect()
     }
 
     /// What is under `prefix`, such as `WEB-INF/classes/`, as an archive of its own.
@@ -163,13 +226,23 @@ impl Archive {
         let location = format!("{}!/{path}", self.location);
         let mut open = || {
             if self.depth >= limits::ARCHIVE_DEPTH {
-                return Err(damaged(format!("it is past the limit of {} nested archives", limits::ARCHIVE_DEPTH)));
+                return Err(damaged(format!(
+                    "it is past the limit of {} nested archives",
+                    limits::ARCHIVE_DEPTH
+                )));
             }
             let entry = self.entry(path).ok_or(io::ErrorKind::NotFound)?;
-            let left = usize::try_from(entry.inflated_size()).ok().and_then(|size| allowance.checked_sub(size));
+            let left = usize::try_from(entry.inflated_size())
+                .ok()
+                .and_then(|size| allowance.checked_sub(size));
             *allowance = left.ok_or_else(|| too_large(limits::NESTED_ARCHIVES_SIZE))?;
             let bytes = self.directory.read(entry, usize::MAX)?;
-            Self::read_directory(location.clone(), bytes, self.directory.mapping().cloned(), self.depth + 1)
+            Self::read_directory(
+                location.clone(),
+                bytes,
+                self.directory.mapping().cloned(),
+                self.depth + 1,
+            )
         };
         open().map_err(|cause| SourceError::new(&location, cause))
     }
@@ -181,7 +254,8 @@ impl Archive {
 
     /// The path of each file, in the archive's order.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.raw_paths().filter_map(|path| str::from_utf8(path).ok())
+        self.raw_paths()
+            .filter_map(|path| str::from_utf8(path).ok())
     }
 
     pub(super) fn raw_paths(&self) -> impl Iterator<Item = &[u8]> {
@@ -210,7 +284,9 @@ impl Archive {
     fn entry(&self, path: &str) -> Option<&Entry> {
         let entry = |&index: &u32| &self.entries[index as usize];
         let is_it = |index: &u32| self.directory.name(entry(index)) == path.as_bytes();
-        self.table.find(hash_path(path.as_bytes()), is_it).map(entry)
+        self.table
+            .find(hash_path(path.as_bytes()), is_it)
+            .map(entry)
     }
 }
 
@@ -220,7 +296,9 @@ impl Source for Archive {
     }
 
     fn read(&self, path: &str) -> io::Result<Option<Bytes>> {
-        let Some(entry) = self.entry(path) else { return Ok(None) };
+        let Some(entry) = self.entry(path) else {
+            return Ok(None);
+        };
         // A loader reads the manifest to define a class's package.
         if let Some(fault) = self.manifest().and_then(Manifest::fault)
             && path.contains('/')

@@ -33,8 +33,11 @@ impl Signatures {
         let read = |path: &str| jar.read(path).ok().flatten();
         let stems = jar.paths().filter_map(|path| path.strip_suffix(".SF"));
         let signer = |stem: &str| {
-            stem.strip_prefix("META-INF/").filter(|name| !name.contains('/'))?;
-            let block = BLOCK_EXTENSIONS.iter().find_map(|extension| read(&format!("{stem}.{extension}")))?;
+            stem.strip_prefix("META-INF/")
+                .filter(|name| !name.contains('/'))?;
+            let block = BLOCK_EXTENSIONS
+                .iter()
+                .find_map(|extension| read(&format!("{stem}.{extension}")))?;
             let file = Manifest::parse(read(&format!("{stem}.SF"))?);
             Some(Signer {
                 certificates: block.slice_ref(certificates(&block)?),
@@ -43,13 +46,19 @@ impl Signatures {
             })
         };
         let signers: Vec<Signer> = stems.filter_map(signer).collect();
-        (!signers.is_empty()).then(|| Self { manifest: manifest.clone(), digests: manifest.sections(), signers })
+        (!signers.is_empty()).then(|| Self {
+            manifest: manifest.clone(),
+            digests: manifest.sections(),
+            signers,
+        })
     }
 
     /// The certificates of each signer of the entry that is stored at `path`, sorted.
     pub fn signers(&self, path: &str) -> Vec<&[u8]> {
-        let signers =
-            self.signers.iter().filter(|signer| signer.entries.contains_key(path) && self.digests.contains_key(path));
+        let signers = self
+            .signers
+            .iter()
+            .filter(|signer| signer.entries.contains_key(path) && self.digests.contains_key(path));
         let mut certificates: Vec<&[u8]> = signers.map(|signer| &*signer.certificates).collect();
         certificates.sort_unstable();
         certificates
@@ -59,15 +68,29 @@ impl Signatures {
     pub fn manifest_fault(&self) -> Option<&'static str> {
         let is_broken = |signer: &Signer| {
             mismatch(&signer.main, "-Digest-Manifest", self.manifest.text()).is_some()
-                && mismatch(&signer.main, "-Digest-Manifest-Main-Attributes", self.manifest.main_text()).is_some()
+                && mismatch(
+                    &signer.main,
+                    "-Digest-Manifest-Main-Attributes",
+                    self.manifest.main_text(),
+                )
+                .is_some()
         };
-        self.signers.iter().any(is_broken).then_some("Invalid signature file digest for Manifest main attributes")
+        self.signers
+            .iter()
+            .any(is_broken)
+            .then_some("Invalid signature file digest for Manifest main attributes")
     }
 
     /// The message of the SecurityException for the entry at `path`, if its content changed after it was signed.
     pub fn entry_fault(&self, path: &str, content: &[u8]) -> Option<String> {
-        let digests = self.digests.get(path).filter(|_| !self.signers(path).is_empty())?;
-        Some(format!("{} digest error for {path}", mismatch(digests, "-Digest", content)?))
+        let digests = self
+            .digests
+            .get(path)
+            .filter(|_| !self.signers(path).is_empty())?;
+        Some(format!(
+            "{} digest error for {path}",
+            mismatch(digests, "-Digest", content)?
+        ))
     }
 }
 
@@ -85,14 +108,21 @@ fn differs<D: Digest>(
     suffix: &str,
     content: &[u8],
 ) -> Option<&'static str> {
-    (section.get(&format!("{algorithm}{suffix}"))?.trim() != STANDARD.encode(D::digest(content))).then_some(algorithm)
+    (section.get(&format!("{algorithm}{suffix}"))?.trim() != STANDARD.encode(D::digest(content)))
+        .then_some(algorithm)
 }
 
 /// The `certificates` field of a PKCS #7 `SignedData` (RFC 2315), or all of a block that is not in DER.
 fn certificates(block: &[u8]) -> Option<&[u8]> {
     const FIRST_TAGGED_FIELD: u8 = 0xA0;
-    let field = |content| der_values(content).find(|&(tag, _)| tag == FIRST_TAGGED_FIELD).map(|(_, content)| content);
-    let Some((_, content_info)) = der_values(block).next() else { return Some(block) };
+    let field = |content| {
+        der_values(content)
+            .find(|&(tag, _)| tag == FIRST_TAGGED_FIELD)
+            .map(|(_, content)| content)
+    };
+    let Some((_, content_info)) = der_values(block).next() else {
+        return Some(block);
+    };
     let (_, signed_data) = der_values(field(content_info)?).next()?;
     field(signed_data)
 }
@@ -100,12 +130,15 @@ fn certificates(block: &[u8]) -> Option<&[u8]> {
 /// The tag and the content of each value in `bytes`.
 fn der_values(mut bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
     std::iter::from_fn(move || {
-        let &[tag, first] = bytes.split_off(..2)? else { return None };
+        let &[tag, first] = bytes.split_off(..2)? else {
+            return None;
+        };
         let length = match first {
             ..=0x7F => usize::from(first),
-            0x81..=0x84 => {
-                bytes.split_off(..usize::from(first & 7))?.iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte))
-            }
+            0x81..=0x84 => bytes
+                .split_off(..usize::from(first & 7))?
+                .iter()
+                .fold(0, |sum, &byte| sum << 8 | usize::from(byte)),
             _ => return None,
         };
         Some((tag, bytes.split_off(..length)?))

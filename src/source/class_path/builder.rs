@@ -43,14 +43,24 @@ impl ClassPathBuilder {
     /// This builder, listing the folders that manifests name as well.
     #[must_use]
     pub fn listing_referenced_folders(self) -> Self {
-        Self { lists_referenced_folders: true, ..self }
+        Self {
+            lists_referenced_folders: true,
+            ..self
+        }
     }
 
     /// Adds each of `paths`, opening them on all cores, and gives their positions.
-    pub fn add_all(&mut self, paths: &[PathBuf], list_folders: bool) -> Result<Vec<usize>, SourceError> {
+    pub fn add_all(
+        &mut self,
+        paths: &[PathBuf],
+        list_folders: bool,
+    ) -> Result<Vec<usize>, SourceError> {
         let open = |path: &PathBuf| Element::open(path, Some(self.dialect), list_folders);
         let elements: Vec<_> = paths.par_iter().with_min_len(4).map(open).collect();
-        elements.into_iter().map(|element| Ok(self.add(element?))).collect()
+        elements
+            .into_iter()
+            .map(|element| Ok(self.add(element?)))
+            .collect()
     }
 
     /// Adds a folder, an archive or a class file, all of whose classes can be enumerated.
@@ -80,14 +90,27 @@ impl ClassPathBuilder {
     }
 
     pub fn build(self) -> ClassPath {
-        ClassPath { skipped: self.skipped, ..ClassPath::new(self.elements) }
+        ClassPath {
+            skipped: self.skipped,
+            ..ClassPath::new(self.elements)
+        }
     }
 
     /// As [`ClassPathBuilder::build`], but what a manifest names must be readable if it exists.
     pub fn build_checked(mut self) -> Result<ClassPath, SourceError> {
-        let is_absent =
-            |kind| matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::NotADirectory | io::ErrorKind::InvalidInput);
-        match self.skipped.iter().position(|skipped| !is_absent(skipped.error.cause.kind())) {
+        let is_absent = |kind| {
+            matches!(
+                kind,
+                io::ErrorKind::NotFound
+                    | io::ErrorKind::NotADirectory
+                    | io::ErrorKind::InvalidInput
+            )
+        };
+        match self
+            .skipped
+            .iter()
+            .position(|skipped| !is_absent(skipped.error.cause.kind()))
+        {
             Some(position) => Err(self.skipped.swap_remove(position).error),
             None => Ok(self.build()),
         }
@@ -96,23 +119,39 @@ impl ClassPathBuilder {
     fn push(&mut self, element: Element, pending: &mut Vec<(String, Reference)>) {
         if let Some(file) = element.file() {
             self.seen.insert(file.to_owned(), self.elements.len());
-            let urls = element.archive().map(|jar| referenced_urls(jar, self.dialect)).unwrap_or_default();
-            let references = urls.split_ascii_whitespace().rev().filter_map(|url| Reference::resolve(file, url));
+            let urls = element
+                .archive()
+                .map(|jar| referenced_urls(jar, self.dialect))
+                .unwrap_or_default();
+            let references = urls
+                .split_ascii_whitespace()
+                .rev()
+                .filter_map(|url| Reference::resolve(file, url));
             pending.extend(references.map(|reference| (element.location().to_owned(), reference)));
         }
         self.elements.push(element);
     }
 
-    fn follow(&self, Reference { path, is_folder }: Reference) -> Result<Option<Element>, SourceError> {
+    fn follow(
+        &self,
+        Reference { path, is_folder }: Reference,
+    ) -> Result<Option<Element>, SourceError> {
         let file = fs::canonicalize(&path).map_err(|cause| SourceError::new(&path, cause))?;
         if self.seen.contains_key(&file) {
             return Ok(None);
         } else if file.is_dir() != is_folder {
             let problem = "a manifest must name a folder with a final slash, and a jar without";
-            return Err(SourceError::new(&path, io::Error::new(io::ErrorKind::InvalidInput, problem)));
+            return Err(SourceError::new(
+                &path,
+                io::Error::new(io::ErrorKind::InvalidInput, problem),
+            ));
         }
         let here = env::current_dir().unwrap_or_default();
-        let shown = path.strip_prefix(here).ok().filter(|shown| *shown != Path::new("")).unwrap_or(&path);
+        let shown = path
+            .strip_prefix(here)
+            .ok()
+            .filter(|shown| *shown != Path::new(""))
+            .unwrap_or(&path);
         let mut element = Element::open(shown, Some(self.dialect), self.lists_referenced_folders)?;
         element.from_manifest = true;
         Ok(Some(element).filter(|element| !element.is_single_class()))
@@ -126,9 +165,17 @@ fn referenced_urls(jar: &Archive, dialect: Dialect) -> String {
     {
         let index = String::from_utf8_lossy(&index);
         // The first is the indexed jar itself, which may have been renamed since.
-        return index.lines().filter(|line| line.ends_with(".jar")).skip(1).collect::<Vec<_>>().join(" ");
+        return index
+            .lines()
+            .filter(|line| line.ends_with(".jar"))
+            .skip(1)
+            .collect::<Vec<_>>()
+            .join(" ");
     }
-    jar.manifest().and_then(|manifest| manifest.main().get("Class-Path")).unwrap_or_default().to_owned()
+    jar.manifest()
+        .and_then(|manifest| manifest.main().get("Class-Path"))
+        .unwrap_or_default()
+        .to_owned()
 }
 
 struct Reference {
@@ -146,7 +193,8 @@ impl Reference {
             _ => url,
         };
         let url = match url.strip_prefix("//") {
-            Some(rest) => Some(rest.strip_prefix("localhost").unwrap_or(rest)).filter(|rest| rest.starts_with('/'))?,
+            Some(rest) => Some(rest.strip_prefix("localhost").unwrap_or(rest))
+                .filter(|rest| rest.starts_with('/'))?,
             None => url,
         };
         // As in any URL, `..` undoes the part before it, whether or not that exists.
@@ -158,7 +206,10 @@ impl Reference {
                 part => path.push(part),
             }
         }
-        Some(Self { path, is_folder: matches!(url.rsplit('/').next(), Some("" | "." | "..")) })
+        Some(Self {
+            path,
+            is_folder: matches!(url.rsplit('/').next(), Some("" | "." | "..")),
+        })
     }
 }
 
@@ -177,16 +228,28 @@ fn percent_decoded(url: &str) -> Option<String> {
 /// in `lib`, in the file system's order.
 pub fn expand_class_path(class_path: impl AsRef<OsStr>) -> Result<Vec<PathBuf>, SourceError> {
     let mut paths = Vec::new();
-    let or_here = |path: &Path| if path == Path::new("") { PathBuf::from(".") } else { path.to_owned() };
+    let or_here = |path: &Path| {
+        if path == Path::new("") {
+            PathBuf::from(".")
+        } else {
+            path.to_owned()
+        }
+    };
     for path in env::split_paths(&class_path) {
-        let Some(folder) = path.parent().filter(|_| path.ends_with("*") && !path.exists()) else {
+        let Some(folder) = path
+            .parent()
+            .filter(|_| path.ends_with("*") && !path.exists())
+        else {
             paths.push(or_here(&path));
             continue;
         };
         let unreadable = |cause| SourceError::new(&path, cause);
         for entry in fs::read_dir(or_here(folder)).map_err(unreadable)? {
             let name = entry.map_err(unreadable)?.file_name();
-            if [b".jar", b".JAR"].iter().any(|&extension| name.as_encoded_bytes().ends_with(extension)) {
+            if [b".jar", b".JAR"]
+                .iter()
+                .any(|&extension| name.as_encoded_bytes().ends_with(extension))
+            {
                 paths.push(folder.join(name));
             }
         }

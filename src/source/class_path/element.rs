@@ -6,7 +6,9 @@ use std::{fs, io};
 
 use crate::classfile;
 use crate::outcome::Dialect;
-use crate::source::{Archive, Folder, Memory, Source, SourceError, class_name_at, damaged, limits, read_file};
+use crate::source::{
+    Archive, Folder, Memory, Source, SourceError, class_name_at, damaged, limits, read_file,
+};
 
 /// A source, with what a class path needs to know about it. It is cheap to clone.
 #[derive(Clone)]
@@ -27,7 +29,9 @@ enum Content {
 impl Element {
     /// A source whose contents are listed now, so that they can be judged and quickly found.
     pub fn listed(source: Arc<dyn Source>) -> Result<Self, SourceError> {
-        let mut paths = source.list().map_err(|cause| SourceError::new(source.location(), cause))?;
+        let mut paths = source
+            .list()
+            .map_err(|cause| SourceError::new(source.location(), cause))?;
         paths.sort_unstable();
         paths.dedup();
         Ok(Self::of(Content::Listed(source, paths.into())))
@@ -39,25 +43,44 @@ impl Element {
     }
 
     fn of(content: Content) -> Self {
-        Self { content, file: None, from_manifest: false }
+        Self {
+            content,
+            file: None,
+            from_manifest: false,
+        }
     }
 
     /// Opens a folder, a class file or an archive. The last is a jar of `dialect`, or without one a plain zip file.
-    pub fn open(path: &Path, dialect: Option<Dialect>, list_folder: bool) -> Result<Self, SourceError> {
+    pub fn open(
+        path: &Path,
+        dialect: Option<Dialect>,
+        list_folder: bool,
+    ) -> Result<Self, SourceError> {
         let unreadable = |cause| SourceError::new(path, cause);
         let kind = fs::metadata(path).map_err(unreadable)?.file_type();
         let element = if kind.is_dir() {
             let folder = Arc::new(Folder::new(path));
-            if list_folder { Self::listed(folder)? } else { Self::unlisted(folder) }
+            if list_folder {
+                Self::listed(folder)?
+            } else {
+                Self::unlisted(folder)
+            }
         } else if !kind.is_file() {
             return Err(unreadable(damaged("it is neither a file nor a folder")));
         } else if is_class_file(path) {
             Self::listed(Arc::new(single_class(path).map_err(unreadable)?))?
         } else {
             let archive = Archive::open(path)?;
-            Self::from(if let Some(dialect) = dialect { archive.into_jar(dialect)? } else { archive })
+            Self::from(if let Some(dialect) = dialect {
+                archive.into_jar(dialect)?
+            } else {
+                archive
+            })
         };
-        Ok(Self { file: Some(fs::canonicalize(path).map_err(unreadable)?), ..element })
+        Ok(Self {
+            file: Some(fs::canonicalize(path).map_err(unreadable)?),
+            ..element
+        })
     }
 
     pub fn source(&self) -> &dyn Source {
@@ -72,7 +95,11 @@ impl Element {
     }
 
     pub fn archive(&self) -> Option<&Archive> {
-        if let Content::Archive(archive) = &self.content { Some(archive) } else { None }
+        if let Content::Archive(archive) = &self.content {
+            Some(archive)
+        } else {
+            None
+        }
     }
 
     /// The canonical path of the folder, archive or class file, unless it is nested or not on disk.
@@ -98,7 +125,9 @@ impl Element {
     pub fn holds(&self, path: &str) -> bool {
         match &self.content {
             Content::Archive(archive) => archive.contains(path),
-            Content::Listed(_, paths) => paths.binary_search_by(|listed| listed.as_str().cmp(path)).is_ok(),
+            Content::Listed(_, paths) => paths
+                .binary_search_by(|listed| listed.as_str().cmp(path))
+                .is_ok(),
             Content::Unlisted(_) => false,
         }
     }
@@ -113,12 +142,20 @@ impl Element {
 
     /// The paths of its files; none if it is unlisted.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.raw_paths().filter_map(|path| str::from_utf8(path).ok())
+        self.raw_paths()
+            .filter_map(|path| str::from_utf8(path).ok())
     }
 
     pub(super) fn raw_paths(&self) -> impl Iterator<Item = &[u8]> {
-        let listed = if let Content::Listed(_, paths) = &self.content { &**paths } else { &[] };
-        self.archive().into_iter().flat_map(Archive::raw_paths).chain(listed.iter().map(String::as_bytes))
+        let listed = if let Content::Listed(_, paths) = &self.content {
+            &**paths
+        } else {
+            &[]
+        };
+        self.archive()
+            .into_iter()
+            .flat_map(Archive::raw_paths)
+            .chain(listed.iter().map(String::as_bytes))
     }
 
     /// The internal names of its classes; none if it is unlisted.
@@ -135,11 +172,16 @@ impl From<Archive> for Element {
 
 fn is_class_file(path: &Path) -> bool {
     let mut magic = [0; 4];
-    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+    match path
+        .extension()
+        .map(|extension| extension.to_ascii_lowercase())
+    {
         Some(extension) if extension == "class" => true,
         Some(extension) if extension == "jar" => false,
         _ => {
-            fs::File::open(path).and_then(|mut file| io::Read::read_exact(&mut file, &mut magic)).is_ok()
+            fs::File::open(path)
+                .and_then(|mut file| io::Read::read_exact(&mut file, &mut magic))
+                .is_ok()
                 && u32::from_be_bytes(magic) == classfile::MAGIC
         }
     }
@@ -153,7 +195,11 @@ fn single_class(path: &Path) -> io::Result<Memory> {
     }
     let name = match classfile::name_of(&bytes) {
         Some(name) => name.to_string(),
-        None => path.file_stem().unwrap_or_default().to_string_lossy().replace('.', "_"),
+        None => path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .replace('.', "_"),
     };
     Ok(Memory::new(path.display().to_string()).with_resource(name + ".class", bytes))
 }

@@ -59,8 +59,16 @@ impl ClassPath {
                 }
             }
         }
-        let unlisted = (0..elements.len()).filter(|&position| !elements[position].is_listed()).collect();
-        Self { elements, packages, later_holders, unlisted, skipped: Vec::new() }
+        let unlisted = (0..elements.len())
+            .filter(|&position| !elements[position].is_listed())
+            .collect();
+        Self {
+            elements,
+            packages,
+            later_holders,
+            unlisted,
+            skipped: Vec::new(),
+        }
     }
 
     pub fn elements(&self) -> &[Element] {
@@ -81,36 +89,58 @@ impl ClassPath {
         let path = class_file_path(name);
         let read = |position: usize| {
             let element = &self.elements[position];
-            let content = if element.is_listed() { element.source().read(&path) } else { element.source().class(name) };
+            let content = if element.is_listed() {
+                element.source().read(&path)
+            } else {
+                element.source().class(name)
+            };
             Some((position, content.transpose()?))
         };
         if self.unlisted.is_empty() {
             return self.candidates(&path).find_map(read);
         }
-        let mut positions: SmallVec<[usize; 8]> = self.candidates(&path).chain(self.unlisted.iter().copied()).collect();
+        let mut positions: SmallVec<[usize; 8]> = self
+            .candidates(&path)
+            .chain(self.unlisted.iter().copied())
+            .collect();
         positions.sort_unstable();
         positions.into_iter().find_map(read)
     }
 
     /// The positions of the listed elements that hold the class file at `path`, in order.
     pub fn holders(&self, path: &str) -> impl Iterator<Item = usize> {
-        self.candidates(path).filter(move |&position| self.elements[position].holds(path))
+        self.candidates(path)
+            .filter(move |&position| self.elements[position].holds(path))
     }
 
     /// The classes of a listed element, except those of which an earlier one among `rivals` has a copy.
-    pub fn classes_of(&self, element: usize, rivals: impl Fn(usize) -> bool) -> impl Iterator<Item = ClassEntry<'_>> {
+    pub fn classes_of(
+        &self,
+        element: usize,
+        rivals: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = ClassEntry<'_>> {
         self.elements[element].paths().filter_map(move |path| {
             let name = class_name_at(path)?;
-            let mut earlier = self.candidates(path).take_while(|&position| position < element);
-            let is_hidden = earlier.any(|earlier| rivals(earlier) && self.elements[earlier].holds(path));
+            let mut earlier = self
+                .candidates(path)
+                .take_while(|&position| position < element);
+            let is_hidden =
+                earlier.any(|earlier| rivals(earlier) && self.elements[earlier].holds(path));
             (!is_hidden).then_some(ClassEntry { name, element })
         })
     }
 
     /// The paths of a listed element's class files that an earlier one has too, each with the first that has.
     pub fn hidden_classes(&self, element: usize) -> impl Iterator<Item = (&str, usize)> {
-        let paths = self.elements[element].paths().filter(|path| class_name_at(path).is_some());
-        paths.filter_map(move |path| Some((path, self.holders(path).next().filter(|&first| first < element)?)))
+        let paths = self.elements[element]
+            .paths()
+            .filter(|path| class_name_at(path).is_some());
+        paths.filter_map(move |path| {
+            Some((
+                path,
+                self.holders(path).next().filter(|&first| first < element)?,
+            ))
+        })
     }
 
     /// Every listed class that can be found, once, in order.
@@ -121,13 +151,21 @@ impl ClassPath {
     /// The positions of the listed elements that may hold the class file at `path`, in order.
     fn candidates(&self, path: &str) -> impl Iterator<Item = usize> {
         let first = self.packages.get(&hash_path(package(path.as_bytes())));
-        let later = first.into_iter().filter_map(|_| self.later_holders.get(&hash_path(path.as_bytes()))).flatten();
-        first.into_iter().chain(later).map(|&position| position as usize)
+        let later = first
+            .into_iter()
+            .filter_map(|_| self.later_holders.get(&hash_path(path.as_bytes())))
+            .flatten();
+        first
+            .into_iter()
+            .chain(later)
+            .map(|&position| position as usize)
     }
 }
 
 /// For each of an element's class files, the hashes of its package and of its path.
 fn hash_class_files(element: &Element) -> Vec<(u64, u64)> {
     let paths = element.raw_paths().filter(|path| path.ends_with(b".class"));
-    paths.map(|path| (hash_path(package(path)), hash_path(path))).collect()
+    paths
+        .map(|path| (hash_path(package(path)), hash_path(path)))
+        .collect()
 }

@@ -18,15 +18,25 @@ const SHARED_DESCRIPTOR: u8 = 25;
 pub fn expand(image: &Image, stored: &[u8]) -> io::Result<Vec<u8>> {
     let mut content = stored.to_vec();
     for _ in 0..MOST_LAYERS {
-        let Some((header, body)) = content.split_first_chunk::<HEADER_SIZE>() else { break };
+        let Some((header, body)) = content.split_first_chunk::<HEADER_SIZE>() else {
+            break;
+        };
         if word(header, 0) != Some(MAGIC) {
             break;
         }
-        let size = header[12..].first_chunk().map_or(0, |&size| u64::from_ne_bytes(size));
+        let size = header[12..]
+            .first_chunk()
+            .map_or(0, |&size| u64::from_ne_bytes(size));
         content = match image.string(word(header, 20).unwrap_or(0) as usize) {
             b"zip" => inflate::zlib(body, size as usize)?,
-            b"compact-cp" => restore_pool(image, body).ok_or_else(|| damaged("its shared strings are damaged"))?,
-            method => return Err(damaged(format!("it is compressed with {}", method.escape_ascii()))),
+            b"compact-cp" => restore_pool(image, body)
+                .ok_or_else(|| damaged("its shared strings are damaged"))?,
+            method => {
+                return Err(damaged(format!(
+                    "it is compressed with {}",
+                    method.escape_ascii()
+                )));
+            }
         };
     }
     Ok(content)
@@ -53,13 +63,21 @@ fn restore_pool(image: &Image, mut rest: &[u8]) -> Option<Vec<u8>> {
                 tag::UTF8 => 3 + usize::from(u16::from_be_bytes(*rest[1..].first_chunk()?)),
                 tag::CLASS | tag::STRING | tag::METHOD_TYPE | tag::MODULE | tag::PACKAGE => 3,
                 tag::METHOD_HANDLE => 4,
-                tag::INTEGER | tag::FLOAT | tag::FIELD..=tag::NAME_AND_TYPE | tag::DYNAMIC | tag::INVOKE_DYNAMIC => 5,
+                tag::INTEGER
+                | tag::FLOAT
+                | tag::FIELD..=tag::NAME_AND_TYPE
+                | tag::DYNAMIC
+                | tag::INVOKE_DYNAMIC => 5,
                 tag::LONG | tag::DOUBLE => 9,
                 _ => return None,
             };
             class.extend(rest.split_off(..length)?);
         }
-        slots -= if matches!(tag, tag::LONG | tag::DOUBLE) { 2 } else { 1 };
+        slots -= if matches!(tag, tag::LONG | tag::DOUBLE) {
+            2
+        } else {
+            1
+        };
     }
     class.extend(rest);
     Some(class)
@@ -85,7 +103,14 @@ fn restore_descriptor(image: &Image, outline: &[u8], mut names: &[u8]) -> Option
 /// A number of four bytes, or, if its top bit is set, of as many as its next two bits say.
 fn number(rest: &mut &[u8]) -> Option<usize> {
     let head = *rest.split_off_first()?;
-    let (length, high) = if head & 0x80 == 0 { (4, head) } else { (usize::from(head >> 5 & 3), head & 0x1F) };
+    let (length, high) = if head & 0x80 == 0 {
+        (4, head)
+    } else {
+        (usize::from(head >> 5 & 3), head & 0x1F)
+    };
     let tail = rest.split_off(..length.checked_sub(1)?)?;
-    Some(tail.iter().fold(usize::from(high), |sum, &byte| sum << 8 | usize::from(byte)))
+    Some(
+        tail.iter()
+            .fold(usize::from(high), |sum, &byte| sum << 8 | usize::from(byte)),
+    )
 }

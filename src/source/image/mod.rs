@@ -49,13 +49,18 @@ fn word(bytes: &[u8], position: usize) -> Option<u32> {
 
 fn hash(name: &[&[u8]], seed: u32) -> usize {
     let mix = |hash: u32, &byte: &u8| hash.wrapping_mul(HASH_PRIME) ^ u32::from(byte);
-    (name.iter().fold(seed, |hash, part| part.iter().fold(hash, mix)) & 0x7FFF_FFFF) as usize
+    (name
+        .iter()
+        .fold(seed, |hash, part| part.iter().fold(hash, mix))
+        & 0x7FFF_FFFF) as usize
 }
 
 impl Image {
     pub fn open(path: &Path) -> io::Result<Self> {
         let bytes = Mapping::of(path)?.bytes();
-        if word(&bytes, 0) != Some(MAGIC) || word(&bytes, 4).is_none_or(|version| version >> 16 != 1) {
+        if word(&bytes, 0) != Some(MAGIC)
+            || word(&bytes, 4).is_none_or(|version| version >> 16 != 1)
+        {
             return Err(damaged("it is not a JDK image"));
         }
         let [table_length, attributes_size, strings_size] =
@@ -66,7 +71,14 @@ impl Image {
         if table_length == 0 || contents_start > bytes.len() {
             return Err(damaged("it is cut off"));
         }
-        Ok(Self { path: path.to_owned(), bytes, table_length, attributes_start, strings_start, contents_start })
+        Ok(Self {
+            path: path.to_owned(),
+            bytes,
+            table_length,
+            attributes_start,
+            strings_start,
+            contents_start,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -90,7 +102,10 @@ impl Image {
 
     /// The module that holds a package, given with slashes or with dots.
     pub fn module_of(&self, package: &[u8]) -> Option<&str> {
-        let dotted: Vec<u8> = package.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+        let dotted: Vec<u8> = package
+            .iter()
+            .map(|&byte| if byte == b'/' { b'.' } else { byte })
+            .collect();
         // The rows are a flag for modules that only have subpackages, and a module's name.
         let rows = self.find(&[b"/packages/", &dotted])?.stored()?;
         let row = rows.chunks_exact(8).find(|row| word(row, 0) == Some(0))?;
@@ -99,8 +114,13 @@ impl Image {
 
     /// The names of the modules, sorted.
     pub fn modules(&self) -> Vec<&str> {
-        let folders = self.find(&[b"/modules"]).into_iter().flat_map(Resource::children);
-        let mut names: Vec<&str> = folders.filter_map(|folder| str::from_utf8(self.string(folder.stem)).ok()).collect();
+        let folders = self
+            .find(&[b"/modules"])
+            .into_iter()
+            .flat_map(Resource::children);
+        let mut names: Vec<&str> = folders
+            .filter_map(|folder| str::from_utf8(self.string(folder.stem)).ok())
+            .collect();
         names.sort_unstable();
         names
     }
@@ -111,20 +131,32 @@ impl Image {
         // The bound keeps a damaged image, whose folders could form a cycle, from holding us for ever.
         let nodes = std::iter::from_fn(move || {
             let node = pending.pop()?;
-            pending.extend(Some(node).filter(Resource::is_folder).into_iter().flat_map(Resource::children));
+            pending.extend(
+                Some(node)
+                    .filter(Resource::is_folder)
+                    .into_iter()
+                    .flat_map(Resource::children),
+            );
             Some(node)
         });
-        nodes.take(self.table_length).filter(|node| !node.is_folder())
+        nodes
+            .take(self.table_length)
+            .filter(|node| !node.is_folder())
     }
 
     /// Every resource of every module, in no particular order.
     pub fn resources(&self) -> impl Iterator<Item = Resource<'_>> {
-        (0..self.table_length).filter_map(|slot| self.resource_in_slot(slot)).filter(|resource| !resource.is_folder())
+        (0..self.table_length)
+            .filter_map(|slot| self.resource_in_slot(slot))
+            .filter(|resource| !resource.is_folder())
     }
 
     /// The resource whose full name is the concatenation of `name`.
     fn find(&self, name: &[&[u8]]) -> Option<Resource<'_>> {
-        let redirect = word(&self.bytes, HEADER_SIZE + 4 * (hash(name, HASH_PRIME) % self.table_length))? as i32;
+        let redirect = word(
+            &self.bytes,
+            HEADER_SIZE + 4 * (hash(name, HASH_PRIME) % self.table_length),
+        )? as i32;
         let slot = match redirect {
             0 => return None,
             ..0 => !redirect as usize,
@@ -145,21 +177,45 @@ impl Image {
 
     /// Each attribute is a byte with its kind and length, then its value, most significant byte first.
     fn resource_at(&self, position: usize) -> Option<Resource<'_>> {
-        let mut rest = self.bytes.get(self.attributes_start + position..self.strings_start)?;
+        let mut rest = self
+            .bytes
+            .get(self.attributes_start + position..self.strings_start)?;
         let mut values = [0; 8];
         while let [head @ 8..=u8::MAX, tail @ ..] = rest {
             let value;
             (value, rest) = tail.split_at_checked(usize::from(head & 7) + 1)?;
             if let Some(slot) = values.get_mut(usize::from(head >> 3)) {
-                *slot = value.iter().fold(0, |sum: usize, &byte| sum << 8 | usize::from(byte));
+                *slot = value
+                    .iter()
+                    .fold(0, |sum: usize, &byte| sum << 8 | usize::from(byte));
             }
         }
-        let [_, module, folder, stem, extension, offset, compressed_size, size] = values;
-        Some(Resource { image: self, module, folder, stem, extension, offset, compressed_size, size })
+        let [
+            _,
+            module,
+            folder,
+            stem,
+            extension,
+            offset,
+            compressed_size,
+            size,
+        ] = values;
+        Some(Resource {
+            image: self,
+            module,
+            folder,
+            stem,
+            extension,
+            offset,
+            compressed_size,
+            size,
+        })
     }
 
     fn string(&self, position: usize) -> &[u8] {
-        let rest = self.bytes[self.strings_start..self.contents_start].get(position..).unwrap_or_default();
+        let rest = self.bytes[self.strings_start..self.contents_start]
+            .get(position..)
+            .unwrap_or_default();
         &rest[..memchr::memchr(0, rest).unwrap_or(0)]
     }
 }
@@ -176,7 +232,9 @@ impl<'a> Resource<'a> {
 
     /// Its content, which is a slice of the mapping unless jlink compressed it.
     pub fn bytes(self) -> io::Result<Bytes> {
-        let stored = self.stored().ok_or_else(|| damaged("the JDK image is cut off"))?;
+        let stored = self
+            .stored()
+            .ok_or_else(|| damaged("the JDK image is cut off"))?;
         if self.compressed_size == 0 {
             return Ok(self.image.bytes.slice_ref(stored));
         }
@@ -194,15 +252,32 @@ impl<'a> Resource<'a> {
     }
 
     fn stored(self) -> Option<&'a [u8]> {
-        let size = if self.compressed_size == 0 { self.size } else { self.compressed_size };
-        self.image.bytes[self.image.contents_start..].get(self.offset..)?.get(..size)
+        let size = if self.compressed_size == 0 {
+            self.size
+        } else {
+            self.compressed_size
+        };
+        self.image.bytes[self.image.contents_start..]
+            .get(self.offset..)?
+            .get(..size)
     }
 
     fn full_name(&self) -> [&'a [u8]; 8] {
         let [module, folder, stem, extension] =
-            [self.module, self.folder, self.stem, self.extension].map(|position| self.image.string(position));
-        let beside = |part: &[u8], separator: &'a [u8]| if part.is_empty() { &[] } else { separator };
+            [self.module, self.folder, self.stem, self.extension]
+                .map(|position| self.image.string(position));
+        let beside =
+            |part: &[u8], separator: &'a [u8]| if part.is_empty() { &[] } else { separator };
         let slash = beside(module, b"/");
-        [slash, module, slash, folder, beside(folder, b"/"), stem, beside(extension, b"."), extension]
+        [
+            slash,
+            module,
+            slash,
+            folder,
+            beside(folder, b"/"),
+            stem,
+            beside(extension, b"."),
+            extension,
+        ]
     }
 }

@@ -41,7 +41,10 @@ fn split(text: &str) -> Vec<String> {
 
 /// Reads up to the closing quote or the end of the line. Only here is a backslash special.
 fn read_quoted(quote: char, characters: &mut Peekable<Chars<'_>>, argument: &mut String) {
-    while let Some(character) = characters.next_if(|&next| !is_line_end(next)).filter(|&next| next != quote) {
+    while let Some(character) = characters
+        .next_if(|&next| !is_line_end(next))
+        .filter(|&next| next != quote)
+    {
         if character != '\\' {
             argument.push(character);
             continue;

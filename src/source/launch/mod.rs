@@ -107,13 +107,18 @@ pub enum LaunchError {
     #[error("{0} needs a value")]
     MissingValue(String),
     #[error("the value of {} must be {expected}", option.escape_debug())]
-    Malformed { option: String, expected: &'static str },
+    Malformed {
+        option: String,
+        expected: &'static str,
+    },
 }
 
 impl Launch {
     /// Reads arguments as `java` does: options, the program, and its own arguments. `@file` must have been expanded
     /// already, with [`expand_argument`].
-    pub fn parse(arguments: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, LaunchError> {
+    pub fn parse(
+        arguments: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, LaunchError> {
         let mut launch = Self::default();
         let mut arguments = arguments.into_iter().map(Into::into);
         while launch.main.is_none()
@@ -132,7 +137,9 @@ impl Launch {
     }
 
     /// Reads options wherever they stand, for commands that run nothing.
-    pub fn parse_unordered(arguments: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, LaunchError> {
+    pub fn parse_unordered(
+        arguments: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, LaunchError> {
         let mut launch = Self::default();
         let mut arguments = arguments.into_iter().map(Into::into);
         while let Some(argument) = arguments.next() {
@@ -147,28 +154,50 @@ impl Launch {
 
     /// The last value that `-D` gave a property.
     pub fn property(&self, name: &str) -> Option<&str> {
-        self.properties.iter().rfind(|(found, _)| found == name).map(|(_, value)| value.as_str())
+        self.properties
+            .iter()
+            .rfind(|(found, _)| found == name)
+            .map(|(_, value)| value.as_str())
     }
 
     /// The application loader's class path, with wildcards expanded: the jar of `-jar`, else `-cp`, else
     /// `CLASSPATH`, else the current folder unless the program is a module.
     pub fn effective_class_path(&self) -> Result<Vec<PathBuf>, SourceError> {
-        match (&self.main, self.class_path.clone().or_else(|| env::var("CLASSPATH").ok())) {
+        match (
+            &self.main,
+            self.class_path
+                .clone()
+                .or_else(|| env::var("CLASSPATH").ok()),
+        ) {
             (Some(Main::Jar(jar)), _) => Ok(vec![jar.clone()]),
             (Some(Main::Module { .. }), None) => Ok(Vec::new()),
             (_, class_path) => expand_class_path(class_path.unwrap_or_default()),
         }
     }
 
-    fn read_option(&mut self, option: String, rest: &mut dyn Iterator<Item = String>) -> Result<(), LaunchError> {
-        let (meaning, joined) = option::recognise(&option).ok_or_else(|| LaunchError::Unknown(option.clone()))?;
+    fn read_option(
+        &mut self,
+        option: String,
+        rest: &mut dyn Iterator<Item = String>,
+    ) -> Result<(), LaunchError> {
+        let (meaning, joined) =
+            option::recognise(&option).ok_or_else(|| LaunchError::Unknown(option.clone()))?;
         if meaning == Meaning::Unsupported {
             return Err(LaunchError::Unsupported(option));
         }
         let next = if joined.is_none() { rest.next() } else { None };
-        let value = joined.or(next.as_deref()).ok_or_else(|| LaunchError::MissingValue(option.clone()))?;
-        self.apply(meaning, value).map_err(|expected| LaunchError::Malformed { option: option.clone(), expected })?;
-        if !matches!(meaning, Meaning::ClassPath | Meaning::Jar | Meaning::Module | Meaning::Source) {
+        let value = joined
+            .or(next.as_deref())
+            .ok_or_else(|| LaunchError::MissingValue(option.clone()))?;
+        self.apply(meaning, value)
+            .map_err(|expected| LaunchError::Malformed {
+                option: option.clone(),
+                expected,
+            })?;
+        if !matches!(
+            meaning,
+            Meaning::ClassPath | Meaning::Jar | Meaning::Module | Meaning::Source
+        ) {
             self.vm_options.push(option);
             self.vm_options.extend(next);
         }
@@ -182,9 +211,13 @@ impl Launch {
             Meaning::ModulePath => self.module_path = paths(value),
             Meaning::Jar => self.main = Some(Main::Jar(value.into())),
             Meaning::Module => {
-                let (module, class) =
-                    value.split_once('/').map_or((value, None), |(module, class)| (module, Some(class)));
-                self.main = Some(Main::Module { module: module.to_owned(), class: class.map(str::to_owned) });
+                let (module, class) = value
+                    .split_once('/')
+                    .map_or((value, None), |(module, class)| (module, Some(class)));
+                self.main = Some(Main::Module {
+                    module: module.to_owned(),
+                    class: class.map(str::to_owned),
+                });
             }
             Meaning::Source => self.source_release = Some(value.to_owned()),
             Meaning::Property => match value.split_once('=').unwrap_or((value, "")) {
@@ -197,7 +230,8 @@ impl Launch {
             Meaning::AddOpens => self.add_opens.extend(Grant::parse(value)?),
             Meaning::AddReads => {
                 let (module, targets) = assignment(value).ok_or("MODULE=MODULE,...")?;
-                self.add_reads.extend(names(targets).map(|target| (module.to_owned(), target)));
+                self.add_reads
+                    .extend(names(targets).map(|target| (module.to_owned(), target)));
             }
             Meaning::PatchModule => {
                 let (module, patch) = assignment(value).ok_or("MODULE=PATH")?;
@@ -225,9 +259,14 @@ impl Grant {
     pub const ALL_UNNAMED: &str = "ALL-UNNAMED";
 
     fn parse(value: &str) -> Result<impl Iterator<Item = Self>, &'static str> {
-        let parts = assignment(value).and_then(|(subject, targets)| Some((subject.split_once('/')?, targets)));
+        let parts = assignment(value)
+            .and_then(|(subject, targets)| Some((subject.split_once('/')?, targets)));
         let ((module, package), targets) = parts.ok_or("MODULE/PACKAGE=MODULE,...")?;
-        Ok(names(targets).map(move |target| Self { module: module.to_owned(), package: package.to_owned(), target }))
+        Ok(names(targets).map(move |target| Self {
+            module: module.to_owned(),
+            package: package.to_owned(),
+            target,
+        }))
     }
 }
 
@@ -242,20 +281,33 @@ impl Assertions {
 }
 
 fn assignment(value: &str) -> Option<(&str, &str)> {
-    value.split_once('=').filter(|(left, right)| !left.is_empty() && !right.is_empty())
+    value
+        .split_once('=')
+        .filter(|(left, right)| !left.is_empty() && !right.is_empty())
 }
 
 fn names(list: &str) -> impl Iterator<Item = String> {
-    list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned)
+    list.split(',')
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .map(str::to_owned)
 }
 
 fn paths(list: &str) -> Vec<PathBuf> {
-    env::split_paths(list).filter(|path| !path.as_os_str().is_empty()).collect()
+    env::split_paths(list)
+        .filter(|path| !path.as_os_str().is_empty())
+        .collect()
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
     let digits = text.trim_end_matches(char::is_alphabetic);
-    let power = ["", "k", "m", "g", "t"].iter().position(|unit| unit.eq_ignore_ascii_case(&text[digits.len()..]));
-    let bytes = digits.parse::<u64>().ok().zip(power).and_then(|(number, power)| number.checked_mul(1 << (10 * power)));
+    let power = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|unit| unit.eq_ignore_ascii_case(&text[digits.len()..]));
+    let bytes = digits
+        .parse::<u64>()
+        .ok()
+        .zip(power)
+        .and_then(|(number, power)| number.checked_mul(1 << (10 * power)));
     bytes.ok_or("a size, such as 512m")
 }

@@ -71,30 +71,115 @@ const OPTIONS: &[(&[&str], Form, Meaning)] = {
         (&["-ea:", "-enableassertions:"], Joined, Assertions(true)),
         (&["-da", "-disableassertions"], Alone, Assertions(false)),
         (&["-da:", "-disableassertions:"], Joined, Assertions(false)),
-        (&["-esa", "-enablesystemassertions"], Alone, SystemAssertions(true)),
-        (&["-dsa", "-disablesystemassertions"], Alone, SystemAssertions(false)),
+        (
+            &["-esa", "-enablesystemassertions"],
+            Alone,
+            SystemAssertions(true),
+        ),
+        (
+            &["-dsa", "-disablesystemassertions"],
+            Alone,
+            SystemAssertions(false),
+        ),
         (&["-verbose", "-verbose:class"], Alone, VerboseClass),
-        (&["-noverify", "-Xverify:none", "-XX:-BytecodeVerificationRemote"], Alone, Verify(Verification::None)),
+        (
+            &[
+                "-noverify",
+                "-Xverify:none",
+                "-XX:-BytecodeVerificationRemote",
+            ],
+            Alone,
+            Verify(Verification::None),
+        ),
         (&["-Xverify:remote"], Alone, Verify(Verification::Remote)),
-        (&["-Xverify", "-Xverify:all", "-XX:+BytecodeVerificationLocal"], Alone, Verify(Verification::All)),
-        (&["-server", "-client", "-Xint", "-Xcomp", "-Xmixed", "-Xbatch", "-Xrs", "-Xdebug", "-Xdiag"], Alone, Tuning),
-        (&["-XX:", "-Xshare", "-Xms", "-Xmn", "-Xlog", "-Xcheck:jni", "-verbose:gc", "-verbose:jni"], Joined, Tuning),
-        (&["--illegal-access=", "--illegal-native-access=", "--sun-misc-unsafe-memory-access="], Joined, Tuning),
-        (&["-javaagent:", "-agentlib:", "-agentpath:", "-Xrun", "-splash:", "--finalization="], Joined, Unsupported),
-        (&["--upgrade-module-path", "--describe-module", "-d"], Separate, Unsupported),
-        (&["-version", "-showversion", "--show-version", "--dry-run", "-Xnoclassgc"], Alone, Unsupported),
-        (&["--list-modules", "--validate-modules", "--show-module-resolution"], Alone, Unsupported),
+        (
+            &["-Xverify", "-Xverify:all", "-XX:+BytecodeVerificationLocal"],
+            Alone,
+            Verify(Verification::All),
+        ),
+        (
+            &[
+                "-server", "-client", "-Xint", "-Xcomp", "-Xmixed", "-Xbatch", "-Xrs", "-Xdebug",
+                "-Xdiag",
+            ],
+            Alone,
+            Tuning,
+        ),
+        (
+            &[
+                "-XX:",
+                "-Xshare",
+                "-Xms",
+                "-Xmn",
+                "-Xlog",
+                "-Xcheck:jni",
+                "-verbose:gc",
+                "-verbose:jni",
+            ],
+            Joined,
+            Tuning,
+        ),
+        (
+            &[
+                "--illegal-access=",
+                "--illegal-native-access=",
+                "--sun-misc-unsafe-memory-access=",
+            ],
+            Joined,
+            Tuning,
+        ),
+        (
+            &[
+                "-javaagent:",
+                "-agentlib:",
+                "-agentpath:",
+                "-Xrun",
+                "-splash:",
+                "--finalization=",
+            ],
+            Joined,
+            Unsupported,
+        ),
+        (
+            &["--upgrade-module-path", "--describe-module", "-d"],
+            Separate,
+            Unsupported,
+        ),
+        (
+            &[
+                "-version",
+                "-showversion",
+                "--show-version",
+                "--dry-run",
+                "-Xnoclassgc",
+            ],
+            Alone,
+            Unsupported,
+        ),
+        (
+            &[
+                "--list-modules",
+                "--validate-modules",
+                "--show-module-resolution",
+            ],
+            Alone,
+            Unsupported,
+        ),
     ]
 };
 
 /// What `argument` means and, unless that is the next argument, its value.
 pub(super) fn recognise(argument: &str) -> Option<(Meaning, Option<&str>)> {
     OPTIONS.iter().find_map(|&(spellings, form, meaning)| {
-        let value = spellings.iter().find_map(|spelling| match (form, argument.strip_prefix(spelling)?) {
-            (Form::Separate, "") => Some(None),
-            (Form::Separate, rest) if spelling.starts_with("--") => rest.strip_prefix('=').map(Some),
-            (Form::Alone, rest @ "") | (Form::Joined, rest) => Some(Some(rest)),
-            _ => None,
+        let value = spellings.iter().find_map(|spelling| {
+            match (form, argument.strip_prefix(spelling)?) {
+                (Form::Separate, "") => Some(None),
+                (Form::Separate, rest) if spelling.starts_with("--") => {
+                    rest.strip_prefix('=').map(Some)
+                }
+                (Form::Alone, rest @ "") | (Form::Joined, rest) => Some(Some(rest)),
+                _ => None,
+            }
         })?;
         Some((meaning, value))
     })
@@ -113,6 +198,9 @@ impl OptionKind {
     /// `None` if `java` has no such option.
     pub fn of(argument: &str) -> Option<Self> {
         let (meaning, value) = recognise(argument)?;
-        Some(Self { takes_next: value.is_none(), is_last: matches!(meaning, Meaning::Jar | Meaning::Module) })
+        Some(Self {
+            takes_next: value.is_none(),
+            is_last: matches!(meaning, Meaning::Jar | Meaning::Module),
+        })
     }
 }

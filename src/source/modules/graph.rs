@@ -19,24 +19,34 @@ pub struct ModuleGraph {
 
 impl ModuleGraph {
     pub fn resolve(image: &Image, dialect: Dialect, launch: &Launch) -> Result<Self, ModuleError> {
-        let mut found = system::modules(image, dialect).map_err(|cause| SourceError::new(image.path(), cause))?;
+        let mut found = system::modules(image, dialect)
+            .map_err(|cause| SourceError::new(image.path(), cause))?;
         for entry in &launch.module_path {
             found.extend(finder::modules_at(entry, dialect)?);
         }
         let is_resolved = Observable::new(&found).resolve(launch)?;
         let (mut modules, mut unresolved) = (Vec::new(), Vec::new());
         for (module, is_resolved) in found.into_iter().zip(is_resolved) {
-            if is_resolved { &mut modules } else { &mut unresolved }.push(module);
+            if is_resolved {
+                &mut modules
+            } else {
+                &mut unresolved
+            }
+            .push(module);
         }
         for (name, paths) in &launch.patch_module {
             if let Some(module) = modules.iter_mut().find(|module| module.name == *name) {
-                paths
-                    .iter()
-                    .try_for_each(|path| Element::open(path, Some(dialect), true).map(|it| patch(module, it)))?;
+                paths.iter().try_for_each(|path| {
+                    Element::open(path, Some(dialect), true).map(|it| patch(module, it))
+                })?;
             }
         }
         let reads = Observable::new(&modules).readability()?;
-        let graph = Self { modules, reads, unresolved };
+        let graph = Self {
+            modules,
+            reads,
+            unresolved,
+        };
         graph.check_packages()?;
         Ok(graph)
     }
@@ -46,16 +56,25 @@ impl ModuleGraph {
         if self.modules.iter().all(|module| module.content.is_none()) {
             return Ok(());
         }
-        for (module, reads) in self.modules.iter().zip(&self.reads).filter(|(module, _)| module.content.is_some()) {
+        for (module, reads) in self
+            .modules
+            .iter()
+            .zip(&self.reads)
+            .filter(|(module, _)| module.content.is_some())
+        {
             check_suppliers(module, reads.iter().map(|&read| &self.modules[read]))?;
         }
         let mut holders: HashMap<&Name, &str> = HashMap::new();
         for module in &self.modules {
             let name = &module.name;
             for package in &module.packages {
-                let is_reserved = module.loader == BuiltinLoader::Application && package.starts_with(b"java/");
+                let is_reserved =
+                    module.loader == BuiltinLoader::Application && package.starts_with(b"java/");
                 let message = match holders.insert(package, name) {
-                    Some(other) => format!("Package {} in both module {other} and module {name}", package.dotted()),
+                    Some(other) => format!(
+                        "Package {} in both module {other} and module {name}",
+                        package.dotted()
+                    ),
                     None if is_reserved => format!("Prohibited package name: {}", package.dotted()),
                     None => continue,
                 };
@@ -67,7 +86,8 @@ impl ModuleGraph {
 }
 
 fn patch(module: &mut FoundModule, patch: Element) {
-    let added = finder::packages(patch.paths().filter(|path| path.contains('/'))).unwrap_or_default();
+    let added =
+        finder::packages(patch.paths().filter(|path| path.contains('/'))).unwrap_or_default();
     module.packages.extend(added);
     module.packages.sort_unstable();
     module.packages.dedup();
@@ -80,15 +100,27 @@ fn check_suppliers<'a>(
     reads: impl Iterator<Item = &'a FoundModule>,
 ) -> Result<(), LayerFault> {
     let name = &module.name;
-    let mut suppliers: HashMap<&Name, &str> = module.packages.iter().map(|package| (package, name.as_str())).collect();
+    let mut suppliers: HashMap<&Name, &str> = module
+        .packages
+        .iter()
+        .map(|package| (package, name.as_str()))
+        .collect();
     for read in reads.filter(|read| read.name != *name) {
         let exports = read.declaration.exports.iter();
-        let granted = exports.filter(|grant| grant.to.is_empty() || grant.to.contains(&module.declaration.name));
-        for package in granted.map(|grant| &grant.package).chain(read.packages.iter().filter(|_| read.is_automatic)) {
-            let Some(other) = suppliers.insert(package, &read.name) else { continue };
+        let granted = exports
+            .filter(|grant| grant.to.is_empty() || grant.to.contains(&module.declaration.name));
+        for package in granted
+            .map(|grant| &grant.package)
+            .chain(read.packages.iter().filter(|_| read.is_automatic))
+        {
+            let Some(other) = suppliers.insert(package, &read.name) else {
+                continue;
+            };
             let (package, read) = (package.dotted(), &read.name);
             let message = if other == name {
-                format!("Module {name} contains package {package}, module {read} exports package {package} to {name}")
+                format!(
+                    "Module {name} contains package {package}, module {read} exports package {package} to {name}"
+                )
             } else {
                 format!("Modules {other} and {read} export package {package} to module {name}")
             };
@@ -106,12 +138,22 @@ struct Observable<'a> {
 
 impl<'a> Observable<'a> {
     fn new(modules: &'a [FoundModule]) -> Self {
-        let positions = modules.iter().enumerate().rev().map(|(position, module)| (module.name.as_bytes(), position));
-        Self { modules, positions: positions.collect() }
+        let positions = modules
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(position, module)| (module.name.as_bytes(), position));
+        Self {
+            modules,
+            positions: positions.collect(),
+        }
     }
 
     fn all(&self) -> impl Iterator<Item = (usize, &'a FoundModule)> {
-        self.modules.iter().enumerate().filter(|(at, module)| self.positions.get(module.name.as_bytes()) == Some(at))
+        self.modules
+            .iter()
+            .enumerate()
+            .filter(|(at, module)| self.positions.get(module.name.as_bytes()) == Some(at))
     }
 
     fn named(&self, name: &str) -> Result<usize, LayerFault> {
@@ -121,25 +163,48 @@ impl<'a> Observable<'a> {
 
     /// Whether each module is in the boot layer.
     fn resolve(mut self, launch: &Launch) -> Result<Vec<bool>, LayerFault> {
-        let main = if let Some(Main::Module { module, .. }) = &launch.main { Some(module) } else { None };
-        let requested = launch.add_modules.iter().filter(|name| !name.starts_with("ALL-")).chain(main);
-        let mut roots: Vec<usize> = requested.map(|name| self.named(name)).collect::<Result<_, _>>()?;
+        let main = if let Some(Main::Module { module, .. }) = &launch.main {
+            Some(module)
+        } else {
+            None
+        };
+        let requested = launch
+            .add_modules
+            .iter()
+            .filter(|name| !name.starts_with("ALL-"))
+            .chain(main);
+        let mut roots: Vec<usize> = requested
+            .map(|name| self.named(name))
+            .collect::<Result<_, _>>()?;
         if !launch.limit_modules.is_empty() {
             let mut within = vec![false; self.modules.len()];
-            let limits = launch.limit_modules.iter().map(|name| self.named(name)).collect::<Result<_, _>>()?;
+            let limits = launch
+                .limit_modules
+                .iter()
+                .map(|name| self.named(name))
+                .collect::<Result<_, _>>()?;
             self.add_with_requirements(limits, &mut within)?;
-            self.positions.retain(|_, position| within[*position] || roots.contains(position));
+            self.positions
+                .retain(|_, position| within[*position] || roots.contains(position));
         }
         let adds = |group: &str| launch.add_modules.iter().any(|name| name == group);
         let is_root = |module: &FoundModule| match module.content {
             Some(_) => adds("ALL-MODULE-PATH"),
             None if module.declaration.is_resolved_on_request_only => adds("ALL-SYSTEM"),
             None => {
-                let has_api = module.declaration.exports.iter().any(|grant| grant.to.is_empty());
+                let has_api = module
+                    .declaration
+                    .exports
+                    .iter()
+                    .any(|grant| grant.to.is_empty());
                 adds("ALL-SYSTEM") || has_api && (main.is_none() || adds("ALL-DEFAULT"))
             }
         };
-        roots.extend(self.all().filter(|(_, module)| is_root(module)).map(|(position, _)| position));
+        roots.extend(
+            self.all()
+                .filter(|(_, module)| is_root(module))
+                .map(|(position, _)| position),
+        );
         roots.push(self.named("java.base")?);
         let mut is_resolved = vec![false; self.modules.len()];
         while !roots.is_empty() {
@@ -149,15 +214,27 @@ impl<'a> Observable<'a> {
         Ok(is_resolved)
     }
 
-    fn add_with_requirements(&self, mut pending: Vec<usize>, is_resolved: &mut [bool]) -> Result<(), LayerFault> {
+    fn add_with_requirements(
+        &self,
+        mut pending: Vec<usize>,
+        is_resolved: &mut [bool],
+    ) -> Result<(), LayerFault> {
         while let Some(position) = pending.pop() {
             if std::mem::replace(&mut is_resolved[position], true) {
                 continue;
             }
             let module = &self.modules[position];
-            for requires in module.declaration.requires.iter().filter(|requires| !requires.is_static) {
+            for requires in module
+                .declaration
+                .requires
+                .iter()
+                .filter(|requires| !requires.is_static)
+            {
                 pending.push(*self.positions.get(&*requires.module).ok_or_else(|| {
-                    let message = format!("Module {} not found, required by {}", requires.module, module.name);
+                    let message = format!(
+                        "Module {} not found, required by {}",
+                        requires.module, module.name
+                    );
                     LayerFault::find(message, &module.location())
                 })?);
             }
@@ -169,15 +246,32 @@ impl<'a> Observable<'a> {
     }
 
     fn automatic(&self) -> impl Iterator<Item = usize> {
-        self.all().filter(|(_, module)| module.is_automatic).map(|(position, _)| position)
+        self.all()
+            .filter(|(_, module)| module.is_automatic)
+            .map(|(position, _)| position)
     }
 
     /// The modules not yet resolved that provide a service which a resolved one uses.
     fn wanted_providers(&self, is_resolved: &[bool]) -> Vec<usize> {
-        let (resolved, others): (Vec<_>, Vec<_>) = self.all().partition(|&(position, _)| is_resolved[position]);
-        let is_used = |service| resolved.iter().any(|(_, module)| module.declaration.uses.contains(service));
-        let is_wanted = |module: &'a FoundModule| module.declaration.provides.iter().any(|it| is_used(&it.service));
-        others.into_iter().filter(|(_, module)| is_wanted(module)).map(|(position, _)| position).collect()
+        let (resolved, others): (Vec<_>, Vec<_>) =
+            self.all().partition(|&(position, _)| is_resolved[position]);
+        let is_used = |service| {
+            resolved
+                .iter()
+                .any(|(_, module)| module.declaration.uses.contains(service))
+        };
+        let is_wanted = |module: &'a FoundModule| {
+            module
+                .declaration
+                .provides
+                .iter()
+                .any(|it| is_used(&it.service))
+        };
+        others
+            .into_iter()
+            .filter(|(_, module)| is_wanted(module))
+            .map(|(position, _)| position)
+            .collect()
     }
 
     /// What each module reads, all of them being resolved.
@@ -188,7 +282,8 @@ impl<'a> Observable<'a> {
             chosen.filter_map(|requires| self.positions.get(&*requires.module).copied())
         };
         let closure = |position: usize, only_transitive: bool| {
-            let (mut reached, mut pending) = (BTreeSet::new(), Vec::from_iter(required(position, false)));
+            let (mut reached, mut pending) =
+                (BTreeSet::new(), Vec::from_iter(required(position, false)));
             while let Some(next) = pending.pop() {
                 if reached.insert(next) {
                     pending.extend(required(next, only_transitive));
@@ -200,7 +295,10 @@ impl<'a> Observable<'a> {
             if module.is_automatic {
                 return Ok((0..self.modules.len()).collect());
             } else if module.content.is_some() && closure(position, false).contains(&position) {
-                return Err(LayerFault::resolution(format!("Cycle detected: {}", module.name), &module.location()));
+                return Err(LayerFault::resolution(
+                    format!("Cycle detected: {}", module.name),
+                    &module.location(),
+                ));
             }
             let mut reads = closure(position, true);
             if reads.iter().any(|&read| self.modules[read].is_automatic) {

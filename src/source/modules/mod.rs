@@ -37,7 +37,10 @@ pub struct FoundModule {
 impl FoundModule {
     /// Where it was found, for reports.
     pub fn location(&self) -> String {
-        self.content.as_ref().map_or_else(|| format!("jrt:/{}", self.name), |content| content.location().to_owned())
+        self.content.as_ref().map_or_else(
+            || format!("jrt:/{}", self.name),
+            |content| content.location().to_owned(),
+        )
     }
 }
 
@@ -65,14 +68,25 @@ pub struct LayerFault {
 
 impl LayerFault {
     fn find(message: String, location: &str) -> Self {
-        Self { error: "java.lang.module.FindException", message, detail: None, location: location.to_owned() }
+        Self {
+            error: "java.lang.module.FindException",
+            message,
+            detail: None,
+            location: location.to_owned(),
+        }
     }
 
     fn resolution(message: String, location: &str) -> Self {
-        Self { error: "java.lang.module.ResolutionException", ..Self::find(message, location) }
+        Self {
+            error: "java.lang.module.ResolutionException",
+            ..Self::find(message, location)
+        }
     }
 
     fn instantiation(message: String, location: &str) -> Self {
-        Self { error: "java.lang.LayerInstantiationException", ..Self::find(message, location) }
+        Self {
+            error: "java.lang.LayerInstantiationException",
+            ..Self::find(message, location)
+        }
     }
 }

@@ -9,7 +9,11 @@ use crate::verify::types::Type;
 
 #[inline]
 pub fn is_assignable(context: &mut Context<'_>, value: Type, target: Type) -> Outcome<bool> {
-    if value.is_plainly_assignable_to(target) { Ok(true) } else { is_subtype(context, value, target) }
+    if value.is_plainly_assignable_to(target) {
+        Ok(true)
+    } else {
+        is_subtype(context, value, target)
+    }
 }
 
 /// Any class passes for an interface without being loaded, since calls check it at run time.
@@ -43,11 +47,19 @@ fn is_subtype(context: &mut Context<'_>, mut value: Type, mut target: Type) -> O
 
 impl Checker<'_> {
     #[inline]
-    pub(super) fn require_assignable(&mut self, value: Type, target: Type, rule: &VerifyRule) -> Outcome {
+    pub(super) fn require_assignable(
+        &mut self,
+        value: Type,
+        target: Type,
+        rule: &VerifyRule,
+    ) -> Outcome {
         if is_assignable(&mut self.context, value, target)? {
             Ok(())
         } else {
-            Err(self.context.names.mismatch(rule.clone(), Expected::Exactly(target), value, None))
+            Err(self
+                .context
+                .names
+                .mismatch(rule.clone(), Expected::Exactly(target), value, None))
         }
     }
 
@@ -57,7 +69,10 @@ impl Checker<'_> {
         let this = self.context.this;
         if receiver == Type::OBJECT && this != Type::OBJECT {
             self.context.names.class(receiver)?;
-            return Err(self.context.names.mismatch(rule, Expected::Exactly(this), receiver, None));
+            return Err(self
+                .context
+                .names
+                .mismatch(rule, Expected::Exactly(this), receiver, None));
         }
         self.require_assignable(receiver, this, &rule)
     }

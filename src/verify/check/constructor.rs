@@ -19,15 +19,26 @@ impl Checker<'_> {
             return self.construct_this(offset, holder);
         }
         if !object.is_uninitialized() {
-            return Err(self.bad_operand(VerifyRule::ConstructorReceiver, Expected::UNINITIALIZED, object));
+            return Err(self.bad_operand(
+                VerifyRule::ConstructorReceiver,
+                Expected::UNINITIALIZED,
+                object,
+            ));
         }
         let class = self.class_operand(self.layout.instruction(object.offset().into()))?;
         if class != holder {
-            return Err(self.bad_operand(VerifyRule::ConstructorClass, Expected::Exactly(holder), class));
+            return Err(self.bad_operand(
+                VerifyRule::ConstructorClass,
+                Expected::Exactly(holder),
+                class,
+            ));
         }
         if self.context.names.names_superclass(class) {
             let loaded = self.context.names.class(class)?;
-            if self.context.is_protected_in(loaded, constructor, Search::Method) {
+            if self
+                .context
+                .is_protected_in(loaded, constructor, Search::Method)
+            {
                 self.require_own_receiver(class, VerifyRule::ProtectedConstructor)?;
             }
         }
@@ -39,11 +50,19 @@ impl Checker<'_> {
         let this = self.context.this;
         if holder != this && holder != self.context.superclass {
             let expected = Expected::Any("the current class or its superclass");
-            return Err(self.context.names.mismatch(VerifyRule::SuperConstructorClass, expected, holder, None));
+            return Err(self.context.names.mismatch(
+                VerifyRule::SuperConstructorClass,
+                expected,
+                holder,
+                None,
+            ));
         }
         if self.handlers.iter().any(|handler| handler.covers(offset)) {
             let is_followed = self.context.dialect.follows_handlers_around_super_call();
-            require!(!is_followed || !self.handlers_can_return(offset)?, VerifyRule::SuperConstructorInTry);
+            require!(
+                !is_followed || !self.handlers_can_return(offset)?,
+                VerifyRule::SuperConstructorInTry
+            );
             // A handler must fit the frames from both before and after the call, with `this` uninitialised in both.
             self.this_uninitialized = true;
             self.check_handlers(offset)?;
@@ -57,7 +76,10 @@ impl Checker<'_> {
     /// Whether a `return`, or a place outside the code, can be reached from a handler that covers `offset`.
     fn handlers_can_return(&mut self, offset: usize) -> Outcome<bool> {
         let handlers_at = |offset| {
-            self.handlers.iter().filter(move |handler| handler.covers(offset)).map(|handler| i64::from(handler.target))
+            self.handlers
+                .iter()
+                .filter(move |handler| handler.covers(offset))
+                .map(|handler| i64::from(handler.target))
         };
         let mut is_seen = vec![false; self.layout.code.len()];
         let mut pending: Vec<_> = handlers_at(offset).collect();
@@ -66,7 +88,8 @@ impl Checker<'_> {
                 return Ok(true);
             }
             let offset = next as usize;
-            if !self.layout.is_instruction(offset) || std::mem::replace(&mut is_seen[offset], true) {
+            if !self.layout.is_instruction(offset) || std::mem::replace(&mut is_seen[offset], true)
+            {
                 continue;
             }
             self.context.budget.spend(self.handlers.len())?;
@@ -77,9 +100,16 @@ impl Checker<'_> {
                 _ if instruction.opcode == op::RETURN => return Ok(true),
                 Effect::Throw => {}
                 Effect::Goto => pending.push(instruction.target()),
-                Effect::IfInts(_) | Effect::IfNull | Effect::IfSame => pending.extend([instruction.target(), after]),
+                Effect::IfInts(_) | Effect::IfNull | Effect::IfSame => {
+                    pending.extend([instruction.target(), after])
+                }
                 Effect::Switch => {
-                    pending.extend(instruction.cases().map(|(_, target)| target).chain([instruction.target(), after]));
+                    pending.extend(
+                        instruction
+                            .cases()
+                            .map(|(_, target)| target)
+                            .chain([instruction.target(), after]),
+                    );
                 }
                 _ => pending.push(after),
             }

@@ -30,19 +30,31 @@ impl Checker<'_> {
     pub(super) fn jump(&mut self, from: usize, target: i64) -> Outcome {
         let Some(number) = self.stack_map.number_at(target) else {
             let distance = (target - from as i64) as i32;
-            let is_too_far = distance.unsigned_abs() > u16::MAX.into() && self.context.dialect.bounds_jump_distance();
-            require!(!is_too_far, VerifyRule::JumpTooFar { offset: from as u16, distance });
+            let is_too_far = distance.unsigned_abs() > u16::MAX.into()
+                && self.context.dialect.bounds_jump_distance();
+            require!(
+                !is_too_far,
+                VerifyRule::JumpTooFar {
+                    offset: from as u16,
+                    distance
+                }
+            );
             return Err(VerifyRule::NoFrameAtTarget(target as i32).into());
         };
         self.require_fit(number, None, VerifyRule::BranchFrameMismatch)
     }
 
     pub(super) fn switch(&mut self, switch: Instruction<'_>) -> Outcome {
-        require!(switch::has_legal_padding(switch, self.context.file.version), VerifyRule::SwitchPadding);
+        require!(
+            switch::has_legal_padding(switch, self.context.file.version),
+            VerifyRule::SwitchPadding
+        );
         self.pop(Type::INT)?;
         require!(switch::has_sorted_keys(switch), VerifyRule::SwitchOrder);
         self.jump(switch.offset, switch.target())?;
-        switch.cases().try_for_each(|(_, target)| self.jump(switch.offset, target))
+        switch
+            .cases()
+            .try_for_each(|(_, target)| self.jump(switch.offset, target))
     }
 
     /// Checks the local variables against every handler that covers the instruction at `offset`.
@@ -56,7 +68,11 @@ impl Checker<'_> {
                 let Some(number) = self.stack_map.number_at(target.into()) else {
                     return Err(VerifyRule::NoFrameAtTarget(target.into()).into());
                 };
-                self.require_fit(number, Some(handler.caught), VerifyRule::HandlerFrameMismatch)?;
+                self.require_fit(
+                    number,
+                    Some(handler.caught),
+                    VerifyRule::HandlerFrameMismatch,
+                )?;
             }
         }
         self.handlers_are_stale = false;
@@ -65,13 +81,26 @@ impl Checker<'_> {
 
     /// Checks that the current frame, with any `thrown` in place of its stack, is assignable to that of this number.
     #[inline(always)]
-    fn require_fit(&mut self, number: usize, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
+    fn require_fit(
+        &mut self,
+        number: usize,
+        thrown: Option<Type>,
+        rule: fn(u16) -> VerifyRule,
+    ) -> Outcome {
         let frame = &self.stack_map.frames[number];
-        let (target_locals, target_stack) = (self.stack_map.locals(frame), self.stack_map.stack(frame));
-        self.context.budget.spend(8 + target_locals.length + target_stack.length)?;
+        let (target_locals, target_stack) =
+            (self.stack_map.locals(frame), self.stack_map.stack(frame));
+        self.context
+            .budget
+            .spend(8 + target_locals.length + target_stack.length)?;
         let stack_fits = match thrown {
-            Some(thrown) => matches!(*target_stack.types(), [caught] if thrown.is_plainly_assignable_to(caught)),
-            None => self.depth == target_stack.length && (self.depth == 0 || target_stack.plainly_takes(&self.stack)),
+            Some(thrown) => {
+                matches!(*target_stack.types(), [caught] if thrown.is_plainly_assignable_to(caught))
+            }
+            None => {
+                self.depth == target_stack.length
+                    && (self.depth == 0 || target_stack.plainly_takes(&self.stack))
+            }
         };
         if stack_fits
             && self.locals.len() >= target_locals.length
@@ -85,17 +114,33 @@ impl Checker<'_> {
 
     /// What is left of [`Checker::require_fit`] when the answer is no, or takes a look at classes.
     #[inline(never)]
-    fn compare_frames(&mut self, number: usize, thrown: Option<Type>, rule: fn(u16) -> VerifyRule) -> Outcome {
+    fn compare_frames(
+        &mut self,
+        number: usize,
+        thrown: Option<Type>,
+        rule: fn(u16) -> VerifyRule,
+    ) -> Outcome {
         let frame = &self.stack_map.frames[number];
-        let stack = if thrown.is_some() { thrown.as_slice() } else { &self.stack[..self.depth] };
-        let (target_locals, target_stack) = (self.stack_map.locals(frame).types(), self.stack_map.stack(frame).types());
+        let stack = if thrown.is_some() {
+            thrown.as_slice()
+        } else {
+            &self.stack[..self.depth]
+        };
+        let (target_locals, target_stack) = (
+            self.stack_map.locals(frame).types(),
+            self.stack_map.stack(frame).types(),
+        );
         let context = &mut self.context;
         let mut failure: Box<Failure> = 'misfit: {
             if stack.len() != target_stack.len() {
                 break 'misfit rule(frame.offset).into();
             }
             let parts = [
-                (&self.locals[..], target_locals, FrameSlot::Local as fn(u16) -> FrameSlot),
+                (
+                    &self.locals[..],
+                    target_locals,
+                    FrameSlot::Local as fn(u16) -> FrameSlot,
+                ),
                 (stack, target_stack, FrameSlot::Stack),
             ];
             for (values, targets, slot) in parts {
@@ -117,7 +162,12 @@ impl Checker<'_> {
             }
             rule(frame.offset).into()
         };
-        failure.frame = Some(context.names.describe_frame(0, &self.locals, stack, self.this_uninitialized));
+        failure.frame = Some(context.names.describe_frame(
+            0,
+            &self.locals,
+            stack,
+            self.this_uninitialized,
+        ));
         failure.target_frame = Some(context.names.describe_frame(
             frame.offset.into(),
             target_locals,

@@ -30,7 +30,10 @@ impl Checker<'_> {
 
     #[inline(always)]
     pub(super) fn require_room(&self, slots: usize) -> Outcome {
-        require!(self.depth + slots <= self.max_stack, VerifyRule::StackOverflow);
+        require!(
+            self.depth + slots <= self.max_stack,
+            VerifyRule::StackOverflow
+        );
         Ok(())
     }
 
@@ -47,7 +50,11 @@ impl Checker<'_> {
     #[inline(always)]
     pub(super) fn pop(&mut self, expected: Type) -> Outcome<Type> {
         let top = self.pop_slot()?;
-        if top.is_plainly_assignable_to(expected) { Ok(top) } else { self.finish_pop(top, expected) }
+        if top.is_plainly_assignable_to(expected) {
+            Ok(top)
+        } else {
+            self.finish_pop(top, expected)
+        }
     }
 
     /// Pops an operand of arithmetic or of a store. If it is wide, too few slots count before a wrong type.
@@ -79,8 +86,18 @@ impl Checker<'_> {
 
     /// The failure for the slot that was just popped.
     #[cold]
-    pub(super) fn bad_operand(&self, rule: VerifyRule, expected: Expected, actual: Type) -> Box<Failure> {
-        self.context.names.mismatch(rule, expected, actual, Some(FrameSlot::Stack(self.depth as u16)))
+    pub(super) fn bad_operand(
+        &self,
+        rule: VerifyRule,
+        expected: Expected,
+        actual: Type,
+    ) -> Box<Failure> {
+        self.context.names.mismatch(
+            rule,
+            expected,
+            actual,
+            Some(FrameSlot::Stack(self.depth as u16)),
+        )
     }
 
     #[inline(always)]
@@ -101,7 +118,10 @@ impl Checker<'_> {
             }
         }
         self.require_room(shuffle.result.len())?;
-        shuffle.result.iter().try_for_each(|&place| self.push_slot(taken[first + place]))
+        shuffle
+            .result
+            .iter()
+            .try_for_each(|&place| self.push_slot(taken[first + place]))
     }
 
     #[inline]
@@ -120,25 +140,39 @@ impl Checker<'_> {
 
     #[inline(always)]
     pub(super) fn local(&self, index: u16) -> Type {
-        self.locals.get(usize::from(index)).copied().unwrap_or(Type::TOP)
+        self.locals
+            .get(usize::from(index))
+            .copied()
+            .unwrap_or(Type::TOP)
     }
 
     /// Checks that a local variable holds a primitive type. No second half is ever without its first.
     #[inline(always)]
     pub(super) fn require_local(&self, index: u16, expected: Type) -> Outcome {
-        if self.local(index) == expected { Ok(()) } else { Err(self.bad_local(index, Expected::Exactly(expected))) }
+        if self.local(index) == expected {
+            Ok(())
+        } else {
+            Err(self.bad_local(index, Expected::Exactly(expected)))
+        }
     }
 
     #[cold]
     pub(super) fn bad_local(&self, index: u16, expected: Expected) -> Box<Failure> {
         let rule = match expected {
-            Expected::Exactly(wide) if wide.is_wide() && usize::from(index) + 1 >= self.locals.len() => {
+            Expected::Exactly(wide)
+                if wide.is_wide() && usize::from(index) + 1 >= self.locals.len() =>
+            {
                 VerifyRule::WideLocalIndex
             }
             _ if usize::from(index) >= self.max_locals => return VerifyRule::LocalIndex.into(),
             _ => VerifyRule::LocalType,
         };
-        self.context.names.mismatch(rule, expected, self.local(index), Some(FrameSlot::Local(index)))
+        self.context.names.mismatch(
+            rule,
+            expected,
+            self.local(index),
+            Some(FrameSlot::Local(index)),
+        )
     }
 
     #[inline]
@@ -171,7 +205,10 @@ impl Checker<'_> {
     pub(super) fn initialize(&mut self, object: Type, class: Type) -> Outcome {
         self.context.budget.spend(self.locals.len() + self.depth)?;
         for slots in [&mut self.locals[..], &mut self.stack[..self.depth]] {
-            slots.iter_mut().filter(|slot| **slot == object).for_each(|slot| *slot = class);
+            slots
+                .iter_mut()
+                .filter(|slot| **slot == object)
+                .for_each(|slot| *slot = class);
         }
         self.handlers_are_stale = !self.handlers.is_empty();
         Ok(())

@@ -18,23 +18,38 @@ impl Checker<'_> {
             Effect::Push(value) => self.push(value),
             Effect::Constant => {
                 let index = instruction.pool_index();
-                let value = self.context.constant(opcode, index)?.ok_or_else(|| self.bad_pool_operand(index))?;
+                let value = self
+                    .context
+                    .constant(opcode, index)?
+                    .ok_or_else(|| self.bad_pool_operand(index))?;
                 self.push(value)
             }
-            Effect::Unary(operand, result) => self.pop_operand(operand).and_then(|()| self.push(result)),
+            Effect::Unary(operand, result) => {
+                self.pop_operand(operand).and_then(|()| self.push(result))
+            }
             Effect::Binary(left, right, result) => {
                 self.pop_operand(right)?;
                 self.pop_operand(left)?;
                 self.push(result)
             }
-            Effect::Load(value) => self.require_local(instruction.local(), value).and_then(|()| self.push(value)),
+            Effect::Load(value) => self
+                .require_local(instruction.local(), value)
+                .and_then(|()| self.push(value)),
             Effect::LoadReference => self.load_reference(instruction.local()),
-            Effect::Store(value) => self.pop_operand(value).and_then(|()| self.store(instruction.local(), value)),
-            Effect::StoreReference => self.pop_reference().and_then(|value| self.store(instruction.local(), value)),
+            Effect::Store(value) => self
+                .pop_operand(value)
+                .and_then(|()| self.store(instruction.local(), value)),
+            Effect::StoreReference => self
+                .pop_reference()
+                .and_then(|value| self.store(instruction.local(), value)),
             Effect::Increment => self.require_local(instruction.local(), Type::INT),
             Effect::ArrayLoad(element) => {
                 let array = self.pop_array_and_index(element, opcode)?;
-                self.push(if element == Type::OBJECT { array.component() } else { element.widened() })
+                self.push(if element == Type::OBJECT {
+                    array.component()
+                } else {
+                    element.widened()
+                })
             }
             Effect::ArrayStore(element) => {
                 self.pop_operand(element.widened())?;
@@ -42,7 +57,11 @@ impl Checker<'_> {
             }
             Effect::ArrayLength => match self.pop_reference()? {
                 array if array.is_array() || array == Type::NULL => self.push(Type::INT),
-                other => Err(self.bad_operand(VerifyRule::ArrayOperand("arraylength"), Expected::ARRAY, other)),
+                other => Err(self.bad_operand(
+                    VerifyRule::ArrayOperand("arraylength"),
+                    Expected::ARRAY,
+                    other,
+                )),
             },
             Effect::Shuffle(shuffle) => self.shuffle(shuffle, opcode),
             Effect::IfInts(count) => {
@@ -77,7 +96,10 @@ impl Checker<'_> {
             }
             Effect::Invoke => self.invoke(instruction),
             Effect::New => {
-                require!(self.class_operand(instruction)?.is_class(), VerifyRule::NewOfArray);
+                require!(
+                    self.class_operand(instruction)?.is_class(),
+                    VerifyRule::NewOfArray
+                );
                 self.push(Type::uninitialized(instruction.offset as u16))
             }
             Effect::NewPrimitiveArray | Effect::NewReferenceArray | Effect::NewMultiArray => {
@@ -86,11 +108,17 @@ impl Checker<'_> {
             Effect::CheckCast | Effect::InstanceOf => {
                 let class = self.class_operand(instruction)?;
                 self.pop(Type::OBJECT)?;
-                self.push(if opcode == op::CHECKCAST { class } else { Type::INT })
+                self.push(if opcode == op::CHECKCAST {
+                    class
+                } else {
+                    Type::INT
+                })
             }
             Effect::Monitor => self.pop_reference().map(drop),
             Effect::Ret if instruction.is_wide() => Err(VerifyRule::WideRet.into()),
-            Effect::Jsr | Effect::Ret | Effect::Undefined => Err(VerifyRule::ForbiddenOpcode(opcode).into()),
+            Effect::Jsr | Effect::Ret | Effect::Undefined => {
+                Err(VerifyRule::ForbiddenOpcode(opcode).into())
+            }
         }
     }
 
@@ -120,7 +148,10 @@ impl Checker<'_> {
         let value = match kind {
             Type::VOID => {
                 require!(self.result == Type::VOID, VerifyRule::ReturnValueMissing);
-                require!(!(self.is_constructor && self.this_uninitialized), VerifyRule::ReturnBeforeSuper);
+                require!(
+                    !(self.is_constructor && self.this_uninitialized),
+                    VerifyRule::ReturnBeforeSuper
+                );
                 return Ok(());
             }
             Type::OBJECT => self.pop_reference()?,
@@ -133,7 +164,8 @@ impl Checker<'_> {
     fn new_array(&mut self, instruction: Instruction<'_>) -> Outcome {
         let array = match instruction.opcode {
             op::NEWARRAY => {
-                let element = primitive_array_element(instruction.byte(1)).ok_or(VerifyRule::NewarrayType)?;
+                let element =
+                    primitive_array_element(instruction.byte(1)).ok_or(VerifyRule::NewarrayType)?;
                 self.pop(Type::INT)?;
                 element.array(1)
             }
@@ -141,13 +173,19 @@ impl Checker<'_> {
                 let component = self.class_operand(instruction)?;
                 self.pop(Type::INT)?;
                 let is_bounded = self.context.dialect.bounds_anewarray_dimensions();
-                require!(component.dimensions() < 255 || !is_bounded, VerifyRule::ArrayDimensions);
+                require!(
+                    component.dimensions() < 255 || !is_bounded,
+                    VerifyRule::ArrayDimensions
+                );
                 component.array(1)
             }
             _ => {
                 let (array, count) = (self.class_operand(instruction)?, instruction.byte(3));
                 require!(array.is_array(), VerifyRule::MultianewarrayType);
-                require!((1..=array.dimensions()).contains(&count.into()), VerifyRule::MultianewarrayDimensions(count));
+                require!(
+                    (1..=array.dimensions()).contains(&count.into()),
+                    VerifyRule::MultianewarrayDimensions(count)
+                );
                 self.pop_ints(count)?;
                 array
             }
@@ -158,7 +196,11 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn class_operand(&mut self, instruction: Instruction<'_>) -> Outcome<Type> {
         let index = instruction.short(1);
-        if self.context.is_class_index(index) { self.context.class(index) } else { Err(self.bad_pool_operand(index)) }
+        if self.context.is_class_index(index) {
+            self.context.class(index)
+        } else {
+            Err(self.bad_pool_operand(index))
+        }
     }
 
     #[cold]

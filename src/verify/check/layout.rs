@@ -12,8 +12,10 @@ pub const HANDLER_STARTS: u8 = 4;
 
 /// The lengths of the opcodes from 202 on, which the JVM keeps for itself. It steps over them when it looks for the
 /// starts of instructions, and refuses them only when it comes to check them. Zero is a `lookupswitch` in disguise.
-const RESERVED_LENGTHS: &[u8] =
-    &[1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 1, 4, 4, 4, 2, 4, 3, 3, 0, 0, 2, 3, 1, 3, 3, 3, 1, 2, 1];
+const RESERVED_LENGTHS: &[u8] = &[
+    1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 1, 4, 4, 4, 2, 4, 3, 3, 0, 0, 2, 3, 1, 3,
+    3, 3, 1, 2, 1,
+];
 const FIRST_RESERVED: u8 = 202;
 const FIRST_SHARED_ARCHIVE_OPCODE: u8 = 234;
 
@@ -26,7 +28,11 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub fn new(dialect: Dialect) -> Self {
-        Self { code: &[], marks: reused!(u8), dialect }
+        Self {
+            code: &[],
+            marks: reused!(u8),
+            dialect,
+        }
     }
 
     pub fn mark_instructions(&mut self, code: &'a [u8]) -> Outcome {
@@ -35,8 +41,10 @@ impl<'a> Layout<'a> {
             self.marks.resize(code.len(), 0);
         }
         let dialect = self.dialect;
-        mark_starts(code, &mut self.marks, |offset| unusual_length(code, offset, dialect))
-            .map_err(|offset| Box::<Failure>::from(VerifyRule::MalformedInstruction).at(offset))
+        mark_starts(code, &mut self.marks, |offset| {
+            unusual_length(code, offset, dialect)
+        })
+        .map_err(|offset| Box::<Failure>::from(VerifyRule::MalformedInstruction).at(offset))
     }
 
     /// The instruction at a marked offset.
@@ -54,12 +62,20 @@ impl<'a> Layout<'a> {
             ),
             length => (first, length),
         };
-        Instruction { offset, opcode, bytes: &rest[..length] }
+        Instruction {
+            offset,
+            opcode,
+            bytes: &rest[..length],
+        }
     }
 
     #[inline]
     pub fn marks(&self, offset: usize) -> u8 {
-        if offset < self.code.len() { self.marks[offset] } else { 0 }
+        if offset < self.code.len() {
+            self.marks[offset]
+        } else {
+            0
+        }
     }
 
     /// Adds a mark to an instruction.
@@ -86,8 +102,14 @@ impl<'a> Layout<'a> {
     pub fn check_local_variable_ranges(&self, file: &ClassFile, code: &Code) -> Outcome {
         for table in file.variable_tables(code) {
             for [start, length, _, _, _] in counted_rows(table) {
-                require!(self.is_instruction(start.into()), VerifyRule::VariableStart(start));
-                require!(self.is_boundary(start.wrapping_add(length).into()), VerifyRule::VariableLength(length));
+                require!(
+                    self.is_instruction(start.into()),
+                    VerifyRule::VariableStart(start)
+                );
+                require!(
+                    self.is_boundary(start.wrapping_add(length).into()),
+                    VerifyRule::VariableLength(length)
+                );
             }
         }
         Ok(())

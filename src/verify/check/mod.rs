@@ -91,19 +91,26 @@ impl<'a> MethodVerifier<'a> for Checker<'a> {
             self.stack.resize(self.max_stack + BLOCK, Type::TOP);
         }
         require!(self.is_legal(method.descriptor), VerifyRule::OwnDescriptor);
-        let (receiver, signature) = (self.context.receiver(method), self.context.signature(method.descriptor)?);
+        let (receiver, signature) = (
+            self.context.receiver(method),
+            self.context.signature(method.descriptor)?,
+        );
         self.locals.clear();
-        receiver.into_iter().for_each(|receiver| self.locals.push(receiver));
+        receiver
+            .into_iter()
+            .for_each(|receiver| self.locals.push(receiver));
         self.locals.extend(self.context.parameter_slots(signature));
         self.result = signature.result;
         self.this_uninitialized = receiver == Some(Type::UNINITIALIZED_THIS);
         self.is_constructor = self.this_uninitialized;
         (self.depth, self.falls_through, self.handlers_are_stale) = (0, true, false);
 
-        self.layout.mark_instructions(file.slice(code.instructions))?;
+        self.layout
+            .mark_instructions(file.slice(code.instructions))?;
         self.read_handlers(code)?;
         self.layout.check_local_variable_ranges(file, code)?;
-        self.stack_map.read(&mut self.context, &mut self.layout, code, &self.locals)?;
+        self.stack_map
+            .read(&mut self.context, &mut self.layout, code, &self.locals)?;
         self.check_instructions()
     }
 }
@@ -112,17 +119,41 @@ impl Checker<'_> {
     fn read_handlers(&mut self, code: &Code) -> Outcome {
         self.handlers.clear();
         for row in self.context.file.handlers(code) {
-            require!(self.layout.is_instruction(row.start.into()), VerifyRule::HandlerStart(row.start));
-            require!(self.layout.is_boundary(row.end.into()), VerifyRule::HandlerEnd(row.end));
-            require!(self.layout.is_instruction(row.target.into()), VerifyRule::HandlerTarget(row.target));
-            let caught = if row.catch_type == 0 { Type::THROWABLE } else { self.context.class(row.catch_type)? };
-            if caught == Type::THROWABLE && row.catch_type != 0 && self.context.dialect.preloads_caught_throwable() {
-                self.context.names.class(caught).map_err(|failure| failure.at(row.target.into()))?;
+            require!(
+                self.layout.is_instruction(row.start.into()),
+                VerifyRule::HandlerStart(row.start)
+            );
+            require!(
+                self.layout.is_boundary(row.end.into()),
+                VerifyRule::HandlerEnd(row.end)
+            );
+            require!(
+                self.layout.is_instruction(row.target.into()),
+                VerifyRule::HandlerTarget(row.target)
+            );
+            let caught = if row.catch_type == 0 {
+                Type::THROWABLE
+            } else {
+                self.context.class(row.catch_type)?
+            };
+            if caught == Type::THROWABLE
+                && row.catch_type != 0
+                && self.context.dialect.preloads_caught_throwable()
+            {
+                self.context
+                    .names
+                    .class(caught)
+                    .map_err(|failure| failure.at(row.target.into()))?;
             }
             self.require_assignable(caught, Type::THROWABLE, &VerifyRule::CatchType(row.target))
                 .map_err(|failure| failure.at(row.target.into()))?;
             self.layout.mark(row.start.into(), layout::HANDLER_STARTS);
-            self.handlers.push(Handler { start: row.start, end: row.end, target: row.target, caught });
+            self.handlers.push(Handler {
+                start: row.start,
+                end: row.end,
+                target: row.target,
+                caught,
+            });
         }
         Ok(())
     }
@@ -134,7 +165,8 @@ impl Checker<'_> {
             let marks = self.layout.marks(offset);
             if marks != layout::STARTS_INSTRUCTION || !self.falls_through {
                 if marks & layout::HAS_FRAME != 0 {
-                    self.enter_frame(next_frame).map_err(|failure| self.locate(failure, offset, self.depth))?;
+                    self.enter_frame(next_frame)
+                        .map_err(|failure| self.locate(failure, offset, self.depth))?;
                     next_frame += 1;
                 } else if !self.falls_through {
                     return Err(Box::<Failure>::from(VerifyRule::NoFrameAfterJump).at(offset));
@@ -143,9 +175,15 @@ impl Checker<'_> {
             }
             let depth = self.depth;
             last = offset;
-            offset = self.check_instruction(first, offset).map_err(|failure| self.locate(failure, offset, depth))?;
+            offset = self
+                .check_instruction(first, offset)
+                .map_err(|failure| self.locate(failure, offset, depth))?;
         }
-        if self.falls_through { Err(self.locate(VerifyRule::FallsOffEnd.into(), last, self.depth)) } else { Ok(()) }
+        if self.falls_through {
+            Err(self.locate(VerifyRule::FallsOffEnd.into(), last, self.depth))
+        } else {
+            Ok(())
+        }
     }
 
     /// Checks the instruction at `offset`, whose first byte is given, and gives the offset of the next.
@@ -197,7 +235,9 @@ impl Checker<'_> {
     fn locate(&self, mut failure: Box<Failure>, offset: usize, depth: usize) -> Box<Failure> {
         let stack = &self.stack[..depth];
         let frame = failure.frame.get_or_insert_with(|| {
-            self.context.names.describe_frame(offset, &self.locals, stack, self.this_uninitialized)
+            self.context
+                .names
+                .describe_frame(offset, &self.locals, stack, self.this_uninitialized)
         });
         frame.offset = offset as u16;
         failure.at(offset)

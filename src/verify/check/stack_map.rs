@@ -34,7 +34,11 @@ struct Place {
 
 impl StackMap {
     pub fn new() -> Self {
-        Self { frames: reused!(Frame), types: Slots::new(reused!(Type)), numbers: reused!(u16) }
+        Self {
+            frames: reused!(Frame),
+            types: Slots::new(reused!(Type)),
+            numbers: reused!(u16),
+        }
     }
 
     #[inline]
@@ -60,9 +64,17 @@ impl StackMap {
     }
 
     /// Reads the frames of a method that starts with `locals`, and marks their instructions.
-    pub fn read(&mut self, context: &mut Context<'_>, layout: &mut Layout<'_>, code: &Code, locals: &Slots) -> Outcome {
+    pub fn read(
+        &mut self,
+        context: &mut Context<'_>,
+        layout: &mut Layout<'_>,
+        code: &Code,
+        locals: &Slots,
+    ) -> Outcome {
         self.frames.clear();
-        let rest = code.stack_map.map_or(&[][..], |span| context.file.slice(span));
+        let rest = code
+            .stack_map
+            .map_or(&[][..], |span| context.file.slice(span));
         if rest.is_empty() {
             return Ok(());
         }
@@ -74,16 +86,34 @@ impl StackMap {
         let mut frame = Frame {
             offset: 0,
             this_uninitialized: locals.first() == Some(&Type::UNINITIALIZED_THIS),
-            locals: Place { start: 0, end: locals.len() as u32 },
+            locals: Place {
+                start: 0,
+                end: locals.len() as u32,
+            },
             stack: Place::default(),
         };
-        let mut reader = Reader { map: self, context, layout, code, rest };
+        let mut reader = Reader {
+            map: self,
+            context,
+            layout,
+            code,
+            rest,
+        };
         let mut earliest = 0;
-        let (count, is_read_by_length) = (reader.short()?, reader.context.dialect.reads_stack_map_by_length());
+        let (count, is_read_by_length) = (
+            reader.short()?,
+            reader.context.dialect.reads_stack_map_by_length(),
+        );
         for number in 0..count {
-            require!(!(is_read_by_length && reader.rest.is_empty()), VerifyRule::StackMapLength);
+            require!(
+                !(is_read_by_length && reader.rest.is_empty()),
+                VerifyRule::StackMapLength
+            );
             let offset = earliest + usize::from(reader.next_frame(&mut frame)?);
-            require!(reader.layout.is_instruction(offset), VerifyRule::StackMapOffset);
+            require!(
+                reader.layout.is_instruction(offset),
+                VerifyRule::StackMapOffset
+            );
             reader.layout.mark(offset, layout::HAS_FRAME);
             frame.offset = offset as u16;
             reader.map.numbers[offset] = number;
@@ -91,7 +121,10 @@ impl StackMap {
             earliest = offset + 1;
         }
         let is_rest_ignored = count == 0 && is_read_by_length;
-        require!(reader.rest.is_empty() || is_rest_ignored, VerifyRule::StackMapLength);
+        require!(
+            reader.rest.is_empty() || is_rest_ignored,
+            VerifyRule::StackMapLength
+        );
         Ok(())
     }
 }
@@ -106,7 +139,10 @@ struct Reader<'r, 'a, 'c> {
 
 impl Reader<'_, '_, '_> {
     fn byte(&mut self) -> Outcome<u8> {
-        self.rest.split_off_first().copied().ok_or_else(|| VerifyRule::StackMapTruncated.into())
+        self.rest
+            .split_off_first()
+            .copied()
+            .ok_or_else(|| VerifyRule::StackMapTruncated.into())
     }
 
     fn short(&mut self) -> Outcome<u16> {
@@ -116,7 +152,11 @@ impl Reader<'_, '_, '_> {
     /// Turns `frame` into the next one, and gives its `offset_delta`.
     fn next_frame(&mut self, frame: &mut Frame) -> Outcome<u16> {
         let kind = self.byte()?;
-        let delta = if kind < 128 { u16::from(kind % 64) } else { self.short()? };
+        let delta = if kind < 128 {
+            u16::from(kind % 64)
+        } else {
+            self.short()?
+        };
         frame.stack = Place::default();
         match kind {
             0..64 | 251 => {}
@@ -134,7 +174,11 @@ impl Reader<'_, '_, '_> {
             255 => {
                 let count = self.short()?;
                 frame.locals = self.types(self.end(), count, self.code.max_locals)?;
-                frame.this_uninitialized = self.map.locals(frame).types().contains(&Type::UNINITIALIZED_THIS);
+                frame.this_uninitialized = self
+                    .map
+                    .locals(frame)
+                    .types()
+                    .contains(&Type::UNINITIALIZED_THIS);
                 let count = self.short()?;
                 frame.stack = self.types(self.end(), count, self.code.max_stack)?;
             }
@@ -150,8 +194,14 @@ impl Reader<'_, '_, '_> {
             frame.locals.end -= 1 + u32::from(last.is_second_half());
         }
         if frame.this_uninitialized {
-            self.context.budget.spend(self.map.locals(frame).types().len())?;
-            frame.this_uninitialized = self.map.locals(frame).types().contains(&Type::UNINITIALIZED_THIS);
+            self.context
+                .budget
+                .spend(self.map.locals(frame).types().len())?;
+            frame.this_uninitialized = self
+                .map
+                .locals(frame)
+                .types()
+                .contains(&Type::UNINITIALIZED_THIS);
         }
         Ok(())
     }
@@ -189,25 +239,44 @@ impl Reader<'_, '_, '_> {
     }
 
     fn place_from(&self, start: u32, capacity: u16) -> Outcome<Place> {
-        require!(self.end() - start <= capacity.into(), VerifyRule::StackMapFrameSize);
-        Ok(Place { start, end: self.end() })
+        require!(
+            self.end() - start <= capacity.into(),
+            VerifyRule::StackMapFrameSize
+        );
+        Ok(Place {
+            start,
+            end: self.end(),
+        })
     }
 
     /// `None` is an uninitialised object without its `new`, which counts after any other fault in the same list.
     #[inline(always)]
     fn verification_type(&mut self) -> Outcome<Option<Type>> {
-        const SIMPLE: [Type; 7] =
-            [Type::TOP, Type::INT, Type::FLOAT, Type::DOUBLE, Type::LONG, Type::NULL, Type::UNINITIALIZED_THIS];
+        const SIMPLE: [Type; 7] = [
+            Type::TOP,
+            Type::INT,
+            Type::FLOAT,
+            Type::DOUBLE,
+            Type::LONG,
+            Type::NULL,
+            Type::UNINITIALIZED_THIS,
+        ];
         match self.byte()? {
             tag @ 0..7 => Ok(Some(SIMPLE[usize::from(tag)])),
             7 => {
                 let index = self.short()?;
-                require!(self.context.is_class_index(index), VerifyRule::StackMapClassIndex);
+                require!(
+                    self.context.is_class_index(index),
+                    VerifyRule::StackMapClassIndex
+                );
                 self.context.class(index).map(Some)
             }
             8 => {
                 let offset = self.short()?;
-                Ok(self.layout.is_new(offset.into()).then_some(Type::uninitialized(offset)))
+                Ok(self
+                    .layout
+                    .is_new(offset.into())
+                    .then_some(Type::uninitialized(offset)))
             }
             _ => Err(VerifyRule::StackMapTypeTag.into()),
         }

@@ -13,17 +13,29 @@ pub fn is_assignable(names: &mut Names<'_>, value: Type, target: Type) -> Outcom
 /// The type of a slot that holds `value` on one path and `known` on another.
 #[inline]
 pub fn merge(names: &mut Names<'_>, value: Type, known: Type) -> Outcome<Type> {
-    if value == known { Ok(known) } else { join(names, value, known, common_class) }
+    if value == known {
+        Ok(known)
+    } else {
+        join(names, value, known, common_class)
+    }
 }
 
 /// Joins two different classes, of which the second is not `Object`.
 type JoinClasses = fn(&mut Names<'_>, Type, Type) -> Outcome<Type>;
 
-fn join(names: &mut Names<'_>, value: Type, known: Type, join_classes: JoinClasses) -> Outcome<Type> {
+fn join(
+    names: &mut Names<'_>,
+    value: Type,
+    known: Type,
+    join_classes: JoinClasses,
+) -> Outcome<Type> {
     if !value.is_reference() || !known.is_reference() {
         return Ok(Type::TOP);
     }
-    if value == Type::NULL || known == Type::OBJECT || (value.is_array() && known.is_array_interface()) {
+    if value == Type::NULL
+        || known == Type::OBJECT
+        || (value.is_array() && known.is_array_interface())
+    {
         return Ok(known);
     }
     if known == Type::NULL || (known.is_array() && value.is_array_interface()) {
@@ -32,7 +44,11 @@ fn join(names: &mut Names<'_>, value: Type, known: Type, join_classes: JoinClass
     let (value, known) = (as_objects(value), as_objects(known));
     let element = if value.dimensions() != known.dimensions() {
         let shallower = value.min(known).element();
-        if shallower.is_array_interface() { shallower } else { Type::OBJECT }
+        if shallower.is_array_interface() {
+            shallower
+        } else {
+            Type::OBJECT
+        }
     } else if value == known || known.element() == Type::OBJECT {
         known.element()
     } else {
@@ -43,7 +59,11 @@ fn join(names: &mut Names<'_>, value: Type, known: Type, join_classes: JoinClass
 
 /// An array of primitives counts as an `Object`, so an `int[][]` as an `Object[]`.
 fn as_objects(reference: Type) -> Type {
-    if reference.element().is_class() { reference } else { Type::OBJECT.array(reference.dimensions() - 1) }
+    if reference.element().is_class() {
+        reference
+    } else {
+        Type::OBJECT.array(reference.dimensions() - 1)
+    }
 }
 
 /// Gives `target` if the class `value` can stand for it, and otherwise `Object`.
@@ -56,7 +76,11 @@ fn is_class_assignable(names: &mut Names<'_>, value: Type, target: Type) -> Outc
         return Ok(value);
     }
     let value_class = names.class(value)?;
-    Ok(if names.classes.descends_from(value_class, target_class) { target } else { Type::OBJECT })
+    Ok(if names.classes.descends_from(value_class, target_class) {
+        target
+    } else {
+        Type::OBJECT
+    })
 }
 
 /// The nearest common superclass, where an interface counts as `Object`.

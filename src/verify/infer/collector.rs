@@ -57,10 +57,15 @@ impl<'a> MethodVerifier<'a> for CollectorCheck<'a> {
             }
             _ => false,
         };
-        require!(!instructions(bytes).last().is_some_and(is_bad_ending), REFUSED);
+        require!(
+            !instructions(bytes).last().is_some_and(is_bad_ending),
+            REFUSED
+        );
         let handlers: Vec<_> = file.handlers(code).collect();
-        let mut address_locals: Vec<_> =
-            instructions(bytes).filter(|ret| ret.opcode == op::RET).map(|ret| ret.local()).collect();
+        let mut address_locals: Vec<_> = instructions(bytes)
+            .filter(|ret| ret.opcode == op::RET)
+            .map(|ret| ret.local())
+            .collect();
         address_locals.sort_unstable();
         address_locals.dedup();
         let mut analysis = Analysis {
@@ -77,7 +82,9 @@ impl<'a> MethodVerifier<'a> for CollectorCheck<'a> {
         };
         analysis.flow_into(0)?;
         while let Some(offset) = analysis.pending.pop() {
-            analysis.visit(offset).map_err(|failure| failure.at(offset))?;
+            analysis
+                .visit(offset)
+                .map_err(|failure| failure.at(offset))?;
         }
         Ok(())
     }
@@ -86,15 +93,23 @@ impl<'a> MethodVerifier<'a> for CollectorCheck<'a> {
 /// The `jsr`s that could be reached if every handler were entered and every subroutine returned.
 fn plausible_calls<'a>(code: &'a [u8], handlers: &[Handler]) -> Vec<Instruction<'a>> {
     let mut is_seen = vec![false; code.len()];
-    let mut pending: Vec<_> = handlers.iter().map(|handler| usize::from(handler.target)).chain([0]).collect();
+    let mut pending: Vec<_> = handlers
+        .iter()
+        .map(|handler| usize::from(handler.target))
+        .chain([0])
+        .collect();
     while let Some(offset) = pending.pop() {
         if let Some(instruction) = Instruction::at(code, offset)
             && !std::mem::replace(&mut is_seen[offset], true)
         {
-            pending.extend(successors(instruction).chain(is_jsr(instruction).then_some(instruction.end())));
+            pending.extend(
+                successors(instruction).chain(is_jsr(instruction).then_some(instruction.end())),
+            );
         }
     }
-    instructions(code).filter(|&instruction| is_jsr(instruction) && is_seen[instruction.offset]).collect()
+    instructions(code)
+        .filter(|&instruction| is_jsr(instruction) && is_seen[instruction.offset])
+        .collect()
 }
 
 /// Where an instruction can go on, exceptions and `ret` aside.
@@ -106,8 +121,13 @@ fn successors(instruction: Instruction<'_>) -> impl Iterator<Item = usize> {
         Effect::Return(_) | Effect::Throw | Effect::Ret => (false, false),
         _ => (false, true),
     };
-    let cases = instruction.cases().take_while(move |_| effect == Effect::Switch).map(|(_, target)| target);
-    let targets = cases.chain(jumps.then(|| instruction.target())).map(|target| target as usize);
+    let cases = instruction
+        .cases()
+        .take_while(move |_| effect == Effect::Switch)
+        .map(|(_, target)| target);
+    let targets = cases
+        .chain(jumps.then(|| instruction.target()))
+        .map(|target| target as usize);
     targets.chain(falls_through.then_some(instruction.end()))
 }
 
@@ -138,8 +158,14 @@ impl Analysis<'_, '_> {
         if instruction.opcode != op::RET {
             return successors(instruction).try_for_each(|next| self.flow_into(next));
         }
-        let address = self.slots[self.address_locals.binary_search(&instruction.local()).map_err(|_| REFUSED)?];
-        require!(address.is_return_address() && address != MIXED_ADDRESS, REFUSED);
+        let address = self.slots[self
+            .address_locals
+            .binary_search(&instruction.local())
+            .map_err(|_| REFUSED)?];
+        require!(
+            address.is_return_address() && address != MIXED_ADDRESS,
+            REFUSED
+        );
         self.context.budget.spend(self.calls.len())?;
         for position in 0..self.calls.len() {
             if self.calls[position].target() == i64::from(address.offset()) {
@@ -176,9 +202,16 @@ impl Analysis<'_, '_> {
         };
         require!(known.len() == self.slots.len(), REFUSED);
         let mut has_changed = false;
-        for (slot, &arriving) in known.iter_mut().zip(&self.slots).filter(|(slot, arriving)| *slot != *arriving) {
-            let merged =
-                if slot.is_return_address() && arriving.is_return_address() { MIXED_ADDRESS } else { Type::TOP };
+        for (slot, &arriving) in known
+            .iter_mut()
+            .zip(&self.slots)
+            .filter(|(slot, arriving)| *slot != *arriving)
+        {
+            let merged = if slot.is_return_address() && arriving.is_return_address() {
+                MIXED_ADDRESS
+            } else {
+                Type::TOP
+            };
             has_changed |= std::mem::replace(slot, merged) != merged;
         }
         self.pending.extend(has_changed.then_some(offset));
@@ -189,14 +222,22 @@ impl Analysis<'_, '_> {
         use Type as T;
         let index = instruction.pool_index();
         let (operands, result): (&[Type], _) = match EFFECTS[usize::from(instruction.opcode)] {
-            Effect::Nothing | Effect::Goto | Effect::Ret | Effect::Throw | Effect::Undefined => (&[], T::VOID),
+            Effect::Nothing | Effect::Goto | Effect::Ret | Effect::Throw | Effect::Undefined => {
+                (&[], T::VOID)
+            }
             Effect::Push(value) | Effect::Load(value) => (&[], value),
             Effect::LoadReference | Effect::New => (&[], REFERENCE),
-            Effect::Constant => (&[], self.context.constant(instruction.opcode, index)?.unwrap_or(VALUE)),
+            Effect::Constant => (
+                &[],
+                self.context
+                    .constant(instruction.opcode, index)?
+                    .unwrap_or(VALUE),
+            ),
             Effect::Unary(operand, result) => (&[operand], result),
             Effect::Binary(left, right, result) => (&[left, right], result),
             Effect::Store(value) => {
-                (0..value.slots() as u16).for_each(|half| self.store(instruction.local().wrapping_add(half), VALUE));
+                (0..value.slots() as u16)
+                    .for_each(|half| self.store(instruction.local().wrapping_add(half), VALUE));
                 (&[value], T::VOID)
             }
             Effect::StoreReference => {
@@ -214,8 +255,15 @@ impl Analysis<'_, '_> {
             Effect::ArrayStore(element) => (&[REFERENCE, VALUE, element], T::VOID),
             Effect::ArrayLength | Effect::InstanceOf => (&[REFERENCE], VALUE),
             Effect::Shuffle(shuffle) => {
-                let taken: Vec<_> = (0..shuffle.groups.iter().sum()).map(|_| self.pop()).collect::<Outcome<_>>()?;
-                self.slots.extend(shuffle.result.iter().map(|&place| taken[taken.len() - 1 - place]));
+                let taken: Vec<_> = (0..shuffle.groups.iter().sum())
+                    .map(|_| self.pop())
+                    .collect::<Outcome<_>>()?;
+                self.slots.extend(
+                    shuffle
+                        .result
+                        .iter()
+                        .map(|&place| taken[taken.len() - 1 - place]),
+                );
                 (&[], T::VOID)
             }
             Effect::IfInts(count) => (&[VALUE; 2][..count.into()], T::VOID),
@@ -223,14 +271,19 @@ impl Analysis<'_, '_> {
             Effect::IfNull | Effect::Monitor => (&[REFERENCE], T::VOID),
             Effect::IfSame => (&[REFERENCE; 2], T::VOID),
             Effect::Jsr => {
-                self.slots.push(T::return_address(instruction.target() as u16));
+                self.slots
+                    .push(T::return_address(instruction.target() as u16));
                 (&[], T::VOID)
             }
             Effect::Return(value) => (&[value], T::VOID),
             Effect::NewPrimitiveArray | Effect::NewReferenceArray => (&[VALUE], REFERENCE),
             Effect::NewMultiArray => (&[VALUE; 255][..instruction.byte(3).into()], REFERENCE),
             Effect::CheckCast => (&[REFERENCE], REFERENCE),
-            Effect::GetStatic | Effect::PutStatic | Effect::GetField | Effect::PutField | Effect::Invoke => {
+            Effect::GetStatic
+            | Effect::PutStatic
+            | Effect::GetField
+            | Effect::PutField
+            | Effect::Invoke => {
                 return self.use_member(instruction.opcode, index);
             }
         };
@@ -242,10 +295,17 @@ impl Analysis<'_, '_> {
         let signature = self.context.signature(member.descriptor)?;
         let has_receiver = !matches!(opcode, op::GETSTATIC | op::PUTSTATIC | op::INVOKESTATIC);
         let parameters = self.context.parameters(signature);
-        let mut operands: Vec<_> = has_receiver.then_some(REFERENCE).into_iter().chain(parameters).collect();
+        let mut operands: Vec<_> = has_receiver
+            .then_some(REFERENCE)
+            .into_iter()
+            .chain(parameters)
+            .collect();
         let is_put = matches!(opcode, op::PUTSTATIC | op::PUTFIELD);
         operands.extend(is_put.then_some(signature.result));
-        self.replace(&operands, if is_put { Type::VOID } else { signature.result })
+        self.replace(
+            &operands,
+            if is_put { Type::VOID } else { signature.result },
+        )
     }
 
     fn replace(&mut self, operands: &[Type], result: Type) -> Outcome {
@@ -270,7 +330,18 @@ impl Analysis<'_, '_> {
 
 /// The slots that a value of this type takes.
 fn kinds(value: Type) -> impl Iterator<Item = Type> {
-    repeat_n(if value.is_reference() { REFERENCE } else { VALUE }, if value == Type::VOID { 0 } else { value.slots() })
+    repeat_n(
+        if value.is_reference() {
+            REFERENCE
+        } else {
+            VALUE
+        },
+        if value == Type::VOID {
+            0
+        } else {
+            value.slots()
+        },
+    )
 }
 
 fn can_throw(opcode: u8) -> bool {

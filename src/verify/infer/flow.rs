@@ -14,7 +14,12 @@ use crate::verify::types::Type;
 
 impl Inferrer<'_> {
     #[inline]
-    pub(super) fn propagate(&mut self, effect: &Effect, number: usize, instruction: Instruction<'_>) -> Outcome {
+    pub(super) fn propagate(
+        &mut self,
+        effect: &Effect,
+        number: usize,
+        instruction: Instruction<'_>,
+    ) -> Outcome {
         if !self.handlers.is_empty() {
             self.propagate_to_handlers(effect, number)?;
         }
@@ -29,7 +34,10 @@ impl Inferrer<'_> {
             Effect::Switch => {
                 let cases: Vec<_> = instruction.cases().collect();
                 self.context.budget.spend(cases.len())?;
-                cases.iter().rev().try_for_each(|&(_, target)| self.jump(target, frame))?;
+                cases
+                    .iter()
+                    .rev()
+                    .try_for_each(|&(_, target)| self.jump(target, frame))?;
                 self.jump(instruction.target(), frame)
             }
             Effect::Jsr => {
@@ -47,13 +55,20 @@ impl Inferrer<'_> {
 
     /// A handler sees the local variables from before the instruction, and also those after a constructor.
     fn propagate_to_handlers(&mut self, effect: &Effect, number: usize) -> Outcome {
-        let constructed = self.popped.last().filter(|_| *effect == Effect::Invoke).copied();
+        let constructed = self
+            .popped
+            .last()
+            .filter(|_| *effect == Effect::Invoke)
+            .copied();
         for position in 0..self.handlers.len() {
             let handler = self.handlers[position];
             if !(handler.start..handler.end).contains(&number) {
                 continue;
             }
-            let mut before = Frame { stack: handler.stack, ..self.nodes[number].frame.unwrap_or_default() };
+            let mut before = Frame {
+                stack: handler.stack,
+                ..self.nodes[number].frame.unwrap_or_default()
+            };
             before.super_call_failed |= constructed == Some(Type::UNINITIALIZED_THIS);
             if matches!(effect, Effect::Jsr | Effect::Ret) {
                 before = self.without_new_objects(before)?;
@@ -61,7 +76,14 @@ impl Inferrer<'_> {
             self.flow_into(handler.target, before)?;
             if constructed.is_some() {
                 let super_call_failed = before.super_call_failed;
-                self.flow_into(handler.target, Frame { stack: handler.stack, super_call_failed, ..self.frame })?;
+                self.flow_into(
+                    handler.target,
+                    Frame {
+                        stack: handler.stack,
+                        super_call_failed,
+                        ..self.frame
+                    },
+                )?;
             }
         }
         Ok(())
@@ -83,12 +105,14 @@ impl Inferrer<'_> {
 
     fn merge_into(&mut self, number: usize, arriving: Frame, known: Frame) -> Outcome {
         self.context.budget.spend(4)?;
-        let stack = self.merge_stacks(arriving.stack, known.stack).map_err(|mut failure| {
-            let (names, offset) = (&self.context.names, self.nodes[number].instruction.offset);
-            failure.frame = Some(self.frames.describe(names, 0, arriving));
-            failure.target_frame = Some(self.frames.describe(names, offset, known));
-            failure
-        })?;
+        let stack = self
+            .merge_stacks(arriving.stack, known.stack)
+            .map_err(|mut failure| {
+                let (names, offset) = (&self.context.names, self.nodes[number].instruction.offset);
+                failure.frame = Some(self.frames.describe(names, 0, arriving));
+                failure.target_frame = Some(self.frames.describe(names, offset, known));
+                failure
+            })?;
         let merged = Frame {
             stack,
             locals: self.merge_locals(arriving.locals, known.locals)?,
@@ -106,7 +130,10 @@ impl Inferrer<'_> {
     fn merge_stacks(&mut self, arriving: Stack, known: Stack) -> Outcome<Stack> {
         require!(
             arriving.depth == known.depth,
-            VerifyRule::OldStackHeight { arriving: arriving.depth, known: known.depth }
+            VerifyRule::OldStackHeight {
+                arriving: arriving.depth,
+                known: known.depth
+            }
         );
         if arriving == known {
             return Ok(known);
@@ -126,19 +153,30 @@ impl Inferrer<'_> {
         for (value, target) in pairs() {
             let merged = merge(names, target, value)?;
             if merged == Type::TOP {
-                let slot = Some(FrameSlot::Stack((known.depth as usize - 1 - slots.len()) as u16));
-                return Err(names.mismatch(VerifyRule::OldStackMerge, Expected::Exactly(target), value, slot));
+                let slot = Some(FrameSlot::Stack(
+                    (known.depth as usize - 1 - slots.len()) as u16,
+                ));
+                return Err(names.mismatch(
+                    VerifyRule::OldStackMerge,
+                    Expected::Exactly(target),
+                    value,
+                    slot,
+                ));
             }
             slots.push(merged);
         }
         let mut merged = known;
-        self.frames.replace_top(&mut merged, &slots, &mut self.context.budget)?;
+        self.frames
+            .replace_top(&mut merged, &slots, &mut self.context.budget)?;
         Ok(merged)
     }
 
     /// Keeps the variables that both have. From the first that is not assignable on, every one is merged.
     fn merge_locals(&mut self, arriving: Run, known: Run) -> Outcome<Run> {
-        let mut merged = Run { start: known.start, length: known.length.min(arriving.length) };
+        let mut merged = Run {
+            start: known.start,
+            length: known.length.min(arriving.length),
+        };
         if arriving.start == known.start {
             return Ok(merged);
         }
@@ -155,12 +193,20 @@ impl Inferrer<'_> {
         if first_changed == length {
             return Ok(merged);
         }
-        self.frames.copy_locals(&mut merged, 0, &mut self.context.budget)?;
+        self.frames
+            .copy_locals(&mut merged, 0, &mut self.context.budget)?;
         let (store, copy) = self.frames.locals.split_at_mut(merged.start as usize);
-        for (slot, &value) in copy.iter_mut().zip(&store[arriving.range()]).skip(first_changed) {
+        for (slot, &value) in copy
+            .iter_mut()
+            .zip(&store[arriving.range()])
+            .skip(first_changed)
+        {
             *slot = merge(names, value, *slot)?;
         }
-        merged.length = copy.iter().rposition(|&slot| slot != Type::TOP).map_or(0, |last| last as u32 + 1);
+        merged.length = copy
+            .iter()
+            .rposition(|&slot| slot != Type::TOP)
+            .map_or(0, |last| last as u32 + 1);
         Ok(merged)
     }
 }

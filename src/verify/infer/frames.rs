@@ -30,7 +30,10 @@ pub struct Run {
 impl Run {
     /// All of `store` from `start` on.
     pub fn tail<T>(store: &[T], start: usize) -> Self {
-        Self { start: start as u32, length: (store.len() - start) as u32 }
+        Self {
+            start: start as u32,
+            length: (store.len() - start) as u32,
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -69,7 +72,11 @@ impl Frames {
     /// The first frame, whose local variables are all that has been stored so far.
     pub fn initial(&self) -> Frame {
         let this_uninitialized = self.locals.first() == Some(&Type::UNINITIALIZED_THIS);
-        Frame { locals: Run::tail(&self.locals, 0), this_uninitialized, ..Frame::default() }
+        Frame {
+            locals: Run::tail(&self.locals, 0),
+            this_uninitialized,
+            ..Frame::default()
+        }
     }
 
     #[inline]
@@ -78,7 +85,12 @@ impl Frames {
     }
 
     /// Replaces `locals` with a copy of at least `length` variables, to be changed before it is shared.
-    pub fn copy_locals(&mut self, locals: &mut Run, length: usize, budget: &mut Budget) -> Outcome<&mut [Type]> {
+    pub fn copy_locals(
+        &mut self,
+        locals: &mut Run,
+        length: usize,
+        budget: &mut Budget,
+    ) -> Outcome<&mut [Type]> {
         let (start, length) = (self.locals.len(), length.max(locals.length as usize));
         budget.keep(length)?;
         self.locals.extend_from_within(locals.range());
@@ -90,7 +102,10 @@ impl Frames {
     #[inline]
     pub fn push(&mut self, stack: &mut Stack, value: Type) {
         self.cells.push((value, stack.top));
-        *stack = Stack { top: self.cells.len() as u32 - 1, depth: stack.depth + 1 };
+        *stack = Stack {
+            top: self.cells.len() as u32 - 1,
+            depth: stack.depth + 1,
+        };
     }
 
     #[inline]
@@ -107,7 +122,12 @@ impl Frames {
     }
 
     /// Replaces the top of `stack` with `slots`, which go from the top down.
-    pub fn replace_top(&mut self, stack: &mut Stack, slots: &[Type], budget: &mut Budget) -> Outcome {
+    pub fn replace_top(
+        &mut self,
+        stack: &mut Stack,
+        slots: &[Type],
+        budget: &mut Budget,
+    ) -> Outcome {
         budget.keep(2 * slots.len())?;
         for _ in slots {
             self.pop(stack);
@@ -125,11 +145,19 @@ impl Frames {
         budget: &mut Budget,
     ) -> Outcome {
         budget.spend(stack.depth as usize)?;
-        let Some((deepest, _)) = self.slots(*stack).enumerate().filter(|&(_, slot)| is_old(slot)).last() else {
+        let Some((deepest, _)) = self
+            .slots(*stack)
+            .enumerate()
+            .filter(|&(_, slot)| is_old(slot))
+            .last()
+        else {
             return Ok(());
         };
-        let slots: smallvec::SmallVec<[_; 8]> =
-            self.slots(*stack).take(deepest + 1).map(|slot| if is_old(slot) { new } else { slot }).collect();
+        let slots: smallvec::SmallVec<[_; 8]> = self
+            .slots(*stack)
+            .take(deepest + 1)
+            .map(|slot| if is_old(slot) { new } else { slot })
+            .collect();
         self.replace_top(stack, &slots, budget)
     }
 
@@ -137,6 +165,11 @@ impl Frames {
     pub fn describe(&self, names: &Names<'_>, offset: usize, frame: Frame) -> FrameState {
         let mut stack: Vec<_> = self.slots(frame.stack).collect();
         stack.reverse();
-        names.describe_frame(offset, &self.locals[frame.locals.range()], &stack, frame.this_uninitialized)
+        names.describe_frame(
+            offset,
+            &self.locals[frame.locals.range()],
+            &stack,
+            frame.this_uninitialized,
+        )
     }
 }

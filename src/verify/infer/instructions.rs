@@ -11,48 +11,78 @@ use crate::verify::types::Type;
 
 impl Inferrer<'_> {
     #[inline]
-    pub(super) fn apply(&mut self, effect: &Effect, number: usize, instruction: Instruction<'_>) -> Outcome {
+    pub(super) fn apply(
+        &mut self,
+        effect: &Effect,
+        number: usize,
+        instruction: Instruction<'_>,
+    ) -> Outcome {
         match *effect {
             Effect::Nothing | Effect::Goto | Effect::Undefined => Ok(()),
             Effect::Push(value) => self.push(value),
-            Effect::Constant => self.constant(instruction).and_then(|value| self.push(value)),
+            Effect::Constant => self
+                .constant(instruction)
+                .and_then(|value| self.push(value)),
             Effect::Unary(operand, result) => self.pop(operand).and_then(|_| self.push(result)),
             Effect::Binary(left, right, result) => {
                 self.pop(right)?;
                 self.pop(left)?;
                 self.push(result)
             }
-            Effect::Load(value) => self.load(instruction.local(), value).and_then(|()| self.push(value)),
+            Effect::Load(value) => self
+                .load(instruction.local(), value)
+                .and_then(|()| self.push(value)),
             Effect::LoadReference => {
-                let value =
-                    self.load_any(instruction.local(), Type::is_reference_or_uninitialized, Expected::REFERENCE)?;
+                let value = self.load_any(
+                    instruction.local(),
+                    Type::is_reference_or_uninitialized,
+                    Expected::REFERENCE,
+                )?;
                 self.push(value)
             }
             Effect::Increment => self.load(instruction.local(), Type::INT),
-            Effect::Ret => {
-                self.load_any(instruction.local(), Type::is_return_address, Expected::Any("a return address")).map(drop)
-            }
-            Effect::Store(value) => self.pop(value).and_then(|_| self.store(instruction.local(), value)),
+            Effect::Ret => self
+                .load_any(
+                    instruction.local(),
+                    Type::is_return_address,
+                    Expected::Any("a return address"),
+                )
+                .map(drop),
+            Effect::Store(value) => self
+                .pop(value)
+                .and_then(|_| self.store(instruction.local(), value)),
             Effect::StoreReference => {
-                let value = self.pop_reference_or(|value| value.is_uninitialized() || value.is_return_address())?;
+                let value = self.pop_reference_or(|value| {
+                    value.is_uninitialized() || value.is_return_address()
+                })?;
                 self.store(instruction.local(), value)
             }
             Effect::ArrayLoad(element) => {
                 let array = self.pop_array_and_index(element)?;
-                self.push(if element == Type::OBJECT { array.component() } else { element.widened() })
+                self.push(if element == Type::OBJECT {
+                    array.component()
+                } else {
+                    element.widened()
+                })
             }
-            Effect::ArrayStore(element) => {
-                self.pop(element.widened()).and_then(|_| self.pop_array_and_index(element)).map(drop)
-            }
+            Effect::ArrayStore(element) => self
+                .pop(element.widened())
+                .and_then(|_| self.pop_array_and_index(element))
+                .map(drop),
             Effect::ArrayLength => match self.pop_slot()? {
                 array if array.is_array() || array == Type::NULL => self.push(Type::INT),
-                other => Err(self.bad_operand(VerifyRule::OldArrayOperand(""), Expected::ARRAY, other)),
+                other => {
+                    Err(self.bad_operand(VerifyRule::OldArrayOperand(""), Expected::ARRAY, other))
+                }
             },
             Effect::Shuffle(shuffle) => self.shuffle(shuffle),
             Effect::IfInts(count) => self.pop_ints(count),
             Effect::Switch => self.pop_ints(1),
             Effect::IfNull => self.pop_reference_or(Type::is_uninitialized).map(drop),
-            Effect::IfSame => self.pop(Type::OBJECT).and_then(|_| self.pop(Type::OBJECT)).map(drop),
+            Effect::IfSame => self
+                .pop(Type::OBJECT)
+                .and_then(|_| self.pop(Type::OBJECT))
+                .map(drop),
             Effect::Monitor => self.pop(Type::OBJECT).map(drop),
             Effect::Jsr => {
                 let subroutine = instruction.target() as u16;
@@ -83,7 +113,8 @@ impl Inferrer<'_> {
             }
             Effect::CheckCast => {
                 self.pop(Type::OBJECT)?;
-                self.class_operand(instruction).and_then(|class| self.push(class))
+                self.class_operand(instruction)
+                    .and_then(|class| self.push(class))
             }
             Effect::InstanceOf => self.pop(Type::OBJECT).and_then(|_| self.push(Type::INT)),
         }
@@ -91,7 +122,10 @@ impl Inferrer<'_> {
 
     #[inline]
     fn push_slot(&mut self, value: Type) -> Outcome {
-        require!(self.frame.stack.depth < self.max_stack, VerifyRule::OldStackOverflow);
+        require!(
+            self.frame.stack.depth < self.max_stack,
+            VerifyRule::OldStackOverflow
+        );
         self.frames.push(&mut self.frame.stack, value);
         self.context.budget.keep(2)
     }
@@ -99,12 +133,18 @@ impl Inferrer<'_> {
     #[inline]
     pub(super) fn push(&mut self, value: Type) -> Outcome {
         self.push_slot(value)?;
-        if value.is_wide() { self.push_slot(value.second_half()) } else { Ok(()) }
+        if value.is_wide() {
+            self.push_slot(value.second_half())
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]
     pub(super) fn pop_slot(&mut self) -> Outcome<Type> {
-        self.frames.pop(&mut self.frame.stack).ok_or_else(|| VerifyRule::OldStackUnderflow.into())
+        self.frames
+            .pop(&mut self.frame.stack)
+            .ok_or_else(|| VerifyRule::OldStackUnderflow.into())
     }
 
     /// Pops a primitive of this type, or any reference for a reference type.
@@ -116,9 +156,11 @@ impl Inferrer<'_> {
         match self.pop_slot()? {
             top if top == expected => Ok(top),
             top if expected.is_wide() && top == expected.second_half() => self.pop_slot(),
-            top => {
-                Err(self.bad_operand(VerifyRule::OldOperandType(words(expected).0), Expected::Exactly(expected), top))
-            }
+            top => Err(self.bad_operand(
+                VerifyRule::OldOperandType(words(expected).0),
+                Expected::Exactly(expected),
+                top,
+            )),
         }
     }
 
@@ -126,7 +168,11 @@ impl Inferrer<'_> {
     pub(super) fn pop_reference_or(&mut self, is_allowed: impl Fn(Type) -> bool) -> Outcome<Type> {
         match self.pop_slot()? {
             top if top.is_reference() || is_allowed(top) => Ok(top),
-            top => Err(self.bad_operand(VerifyRule::OldOperandType("object/array"), Expected::REFERENCE, top)),
+            top => Err(self.bad_operand(
+                VerifyRule::OldOperandType("object/array"),
+                Expected::REFERENCE,
+                top,
+            )),
         }
     }
 
@@ -140,19 +186,43 @@ impl Inferrer<'_> {
         if is_array_of(array, element) {
             return Ok(array);
         }
-        let is_any_byte_array = element == Type::BYTE && self.context.element(Type::BOOLEAN) == Type::BYTE;
-        let contents = if is_any_byte_array { " of bytes" } else { words(element).1 };
-        Err(self.bad_operand(VerifyRule::OldArrayOperand(contents), Expected::Exactly(element.array(1)), array))
+        let is_any_byte_array =
+            element == Type::BYTE && self.context.element(Type::BOOLEAN) == Type::BYTE;
+        let contents = if is_any_byte_array {
+            " of bytes"
+        } else {
+            words(element).1
+        };
+        Err(self.bad_operand(
+            VerifyRule::OldArrayOperand(contents),
+            Expected::Exactly(element.array(1)),
+            array,
+        ))
     }
 
     /// The failure for the slot that was just popped.
     #[cold]
-    pub(super) fn bad_operand(&self, rule: VerifyRule, expected: Expected, actual: Type) -> Box<Failure> {
-        self.context.names.mismatch(rule, expected, actual, Some(FrameSlot::Stack(self.frame.stack.depth as u16)))
+    pub(super) fn bad_operand(
+        &self,
+        rule: VerifyRule,
+        expected: Expected,
+        actual: Type,
+    ) -> Box<Failure> {
+        self.context.names.mismatch(
+            rule,
+            expected,
+            actual,
+            Some(FrameSlot::Stack(self.frame.stack.depth as u16)),
+        )
     }
 
     #[inline]
-    pub(super) fn require_assignable(&mut self, value: Type, target: Type, rule: VerifyRule) -> Outcome {
+    pub(super) fn require_assignable(
+        &mut self,
+        value: Type,
+        target: Type,
+        rule: VerifyRule,
+    ) -> Outcome {
         let names = &mut self.context.names;
         if is_assignable(names, value, target)? {
             Ok(())
@@ -169,25 +239,51 @@ impl Inferrer<'_> {
                 self.popped.push(lowest);
             }
             if lowest.is_second_half() {
-                return Err(self.bad_operand(VerifyRule::OldSplitWideValue, Expected::NARROW, lowest));
+                return Err(self.bad_operand(
+                    VerifyRule::OldSplitWideValue,
+                    Expected::NARROW,
+                    lowest,
+                ));
             }
         }
-        shuffle.result.iter().try_for_each(|&place| self.push_slot(self.popped[self.popped.len() - 1 - place]))
+        shuffle
+            .result
+            .iter()
+            .try_for_each(|&place| self.push_slot(self.popped[self.popped.len() - 1 - place]))
     }
 
     fn check_return(&mut self, kind: Type) -> Outcome {
-        require!(kind != Type::VOID || !self.frame.this_uninitialized, VerifyRule::OldReturnBeforeSuper);
-        require!(!self.frame.super_call_failed, VerifyRule::OldReturnAfterFailedSuper);
-        let value = if kind == Type::VOID { kind } else { self.pop(kind)? };
+        require!(
+            kind != Type::VOID || !self.frame.this_uninitialized,
+            VerifyRule::OldReturnBeforeSuper
+        );
+        require!(
+            !self.frame.super_call_failed,
+            VerifyRule::OldReturnAfterFailedSuper
+        );
+        let value = if kind == Type::VOID {
+            kind
+        } else {
+            self.pop(kind)?
+        };
         self.require_assignable(value, self.result, VerifyRule::OldReturnType)
     }
 
     /// Checks that a local variable holds a primitive type.
     fn load(&mut self, index: u16, expected: Type) -> Outcome {
         if !expected.is_wide() {
-            return self.load_any(index, |value| value == expected, Expected::Exactly(expected)).map(drop);
+            return self
+                .load_any(
+                    index,
+                    |value| value == expected,
+                    Expected::Exactly(expected),
+                )
+                .map(drop);
         }
-        let [first, second] = [0, 1].map(|half| self.frames.local(self.frame.locals, usize::from(index) + half));
+        let [first, second] = [0, 1].map(|half| {
+            self.frames
+                .local(self.frame.locals, usize::from(index) + half)
+        });
         let rule = match second {
             None => VerifyRule::OldWideLocalUnset(index),
             Some(second) if first != Some(expected) || second != expected.second_half() => {
@@ -200,10 +296,17 @@ impl Inferrer<'_> {
     }
 
     #[inline]
-    fn load_any(&mut self, index: u16, is_expected: impl Fn(Type) -> bool, expected: Expected) -> Outcome<Type> {
+    fn load_any(
+        &mut self,
+        index: u16,
+        is_expected: impl Fn(Type) -> bool,
+        expected: Expected,
+    ) -> Outcome<Type> {
         let value = self.frames.local(self.frame.locals, index.into());
         let rule = match value {
-            Some(value) if is_expected(value) => return self.note_use(index.into(), 1).map(|()| value),
+            Some(value) if is_expected(value) => {
+                return self.note_use(index.into(), 1).map(|()| value);
+            }
             Some(value) if value.is_return_address() => VerifyRule::OldLoadOfReturnAddress(index),
             Some(_) => VerifyRule::OldLocalType(index),
             None => VerifyRule::OldLocalUnset(index),
@@ -212,17 +315,33 @@ impl Inferrer<'_> {
     }
 
     #[cold]
-    fn bad_local(&self, rule: VerifyRule, expected: Expected, actual: Option<Type>, index: u16) -> Box<Failure> {
-        self.context.names.mismatch(rule, expected, actual.unwrap_or(Type::TOP), Some(FrameSlot::Local(index)))
+    fn bad_local(
+        &self,
+        rule: VerifyRule,
+        expected: Expected,
+        actual: Option<Type>,
+        index: u16,
+    ) -> Box<Failure> {
+        self.context.names.mismatch(
+            rule,
+            expected,
+            actual.unwrap_or(Type::TOP),
+            Some(FrameSlot::Local(index)),
+        )
     }
 
     /// The other half of a wide value that is overwritten stays; loads look at both.
     fn store(&mut self, index: u16, value: Type) -> Outcome {
         let index = usize::from(index);
-        let slots = if value.is_wide() { &[value, value.second_half()][..] } else { &[value] };
+        let slots = if value.is_wide() {
+            &[value, value.second_half()][..]
+        } else {
+            &[value]
+        };
         let place = index..index + slots.len();
         if self.frames.locals[self.frame.locals.range()].get(place.clone()) != Some(slots) {
-            self.frames.copy_locals(&mut self.frame.locals, place.end, &mut self.context.budget)?[place]
+            self.frames
+                .copy_locals(&mut self.frame.locals, place.end, &mut self.context.budget)?[place]
                 .copy_from_slice(slots);
         }
         self.note_use(index, slots.len())

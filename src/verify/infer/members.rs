@@ -18,7 +18,11 @@ impl Inferrer<'_> {
         let field = self.member(instruction)?;
         let is_put = matches!(instruction.opcode, op::PUTSTATIC | op::PUTFIELD);
         // Mentioning a class can load it, so the type of a field that is read waits until it is pushed.
-        let declared = if is_put { self.context.signature(field.descriptor)?.result } else { Type::TOP };
+        let declared = if is_put {
+            self.context.signature(field.descriptor)?.result
+        } else {
+            Type::TOP
+        };
         let mut value = declared;
         if instruction.opcode == op::PUTFIELD && declared.is_reference() {
             value = self.pop_putfield_operand(field)?;
@@ -26,7 +30,11 @@ impl Inferrer<'_> {
             value = self.pop(declared)?;
         }
         if matches!(instruction.opcode, op::GETFIELD | op::PUTFIELD) {
-            let receiver = if is_put { self.pop_putfield_operand(field)? } else { self.pop(Type::OBJECT)? };
+            let receiver = if is_put {
+                self.pop_putfield_operand(field)?
+            } else {
+                self.pop(Type::OBJECT)?
+            };
             let holder = self.context.class(field.class)?;
             self.require_assignable(receiver, holder, VerifyRule::OldFieldReceiver)?;
             self.check_protected(number, receiver)?;
@@ -34,13 +42,16 @@ impl Inferrer<'_> {
         if is_put {
             return self.require_assignable(value, declared, VerifyRule::OldFieldValue);
         }
-        self.context.signature(field.descriptor).and_then(|read| self.push(read.result))
+        self.context
+            .signature(field.descriptor)
+            .and_then(|read| self.push(read.result))
     }
 
     /// A constructor may set its own fields before `super()`, and even set them to `this`.
     fn pop_putfield_operand(&mut self, field: Reference) -> Outcome<Type> {
         let holder = self.context.class(field.class)?;
-        let allows_this = self.frames.slots(self.frame.stack).next() == Some(Type::UNINITIALIZED_THIS)
+        let allows_this = self.frames.slots(self.frame.stack).next()
+            == Some(Type::UNINITIALIZED_THIS)
             && self.context.is_own_field(holder, field);
         let value = self.pop_reference_or(|_| allows_this)?;
         Ok(if allows_this { holder } else { value })
@@ -85,7 +96,9 @@ impl Inferrer<'_> {
 
     pub(super) fn is_constructor_call(&self, call: Instruction<'_>) -> bool {
         call.opcode == op::INVOKESPECIAL
-            && self.member(call).is_ok_and(|method| self.context.file.utf8(method.name) == b"<init>")
+            && self
+                .member(call)
+                .is_ok_and(|method| self.context.file.utf8(method.name) == b"<init>")
     }
 
     fn pop_receiver(&mut self, number: usize, opcode: u8, method: Reference) -> Outcome {
@@ -99,16 +112,28 @@ impl Inferrer<'_> {
             && !is_assignable(&mut self.context.names, receiver, this)?
             && !self.context.is_array_clone(holder, method, receiver)
         {
-            return Err(self.bad_operand(VerifyRule::OldProtectedMember, Expected::Exactly(this), receiver));
+            return Err(self.bad_operand(
+                VerifyRule::OldProtectedMember,
+                Expected::Exactly(this),
+                receiver,
+            ));
         }
         Ok(())
     }
 
     /// Pops the receiver of a constructor, and gives it with the class that it will have.
-    fn pop_unconstructed(&mut self, number: usize, constructor: Reference) -> Outcome<(Type, Type)> {
+    fn pop_unconstructed(
+        &mut self,
+        number: usize,
+        constructor: Reference,
+    ) -> Outcome<(Type, Type)> {
         let (holder, object) = (self.context.class(constructor.class)?, self.pop_slot()?);
         if !object.is_uninitialized() {
-            return Err(self.bad_operand(VerifyRule::OldConstructorReceiver, Expected::UNINITIALIZED, object));
+            return Err(self.bad_operand(
+                VerifyRule::OldConstructorReceiver,
+                Expected::UNINITIALIZED,
+                object,
+            ));
         }
         let is_this = object == Type::UNINITIALIZED_THIS;
         let class = match self.node(object.offset().into()) {
@@ -116,7 +141,11 @@ impl Inferrer<'_> {
             None => self.context.this,
         };
         if holder != class && !(is_this && holder == self.context.superclass) {
-            return Err(self.bad_operand(VerifyRule::OldConstructorClass, Expected::Exactly(holder), class));
+            return Err(self.bad_operand(
+                VerifyRule::OldConstructorClass,
+                Expected::Exactly(holder),
+                class,
+            ));
         }
         if !is_this {
             self.check_protected(number, object)?;
@@ -128,13 +157,19 @@ impl Inferrer<'_> {
     fn initialize(&mut self, object: Type, class: Type) -> Outcome {
         self.popped.push(object);
         self.frame.this_uninitialized &= object != Type::UNINITIALIZED_THIS;
-        self.frames.replace_on_stack(&mut self.frame.stack, |slot| slot == object, class, &mut self.context.budget)?;
+        self.frames.replace_on_stack(
+            &mut self.frame.stack,
+            |slot| slot == object,
+            class,
+            &mut self.context.budget,
+        )?;
         let old = self.frame.locals;
         self.context.budget.spend(old.length as usize)?;
         for index in 0..old.length as usize {
             if self.frames.local(old, index) == Some(object) {
                 if self.frame.locals == old {
-                    self.frames.copy_locals(&mut self.frame.locals, 0, &mut self.context.budget)?;
+                    self.frames
+                        .copy_locals(&mut self.frame.locals, 0, &mut self.context.budget)?;
                 }
                 self.frames.locals[self.frame.locals.start as usize + index] = class;
                 self.note_use(index, 1)?;

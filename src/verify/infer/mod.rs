@@ -91,7 +91,8 @@ impl<'a> MethodVerifier<'a> for Inferrer<'a> {
 
     fn verify(&mut self, method: &Member, code: &Code) -> Outcome {
         require!(
-            !method.access.is_public() || !(method.access.is_private() || method.access.is_protected()),
+            !method.access.is_public()
+                || !(method.access.is_private() || method.access.is_protected()),
             VerifyRule::OldAccessFlags
         );
         self.max_stack = code.max_stack.into();
@@ -99,14 +100,17 @@ impl<'a> MethodVerifier<'a> for Inferrer<'a> {
         self.find_instructions(self.context.file.slice(code.instructions))?;
         for number in 0..self.nodes.len() {
             let instruction = self.nodes[number].instruction;
-            self.nodes[number].is_protected =
-                self.check_operands(instruction, code.max_locals).map_err(|failure| failure.at(instruction.offset))?;
+            self.nodes[number].is_protected = self
+                .check_operands(instruction, code.max_locals)
+                .map_err(|failure| failure.at(instruction.offset))?;
         }
         self.read_handlers(code)?;
 
         let signature = self.context.signature(method.descriptor)?;
         self.frames.locals.extend(self.context.receiver(method));
-        self.frames.locals.extend(self.context.parameter_slots(signature).types());
+        self.frames
+            .locals
+            .extend(self.context.parameter_slots(signature).types());
         self.result = signature.result;
         self.pending.clear();
         self.pending.resize(self.nodes.len().div_ceil(64), 0);
@@ -138,8 +142,17 @@ impl Inferrer<'_> {
 
     #[inline]
     fn visit(&mut self, number: usize) -> Outcome {
-        let Node { instruction, frame: Some(before), .. } = self.nodes[number] else { return Ok(()) };
-        self.context.budget.spend(VISIT_COST + self.handlers.len())?;
+        let Node {
+            instruction,
+            frame: Some(before),
+            ..
+        } = self.nodes[number]
+        else {
+            return Ok(());
+        };
+        self.context
+            .budget
+            .spend(VISIT_COST + self.handlers.len())?;
         self.frame = before;
         self.popped.clear();
         let effect = &EFFECTS[usize::from(instruction.opcode)];
@@ -162,8 +175,10 @@ impl Inferrer<'_> {
 
     #[cold]
     fn locate(&self, mut failure: Box<Failure>, offset: usize, before: Frame) -> Box<Failure> {
-        failure.frame.get_or_insert_with(|| self.frames.describe(&self.context.names, offset, before)).offset =
-            offset as u16;
+        failure
+            .frame
+            .get_or_insert_with(|| self.frames.describe(&self.context.names, offset, before))
+            .offset = offset as u16;
         failure.at(offset)
     }
 }

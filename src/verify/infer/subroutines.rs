@@ -16,7 +16,12 @@ impl Inferrer<'_> {
     /// Where `subroutine` is among `calls`, in words from their start.
     fn find_call(&self, calls: Run, subroutine: u32) -> Option<usize> {
         let size = self.frames.call_size;
-        Some(size * self.frames.calls[calls.range()].iter().step_by(size).position(|&entered| entered == subroutine)?)
+        Some(
+            size * self.frames.calls[calls.range()]
+                .iter()
+                .step_by(size)
+                .position(|&entered| entered == subroutine)?,
+        )
     }
 
     fn copy_calls(&mut self, calls: Run, added: usize) -> Outcome<Run> {
@@ -30,7 +35,10 @@ impl Inferrer<'_> {
 
     pub(super) fn enter_subroutine(&mut self, subroutine: u16) -> Outcome {
         let outer = self.frame.calls;
-        require!(self.find_call(outer, subroutine.into()).is_none(), VerifyRule::OldRecursiveSubroutine);
+        require!(
+            self.find_call(outer, subroutine.into()).is_none(),
+            VerifyRule::OldRecursiveSubroutine
+        );
         self.frame.calls = self.copy_calls(outer, self.frames.call_size)?;
         self.frames.calls[(self.frame.calls.start + outer.length) as usize] = subroutine.into();
         Ok(())
@@ -48,10 +56,17 @@ impl Inferrer<'_> {
 
     fn note_in_calls(&mut self, local: usize) -> Outcome {
         let ((word, bit), size) = (bit_of(local), self.frames.call_size);
-        self.context.budget.spend(self.frame.calls.length as usize / size)?;
-        if self.frames.calls[self.frame.calls.range()].chunks(size).any(|call| call[word] & bit == 0) {
+        self.context
+            .budget
+            .spend(self.frame.calls.length as usize / size)?;
+        if self.frames.calls[self.frame.calls.range()]
+            .chunks(size)
+            .any(|call| call[word] & bit == 0)
+        {
             self.frame.calls = self.copy_calls(self.frame.calls, 0)?;
-            self.frames.calls[self.frame.calls.range()].chunks_mut(size).for_each(|call| call[word] |= bit);
+            self.frames.calls[self.frame.calls.range()]
+                .chunks_mut(size)
+                .for_each(|call| call[word] |= bit);
         }
         Ok(())
     }
@@ -65,14 +80,19 @@ impl Inferrer<'_> {
         let (size, start) = (self.frames.call_size, self.frames.calls.len());
         for call in known.range().step_by(size) {
             let found = self.find_call(arriving, self.frames.calls[call]);
-            self.context.budget.spend(size + found.unwrap_or(arriving.length as usize) / size)?;
+            self.context
+                .budget
+                .spend(size + found.unwrap_or(arriving.length as usize) / size)?;
             let Some(found) = found else { continue };
             let (store, other) = (&mut self.frames.calls, arriving.start as usize + found);
             for word in 0..size {
                 store.push(store[call + word] | store[other + word]);
             }
             let passed = (found + size) as u32;
-            arriving = Run { start: arriving.start + passed, length: arriving.length - passed };
+            arriving = Run {
+                start: arriving.start + passed,
+                length: arriving.length - passed,
+            };
         }
         let store = &mut self.frames.calls;
         if store[start..] == store[known.range()] {
@@ -87,17 +107,28 @@ impl Inferrer<'_> {
     pub(super) fn without_new_objects(&mut self, mut frame: Frame) -> Outcome<Frame> {
         let budget = &mut self.context.budget;
         budget.spend(frame.locals.length as usize)?;
-        if self.frames.locals[frame.locals.range()].iter().any(|slot| slot.is_new_object()) {
+        if self.frames.locals[frame.locals.range()]
+            .iter()
+            .any(|slot| slot.is_new_object())
+        {
             let locals = self.frames.copy_locals(&mut frame.locals, 0, budget)?;
-            locals.iter_mut().filter(|slot| slot.is_new_object()).for_each(|slot| *slot = Type::TOP);
+            locals
+                .iter_mut()
+                .filter(|slot| slot.is_new_object())
+                .for_each(|slot| *slot = Type::TOP);
         }
-        self.frames.replace_on_stack(&mut frame.stack, Type::is_new_object, Type::TOP, budget)?;
+        self.frames
+            .replace_on_stack(&mut frame.stack, Type::is_new_object, Type::TOP, budget)?;
         Ok(frame)
     }
 
     /// Returns, by the `ret` with this number, to after every `jsr` to the subroutine whose address is in `local`.
     pub(super) fn leave_subroutine(&mut self, ret: usize, local: u16) -> Outcome {
-        let subroutine = self.frames.local(self.frame.locals, local.into()).unwrap_or_default().offset();
+        let subroutine = self
+            .frames
+            .local(self.frame.locals, local.into())
+            .unwrap_or_default()
+            .offset();
         let leaving = self.without_new_objects(self.frame)?;
         self.context.budget.spend(self.nodes.len())?;
         for jsr in (0..self.nodes.len()).rev() {
@@ -121,17 +152,37 @@ impl Inferrer<'_> {
     }
 
     /// The frame after a call: the variables that the subroutine used are as it left them, and the rest as they were.
-    fn returned_frame(&mut self, calling: Frame, leaving: Frame, subroutine: u16) -> Outcome<Frame> {
-        let outer = self.find_call(leaving.calls, subroutine.into()).ok_or(VerifyRule::OldRetOutsideSubroutine)?;
+    fn returned_frame(
+        &mut self,
+        calling: Frame,
+        leaving: Frame,
+        subroutine: u16,
+    ) -> Outcome<Frame> {
+        let outer = self
+            .find_call(leaving.calls, subroutine.into())
+            .ok_or(VerifyRule::OldRetOutsideSubroutine)?;
         let mut locals = calling.locals;
-        self.frames.copy_locals(&mut locals, leaving.locals.length as usize, &mut self.context.budget)?;
+        self.frames.copy_locals(
+            &mut locals,
+            leaving.locals.length as usize,
+            &mut self.context.budget,
+        )?;
         for local in 0..locals.length as usize {
             let (word, bit) = bit_of(local);
             if self.frames.calls[leaving.calls.start as usize + outer + word] & bit != 0 {
-                self.frames.locals[locals.start as usize + local] =
-                    self.frames.local(leaving.locals, local).unwrap_or(Type::TOP);
+                self.frames.locals[locals.start as usize + local] = self
+                    .frames
+                    .local(leaving.locals, local)
+                    .unwrap_or(Type::TOP);
             }
         }
-        Ok(Frame { locals, calls: Run { start: leaving.calls.start, length: outer as u32 }, ..leaving })
+        Ok(Frame {
+            locals,
+            calls: Run {
+                start: leaving.calls.start,
+                length: outer as u32,
+            },
+            ..leaving
+        })
     }
 }

@@ -48,7 +48,8 @@ impl Code {
 
     /// The index of the operation at `pc`, if that is one of these.
     pub fn index_of(&self, pc: *const Op) -> Option<usize> {
-        Some(pc.addr().wrapping_sub(self.entry().addr()) / size_of::<Op>()).filter(|&index| index < self.ops.len())
+        Some(pc.addr().wrapping_sub(self.entry().addr()) / size_of::<Op>())
+            .filter(|&index| index < self.ops.len())
     }
 
     pub fn offset_of(&self, index: usize) -> u16 {
@@ -70,14 +71,22 @@ impl Code {
 
     /// Where a handler, or the code after a `jsr`, starts.
     pub fn block_at(&self, offset: u16) -> Option<*const Op> {
-        let block = self.blocks.binary_search_by_key(&offset, |block| block.0).ok()?;
+        let block = self
+            .blocks
+            .binary_search_by_key(&offset, |block| block.0)
+            .ok()?;
         Some(self.entry().wrapping_add(self.blocks[block].1 as usize))
     }
 
     /// The registers that hold references while the operation at `index` runs.
     pub fn references_at(&self, method: Method, index: usize) -> Rc<[u16]> {
         let mut known = self.references.borrow_mut();
-        let find = || translate::translate(method, Some(index)).map(|(_, found)| found).unwrap_or_default().into();
+        let find = || {
+            translate::translate(method, Some(index))
+                .map(|(_, found)| found)
+                .unwrap_or_default()
+                .into()
+        };
         known.entry(index).or_insert_with(find).clone()
     }
 }

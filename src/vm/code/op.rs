@@ -14,7 +14,13 @@ pub struct Op {
 
 impl Op {
     pub const fn new(kind: Kind) -> Self {
-        Self { kind, a: 0, b: 0, c: 0, x: 0 }
+        Self {
+            kind,
+            a: 0,
+            b: 0,
+            c: 0,
+            x: 0,
+        }
     }
 
     pub const fn with(self, kind: Kind, x: u64) -> Self {

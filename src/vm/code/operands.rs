@@ -79,7 +79,9 @@ impl Emitter {
     pub fn begin_block(&mut self, stack: &[Holds]) {
         self.stack.clear();
         self.producer = None;
-        stack.iter().for_each(|&holds| self.push(holds, Place::Register(self.next_register())));
+        stack
+            .iter()
+            .for_each(|&holds| self.push(holds, Place::Register(self.next_register())));
     }
 
     pub fn shape(&self) -> impl Iterator<Item = Holds> {
@@ -110,9 +112,15 @@ impl Emitter {
 
     /// The slots from `depth` up that have a reference in their own register.
     fn references_from(&self, depth: usize) -> Vec<u16> {
-        let slots = self.stack.iter().enumerate().skip(depth).map(|(depth, operand)| (self.own(depth), operand));
-        let held =
-            slots.filter(|&(own, operand)| operand.holds == Holds::Reference && operand.place == Place::Register(own));
+        let slots = self
+            .stack
+            .iter()
+            .enumerate()
+            .skip(depth)
+            .map(|(depth, operand)| (self.own(depth), operand));
+        let held = slots.filter(|&(own, operand)| {
+            operand.holds == Holds::Reference && operand.place == Place::Register(own)
+        });
         held.map(|(own, _)| own).collect()
     }
 
@@ -148,9 +156,22 @@ impl Emitter {
     #[inline]
     fn top(&self) -> (Operand, usize) {
         match self.stack[..] {
-            [.., value, Operand { holds: Holds::Padding, .. }] => (value, self.stack.len() - 2),
+            [
+                ..,
+                value,
+                Operand {
+                    holds: Holds::Padding,
+                    ..
+                },
+            ] => (value, self.stack.len() - 2),
             [.., value] => (value, self.stack.len() - 1),
-            [] => (Operand { holds: Holds::Number, place: Place::Constant(0) }, 0),
+            [] => (
+                Operand {
+                    holds: Holds::Number,
+                    place: Place::Constant(0),
+                },
+                0,
+            ),
         }
     }
 
@@ -185,7 +206,13 @@ impl Emitter {
     #[inline(always)]
     pub fn top_register(&mut self) -> u16 {
         match self.top() {
-            (Operand { place: Place::Register(register), .. }, _) => register,
+            (
+                Operand {
+                    place: Place::Register(register),
+                    ..
+                },
+                _,
+            ) => register,
             (_, depth) => {
                 self.settle_top(self.stack.len() - depth);
                 self.own(depth)
@@ -202,7 +229,9 @@ impl Emitter {
 
     /// Pops the value on top if it is a constant that `fits`.
     pub fn pop_constant(&mut self, fits: impl Fn(u64) -> bool) -> Option<u64> {
-        let Place::Constant(bits) = self.peek().place else { return None };
+        let Place::Constant(bits) = self.peek().place else {
+            return None;
+        };
         fits(bits).then(|| self.pop()).map(|_| bits)
     }
 
@@ -217,8 +246,16 @@ impl Emitter {
     fn copy(&mut self, a: u16, from: Place) {
         match from {
             Place::Register(b) if a == b => {}
-            Place::Register(b) => self.emit(Op { a, b, ..Op::new(Kind::Move) }),
-            Place::Constant(x) => self.emit(Op { a, x, ..Op::new(Kind::Const) }),
+            Place::Register(b) => self.emit(Op {
+                a,
+                b,
+                ..Op::new(Kind::Move)
+            }),
+            Place::Constant(x) => self.emit(Op {
+                a,
+                x,
+                ..Op::new(Kind::Const)
+            }),
         }
     }
 
@@ -226,14 +263,20 @@ impl Emitter {
     #[inline]
     fn settle(&mut self, depth: usize) {
         let own = self.own(depth);
-        if let Some(operand) = self.stack.get(depth).copied().filter(|operand| operand.holds != Holds::Padding) {
+        if let Some(operand) = self
+            .stack
+            .get(depth)
+            .copied()
+            .filter(|operand| operand.holds != Holds::Padding)
+        {
             self.copy(own, operand.place);
             self.stack[depth].place = Place::Register(own);
         }
     }
 
     fn settle_top(&mut self, slots: usize) {
-        (self.stack.len().saturating_sub(slots)..self.stack.len()).for_each(|depth| self.settle(depth));
+        (self.stack.len().saturating_sub(slots)..self.stack.len())
+            .for_each(|depth| self.settle(depth));
     }
 
     /// Puts every slot in its own register, as the start of a block expects.
@@ -266,7 +309,9 @@ impl Emitter {
 
     /// Copies the top `count` slots to below the `under` slots beneath them, as the `dup` family does.
     pub fn duplicate(&mut self, count: usize, under: usize) {
-        let Some(bottom) = self.stack.len().checked_sub(count + under) else { return };
+        let Some(bottom) = self.stack.len().checked_sub(count + under) else {
+            return;
+        };
         if under == 0 {
             return (bottom..bottom + count)
                 .for_each(|depth| self.push(self.stack[depth].holds, self.stack[depth].place));

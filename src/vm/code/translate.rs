@@ -68,8 +68,10 @@ fn survey(method: Method, code: &classfile::Code) -> Survey {
     let file = &method.klass.file;
     let mut starts = Starts::new();
     starts.push(0);
-    file.handlers(code).for_each(|handler| starts.push(handler.target));
-    let (mut locals, mut has_subroutines, mut enters_monitors) = (method.argument_slots, false, false);
+    file.handlers(code)
+        .for_each(|handler| starts.push(handler.target));
+    let (mut locals, mut has_subroutines, mut enters_monitors) =
+        (method.argument_slots, false, false);
     for instruction in instructions(file.slice(code.instructions)) {
         match op::operands(instruction.opcode) {
             Some(Operands::TableSwitch | Operands::LookupSwitch) => {
@@ -82,22 +84,37 @@ fn survey(method: Method, code: &classfile::Code) -> Survey {
                     starts.push(instruction.end() as u16);
                 }
             }
-            Some(Operands::Local | Operands::Increment) => locals = locals.max(usize::from(instruction.local()) + 2),
+            Some(Operands::Local | Operands::Increment) => {
+                locals = locals.max(usize::from(instruction.local()) + 2)
+            }
             _ => enters_monitors |= instruction.opcode == op::MONITORENTER,
         }
     }
     starts.sort_unstable();
     starts.dedup();
     // The instructions with an implied operand reach local 3, and its second half.
-    let locals = locals.max(5).min(usize::from(code.max_locals)).max(method.argument_slots);
-    Survey { starts, locals, has_subroutines, enters_monitors }
+    let locals = locals
+        .max(5)
+        .min(usize::from(code.max_locals))
+        .max(method.argument_slots);
+    Survey {
+        starts,
+        locals,
+        has_subroutines,
+        enters_monitors,
+    }
 }
 
 /// Translates `method`. With `probe`, also gives the registers that hold references at that operation.
 pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>), TooLarge> {
     let code = &method.definition().code.unwrap_or_default();
     let file = &*method.klass.file;
-    let Survey { starts, locals, has_subroutines, enters_monitors } = survey(method, code);
+    let Survey {
+        starts,
+        locals,
+        has_subroutines,
+        enters_monitors,
+    } = survey(method, code);
     let stack_base = if has_subroutines { 2 * locals } else { locals };
     let mut translator = Translator {
         method,
@@ -136,9 +153,16 @@ pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>
 impl Translator<'_> {
     fn prologue(&mut self) {
         for local in 0..self.reference_base {
-            let is_argument = self.method.reference_arguments().any(|slot| slot == usize::from(local));
+            let is_argument = self
+                .method
+                .reference_arguments()
+                .any(|slot| slot == usize::from(local));
             let kind = if is_argument { Kind::Move } else { Kind::Const };
-            self.out.emit(Op { a: self.reference_base + local, b: local, ..Op::new(kind) });
+            self.out.emit(Op {
+                a: self.reference_base + local,
+                b: local,
+                ..Op::new(kind)
+            });
         }
         if self.method.holds_monitor() {
             self.out.emit(Op::new(Kind::Lock));
@@ -147,7 +171,11 @@ impl Translator<'_> {
 
     /// The register of a local variable while it holds this kind of value.
     pub fn local(&self, index: u16, holds: Holds) -> u16 {
-        if holds == Holds::Reference { index.wrapping_add(self.reference_base) } else { index }
+        if holds == Holds::Reference {
+            index.wrapping_add(self.reference_base)
+        } else {
+            index
+        }
     }
 
     fn block_index(&self, offset: u16) -> Option<usize> {
@@ -172,7 +200,10 @@ impl Translator<'_> {
     }
 
     fn reach_with(&mut self, offset: u16, state: impl FnOnce(&mut Self) -> State) {
-        if let Some(index) = self.block_index(offset).filter(|&index| self.blocks[index].entry.is_none()) {
+        if let Some(index) = self
+            .block_index(offset)
+            .filter(|&index| self.blocks[index].entry.is_none())
+        {
             self.blocks[index].entry = Some(state(self));
             self.pending.push(index as u16);
         }
@@ -182,11 +213,16 @@ impl Translator<'_> {
     fn translate_from(&mut self, mut block: usize) {
         while self.blocks[block].first_op.is_none() {
             self.blocks[block].first_op = Some(self.out.ops.len() as u32);
-            let state = self.blocks[block].entry.and_then(|state| self.states.get(state.checked_sub(1)? as usize));
+            let state = self.blocks[block]
+                .entry
+                .and_then(|state| self.states.get(state.checked_sub(1)? as usize));
             self.out.begin_block(state.map_or(&[], |(stack, _)| stack));
             self.returns.clear();
-            self.returns.extend(state.iter().flat_map(|(_, returns)| returns));
-            let Some(next) = self.translate_block(block) else { return };
+            self.returns
+                .extend(state.iter().flat_map(|(_, returns)| returns));
+            let Some(next) = self.translate_block(block) else {
+                return;
+            };
             self.out.begin_instruction(next);
             block += 1;
             if self.blocks[block].first_op.is_some() {
@@ -203,7 +239,9 @@ impl Translator<'_> {
         let (start, next) = (self.starts[block], self.starts.get(block + 1).copied());
         let mut offset = usize::from(start);
         let falls_through = loop {
-            let Some(instruction) = Instruction::at(bytecode, offset) else { break false };
+            let Some(instruction) = Instruction::at(bytecode, offset) else {
+                break false;
+            };
             self.out.begin_instruction(offset as u16);
             offset = instruction.end();
             self.translate_instruction(instruction);
@@ -214,10 +252,14 @@ impl Translator<'_> {
                 break true;
             }
         };
-        for handler in
-            self.file.handlers(self.code).filter(|handler| usize::from(handler.start) < offset && start < handler.end)
+        for handler in self
+            .file
+            .handlers(self.code)
+            .filter(|handler| usize::from(handler.start) < offset && start < handler.end)
         {
-            self.reach_with(handler.target, |translator| translator.state_with([Holds::Reference][..].into()));
+            self.reach_with(handler.target, |translator| {
+                translator.state_with([Holds::Reference][..].into())
+            });
         }
         next.filter(|_| falls_through)
     }
@@ -233,19 +275,41 @@ impl Translator<'_> {
         let b = self.out.pop_register();
         self.out.settle_all();
         let arms = instruction.cases().chain([(0, instruction.target())]);
-        let cases: Box<[Case]> = arms.map(|(key, target)| Case { key, distance: target as i32 }).collect();
-        cases.iter().for_each(|case| self.reach(case.distance as u16));
-        let kind = if instruction.opcode == op::TABLESWITCH { Kind::TableSwitch } else { Kind::LookupSwitch };
+        let cases: Box<[Case]> = arms
+            .map(|(key, target)| Case {
+                key,
+                distance: target as i32,
+            })
+            .collect();
+        cases
+            .iter()
+            .for_each(|case| self.reach(case.distance as u16));
+        let kind = if instruction.opcode == op::TABLESWITCH {
+            Kind::TableSwitch
+        } else {
+            Kind::LookupSwitch
+        };
         let c = (cases.len() - 1) as u16;
         self.switches.push((self.out.ops.len(), cases));
-        self.out.emit(Op { b, c, ..Op::new(kind) });
+        self.out.emit(Op {
+            b,
+            c,
+            ..Op::new(kind)
+        });
     }
 
     pub fn jump_to_subroutine(&mut self, instruction: Instruction<'_>) {
         let (start, return_point) = (instruction.target() as u16, instruction.end() as u16);
-        self.out.push(Holds::ReturnAddress(start), Place::Constant(return_point.into()));
+        self.out.push(
+            Holds::ReturnAddress(start),
+            Place::Constant(return_point.into()),
+        );
         self.branch(Op::new(Kind::Goto), start.into());
-        self.subroutines.entry(start).or_default().return_points.push(return_point);
+        self.subroutines
+            .entry(start)
+            .or_default()
+            .return_points
+            .push(return_point);
         self.reach_return_points(start);
     }
 
@@ -258,7 +322,10 @@ impl Translator<'_> {
 
     pub fn return_from_subroutine(&mut self, local: u16) {
         self.out.settle_all();
-        self.out.emit(Op { b: local, ..Op::new(Kind::Ret) });
+        self.out.emit(Op {
+            b: local,
+            ..Op::new(Kind::Ret)
+        });
         if let Some(&(_, start)) = self.returns.iter().find(|entry| entry.0 == local) {
             self.subroutines.entry(start).or_default().exit = Some(self.current_state());
             self.reach_return_points(start);
@@ -279,9 +346,15 @@ impl Translator<'_> {
         if registers > usize::from(u16::MAX) {
             return Err(TooLarge);
         }
-        let (mut ops, mut switches) = (std::mem::take(&mut self.out.ops), std::mem::take(&mut self.switches));
+        let (mut ops, mut switches) = (
+            std::mem::take(&mut self.out.ops),
+            std::mem::take(&mut self.switches),
+        );
         let distance = |from: usize, target: u16| {
-            let to = self.block_index(target).and_then(|block| self.blocks[block].first_op).unwrap_or(0);
+            let to = self
+                .block_index(target)
+                .and_then(|block| self.blocks[block].first_op)
+                .unwrap_or(0);
             (to as i32 - from as i32) * size_of::<Op>() as i32
         };
         for &(index, target) in &self.branches {
@@ -289,20 +362,28 @@ impl Translator<'_> {
             ops[index].x = u64::from(distance as u32) << 32 | u64::from(ops[index].x as u32);
             // A jump to a return may as well be that return.
             if ops[index].kind == Kind::Goto
-                && let Some(&landing) = ops.get(index.wrapping_add_signed(distance as isize / size_of::<Op>() as isize))
+                && let Some(&landing) =
+                    ops.get(index.wrapping_add_signed(distance as isize / size_of::<Op>() as isize))
                 && landing.kind == Kind::Return
             {
                 ops[index] = landing;
             }
         }
         for (index, cases) in &mut switches {
-            cases.iter_mut().for_each(|case| case.distance = distance(*index, case.distance as u16));
+            cases
+                .iter_mut()
+                .for_each(|case| case.distance = distance(*index, case.distance as u16));
             ops[*index].x = cases.as_ptr().expose_provenance() as u64;
         }
-        (1..ops.len()).for_each(|next| ops[next - 1].kind = ops[next - 1].kind.followed_by(ops[next].kind));
+        (1..ops.len())
+            .for_each(|next| ops[next - 1].kind = ops[next - 1].kind.followed_by(ops[next].kind));
         // Only handlers and subroutines look blocks up.
         let is_needed = self.code.handlers.length != 0 || self.reference_base != 0;
-        let blocks = self.starts.iter().zip(&self.blocks).take_while(|_| is_needed);
+        let blocks = self
+            .starts
+            .iter()
+            .zip(&self.blocks)
+            .take_while(|_| is_needed);
         let blocks = blocks.filter_map(|(&start, block)| Some((start, block.first_op?)));
         let code = Code {
             ops: ops.into_iter().map(Cell::new).collect(),

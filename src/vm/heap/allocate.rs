@@ -48,7 +48,9 @@ impl Vm {
                 }
             }
         }
-        self.heap.take(size, stress).ok_or_else(|| self.out_of_memory("Java heap space"))
+        self.heap
+            .take(size, stress)
+            .ok_or_else(|| self.out_of_memory("Java heap space"))
     }
 
     /// An instance with its fields at their defaults. The class must be initialised, or about to be.
@@ -58,7 +60,12 @@ impl Vm {
 
     fn register_finalizer(&self, object: Obj) -> Throws<Obj> {
         if object.klass().has_finalizer {
-            self.call_static("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", &[object.into()])?;
+            self.call_static(
+                "java/lang/ref/Finalizer",
+                "register",
+                "(Ljava/lang/Object;)V",
+                &[object.into()],
+            )?;
         }
         Ok(object)
     }
@@ -89,7 +96,10 @@ impl Vm {
 
     /// An array of the primitive type `letter`.
     pub fn new_primitives<T: Plain>(&self, letter: u8, elements: &[T]) -> Throws<Obj> {
-        let array = self.new_array(self.primitive_array(letter)?, elements.len().try_into().unwrap_or(i32::MAX))?;
+        let array = self.new_array(
+            self.primitive_array(letter)?,
+            elements.len().try_into().unwrap_or(i32::MAX),
+        )?;
         array.elements_mut().copy_from_slice(elements);
         Ok(array)
     }

@@ -65,16 +65,29 @@ impl Marker<'_> {
                     Strength::Final => object.field::<Ref>("next").is_some(),
                     Strength::Weak | Strength::Phantom => false,
                 };
-                if is_strong { self.mark(referent) } else { self.references.push((object, strength)) }
+                if is_strong {
+                    self.mark(referent)
+                } else {
+                    self.references.push((object, strength))
+                }
             }
         }
     }
 
     /// Takes out the references of these strengths, and gives those whose referents are dead.
     fn take_dead(&mut self, strengths: &[Strength]) -> Vec<Obj> {
-        let taken = self.references.extract_if(.., |(_, strength)| strengths.contains(strength));
-        let is_dead = |reference: &Obj| reference.get::<Ref>(KEY_FIELD).is_some_and(|to| !self.marks.contains(to));
-        taken.map(|(reference, _)| reference).filter(is_dead).collect()
+        let taken = self
+            .references
+            .extract_if(.., |(_, strength)| strengths.contains(strength));
+        let is_dead = |reference: &Obj| {
+            reference
+                .get::<Ref>(KEY_FIELD)
+                .is_some_and(|to| !self.marks.contains(to))
+        };
+        taken
+            .map(|(reference, _)| reference)
+            .filter(is_dead)
+            .collect()
     }
 
     /// Gives the references to queue.
@@ -83,11 +96,16 @@ impl Marker<'_> {
         let finalizers = self.take_dead(&[Strength::Final]);
         for &finalizer in &finalizers {
             finalizer.set_field("next", Some(finalizer));
-            finalizer.get::<Ref>(KEY_FIELD).into_iter().for_each(|referent| self.mark(referent));
+            finalizer
+                .get::<Ref>(KEY_FIELD)
+                .into_iter()
+                .for_each(|referent| self.mark(referent));
         }
         self.drain();
         cleared.extend(self.take_dead(&[Strength::Soft, Strength::Weak, Strength::Phantom]));
-        cleared.iter().for_each(|reference| reference.set::<Ref>(KEY_FIELD, None));
+        cleared
+            .iter()
+            .for_each(|reference| reference.set::<Ref>(KEY_FIELD, None));
         cleared.extend(finalizers);
         cleared
     }
@@ -97,13 +115,24 @@ impl Vm {
     pub fn for_each_root(&self, mut visit: impl FnMut(Root, Obj)) {
         for_each_held(&self.boot_loader, &mut |object| visit(Root::Vm, object));
         let pending = self.pending_references.get();
-        self.permanent.borrow().iter().copied().chain(pending).for_each(|object| visit(Root::Vm, object));
+        self.permanent
+            .borrow()
+            .iter()
+            .copied()
+            .chain(pending)
+            .for_each(|object| visit(Root::Vm, object));
         for thread in self.scheduler.threads() {
             let owner = thread.object.get();
             let roots = thread.roots.borrow();
-            let held = roots.iter().copied().chain(owner).chain(thread.scoped_value_cache.get());
+            let held = roots
+                .iter()
+                .copied()
+                .chain(owner)
+                .chain(thread.scoped_value_cache.get());
             held.for_each(|object| visit(Root::Thread(owner), object));
-            thread.stack.for_each_reference(|method, object| visit(Root::Frame(owner, method), object));
+            thread
+                .stack
+                .for_each_reference(|method, object| visit(Root::Frame(owner, method), object));
         }
     }
 
@@ -111,19 +140,39 @@ impl Vm {
     #[inline]
     pub fn for_each_edge(&self, object: Obj, mut visit: impl FnMut(Edge, Obj)) {
         let klass = object.klass();
-        let mut visit = |edge, target: Ref| target.into_iter().for_each(|target| visit(edge, target));
+        let mut visit =
+            |edge, target: Ref| target.into_iter().for_each(|target| visit(edge, target));
         visit(Edge::Class, klass.mirror_if_made());
-        klass.references.iter().for_each(|&offset| visit(Edge::Field(offset), object.get(offset)));
+        klass
+            .references
+            .iter()
+            .for_each(|&offset| visit(Edge::Field(offset), object.get(offset)));
         match klass.shape {
             Shape::References => {
-                object.elements::<Ref>().iter().enumerate().for_each(|(index, &to)| visit(Edge::Element(index), to));
+                object
+                    .elements::<Ref>()
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, &to)| visit(Edge::Element(index), to));
             }
             Shape::Mirror => {
-                let Some(mirrored) = object.mirrored().klass() else { return };
-                mirrored.static_references.iter().for_each(|&offset| visit(Edge::Static(offset), object.get(offset)));
-                let related = mirrored.supertypes().map(Klass::of).chain(mirrored.array.get());
+                let Some(mirrored) = object.mirrored().klass() else {
+                    return;
+                };
+                mirrored
+                    .static_references
+                    .iter()
+                    .for_each(|&offset| visit(Edge::Static(offset), object.get(offset)));
+                let related = mirrored
+                    .supertypes()
+                    .map(Klass::of)
+                    .chain(mirrored.array.get());
                 related.for_each(|class| visit(Edge::UsedByClass, class.mirror_if_made()));
-                mirrored.held.borrow().iter().for_each(|&held| visit(Edge::UsedByClass, Some(held)));
+                mirrored
+                    .held
+                    .borrow()
+                    .iter()
+                    .for_each(|&held| visit(Edge::UsedByClass, Some(held)));
             }
             Shape::Loader => {
                 if let Some(loader) = self.loaders.borrow().get(&object) {
@@ -138,19 +187,35 @@ impl Vm {
     pub fn collect(&self, clears_soft: bool) {
         let (start, used) = (std::time::Instant::now(), self.heap.used());
         let marks = self.heap.new_marks();
-        let mut marker = Marker { vm: self, marks, pending: Vec::new(), references: Vec::new(), clears_soft };
+        let mut marker = Marker {
+            vm: self,
+            marks,
+            pending: Vec::new(),
+            references: Vec::new(),
+            clears_soft,
+        };
         self.for_each_root(|_, object| marker.mark(object));
         marker.drain();
         for reference in marker.process_references() {
-            reference.set_field("discovered", self.pending_references.replace(Some(reference)));
+            reference.set_field(
+                "discovered",
+                self.pending_references.replace(Some(reference)),
+            );
         }
         if self.pending_references.get().is_some() {
             self.wake_all(|wait| wait == Wait::References);
         }
         let marks = marker.marks;
-        self.interned.borrow_mut().retain(|string| marks.contains(*string));
+        self.interned
+            .borrow_mut()
+            .retain(|string| marks.contains(*string));
         self.unload_classes(|object| !marks.contains(object));
-        let outside = self.classes.borrow().iter().map(|owned| owned.klass().footprint()).sum();
+        let outside = self
+            .classes
+            .borrow()
+            .iter()
+            .map(|owned| owned.klass().footprint())
+            .sum();
         self.heap.sweep(&marks, outside, self.collects_always.get());
         self.statistics.note_collection(start, used);
     }
@@ -158,15 +223,24 @@ impl Vm {
     fn unload_classes(&self, is_dead: impl Fn(Obj) -> bool) {
         self.revert_provisional();
         let mut classes = self.classes.borrow_mut();
-        let dead: Vec<_> =
-            classes.extract_if(.., |owned| owned.klass().mirror_if_made().is_some_and(&is_dead)).collect();
+        let dead: Vec<_> = classes
+            .extract_if(.., |owned| {
+                owned.klass().mirror_if_made().is_some_and(&is_dead)
+            })
+            .collect();
         drop(classes);
-        self.statistics.note_unloading(dead.iter().map(|owned| owned.klass()));
+        self.statistics
+            .note_unloading(dead.iter().map(|owned| owned.klass()));
         if let Some(observer) = &self.observer {
-            dead.iter().for_each(|owned| observer.unloading(self, owned.klass()));
+            dead.iter()
+                .for_each(|owned| observer.unloading(self, owned.klass()));
             observer.collected(&is_dead);
         }
-        let loaders: Vec<_> = self.loaders.borrow_mut().extract_if(|&object, _| is_dead(object)).collect();
+        let loaders: Vec<_> = self
+            .loaders
+            .borrow_mut()
+            .extract_if(|&object, _| is_dead(object))
+            .collect();
         loaders.iter().for_each(|(_, loader)| loader.unload(self));
         if !dead.is_empty() {
             self.dispatch.clear();
@@ -177,6 +251,11 @@ impl Vm {
 }
 
 fn for_each_held(loader: &LoaderRef<Vm>, visit: &mut dyn FnMut(Obj)) {
-    loader.for_each_recorded(|class| Klass::of(class).mirror_if_made().into_iter().for_each(&mut *visit));
+    loader.for_each_recorded(|class| {
+        Klass::of(class)
+            .mirror_if_made()
+            .into_iter()
+            .for_each(&mut *visit)
+    });
     loader.data.held.borrow().iter().copied().for_each(visit);
 }

@@ -125,13 +125,18 @@ impl Obj {
 
     fn raw_elements<T>(self) -> *mut [T] {
         let klass = self.klass();
-        assert!(klass.is_array() && size_of::<T>() == 1 << klass.element_shift, "an array of another type");
+        assert!(
+            klass.is_array() && size_of::<T>() == 1 << klass.element_shift,
+            "an array of another type"
+        );
         std::ptr::slice_from_raw_parts_mut(self.pointer(ARRAY_DATA as usize), self.length())
     }
 
     /// The offset of an array's element, for [`Obj::read`] and [`Obj::write`], if the index is in range.
     pub fn element_offset(self, index: i32) -> Option<usize> {
-        let index = usize::try_from(index).ok().filter(|&index| index < self.length())?;
+        let index = usize::try_from(index)
+            .ok()
+            .filter(|&index| index < self.length())?;
         Some(ARRAY_DATA as usize + (index << self.klass().element_shift))
     }
 
@@ -143,7 +148,13 @@ impl Obj {
     /// Copies bytes from another object or this one. The ranges may overlap.
     pub fn copy_from(self, offset: usize, source: Self, source_offset: usize, length: usize) {
         // SAFETY: callers have checked both ranges against the objects' sizes.
-        unsafe { std::ptr::copy(source.pointer::<u8>(source_offset), self.pointer(offset), length) }
+        unsafe {
+            std::ptr::copy(
+                source.pointer::<u8>(source_offset),
+                self.pointer(offset),
+                length,
+            )
+        }
     }
 
     /// The bytes that the object takes.
@@ -151,9 +162,11 @@ impl Obj {
         let klass = self.klass();
         match klass.shape {
             Shape::Primitives | Shape::References => klass.array_size(self.length()),
-            Shape::Mirror => {
-                self.mirrored().klass().map_or(klass.size, |mirrored| mirrored.mirror_size(klass)) as usize
-            }
+            Shape::Mirror => self
+                .mirrored()
+                .klass()
+                .map_or(klass.size, |mirrored| mirrored.mirror_size(klass))
+                as usize,
             _ => klass.size as usize,
         }
     }

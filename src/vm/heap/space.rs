@@ -76,7 +76,10 @@ impl Space {
     pub fn new(maximum: usize) -> io::Result<Self> {
         // Objects don't move, so there are spare addresses for when no hole is large enough.
         let reserved = maximum.saturating_mul(2).saturating_add(64 << 20);
-        let mut memory = MmapOptions::new().len(reserved).no_reserve_swap().map_anon()?;
+        let mut memory = MmapOptions::new()
+            .len(reserved)
+            .no_reserve_swap()
+            .map_anon()?;
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
         let start = memory.as_mut_ptr().expose_provenance();
@@ -111,7 +114,8 @@ impl Space {
         if size > LARGE || alone {
             return Obj::at(self.claim_large(needed, needed)?.start);
         }
-        let small = std::iter::from_fn(|| self.small_holes.borrow_mut().pop()).find(|hole| hole.len() >= size);
+        let small = std::iter::from_fn(|| self.small_holes.borrow_mut().pop())
+            .find(|hole| hole.len() >= size);
         let chunk = match small {
             Some(hole) => self.claim(hole),
             None => self.claim_large(needed, CHUNK)?,
@@ -125,7 +129,9 @@ impl Space {
         let mut holes = self.large_holes.borrow_mut();
         let Some(index) = holes.iter().rposition(|hole| hole.len() >= needed) else {
             let start = self.frontier.get();
-            let end = start.checked_add(wanted).filter(|&end| end <= self.start + self.memory.len())?;
+            let end = start
+                .checked_add(wanted)
+                .filter(|&end| end <= self.start + self.memory.len())?;
             self.frontier.set(end);
             self.charge(wanted);
             return Some(start..end);
@@ -141,7 +147,9 @@ impl Space {
 
     fn claim(&self, hole: Range<usize>) -> Range<usize> {
         // SAFETY: a hole lies in the mapping and holds no live object.
-        unsafe { std::ptr::with_exposed_provenance_mut::<u8>(hole.start).write_bytes(0, hole.len()) };
+        unsafe {
+            std::ptr::with_exposed_provenance_mut::<u8>(hole.start).write_bytes(0, hole.len())
+        };
         self.charge(hole.len());
         hole
     }
@@ -152,7 +160,8 @@ impl Space {
 
     /// Brings the next collection closer, for memory outside the heap that it may free.
     pub fn add_pressure(&self, bytes: usize) {
-        self.collect_at.set(self.collect_at.get().saturating_sub(bytes));
+        self.collect_at
+            .set(self.collect_at.get().saturating_sub(bytes));
     }
 
     pub fn wants_collection(&self, size: usize) -> bool {
@@ -180,7 +189,11 @@ impl Space {
 
     pub fn new_marks(&self) -> Marks {
         let size = self.frontier.get() - self.start;
-        Marks { start: self.start, objects: vec![0; size.div_ceil(GRANULE * 64)], lines: vec![false; size / LINE] }
+        Marks {
+            start: self.start,
+            objects: vec![0; size.div_ceil(GRANULE * 64)],
+            lines: vec![false; size / LINE],
+        }
     }
 
     /// Turns the unmarked lines into holes. `outside` is the size of what lives outside the heap.
@@ -200,13 +213,21 @@ impl Space {
             }
             if poison {
                 // SAFETY: as in `claim`.
-                unsafe { std::ptr::with_exposed_provenance_mut::<u8>(range.start).write_bytes(0xDD, range.len()) };
+                unsafe {
+                    std::ptr::with_exposed_provenance_mut::<u8>(range.start)
+                        .write_bytes(0xDD, range.len())
+                };
             }
-            if range.len() < CHUNK { small.push(range) } else { large.push(range) }
+            if range.len() < CHUNK {
+                small.push(range)
+            } else {
+                large.push(range)
+            }
         }
         self.cursor.set(0);
         self.limit.set(0);
         self.used.set(live);
-        self.collect_at.set((live + MINIMUM_BUDGET.max(live + outside)).min(self.maximum));
+        self.collect_at
+            .set((live + MINIMUM_BUDGET.max(live + outside)).min(self.maximum));
     }
 }

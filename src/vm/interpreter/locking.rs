@@ -17,7 +17,11 @@ impl Stack {
     /// False unless `frame`, the top one, has entered this monitor.
     pub(super) fn note_exit(&self, frame: &mut Frame, object: Obj) -> bool {
         let mut entered = self.entered.borrow_mut();
-        let mut own = entered.iter().enumerate().rev().take_while(|(_, entry)| std::ptr::eq(entry.0, frame));
+        let mut own = entered
+            .iter()
+            .enumerate()
+            .rev()
+            .take_while(|(_, entry)| std::ptr::eq(entry.0, frame));
         if let Some((position, _)) = own.find(|(_, entry)| entry.1 == object) {
             entered.remove(position);
             return true;
@@ -27,7 +31,10 @@ impl Stack {
 
     /// Whether `frame`, the top one, is in a monitor that it entered with `monitorenter`.
     pub(super) fn has_entered(&self, frame: *const Frame) -> bool {
-        self.entered.borrow().last().is_some_and(|entry| entry.0 == frame)
+        self.entered
+            .borrow()
+            .last()
+            .is_some_and(|entry| entry.0 == frame)
     }
 }
 
@@ -37,9 +44,13 @@ impl Vm {
         let top = stack.top.get().cast_const();
         let mut is_balanced = true;
         if frame.method.holds_monitor() && frame.op_index().is_some() {
-            is_balanced = frame.monitor.inspect(|&own| _ = self.release_if_held(own)).is_some();
+            is_balanced = frame
+                .monitor
+                .inspect(|&own| _ = self.release_if_held(own))
+                .is_some();
         }
-        while let Some((_, object)) = { stack.entered.borrow_mut().pop_if(|entry| entry.0 == top) } {
+        while let Some((_, object)) = { stack.entered.borrow_mut().pop_if(|entry| entry.0 == top) }
+        {
             self.release_if_held(object);
             is_balanced = false;
         }

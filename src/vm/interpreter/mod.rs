@@ -27,18 +27,30 @@ impl Vm {
         self.check_native_stack()?;
         let mut parameters = descriptor::parameters(method.descriptor());
         let receiver = (!method.access.is_static()).then_some(1);
-        let widths = receiver.into_iter().chain(parameters.by_ref().map(descriptor::slots));
+        let widths = receiver
+            .into_iter()
+            .chain(parameters.by_ref().map(descriptor::slots));
         let mut slots = smallvec::SmallVec::<[Value; 8]>::new();
-        widths.zip(arguments).for_each(|(width, &argument)| slots.extend(std::iter::repeat_n(argument, width)));
-        assert_eq!(slots.len(), method.argument_slots, "the arguments do not fit the method");
+        widths
+            .zip(arguments)
+            .for_each(|(width, &argument)| slots.extend(std::iter::repeat_n(argument, width)));
+        assert_eq!(
+            slots.len(),
+            method.argument_slots,
+            "the arguments do not fit the method"
+        );
 
         let stack = &self.thread().stack;
-        let frame = stack.push(method, &slots).ok_or_else(|| self.stack_overflow())?;
+        let frame = stack
+            .push(method, &slots)
+            .ok_or_else(|| self.stack_overflow())?;
         // SAFETY: the frame was just pushed with the method's arguments.
         let outcome = unsafe { run::run(self, stack, frame) };
         stack.top.set(frame.wrapping_sub(1));
         match outcome {
-            Ok(value) if parameters.return_type().len() > 1 => _ = value.object().map(|object| self.keep(object)),
+            Ok(value) if parameters.return_type().len() > 1 => {
+                _ = value.object().map(|object| self.keep(object))
+            }
             Err(thrown) => _ = self.keep(thrown.0),
             Ok(_) => {}
         }
@@ -52,11 +64,13 @@ impl Vm {
             method.native.set(Some(self.bind_native(method)?));
             method.entry.set(&stub::NATIVE);
         } else if method.access.is_abstract() {
-            return Err(
-                self.throw("java/lang/AbstractMethodError", &format!("'{}'", method.declared().info().signature()))
-            );
+            return Err(self.throw(
+                "java/lang/AbstractMethodError",
+                &format!("'{}'", method.declared().info().signature()),
+            ));
         } else {
-            let code = Code::of(method).map_err(|_| self.unsupported("a frame of more than 65,535 slots"))?;
+            let code = Code::of(method)
+                .map_err(|_| self.unsupported("a frame of more than 65,535 slots"))?;
             method.entry.set(method.code.get_or_init(|| code).entry());
         }
         Ok(())

@@ -18,7 +18,11 @@ pub struct Provisional {
 
 impl Provisional {
     fn revert(&self) {
-        self.method.code.get().into_iter().for_each(|code| code.ops[self.index].set(self.original));
+        self.method
+            .code
+            .get()
+            .into_iter()
+            .for_each(|code| code.ops[self.index].set(self.original));
     }
 }
 
@@ -53,20 +57,51 @@ struct Site<'a> {
     operand: u16,
 }
 
-fn reference<'a>(accessor: &'a Klass, named: &'a Klass, member: MemberRef<'a>) -> Reference<'a, 'a, Vm> {
-    let MemberRef { name, descriptor, is_interface, .. } = member;
-    Reference { accessor: Some(&accessor.class), class: &named.class, name, descriptor, is_interface }
+fn reference<'a>(
+    accessor: &'a Klass,
+    named: &'a Klass,
+    member: MemberRef<'a>,
+) -> Reference<'a, 'a, Vm> {
+    let MemberRef {
+        name,
+        descriptor,
+        is_interface,
+        ..
+    } = member;
+    Reference {
+        accessor: Some(&accessor.class),
+        class: &named.class,
+        name,
+        descriptor,
+        is_interface,
+    }
 }
 
 impl Vm {
     /// Resolves the operation at `pc` of `method`. `a` and `b` are the values of its registers.
     #[cold]
-    pub(super) fn quicken(&self, method: Method, pc: *const Op, a: Value, b: Value) -> Throws<Next> {
-        let code = method.code.get().expect("a method that is running has code");
+    pub(super) fn quicken(
+        &self,
+        method: Method,
+        pc: *const Op,
+        a: Value,
+        b: Value,
+    ) -> Throws<Next> {
+        let code = method
+            .code
+            .get()
+            .expect("a method that is running has code");
         let index = code.index_of(pc).expect("a frame's place is in its method");
         let (cell, klass) = (&code.ops[index], method.klass);
         let op = cell.get();
-        let site = Site { method, index, cell, op, opcode: op.x as u8, operand: (op.x >> 16) as u16 };
+        let site = Site {
+            method,
+            index,
+            cell,
+            op,
+            opcode: op.x as u8,
+            operand: (op.x >> 16) as u16,
+        };
         if let Some(&(kind, x)) = klass.rewrites.borrow().get(&site.key()) {
             return Ok(site.rewrite_for_good(op.with(kind, x)));
         }
@@ -82,12 +117,20 @@ impl Vm {
                 let class = self.class_at(klass, site.operand)?;
                 link::check_instantiable(self, &class)?;
                 self.initialise(class)?;
-                return Ok(self.rewrite_once_initialised(&site, with_class(Kind::New, class), class));
+                return Ok(self.rewrite_once_initialised(
+                    &site,
+                    with_class(Kind::New, class),
+                    class,
+                ));
             }
-            op::NEWARRAY => {
-                with_class(Kind::NewArray, self.primitive_array(b"ZCFDBSIJ"[usize::from(site.operand - 4) % 8])?)
-            }
-            op::ANEWARRAY => with_class(Kind::NewArray, self.array_of(self.class_at(klass, site.operand)?)?),
+            op::NEWARRAY => with_class(
+                Kind::NewArray,
+                self.primitive_array(b"ZCFDBSIJ"[usize::from(site.operand - 4) % 8])?,
+            ),
+            op::ANEWARRAY => with_class(
+                Kind::NewArray,
+                self.array_of(self.class_at(klass, site.operand)?)?,
+            ),
             op::MULTIANEWARRAY => with_class(Kind::NewArrays, self.class_at(klass, site.operand)?),
             // Testing null resolves nothing.
             op::CHECKCAST if b.object().is_none() => return Ok(Next::Done(None)),
@@ -102,9 +145,17 @@ impl Vm {
     fn quicken_field(&self, site: &Site<'_>, value: Value) -> Throws<Next> {
         let klass = site.method.klass;
         let (named, member) = self.member_at(&klass, site.operand)?;
-        let usage = FieldUse::Instruction { opcode: site.opcode, method: site.method.name() };
+        let usage = FieldUse::Instruction {
+            opcode: site.opcode,
+            method: site.method.name(),
+        };
         let initialise = |holder: &_| self.initialise(Klass::of(holder));
-        let field = link::resolve_field_for_use(self, &reference(&klass, &named, member), usage, initialise)?;
+        let field = link::resolve_field_for_use(
+            self,
+            &reference(&klass, &named, member),
+            usage,
+            initialise,
+        )?;
         let holder = Klass::of(field.class);
         let (offset, letter) = (holder.offsets[field.index], member.descriptor[0]);
         let [get_field, put_field, get_static, put_static] = field_kinds(letter);
@@ -114,8 +165,10 @@ impl Vm {
             op::GETSTATIC => get_static,
             _ => put_static,
         };
-        if let Some(observer) =
-            self.observer.as_ref().filter(|observer| !holder.is_initialised.get() && observer.watches_statics(holder))
+        if let Some(observer) = self
+            .observer
+            .as_ref()
+            .filter(|observer| !holder.is_initialised.get() && observer.watches_statics(holder))
         {
             observer.early_static_access(self, holder, field.index, kind == put_static);
             if kind == get_static {
@@ -144,7 +197,9 @@ impl Vm {
         }
         Ok(site.rewrite_all(match call {
             // IEEE 754 fixes the result, which from JDK 21 on the library works out bit by bit.
-            Call::Static if member.name == b"sqrt" && method.klass.is_boot_class("java/lang/StrictMath") => {
+            Call::Static
+                if member.name == b"sqrt" && method.klass.is_boot_class("java/lang/StrictMath") =>
+            {
                 op.with(Kind::DSqrt, 0)
             }
             Call::Static => {
@@ -152,14 +207,18 @@ impl Vm {
                 let quick = op.with(Kind::InvokeStatic, method.to_bits());
                 return Ok(self.rewrite_once_initialised(site, quick, method.klass));
             }
-            Call::Special => match Method::from(link::select_special(self, &klass, &named, resolved)?) {
-                // The verifier takes any object for an interface, so the receiver is checked at each call.
-                selected if klass.is_interface() && member.name != b"<init>" => {
-                    op.with(Kind::InvokeInterface, klass.attach((call, klass, selected)))
+            Call::Special => {
+                match Method::from(link::select_special(self, &klass, &named, resolved)?) {
+                    // The verifier takes any object for an interface, so the receiver is checked at each call.
+                    selected if klass.is_interface() && member.name != b"<init>" => {
+                        op.with(Kind::InvokeInterface, klass.attach((call, klass, selected)))
+                    }
+                    selected => direct_call(op, selected),
                 }
-                selected => direct_call(op, selected),
-            },
-            Call::Virtual if method.is_final() && !method.access.is_abstract() => direct_call(op, method),
+            }
+            Call::Virtual if method.is_final() && !method.access.is_abstract() => {
+                direct_call(op, method)
+            }
             Call::Virtual => op.with(Kind::InvokeVirtual, method.to_bits()),
             Call::Interface => op.with(Kind::InvokeInterface, klass.attach((call, named, method))),
         }))
@@ -174,7 +233,10 @@ impl Vm {
             b"linkToVirtual" => op.with(Kind::LinkToVirtual, 0),
             b"linkToInterface" => op.with(Kind::LinkToInterface, 0),
             b"linkToNative" => return Err(self.unsupported("calls to foreign functions")),
-            _ => op.with(Kind::InvokeHandle, klass.attach(self.link_polymorphic(klass, method, descriptor)?)),
+            _ => op.with(
+                Kind::InvokeHandle,
+                klass.attach(self.link_polymorphic(klass, method, descriptor)?),
+            ),
         })
     }
 
@@ -184,9 +246,16 @@ impl Vm {
             return site.rewrite_all(quick);
         }
         // Only the initialising thread ever runs the initialiser itself.
-        if !needs.is_initialised.get() && (site.method.klass != needs || site.method.name() != b"<clinit>") {
+        if !needs.is_initialised.get()
+            && (site.method.klass != needs || site.method.name() != b"<clinit>")
+        {
             let (method, index, original) = (site.method, site.index, site.op);
-            self.provisional.borrow_mut().push(Provisional { method, index, original, needs });
+            self.provisional.borrow_mut().push(Provisional {
+                method,
+                index,
+                original,
+                needs,
+            });
         }
         site.rewrite(quick)
     }
@@ -195,12 +264,17 @@ impl Vm {
     pub(in crate::vm) fn settle_provisional(&self, klass: Klass) {
         let mut provisional = self.provisional.borrow_mut();
         let settled = provisional.extract_if(.., |rewrite| rewrite.needs == klass);
-        settled.filter(|_| !klass.is_initialised.get()).for_each(|rewrite| rewrite.revert());
+        settled
+            .filter(|_| !klass.is_initialised.get())
+            .for_each(|rewrite| rewrite.revert());
     }
 
     /// Called before another thread runs, and before classes are unloaded.
     pub(in crate::vm) fn revert_provisional(&self) {
-        self.provisional.borrow_mut().drain(..).for_each(|rewrite| rewrite.revert());
+        self.provisional
+            .borrow_mut()
+            .drain(..)
+            .for_each(|rewrite| rewrite.revert());
     }
 }
 
@@ -212,7 +286,11 @@ impl Site<'_> {
 
     /// Rewrites this operation, and the like of it in the whole class as each is reached.
     fn rewrite_all(&self, quick: Op) -> Next {
-        self.method.klass.rewrites.borrow_mut().insert(self.key(), (quick.kind, quick.x));
+        self.method
+            .klass
+            .rewrites
+            .borrow_mut()
+            .insert(self.key(), (quick.kind, quick.x));
         self.rewrite_for_good(quick)
     }
 
@@ -220,7 +298,11 @@ impl Site<'_> {
         // An earlier outcome may be provisional.
         if self.cell.get().kind == Kind::Resolve {
             self.cell.set(quick);
-            self.method.code.get().into_iter().for_each(|code| code.join_up_to(self.index));
+            self.method
+                .code
+                .get()
+                .into_iter()
+                .for_each(|code| code.join_up_to(self.index));
         }
         Next::Retry
     }
@@ -240,9 +322,15 @@ fn direct_call(op: Op, method: Method) -> Op {
     let code = method.definition().code.filter(|_| !method.holds_monitor());
     let inlined = match code.map(|code| method.klass.file.slice(code.instructions)) {
         Some([op::RETURN]) => Some(op.with(Kind::NullCheck, 0)),
-        Some(&[op::ALOAD_0, op::GETFIELD, high, low, op::IRETURN..=op::ARETURN]) => {
-            read_own_field(op, method, u16::from_be_bytes([high, low]))
-        }
+        Some(
+            &[
+                op::ALOAD_0,
+                op::GETFIELD,
+                high,
+                low,
+                op::IRETURN..=op::ARETURN,
+            ],
+        ) => read_own_field(op, method, u16::from_be_bytes([high, low])),
         _ => None,
     };
     inlined.unwrap_or(op.with(Kind::InvokeDirect, method.to_bits()))
@@ -251,8 +339,18 @@ fn direct_call(op: Op, method: Method) -> Op {
 /// What a getter does, if resolving its field can neither fail nor load a class, and returning it narrows nothing.
 fn read_own_field(op: Op, getter: Method, index: u16) -> Option<Op> {
     let klass = getter.klass;
-    let member = klass.file.pool().member(index).filter(|member| member.class_index == klass.file.this_class)?;
+    let member = klass
+        .file
+        .pool()
+        .member(index)
+        .filter(|member| member.class_index == klass.file.this_class)?;
     let field = klass.declared_field(member.name, member.descriptor)?;
-    (!field.member.access.is_static() && getter.descriptor().strip_prefix(b"()") == Some(member.descriptor))
-        .then(|| op.with(field_kinds(member.descriptor[0])[0], klass.offsets[field.index].into()))
+    (!field.member.access.is_static()
+        && getter.descriptor().strip_prefix(b"()") == Some(member.descriptor))
+    .then(|| {
+        op.with(
+            field_kinds(member.descriptor[0])[0],
+            klass.offsets[field.index].into(),
+        )
+    })
 }

@@ -12,7 +12,8 @@ use crate::vm::runtime::{Adapter, KEY_FIELD};
 use crate::vm::{Klass, Method, Obj, Ref, Thrown, Throws, Value, Vm};
 
 fn compare<T: PartialOrd>(left: T, right: T, unordered: i32) -> i32 {
-    left.partial_cmp(&right).map_or(unordered, |order: Ordering| order as i32)
+    left.partial_cmp(&right)
+        .map_or(unordered, |order: Ordering| order as i32)
 }
 
 fn pointer<T>(address: u64) -> *mut T {
@@ -25,8 +26,14 @@ fn pointer<T>(address: u64) -> *mut T {
 /// `entry` is the top frame of `stack`, the current thread's. Its method's operations come from verified
 /// bytecode or from the boot loader, so each register holds what its operation expects; and the classes and methods
 /// that operations point at are kept alive by the class of the running method.
-#[allow(unsafe_op_in_unsafe_fn, reason = "nearly every line relies on the one contract above")]
-#[allow(unused_assignments, reason = "`away!` reads the whole place back wherever it is used")]
+#[allow(
+    unsafe_op_in_unsafe_fn,
+    reason = "nearly every line relies on the one contract above"
+)]
+#[allow(
+    unused_assignments,
+    reason = "`away!` reads the whole place back wherever it is used"
+)]
 pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
     let mut frame = entry;
     let mut pc: *const Op = (*frame).pc;
@@ -102,7 +109,11 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
             }
             macro_rules! branch {
                 ($condition:expr) => {
-                    if $condition { jump!(pc.byte_offset(((*pc).x as i64 >> 32) as isize)) } else { next!() }
+                    if $condition {
+                        jump!(pc.byte_offset(((*pc).x as i64 >> 32) as isize))
+                    } else {
+                        next!()
+                    }
                 };
             }
             /// Computes `a` from `b` and either `c` or the constant, read by the given methods of `Value`.
@@ -136,7 +147,9 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                     if index as u32 as usize >= array.length() {
                         throw!(Failure::Index(index, array))
                     }
-                    array.pointer::<$type>(ARRAY_DATA as usize).add(index as u32 as usize)
+                    array
+                        .pointer::<$type>(ARRAY_DATA as usize)
+                        .add(index as u32 as usize)
                 }};
             }
             macro_rules! field {
@@ -246,12 +259,16 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 Kind::MoveThenMove => then!(reg!(b), set!(reg!(b))),
                 Kind::MoveThenInvokeDirect => then!(reg!(b), call_direct!()),
                 Kind::MoveThenInvokeStatic => then!(reg!(b), call!(Method::from_bits((*pc).x))),
-                Kind::MoveThenMoveThenInvokeDirect => then!(reg!(b), then!(reg!(b), call_direct!())),
+                Kind::MoveThenMoveThenInvokeDirect => {
+                    then!(reg!(b), then!(reg!(b), call_direct!()))
+                }
                 Kind::MoveThenMoveThenInvokeStatic => {
                     then!(reg!(b), then!(reg!(b), call!(Method::from_bits((*pc).x))))
                 }
                 Kind::ConstThenReturn => then!(Value((*pc).x), finish!(reg!(b))),
-                Kind::IAddKThenGoto => then!(reg!(b).int().wrapping_add((*pc).x as i32), branch!(true)),
+                Kind::IAddKThenGoto => {
+                    then!(reg!(b).int().wrapping_add((*pc).x as i32), branch!(true))
+                }
 
                 Kind::Move => set!(reg!(b)),
                 Kind::Const => set!(Value((*pc).x)),
@@ -356,18 +373,22 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 Kind::Goto => branch!(true),
                 Kind::Ret => {
                     let method = (*frame).method;
-                    let target = method.code.get().and_then(|code| code.block_at(reg!(b).0 as u16));
+                    let target = method
+                        .code
+                        .get()
+                        .and_then(|code| code.block_at(reg!(b).0 as u16));
                     jump!(target.expect("the code after a `jsr` is a block"))
                 }
                 Kind::TableSwitch => {
                     let cases = global!(Case);
-                    let index = (reg!(b).int().wrapping_sub((*cases).key) as u32).min((*pc).c.into());
+                    let index =
+                        (reg!(b).int().wrapping_sub((*cases).key) as u32).min((*pc).c.into());
                     jump!(pc.byte_offset((*cases.add(index as usize)).distance as isize))
                 }
                 Kind::LookupSwitch => {
                     let (cases, count) = (global!(Case), usize::from((*pc).c));
-                    let found =
-                        std::slice::from_raw_parts(cases, count).binary_search_by_key(&reg!(b).int(), |case| case.key);
+                    let found = std::slice::from_raw_parts(cases, count)
+                        .binary_search_by_key(&reg!(b).int(), |case| case.key);
                     jump!(pc.byte_offset((*cases.add(found.unwrap_or(count))).distance as isize))
                 }
 
@@ -376,7 +397,9 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 Kind::LoadU16 => load!(element!(u16)),
                 Kind::Load32 => load!(element!(u32)),
                 Kind::Load64 => load!(element!(i64)),
-                Kind::Store8 if object!(b).klass().element_letter == b'Z' => store!(element!(u8), 1),
+                Kind::Store8 if object!(b).klass().element_letter == b'Z' => {
+                    store!(element!(u8), 1)
+                }
                 Kind::Store8 => store!(element!(u8)),
                 Kind::Store16 => store!(element!(u16)),
                 Kind::Store32 => store!(element!(u32)),
@@ -384,7 +407,10 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 Kind::StoreReference => {
                     let address = element!(u64);
                     if let Some(value) = reg!(a).object()
-                        && !vm.is_subtype(value.klass(), object!(b).klass().component.unwrap_unchecked())
+                        && !vm.is_subtype(
+                            value.klass(),
+                            object!(b).klass().component.unwrap_unchecked(),
+                        )
                     {
                         throw!(Failure::ArrayStore(value))
                     }
@@ -434,8 +460,10 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                     set!(outside!(vm.new_array(klass, length)))
                 }
                 Kind::NewArrays => {
-                    let (klass, lengths) =
-                        (Klass::from_bits((*pc).x), std::slice::from_raw_parts(&raw const reg!(b), (*pc).c.into()));
+                    let (klass, lengths) = (
+                        Klass::from_bits((*pc).x),
+                        std::slice::from_raw_parts(&raw const reg!(b), (*pc).c.into()),
+                    );
                     set!(outside!(new_arrays(vm, klass, lengths)))
                 }
                 Kind::CheckCast => match (reg!(b).object(), Klass::from_bits((*pc).x)) {
@@ -446,7 +474,11 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 },
                 Kind::InstanceOf => {
                     let target = Klass::from_bits((*pc).x);
-                    set!(reg!(b).object().is_some_and(|object| vm.is_subtype(object.klass(), target)))
+                    set!(
+                        reg!(b)
+                            .object()
+                            .is_some_and(|object| vm.is_subtype(object.klass(), target))
+                    )
                 }
                 Kind::NullCheck => {
                     object!(b);
@@ -470,14 +502,26 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                     lock!(own_monitor(frame));
                     next!()
                 }
-                Kind::Unlock if (*frame).monitor.take().is_some_and(|own| vm.release_if_held(own)) => next!(),
+                Kind::Unlock
+                    if (*frame)
+                        .monitor
+                        .take()
+                        .is_some_and(|own| vm.release_if_held(own)) =>
+                {
+                    next!()
+                }
                 Kind::CheckUnlocked if !stack.has_entered(frame) => next!(),
                 Kind::Unlock | Kind::CheckUnlocked => throw!(Failure::UnbalancedMonitors),
 
                 Kind::InvokeStatic => call!(Method::from_bits((*pc).x)),
                 Kind::InvokeDirect => call_direct!(),
                 Kind::InvokeVirtual => {
-                    call_selected!((*pc).x, Call::Virtual, Method::from_bits((*pc).x), Method::from_bits((*pc).x).klass)
+                    call_selected!(
+                        (*pc).x,
+                        Call::Virtual,
+                        Method::from_bits((*pc).x),
+                        Method::from_bits((*pc).x).klass
+                    )
                 }
                 Kind::InvokeInterface => {
                     let target = global!((Call, Klass, Method));
@@ -526,8 +570,9 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 }
                 Kind::InvokeBasic => {
                     let form = object!(b).get::<Ref>(KEY_FIELD);
-                    let Some(method) =
-                        form.and_then(|form| form.get::<Ref>(KEY_FIELD)).and_then(Method::of_member_name)
+                    let Some(method) = form
+                        .and_then(|form| form.get::<Ref>(KEY_FIELD))
+                        .and_then(Method::of_member_name)
                     else {
                         throw!(Failure::Null)
                     };
@@ -551,12 +596,20 @@ unsafe fn own_monitor(frame: *mut Frame) -> Obj {
     // SAFETY: an instance method's first register is its receiver, which the call checked.
     let (frame, first) = unsafe { (&mut *frame, *(*frame).registers) };
     let receiver = first.object().filter(|_| !frame.method.access.is_static());
-    *frame.monitor.insert(receiver.unwrap_or_else(|| frame.method.klass.mirror()))
+    *frame
+        .monitor
+        .insert(receiver.unwrap_or_else(|| frame.method.klass.mirror()))
 }
 
 #[inline(never)]
 fn new_arrays(vm: &Vm, klass: Klass, lengths: &[Value]) -> Throws<Obj> {
-    vm.new_arrays(klass, &lengths.iter().map(|length| length.int()).collect::<Vec<_>>())
+    vm.new_arrays(
+        klass,
+        &lengths
+            .iter()
+            .map(|length| length.int())
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// Why an operation throws. Making the exception is kept out of the loop.
@@ -579,7 +632,9 @@ impl Failure {
             Self::Null => vm.null_pointer(),
             Self::DivisionByZero => vm.throw("java/lang/ArithmeticException", "/ by zero"),
             Self::Index(index, array) => vm.index_out_of_bounds(index, array.length()),
-            Self::ArrayStore(value) => vm.throw("java/lang/ArrayStoreException", &value.klass().java_name()),
+            Self::ArrayStore(value) => {
+                vm.throw("java/lang/ArrayStoreException", &value.klass().java_name())
+            }
             Self::Cast(object, target) => vm.bad_cast(object.klass(), target),
             Self::UnbalancedMonitors => vm.unbalanced_monitors(),
             Self::StackOverflow => vm.stack_overflow(),

@@ -30,12 +30,24 @@ impl Frame {
     }
 
     pub fn location(&self) -> Location {
-        let offset = self.method.code.get().zip(self.op_index()).map_or(0, |(code, index)| code.offset_of(index));
-        Location { method: self.method, offset }
+        let offset = self
+            .method
+            .code
+            .get()
+            .zip(self.op_index())
+            .map_or(0, |(code, index)| code.offset_of(index));
+        Location {
+            method: self.method,
+            offset,
+        }
     }
 
     fn end(&self) -> *mut Value {
-        let size = self.method.code.get().map_or(self.method.argument_slots, |code| code.registers);
+        let size = self
+            .method
+            .code
+            .get()
+            .map_or(self.method.argument_slots, |code| code.registers);
         self.registers.wrapping_add(size)
     }
 }
@@ -56,8 +68,12 @@ impl Stack {
     /// A stack at least as deep as one of `size` bytes is on HotSpot, whose compiled frames are small.
     pub fn new(size: usize) -> io::Result<Self> {
         let (frame_count, register_count) = (size / 24, size / 2);
-        let length = (frame_count + 1) * size_of::<Frame>() + (register_count + SPARE_SLOTS) * size_of::<Value>();
-        let mut memory = MmapOptions::new().len(length).no_reserve_swap().map_anon()?;
+        let length = (frame_count + 1) * size_of::<Frame>()
+            + (register_count + SPARE_SLOTS) * size_of::<Value>();
+        let mut memory = MmapOptions::new()
+            .len(length)
+            .no_reserve_swap()
+            .map_anon()?;
         let frames = memory.as_mut_ptr().cast::<Frame>();
         let registers = frames.wrapping_add(frame_count + 1).cast::<Value>();
         Ok(Self {
@@ -81,7 +97,12 @@ impl Stack {
         // SAFETY: both were just checked to be within the mapping, and arguments take at most 256 slots.
         unsafe {
             registers.copy_from_nonoverlapping(arguments.as_ptr(), arguments.len());
-            frame.write(Frame { method, pc: method.entry.get(), registers, monitor: None });
+            frame.write(Frame {
+                method,
+                pc: method.entry.get(),
+                registers,
+                monitor: None,
+            });
         }
         self.top.set(frame);
         Some(frame)
@@ -94,7 +115,9 @@ impl Stack {
     /// The frames, innermost first.
     fn frames(&self) -> impl Iterator<Item = Frame> {
         // SAFETY: the frames up to `top` are filled in whenever code outside the interpreter's loop runs.
-        (1..=self.depth()).rev().map(|index| unsafe { self.frames.add(index).read() })
+        (1..=self.depth())
+            .rev()
+            .map(|index| unsafe { self.frames.add(index).read() })
     }
 
     /// Where each frame is, innermost first.
@@ -106,13 +129,19 @@ impl Stack {
     pub fn arguments_of(&self, is_wanted: impl Fn(Method) -> bool) -> Option<Vec<Value>> {
         let frame = self.frames().find(|frame| is_wanted(frame.method))?;
         // SAFETY: a frame starts with its arguments.
-        Some(unsafe { std::slice::from_raw_parts(frame.registers, frame.method.argument_slots) }.to_vec())
+        Some(
+            unsafe { std::slice::from_raw_parts(frame.registers, frame.method.argument_slots) }
+                .to_vec(),
+        )
     }
 
     /// Visits the objects that each frame keeps alive.
     pub fn for_each_reference(&self, mut visit: impl FnMut(Method, Obj)) {
         // SAFETY: an entry goes when its frame does.
-        self.entered.borrow().iter().for_each(|&(frame, object)| visit(unsafe { (*frame).method }, object));
+        self.entered
+            .borrow()
+            .iter()
+            .for_each(|&(frame, object)| visit(unsafe { (*frame).method }, object));
         // From here up the registers are the callee's, even those that were the caller's arguments.
         let mut callee_registers = self.last_register.wrapping_add(SPARE_SLOTS);
         for frame in self.frames() {
@@ -121,14 +150,18 @@ impl Stack {
             let mut visit_register = |register: usize| {
                 let slot = frame.registers.wrapping_add(register);
                 // SAFETY: the register is within its frame.
-                if let Some(object) = (slot < callee_registers).then(|| unsafe { slot.read() }).and_then(Value::object)
+                if let Some(object) = (slot < callee_registers)
+                    .then(|| unsafe { slot.read() })
+                    .and_then(Value::object)
                 {
                     visit(method, object);
                 }
             };
             match method.code.get().zip(frame.op_index()) {
                 Some((code, index)) => {
-                    code.references_at(method, index).iter().for_each(|&register| visit_register(register.into()));
+                    code.references_at(method, index)
+                        .iter()
+                        .for_each(|&register| visit_register(register.into()));
                     frame
                         .monitor
                         .filter(|_| method.holds_monitor())

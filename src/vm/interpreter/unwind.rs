@@ -7,7 +7,9 @@ use crate::vm::{Thrown, Throws, Value, Vm};
 impl Frame {
     /// Readies the top frame for a collection. A callee may have left numbers where references were.
     fn clear_operands(self) {
-        let Some(code) = self.method.code.get() else { return };
+        let Some(code) = self.method.code.get() else {
+            return;
+        };
         // SAFETY: these are the frame's own registers.
         let registers = unsafe { std::slice::from_raw_parts_mut(self.registers, code.registers) };
         registers[code.stack_base..].fill(Value::NULL);
@@ -20,8 +22,15 @@ impl Vm {
     /// # Safety
     /// `entry` is one of the stack's frames, and the stack's top is up to date.
     #[cold]
-    pub(super) unsafe fn unwind(&self, stack: &Stack, entry: *mut Frame, mut thrown: Thrown) -> Throws<*mut Frame> {
-        self.observer.iter().for_each(|observer| observer.thrown(self, thrown));
+    pub(super) unsafe fn unwind(
+        &self,
+        stack: &Stack,
+        entry: *mut Frame,
+        mut thrown: Thrown,
+    ) -> Throws<*mut Frame> {
+        self.observer
+            .iter()
+            .for_each(|observer| observer.thrown(self, thrown));
         loop {
             let top = stack.top.get();
             // SAFETY: the caller vouches for the frames from `entry` up.
@@ -56,10 +65,14 @@ impl Vm {
         // Handlers can cover each other, so the number of failures is bounded.
         'search: for _ in 0..=handlers().len() {
             self.keep(thrown.0);
-            for handler in handlers().filter(move |handler| (handler.start..handler.end).contains(&offset)) {
+            for handler in
+                handlers().filter(move |handler| (handler.start..handler.end).contains(&offset))
+            {
                 let caught = match handler.catch_type {
                     0 => Ok(true),
-                    index => self.class_at(method.klass, index).map(|class| self.is_subtype(thrown.0.klass(), class)),
+                    index => self
+                        .class_at(method.klass, index)
+                        .map(|class| self.is_subtype(thrown.0.klass(), class)),
                 };
                 match caught {
                     Ok(true) => {
@@ -69,7 +82,9 @@ impl Vm {
                     }
                     Ok(false) => {}
                     Err(failure) => {
-                        self.observer.iter().for_each(|observer| observer.thrown(self, failure));
+                        self.observer
+                            .iter()
+                            .for_each(|observer| observer.thrown(self, failure));
                         (*thrown, offset) = (failure, handler.target);
                         continue 'search;
                     }

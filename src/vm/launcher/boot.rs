@@ -14,7 +14,11 @@ impl Vm {
         self.initialise_all(&["java/lang/String", SYSTEM, "java/lang/Class"])?;
         self.describe_platform()?;
         let main_group = self.create_main_thread()?;
-        self.initialise_all(&["java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
+        self.initialise_all(&[
+            "java/lang/Module",
+            "java/lang/reflect/Method",
+            "java/lang/ref/Finalizer",
+        ])?;
         self.can_throw.set(true);
         // Properties and the standard streams.
         self.call_static(SYSTEM, "initPhase1", "()V", &[])?;
@@ -23,20 +27,30 @@ impl Vm {
         // Reflection runs on method handles once this says that they work.
         self.initialise_all(&["java/lang/invoke/MethodHandleNatives"])?;
         // The module system, which prints its own errors.
-        if self.call_static(SYSTEM, "initPhase2", "(ZZ)I", &[false.into(), false.into()])?.int() != 0 {
+        if self
+            .call_static(SYSTEM, "initPhase2", "(ZZ)I", &[false.into(), false.into()])?
+            .int()
+            != 0
+        {
             self.halt(1);
         }
         // The security manager and the system class loader.
         if let Err(thrown) = self.call_static(SYSTEM, "initPhase3", "()V", &[]) {
             // Nowhere is left to report a failure to.
-            let _ = writeln!(io::stdout(), "Error occurred during initialization of VM{}", trace_of(thrown));
+            let _ = writeln!(
+                io::stdout(),
+                "Error occurred during initialization of VM{}",
+                trace_of(thrown)
+            );
             self.halt(1);
         }
         Ok(main_group)
     }
 
     fn initialise_all(&self, classes: &[&str]) -> Throws<()> {
-        classes.iter().try_for_each(|class| self.initialised_class(class).map(drop))
+        classes
+            .iter()
+            .try_for_each(|class| self.initialised_class(class).map(drop))
     }
 
     fn describe_platform(&self) -> Throws<()> {
@@ -49,7 +63,9 @@ impl Vm {
             ("BIG_ENDIAN", cfg!(target_endian = "big").into()),
             ("UNALIGNED_ACCESS", true.into()),
         ];
-        values.into_iter().for_each(|(name, value)| self.set_static_field(constants, name, value));
+        values
+            .into_iter()
+            .for_each(|(name, value)| self.set_static_field(constants, name, value));
         Ok(())
     }
 
@@ -75,17 +91,33 @@ impl Vm {
     }
 
     pub(super) fn abandon_boot(&self, thrown: Thrown) -> ! {
-        self.abandon(format!("the class library did not start{}", trace_of(thrown)))
+        self.abandon(format!(
+            "the class library did not start{}",
+            trace_of(thrown)
+        ))
     }
 }
 
 /// The class library may be in no state to print a stack trace. Each line follows a line break.
 fn trace_of(thrown: Thrown) -> String {
     let mut trace = String::new();
-    for (depth, error) in std::iter::successors(Some(thrown), |error| error.cause()).take(8).enumerate() {
-        trace += &format!("\n{}{}", if depth > 0 { "Caused by: " } else { "" }, error.summary());
-        let frames = error.0.field::<Option<Obj>>("backtrace").into_iter().flat_map(Location::all_in);
-        frames.take(20).for_each(|at| trace += &format!("\n\tat {at}"));
+    for (depth, error) in std::iter::successors(Some(thrown), |error| error.cause())
+        .take(8)
+        .enumerate()
+    {
+        trace += &format!(
+            "\n{}{}",
+            if depth > 0 { "Caused by: " } else { "" },
+            error.summary()
+        );
+        let frames = error
+            .0
+            .field::<Option<Obj>>("backtrace")
+            .into_iter()
+            .flat_map(Location::all_in);
+        frames
+            .take(20)
+            .for_each(|at| trace += &format!("\n\tat {at}"));
     }
     trace
 }

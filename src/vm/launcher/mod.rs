@@ -16,7 +16,9 @@ use crate::vm::{Exit, Obj, Options, Throws, Vm};
 /// Why a program could not be started.
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
-    #[error("`run` needs JDK 17, 21 or 25, and this is JDK {0}; choose another with --jdk or JAVA_HOME")]
+    #[error(
+        "`run` needs JDK 17, 21 or 25, and this is JDK {0}; choose another with --jdk or JAVA_HOME"
+    )]
     Release(u16),
     #[error("could not reserve memory for the heap or the stack")]
     Memory(#[source] io::Error),
@@ -33,10 +35,13 @@ pub enum StartError {
 /// Runs a program to its end, with this process's standard streams, folder and environment.
 pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, StartError> {
     if launch.boot_path.is_some() || !launch.boot_prepend.is_empty() {
-        return Err(StartError::Obsolete("replacing or prepending to the boot class path"));
+        return Err(StartError::Obsolete(
+            "replacing or prepending to the boot class path",
+        ));
     }
-    if let Some(property) =
-        ["java.ext.dirs", "java.endorsed.dirs"].into_iter().find(|name| launch.property(name).is_some())
+    if let Some(property) = ["java.ext.dirs", "java.endorsed.dirs"]
+        .into_iter()
+        .find(|name| launch.property(name).is_some())
     {
         return Err(StartError::Obsolete(property));
     }
@@ -50,7 +55,11 @@ pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, Sta
     if let Some(Main::Jar(jar)) = &launch.main
         && Archive::open(jar).is_err()
     {
-        let problem = if std::fs::File::open(jar).is_err() { "Unable to access" } else { "Invalid or corrupt" };
+        let problem = if std::fs::File::open(jar).is_err() {
+            "Unable to access"
+        } else {
+            "Invalid or corrupt"
+        };
         super::warn(format_args!("Error: {problem} jarfile {}", jar.display()));
         return Ok(Exit::Status(1));
     }
@@ -59,7 +68,9 @@ pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, Sta
     let vm = Box::new(Vm::new(jdk, launch, options)?);
     let collects_always = options.collects_always;
     let main = move |vm: &Vm| {
-        let main_group = vm.scoped(|| vm.boot()).unwrap_or_else(|thrown| vm.abandon_boot(thrown));
+        let main_group = vm
+            .scoped(|| vm.boot())
+            .unwrap_or_else(|thrown| vm.abandon_boot(thrown));
         vm.collects_always.set(collects_always);
         // Once it has ended, neither the main thread nor what it threw may keep a loader alive.
         let has_failed = vm.scoped(|| {
@@ -72,7 +83,8 @@ pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, Sta
         }
         vm.halt(has_failed.into())
     };
-    vm.spawn(None, vm.stack_size, main).map_err(StartError::Memory)?;
+    vm.spawn(None, vm.stack_size, main)
+        .map_err(StartError::Memory)?;
     let exit = vm.run_threads();
     if options.ends_process {
         std::mem::forget(vm);
@@ -85,6 +97,7 @@ impl Vm {
     fn shut_down(&self, main_group: Obj) -> Throws<()> {
         self.attach_thread(main_group, "DestroyJavaVM")?;
         self.await_other_threads();
-        self.call_static("java/lang/Shutdown", "shutdown", "()V", &[]).map(drop)
+        self.call_static("java/lang/Shutdown", "shutdown", "()V", &[])
+            .map(drop)
     }
 }

@@ -47,11 +47,19 @@ fn kind(field_type: &[u8]) -> u8 {
 
 impl Binding {
     pub fn serves(&self, name: &[u8], descriptor: &[u8], is_static: bool) -> bool {
-        let is_named = self.name.as_bytes().strip_prefix(name).is_some_and(|rest| descriptor.starts_with(rest));
+        let is_named = self
+            .name
+            .as_bytes()
+            .strip_prefix(name)
+            .is_some_and(|rest| descriptor.starts_with(rest));
         is_named && self.result == kind(descriptor::return_type(descriptor)) && {
             let receiver = (!is_static).then_some(b'L');
-            let kinds = receiver.into_iter().chain(descriptor::parameters(descriptor).map(kind));
-            kinds.take(self.parameters.len()).eq(self.parameters.iter().copied())
+            let kinds = receiver
+                .into_iter()
+                .chain(descriptor::parameters(descriptor).map(kind));
+            kinds
+                .take(self.parameters.len())
+                .eq(self.parameters.iter().copied())
         }
     }
 }
@@ -63,7 +71,12 @@ pub const fn native<F: Native<Signature>, Signature>(name: &'static str, _functi
         // SAFETY: `F` has no size, and `native` was given a value of it, which is `Copy`.
         unsafe { std::mem::zeroed::<F>() }.apply(vm, arguments)
     }
-    Binding { name, parameters: F::PARAMETERS, result: F::RESULT, call: call::<F, Signature> }
+    Binding {
+        name,
+        parameters: F::PARAMETERS,
+        result: F::RESULT,
+        call: call::<F, Signature>,
+    }
 }
 
 pub trait Native<Signature>: Copy {

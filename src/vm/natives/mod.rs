@@ -27,20 +27,44 @@ pub struct State(RefCell<HashMap<TypeId, Rc<dyn Any>>>);
 impl Vm {
     fn native_state<T: Any + Default>(&self) -> Rc<T> {
         let mut state = self.natives.0.borrow_mut();
-        let value = state.entry(TypeId::of::<T>()).or_insert_with(|| Rc::new(T::default()));
-        value.clone().downcast().unwrap_or_else(|_| unreachable!("each value is under its own type"))
+        let value = state
+            .entry(TypeId::of::<T>())
+            .or_insert_with(|| Rc::new(T::default()));
+        value
+            .clone()
+            .downcast()
+            .unwrap_or_else(|_| unreachable!("each value is under its own type"))
     }
 
     pub(super) fn bind_native(&self, method: Method) -> Throws<NativeFn> {
-        let is_jdk = method.klass.loader().kind() != LoaderKind::Custom && method.klass.module().name().is_some();
-        let classes = lang::TABLES.iter().chain(os::TABLES).copied().flatten().filter(|_| is_jdk);
+        let is_jdk = method.klass.loader().kind() != LoaderKind::Custom
+            && method.klass.module().name().is_some();
+        let classes = lang::TABLES
+            .iter()
+            .chain(os::TABLES)
+            .copied()
+            .flatten()
+            .filter(|_| is_jdk);
         let own = classes.filter(|(class, _)| class.as_bytes() == &**method.klass.name());
-        let (name, descriptor, is_static) = (method.name(), method.descriptor(), method.access.is_static());
-        let found = own.flat_map(|(_, natives)| *natives).find(|native| native.serves(name, descriptor, is_static));
+        let (name, descriptor, is_static) = (
+            method.name(),
+            method.descriptor(),
+            method.access.is_static(),
+        );
+        let found = own
+            .flat_map(|(_, natives)| *natives)
+            .find(|native| native.serves(name, descriptor, is_static));
         found.map(|native| native.call).ok_or_else(|| {
             let signature = method.declared().info().signature();
-            let note = if is_jdk { " (classproof does not implement this native method)" } else { "" };
-            self.throw("java/lang/UnsatisfiedLinkError", &format!("'{signature}'{note}"))
+            let note = if is_jdk {
+                " (classproof does not implement this native method)"
+            } else {
+                ""
+            };
+            self.throw(
+                "java/lang/UnsatisfiedLinkError",
+                &format!("'{signature}'{note}"),
+            )
         })
     }
 }

@@ -40,7 +40,10 @@ impl Inspector for Inspection<'_> {
     }
 
     fn stack_trace(&self, throwable: Obj) -> Vec<Obj> {
-        let frames = throwable.field::<Ref>("backtrace").into_iter().flat_map(Location::all_in);
+        let frames = throwable
+            .field::<Ref>("backtrace")
+            .into_iter()
+            .flat_map(Location::all_in);
         frames.map(|at| at.method.klass.mirror()).collect()
     }
 
@@ -58,7 +61,9 @@ impl Inspector for Inspection<'_> {
 
     fn field(&self, object: Obj, name: &str) -> Value<Obj> {
         let field = object.klass().find_field(name, false);
-        field.map_or(Value::Reference(None), |(offset, letter)| read(object, offset, letter))
+        field.map_or(Value::Reference(None), |(offset, letter)| {
+            read(object, offset, letter)
+        })
     }
 
     fn text(&self, string: Obj) -> String {
@@ -71,7 +76,9 @@ impl Inspector for Inspection<'_> {
 
     fn element(&self, array: Obj, index: usize) -> Value<Obj> {
         let offset = array.element_offset(index as i32);
-        offset.map_or(Value::Reference(None), |offset| read(array.offset_by(offset), 0, array.klass().element_letter))
+        offset.map_or(Value::Reference(None), |offset| {
+            read(array.offset_by(offset), 0, array.klass().element_letter)
+        })
     }
 
     fn name(&self, class: Obj) -> String {
@@ -90,7 +97,12 @@ impl Inspector for Inspection<'_> {
     }
 
     fn state(&self, class: Obj) -> ClassState {
-        match class.mirrored().klass().filter(|klass| klass.is_linked()).map(|klass| klass.init_state()) {
+        match class
+            .mirrored()
+            .klass()
+            .filter(|klass| klass.is_linked())
+            .map(|klass| klass.init_state())
+        {
             None => ClassState::Loaded,
             Some(InitState::NotStarted | InitState::Running(_)) => ClassState::Linked,
             Some(InitState::Done) => ClassState::Initialised,
@@ -99,15 +111,28 @@ impl Inspector for Inspection<'_> {
     }
 
     fn statics(&self, class: Obj) -> Vec<(String, Value<Obj>)> {
-        let Some(klass) = class.mirrored().klass() else { return Vec::new() };
-        let statics = klass.fields().iter().zip(&klass.offsets).filter(|(field, _)| field.access.is_static());
-        let values = statics
-            .map(|(field, &offset)| (mutf8::decode(field.name).into_owned(), read(class, offset, field.descriptor[0])));
+        let Some(klass) = class.mirrored().klass() else {
+            return Vec::new();
+        };
+        let statics = klass
+            .fields()
+            .iter()
+            .zip(&klass.offsets)
+            .filter(|(field, _)| field.access.is_static());
+        let values = statics.map(|(field, &offset)| {
+            (
+                mutf8::decode(field.name).into_owned(),
+                read(class, offset, field.descriptor[0]),
+            )
+        });
         values.collect()
     }
 
     fn for_each_class(&self, visit: &mut dyn FnMut(Obj)) {
-        self.vm.classes().into_iter().for_each(|klass| visit(klass.mirror()));
+        self.vm
+            .classes()
+            .into_iter()
+            .for_each(|klass| visit(klass.mirror()));
     }
 
     fn collect_garbage(&self) {

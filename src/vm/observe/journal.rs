@@ -15,11 +15,17 @@ pub struct JournalKeeper {
 
 impl JournalKeeper {
     pub fn new(path: &Path) -> io::Result<Self> {
-        Ok(Self { journal: Journal::open(path)?, tags: Tags::default() })
+        Ok(Self {
+            journal: Journal::open(path)?,
+            tags: Tags::default(),
+        })
     }
 
     fn inspect<'a>(&'a self, vm: &'a Vm) -> Inspection<'a> {
-        Inspection { vm, tags: &self.tags }
+        Inspection {
+            vm,
+            tags: &self.tags,
+        }
     }
 
     fn write(&self, vm: &Vm, event: Event<'_>) {
@@ -45,7 +51,12 @@ impl Observer for JournalKeeper {
     }
 
     fn verifying(&self, vm: &Vm, klass: Klass) {
-        self.write(vm, Event::Verify { name: &printable(&klass.java_name()) });
+        self.write(
+            vm,
+            Event::Verify {
+                name: &printable(&klass.java_name()),
+            },
+        );
     }
 
     fn verified(&self, vm: &Vm, _: Klass, passed: bool) {

@@ -12,7 +12,11 @@ pub struct VerboseClasses(pub Instant);
 impl VerboseClasses {
     fn log(&self, tag: &str, line: &str) {
         // The program's own writes will notice a closed pipe.
-        let _ = writeln!(std::io::stdout(), "[{:.3}s][info][class,{tag}] {line}", self.0.elapsed().as_secs_f64());
+        let _ = writeln!(
+            std::io::stdout(),
+            "[{:.3}s][info][class,{tag}] {line}",
+            self.0.elapsed().as_secs_f64()
+        );
     }
 }
 
@@ -20,7 +24,15 @@ impl Observer for VerboseClasses {
     fn defined(&self, _: &Vm, klass: Klass) {
         self.log(
             "load",
-            &format!("{} source: {}", klass.java_name(), klass.data.source.as_deref().unwrap_or("__JVM_DefineClass__")),
+            &format!(
+                "{} source: {}",
+                klass.java_name(),
+                klass
+                    .data
+                    .source
+                    .as_deref()
+                    .unwrap_or("__JVM_DefineClass__")
+            ),
         );
     }
 

@@ -23,7 +23,10 @@ pub struct Location {
 
 impl Location {
     pub fn line(self) -> Option<u16> {
-        self.method.klass.file.line_number(self.method.definition().code.as_ref()?, self.offset)
+        self.method
+            .klass
+            .file
+            .line_number(self.method.definition().code.as_ref()?, self.offset)
     }
 
     pub fn source_file(&self) -> Option<&[u8]> {
@@ -36,13 +39,18 @@ impl Location {
         packed(backtrace).iter().map(|frame| {
             let address = frame & ((1 << OFFSET_SHIFT) - 1) & !BELOW_HIDDEN;
             // SAFETY: `fill_in_backtrace` stored these bits, beside the method's class.
-            Self { method: unsafe { Method::from_bits(address) }, offset: (frame >> OFFSET_SHIFT) as u16 }
+            Self {
+                method: unsafe { Method::from_bits(address) },
+                offset: (frame >> OFFSET_SHIFT) as u16,
+            }
         })
     }
 
     /// The instruction that threw, unless it is in a hidden method.
     pub fn of_throw(backtrace: Obj) -> Option<Self> {
-        Self::all_in(backtrace).next().filter(|_| packed(backtrace)[0] & BELOW_HIDDEN == 0)
+        Self::all_in(backtrace)
+            .next()
+            .filter(|_| packed(backtrace)[0] & BELOW_HIDDEN == 0)
     }
 }
 
@@ -54,20 +62,38 @@ impl Vm {
     /// Records the current stack in `throwable`, without the frames that are constructing it.
     pub fn fill_in_backtrace(&self, throwable: Obj) -> Throws<()> {
         let klass = throwable.klass();
-        let is_own = |name: &[u8], at: &Location| at.method.name() == name && klass.is_subclass_of(&at.method.klass);
-        let frames = self.thread().stack.locations().skip_while(|at| is_own(b"fillInStackTrace", at));
+        let is_own = |name: &[u8], at: &Location| {
+            at.method.name() == name && klass.is_subclass_of(&at.method.klass)
+        };
+        let frames = self
+            .thread()
+            .stack
+            .locations()
+            .skip_while(|at| is_own(b"fillInStackTrace", at));
         let mut frames = frames.skip_while(|at| is_own(b"<init>", at)).peekable();
-        let mut flag = if frames.peek().is_some_and(|at| at.method.is_hidden()) { BELOW_HIDDEN } else { 0 };
+        let mut flag = if frames.peek().is_some_and(|at| at.method.is_hidden()) {
+            BELOW_HIDDEN
+        } else {
+            0
+        };
         let (mut packed, mut held) = (Vec::new(), vec![None]);
-        for Location { method, offset } in frames.filter(|at| !at.method.is_hidden()).take(MAXIMUM_DEPTH) {
-            packed.push(u64::from(offset) << OFFSET_SHIFT | method.to_bits() | std::mem::take(&mut flag));
+        for Location { method, offset } in frames
+            .filter(|at| !at.method.is_hidden())
+            .take(MAXIMUM_DEPTH)
+        {
+            packed.push(
+                u64::from(offset) << OFFSET_SHIFT | method.to_bits() | std::mem::take(&mut flag),
+            );
             let mirror = Some(method.klass.mirror());
             if method.klass.loader().kind() != LoaderKind::Boot && held.last() != Some(&mirror) {
                 held.push(mirror);
             }
         }
         held[0] = Some(self.new_primitives(b'J', &packed)?);
-        throwable.set_field("backtrace", Some(self.new_references("java/lang/Object", &held)?));
+        throwable.set_field(
+            "backtrace",
+            Some(self.new_references("java/lang/Object", &held)?),
+        );
         throwable.set_field("depth", packed.len() as i32);
         Ok(())
     }

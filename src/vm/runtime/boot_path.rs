@@ -18,10 +18,19 @@ impl BootPath {
     /// As on the JVM, an element that can't be opened is passed over.
     pub fn new(launch: &Launch) -> Self {
         let open = |paths: &[PathBuf]| {
-            ClassPath::new(paths.iter().filter_map(|path| Element::open(path, None, false).ok()).collect())
+            ClassPath::new(
+                paths
+                    .iter()
+                    .filter_map(|path| Element::open(path, None, false).ok())
+                    .collect(),
+            )
         };
         Self {
-            patches: launch.patch_module.iter().map(|(module, paths)| (module.clone(), open(paths))).collect(),
+            patches: launch
+                .patch_module
+                .iter()
+                .map(|(module, paths)| (module.clone(), open(paths)))
+                .collect(),
             appended: open(&launch.boot_append),
         }
     }

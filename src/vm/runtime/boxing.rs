@@ -18,8 +18,13 @@ impl Obj {
     /// The type letter and the value of a wrapper object.
     pub fn unboxed(self) -> Option<(u8, Value)> {
         let klass = Some(self.klass()).filter(|klass| klass.loader().kind() == LoaderKind::Boot)?;
-        let &(letter, _) = WRAPPERS.iter().find(|(_, name)| **klass.name() == *name.as_bytes())?;
-        Some((letter, self.read(klass.find_field("value", false)?.0, letter)))
+        let &(letter, _) = WRAPPERS
+            .iter()
+            .find(|(_, name)| **klass.name() == *name.as_bytes())?;
+        Some((
+            letter,
+            self.read(klass.find_field("value", false)?.0, letter),
+        ))
     }
 }
 
@@ -50,7 +55,11 @@ impl Vm {
         };
         let klass = self.initialised_class(class)?;
         let object = self.new_object(klass)?;
-        object.write(klass.jdk_field("value", super::layout::size_of_type(letter) as usize), letter, value);
+        object.write(
+            klass.jdk_field("value", super::layout::size_of_type(letter) as usize),
+            letter,
+            value,
+        );
         Ok(Some(object))
     }
 }

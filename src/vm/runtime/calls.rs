@@ -5,19 +5,50 @@ use crate::vm::{Klass, Method, Obj, Throws, Value, Vm};
 
 impl Vm {
     /// Resolves a method of `klass` without access checks.
-    pub fn find_method(&self, klass: Klass, name: &str, descriptor: &str, call: Call) -> Throws<Method> {
+    pub fn find_method(
+        &self,
+        klass: Klass,
+        name: &str,
+        descriptor: &str,
+        call: Call,
+    ) -> Throws<Method> {
         let (name, descriptor) = (name.as_bytes(), descriptor.as_bytes());
-        let reference =
-            Reference { accessor: None, class: &klass, name, descriptor, is_interface: klass.is_interface() };
+        let reference = Reference {
+            accessor: None,
+            class: &klass,
+            name,
+            descriptor,
+            is_interface: klass.is_interface(),
+        };
         link::resolve_call(self, &reference, call).map(Method::from)
     }
 
     /// Calls a static method of the boot loader's class `class`.
-    pub fn call_static(&self, class: &str, name: &str, descriptor: &str, arguments: &[Value]) -> Throws<Value> {
-        self.invoke(self.find_method(self.initialised_class(class)?, name, descriptor, Call::Static)?, arguments)
+    pub fn call_static(
+        &self,
+        class: &str,
+        name: &str,
+        descriptor: &str,
+        arguments: &[Value],
+    ) -> Throws<Value> {
+        self.invoke(
+            self.find_method(
+                self.initialised_class(class)?,
+                name,
+                descriptor,
+                Call::Static,
+            )?,
+            arguments,
+        )
     }
 
-    pub fn call_virtual(&self, receiver: Obj, name: &str, descriptor: &str, arguments: &[Value]) -> Throws<Value> {
+    pub fn call_virtual(
+        &self,
+        receiver: Obj,
+        name: &str,
+        descriptor: &str,
+        arguments: &[Value],
+    ) -> Throws<Value> {
         let method = self.find_method(receiver.klass(), name, descriptor, Call::Virtual)?;
         self.invoke(method, &[&[receiver.into()], arguments].concat())
     }
@@ -34,14 +65,22 @@ impl Vm {
         Ok(object)
     }
 
-    pub fn run_constructor(&self, object: Obj, descriptor: &str, arguments: &[Value]) -> Throws<()> {
+    pub fn run_constructor(
+        &self,
+        object: Obj,
+        descriptor: &str,
+        arguments: &[Value],
+    ) -> Throws<()> {
         let constructor = self.find_method(object.klass(), "<init>", descriptor, Call::Special)?;
-        self.invoke(constructor, &[&[object.into()], arguments].concat()).map(drop)
+        self.invoke(constructor, &[&[object.into()], arguments].concat())
+            .map(drop)
     }
 
     /// Reads a static field, if the class has one of that name.
     pub fn static_field(&self, klass: Klass, name: &str) -> Option<Value> {
-        klass.find_field(name, true).map(|(offset, letter)| klass.mirror().read(offset, letter))
+        klass
+            .find_field(name, true)
+            .map(|(offset, letter)| klass.mirror().read(offset, letter))
     }
 
     /// Writes a static field, if the class has one of that name.

@@ -19,7 +19,11 @@ pub struct Dispatch(Box<[Entry; ENTRIES]>);
 impl Default for Dispatch {
     fn default() -> Self {
         let entries = vec![Entry::default(); ENTRIES].into_boxed_slice();
-        Self(entries.try_into().unwrap_or_else(|_| unreachable!("the length is ENTRIES")))
+        Self(
+            entries
+                .try_into()
+                .unwrap_or_else(|_| unreachable!("the length is ENTRIES")),
+        )
     }
 }
 
@@ -31,19 +35,22 @@ impl Dispatch {
 
     #[inline(always)]
     fn get(&self, klass: Klass, question: u64) -> Option<u64> {
-        let [cached_class, cached_question, answer, _] = self.entry(klass.to_bits(), question).get();
+        let [cached_class, cached_question, answer, _] =
+            self.entry(klass.to_bits(), question).get();
         (cached_class == klass.to_bits() && cached_question == question).then_some(answer)
     }
 
     fn insert(&self, klass: Klass, question: u64, answer: u64) {
-        self.entry(klass.to_bits(), question).set([klass.to_bits(), question, answer, 0]);
+        self.entry(klass.to_bits(), question)
+            .set([klass.to_bits(), question, answer, 0]);
     }
 
     /// The method that was selected for a call's key.
     #[inline(always)]
     pub fn selected(&self, receiver: Klass, key: u64) -> Option<Method> {
         // SAFETY: `Vm::select` stored these bits, and the cache is cleared whenever a class is unloaded.
-        self.get(receiver, key).map(|bits| unsafe { Method::from_bits(bits) })
+        self.get(receiver, key)
+            .map(|bits| unsafe { Method::from_bits(bits) })
     }
 
     pub fn clear(&self) {
@@ -79,17 +86,28 @@ impl Vm {
         resolved: Method,
         receiver: Klass,
     ) -> Throws<Method> {
-        let known = receiver.selections.borrow().get(&(call, named, resolved)).copied();
+        let known = receiver
+            .selections
+            .borrow()
+            .get(&(call, named, resolved))
+            .copied();
         let selected = match known {
             Some(method) => method,
             None if call == Call::Special && self.is_subtype(receiver, named) => resolved,
             None if call == Call::Special => {
-                let fault = Resolution::ReceiverOutsideInterface { receiver: receiver.info(), interface: named.info() };
+                let fault = Resolution::ReceiverOutsideInterface {
+                    receiver: receiver.info(),
+                    interface: named.info(),
+                };
                 return Err(self.fail(fault.into()));
             }
             None => link::select_again(self, call, &named, resolved.declared(), &receiver)?.into(),
         };
-        receiver.selections.borrow_mut().entry((call, named, resolved)).or_insert(selected);
+        receiver
+            .selections
+            .borrow_mut()
+            .entry((call, named, resolved))
+            .or_insert(selected);
         self.dispatch.insert(receiver, key, selected.to_bits());
         Ok(selected)
     }
@@ -102,12 +120,24 @@ impl Vm {
         resolved: Method,
         receiver: Klass,
     ) -> Throws<()> {
-        let key = (call, if call == Call::Virtual { resolved.klass } else { named }, resolved);
+        let key = (
+            call,
+            if call == Call::Virtual {
+                resolved.klass
+            } else {
+                named
+            },
+            resolved,
+        );
         // Selecting a stub succeeds. It is the call that fails.
-        let selects_stub = || link::is_stub(&receiver, resolved.declared()) && receiver.is_subtype_of(&named);
+        let selects_stub =
+            || link::is_stub(&receiver, resolved.declared()) && receiver.is_subtype_of(&named);
         if !receiver.selections.borrow().contains_key(&key) && !selects_stub() {
             let selected = link::select(self, call, &named, resolved.declared(), &receiver)?;
-            receiver.selections.borrow_mut().insert(key, selected.into());
+            receiver
+                .selections
+                .borrow_mut()
+                .insert(key, selected.into());
         }
         Ok(())
     }
@@ -116,6 +146,9 @@ impl Vm {
     #[inline]
     pub fn select_declared(&self, method: Method, call: Call, receiver: Klass) -> Throws<Method> {
         let key = method.to_bits() | u64::from(call == Call::Interface);
-        self.dispatch.selected(receiver, key).map_or_else(|| self.select(key, call, method.klass, method, receiver), Ok)
+        self.dispatch.selected(receiver, key).map_or_else(
+            || self.select(key, call, method.klass, method, receiver),
+            Ok,
+        )
     }
 }

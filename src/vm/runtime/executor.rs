@@ -10,7 +10,11 @@ const INITIALISER_ERROR: &str = "java/lang/ExceptionInInitializerError";
 impl Vm {
     #[inline]
     pub fn initialise(&self, klass: Klass) -> Throws<()> {
-        if klass.is_initialised.get() { Ok(()) } else { link::initialise(self, &klass) }
+        if klass.is_initialised.get() {
+            Ok(())
+        } else {
+            link::initialise(self, &klass)
+        }
     }
 
     /// Loads and initialises a class of the boot loader.
@@ -24,9 +28,18 @@ impl Vm {
     /// it keeps no class alive.
     fn describe_failure(&self, failure: Thrown) -> Throws<Obj> {
         let thread = self.thread().name();
-        let error =
-            self.throw(INITIALISER_ERROR, &format!("Exception {} [in thread \"{thread}\"]", failure.summary())).0;
-        let trace = self.call_virtual(failure.0, "getStackTrace", "()[Ljava/lang/StackTraceElement;", &[])?;
+        let error = self
+            .throw(
+                INITIALISER_ERROR,
+                &format!("Exception {} [in thread \"{thread}\"]", failure.summary()),
+            )
+            .0;
+        let trace = self.call_virtual(
+            failure.0,
+            "getStackTrace",
+            "()[Ljava/lang/StackTraceElement;",
+            &[],
+        )?;
         error.set_field("stackTrace", trace.object());
         error.set_field::<Ref>("backtrace", None);
         Ok(error)
@@ -54,7 +67,10 @@ impl Executor for Vm {
         if let Some(observer) = &self.observer {
             observer.running_initialiser(self, Klass::of(class));
         }
-        match class.declared_method(b"<clinit>", b"()V").filter(|method| method.member.access.is_static()) {
+        match class
+            .declared_method(b"<clinit>", b"()V")
+            .filter(|method| method.member.access.is_static())
+        {
             Some(method) => self.invoke(method.into(), &[]).map(drop),
             None => Ok(()),
         }
@@ -75,7 +91,11 @@ impl Executor for Vm {
     }
 
     fn wrap_initialiser_error(&self, thrown: Thrown) -> Thrown {
-        if thrown.is("java/lang/Error") { thrown } else { self.wrap(INITIALISER_ERROR, thrown) }
+        if thrown.is("java/lang/Error") {
+            thrown
+        } else {
+            self.wrap(INITIALISER_ERROR, thrown)
+        }
     }
 
     fn failed_class_error(&self, class: &ClassRef<Self>) -> Thrown {
@@ -93,14 +113,21 @@ impl Executor for Vm {
     }
 
     fn recall_failure(&self, class: &ClassRef<Self>, reference: u64) -> Option<Thrown> {
-        let remembered = Klass::of(class).failures.borrow().get(&reference).cloned()?;
+        let remembered = Klass::of(class)
+            .failures
+            .borrow()
+            .get(&reference)
+            .cloned()?;
         Some(self.repeat(&remembered))
     }
 
     fn remember_failure(&self, class: &ClassRef<Self>, reference: u64, error: &Thrown) {
         if error.is("java/lang/LinkageError") {
             let klass = Klass::of(class);
-            klass.failures.borrow_mut().insert(reference, Remembered::of(*error, klass, reference));
+            klass
+                .failures
+                .borrow_mut()
+                .insert(reference, Remembered::of(*error, klass, reference));
         }
     }
 }

@@ -90,20 +90,36 @@ impl OwnedKlass {
     pub fn new(class: &ClassRef<Vm>, statics_start: u32) -> Self {
         let superclass = class.superclass().map(Klass::of);
         let boot_name = (class.loader().kind() == LoaderKind::Boot).then(|| &**class.name());
-        let mut layout =
-            Layout::new(class.fields(), boot_name, superclass.map_or(FIELDS_START, |above| above.fields_end));
+        let mut layout = Layout::new(
+            class.fields(),
+            boot_name,
+            superclass.map_or(FIELDS_START, |above| above.fields_end),
+        );
         let size = layout.end.next_multiple_of(8);
         let shape = shape(class, boot_name, superclass);
-        let statics_size = layout.place_statics(if shape == Shape::Mirror { size } else { statics_start });
+        let statics_size = layout.place_statics(if shape == Shape::Mirror {
+            size
+        } else {
+            statics_start
+        });
         let references = |statics| {
-            let own = layout.slots.iter().filter(move |slot| slot.is_static == statics && slot.is_reference());
+            let own = layout
+                .slots
+                .iter()
+                .filter(move |slot| slot.is_static == statics && slot.is_reference());
             own.map(|slot| slot.offset)
         };
-        let is_strong = |&offset: &u32| !matches!(shape, Shape::Reference(_)) || offset != KEY_FIELD;
-        let inherited = superclass.iter().flat_map(|above| above.references.iter().copied());
+        let is_strong =
+            |&offset: &u32| !matches!(shape, Shape::Reference(_)) || offset != KEY_FIELD;
+        let inherited = superclass
+            .iter()
+            .flat_map(|above| above.references.iter().copied());
         let element_letter = if class.is_array() { class.name()[1] } else { 0 };
         let file = class.file().unwrap_or_default();
-        let finalizer = class.methods().position(b"finalize", b"()V").map(|index| &file.methods[index]);
+        let finalizer = class
+            .methods()
+            .position(b"finalize", b"()V")
+            .map(|index| &file.methods[index]);
         let data = KlassData {
             size,
             shape,
@@ -118,7 +134,10 @@ impl OwnedKlass {
             array: Cell::new(None),
             mirror: Cell::new(None),
             class: class.clone(),
-            references: inherited.chain(references(false)).filter(is_strong).collect(),
+            references: inherited
+                .chain(references(false))
+                .filter(is_strong)
+                .collect(),
             static_references: references(true).collect(),
             offsets: layout.slots.iter().map(|slot| slot.offset).collect(),
             added_fields: layout.added,
@@ -184,7 +203,11 @@ impl Deref for KlassData {
 
 impl Klass {
     pub fn of(class: &ClassRef<Vm>) -> Self {
-        class.data.klass.get().expect("the linker hands out no class before `Host::created`")
+        class
+            .data
+            .klass
+            .get()
+            .expect("the linker hands out no class before `Host::created`")
     }
 
     #[inline(always)]
@@ -197,12 +220,16 @@ impl Klass {
     #[inline(always)]
     pub unsafe fn from_bits(bits: u64) -> Self {
         // SAFETY: a handle's address is not null.
-        Self(unsafe { NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(bits as usize)) })
+        Self(unsafe {
+            NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(bits as usize))
+        })
     }
 
     /// The `Class` object.
     pub fn mirror(self) -> Obj {
-        self.mirror.get().expect("only the supertypes of `Class` are ever without a mirror")
+        self.mirror
+            .get()
+            .expect("only the supertypes of `Class` are ever without a mirror")
     }
 
     #[inline]
@@ -236,7 +263,11 @@ impl Klass {
 
     /// A table of attributes for finding signatures and annotations in, which is empty before version 49.
     pub fn modern(self, attributes: Span) -> Span {
-        if self.version().major >= 49 { attributes } else { Span::default() }
+        if self.version().major >= 49 {
+            attributes
+        } else {
+            Span::default()
+        }
     }
 
     pub fn is_boot_class(self, name: &str) -> bool {
@@ -245,7 +276,8 @@ impl Klass {
 
     /// Whether this is the boot loader's class of that name, or a subclass of it.
     pub fn extends(self, name: &str) -> bool {
-        self.ancestry().any(|class| Self::of(class).is_boot_class(name))
+        self.ancestry()
+            .any(|class| Self::of(class).is_boot_class(name))
     }
 
     /// Gives `value` an address that is valid as long as the class.
@@ -263,14 +295,22 @@ impl Klass {
     /// The offset and the type letter of a field, from the topmost class that has one of that name, so that no
     /// subclass can hide a field of the JDK.
     pub fn find_field(self, name: &str, is_static: bool) -> Option<(u32, u8)> {
-        self.superclass().filter(|_| !is_static).and_then(|above| Self::of(above).find_field(name, false)).or_else(
-            || {
+        self.superclass()
+            .filter(|_| !is_static)
+            .and_then(|above| Self::of(above).find_field(name, false))
+            .or_else(|| {
                 let mut declared = self.fields().named(name.as_bytes());
                 let found = declared.find(|(_, field)| field.access.is_static() == is_static);
-                let added = || self.added_fields.iter().find(|field| field.0 == name).map(|field| (field.1, field.2));
-                found.map(|(index, field)| (self.offsets[index], field.descriptor[0])).or_else(added)
-            },
-        )
+                let added = || {
+                    self.added_fields
+                        .iter()
+                        .find(|field| field.0 == name)
+                        .map(|field| (field.1, field.2))
+                };
+                found
+                    .map(|(index, field)| (self.offsets[index], field.descriptor[0]))
+                    .or_else(added)
+            })
     }
 
     /// The offset of an instance field that every supported JDK which reaches this call has.

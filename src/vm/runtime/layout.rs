@@ -15,13 +15,22 @@ type Added = (&'static str, u8);
 fn special(class: &[u8]) -> (&'static str, &'static [Added]) {
     match class {
         b"java/lang/String" => ("value", &[]),
-        b"java/lang/Class" => ("vm.type", &[("vm.type", b'J'), ("protectionDomain", b'L'), ("signers", b'L')]),
+        b"java/lang/Class" => (
+            "vm.type",
+            &[
+                ("vm.type", b'J'),
+                ("protectionDomain", b'L'),
+                ("signers", b'L'),
+            ],
+        ),
         b"java/lang/Module" => ("", &[("vm.version", b'L')]),
         b"java/lang/ref/Reference" => ("referent", &[]),
         b"java/lang/invoke/MethodHandle" => ("form", &[]),
         b"java/lang/invoke/LambdaForm" => ("vmentry", &[]),
         b"java/lang/invoke/MemberName" => ("method", &[("vm.offset", b'J')]),
-        b"java/lang/invoke/ResolvedMethodName" => ("vm.method", &[("vm.method", b'J'), ("vmholder", b'L')]),
+        b"java/lang/invoke/ResolvedMethodName" => {
+            ("vm.method", &[("vm.method", b'J'), ("vmholder", b'L')])
+        }
         _ => ("", &[]),
     }
 }
@@ -60,11 +69,26 @@ impl<'a> Layout<'a> {
     /// Places the instance fields from `start` on. `boot_name` is the name of a class of the boot loader.
     pub fn new(fields: &'a Members, boot_name: Option<&[u8]>, start: u32) -> Self {
         let (key, added) = special(boot_name.unwrap_or_default());
-        let added: Vec<_> = added.iter().filter(|(name, _)| fields.iter().all(|f| f.name != name.as_bytes())).collect();
-        let declared = fields.iter().map(|field| (field.name, field.descriptor[0], field.access.is_static()));
-        let all = declared.chain(added.iter().map(|(name, letter)| (name.as_bytes(), *letter, false)));
-        let mut slots: Vec<_> =
-            all.map(|(name, letter, is_static)| Slot { name, letter, is_static, offset: 0 }).collect();
+        let added: Vec<_> = added
+            .iter()
+            .filter(|(name, _)| fields.iter().all(|f| f.name != name.as_bytes()))
+            .collect();
+        let declared = fields
+            .iter()
+            .map(|field| (field.name, field.descriptor[0], field.access.is_static()));
+        let all = declared.chain(
+            added
+                .iter()
+                .map(|(name, letter)| (name.as_bytes(), *letter, false)),
+        );
+        let mut slots: Vec<_> = all
+            .map(|(name, letter, is_static)| Slot {
+                name,
+                letter,
+                is_static,
+                offset: 0,
+            })
+            .collect();
         if !key.is_empty() {
             for slot in slots.iter_mut().filter(|slot| !slot.is_static) {
                 if slot.name == key.as_bytes() {
@@ -74,9 +98,20 @@ impl<'a> Layout<'a> {
                 }
             }
         }
-        let end = place(&mut slots, false, if key.is_empty() { start } else { KEY_FIELD + 8 });
-        let added = added.iter().zip(&slots[fields.len()..]).map(|((name, _), slot)| (*name, slot.offset, slot.letter));
-        Self { added: added.collect(), slots, end }
+        let end = place(
+            &mut slots,
+            false,
+            if key.is_empty() { start } else { KEY_FIELD + 8 },
+        );
+        let added = added
+            .iter()
+            .zip(&slots[fields.len()..])
+            .map(|((name, _), slot)| (*name, slot.offset, slot.letter));
+        Self {
+            added: added.collect(),
+            slots,
+            end,
+        }
     }
 
     /// Places the static fields from `start` on, and gives the bytes that they take.
@@ -88,7 +123,11 @@ impl<'a> Layout<'a> {
 /// Always takes the largest field that is aligned at the next free offset, so little is lost to padding.
 fn place(slots: &mut [Slot<'_>], statics: bool, mut offset: u32) -> u32 {
     let mut by_size: [Vec<&mut Slot<'_>>; 4] = Default::default();
-    for slot in slots.iter_mut().rev().filter(|slot| slot.is_static == statics && slot.offset == 0) {
+    for slot in slots
+        .iter_mut()
+        .rev()
+        .filter(|slot| slot.is_static == statics && slot.offset == 0)
+    {
         by_size[size_of_type(slot.letter).ilog2() as usize].push(slot);
     }
     while by_size.iter().any(|slots| !slots.is_empty()) {

@@ -7,7 +7,10 @@ use bytes::Bytes;
 use hashbrown::HashMap;
 
 use crate::classfile::descriptor;
-use crate::link::{self, ClassRef, Constraints, Definition, Host, InProgress, Loader, LoaderKind, LoaderRef, Module};
+use crate::link::{
+    self, ClassRef, Constraints, Definition, Host, InProgress, Loader, LoaderKind, LoaderRef,
+    Module,
+};
 use crate::outcome::{Derivation, Dialect, Fault, LinkFault, Name, Rule, mutf8};
 use crate::vm::{Klass, Obj, Ref, Thrown, Throws, Vm};
 
@@ -22,7 +25,11 @@ pub struct ClassData {
 
 impl ClassData {
     pub fn new(protection_domain: Ref, source: Option<Arc<str>>) -> Self {
-        Self { klass: Cell::new(None), protection_domain, source }
+        Self {
+            klass: Cell::new(None),
+            protection_domain,
+            source,
+        }
     }
 }
 
@@ -48,7 +55,10 @@ impl LoaderData {
     }
 
     pub fn has_module_named(&self, name: &str) -> bool {
-        self.modules.borrow().values().any(|module| module.name() == Some(name))
+        self.modules
+            .borrow()
+            .values()
+            .any(|module| module.name() == Some(name))
     }
 
     pub fn module_object(&self, module: &Module) -> Ref {
@@ -59,7 +69,9 @@ impl LoaderData {
 impl Vm {
     /// The linker's loader for a `ClassLoader`.
     pub fn loader(&self, object: Ref) -> LoaderRef<Self> {
-        let Some(object) = object else { return self.boot_loader.clone() };
+        let Some(object) = object else {
+            return self.boot_loader.clone();
+        };
         if let Some(loader) = self.loaders.borrow().get(&object) {
             return loader.clone();
         }
@@ -71,10 +83,19 @@ impl Vm {
             b"jdk/internal/reflect/DelegatingClassLoader" => LoaderKind::Reflection,
             _ => LoaderKind::Custom,
         };
-        let label = object.field::<Ref>("nameAndId").map_or_else(|| klass.java_name(), Obj::text);
+        let label = object
+            .field::<Ref>("nameAndId")
+            .map_or_else(|| klass.java_name(), Obj::text);
         let parent = self.loader(object.field("parent"));
-        let loader =
-            Loader::new(kind, &label, Some(&parent), LoaderData { object: Some(object), ..LoaderData::default() });
+        let loader = Loader::new(
+            kind,
+            &label,
+            Some(&parent),
+            LoaderData {
+                object: Some(object),
+                ..LoaderData::default()
+            },
+        );
         if let Some(unnamed) = object.field::<Ref>("unnamedModule") {
             loader.data.add_module(loader.unnamed_module(), unnamed);
         }
@@ -85,11 +106,18 @@ impl Vm {
 
     /// Loads a class of the boot loader, without initialising it.
     pub fn boot_class(&self, name: &str) -> Throws<Klass> {
-        Ok(Klass::of(&link::load(self, &self.boot_loader, name.as_bytes())?))
+        Ok(Klass::of(&link::load(
+            self,
+            &self.boot_loader,
+            name.as_bytes(),
+        )?))
     }
 
     pub fn array_of(&self, component: Klass) -> Throws<Klass> {
-        component.array.get().map_or_else(|| Ok(Klass::of(&link::array_of(self, &component)?)), Ok)
+        component
+            .array
+            .get()
+            .map_or_else(|| Ok(Klass::of(&link::array_of(self, &component)?)), Ok)
     }
 
     /// The class of arrays of the primitive type `letter`.
@@ -104,7 +132,11 @@ impl Vm {
     }
 
     /// Runs `action` with the loader's monitor, unless the loader is parallel-capable.
-    pub(in crate::vm) fn with_loader_lock<T>(&self, loader: Ref, action: impl FnOnce() -> Throws<T>) -> Throws<T> {
+    pub(in crate::vm) fn with_loader_lock<T>(
+        &self,
+        loader: Ref,
+        action: impl FnOnce() -> Throws<T>,
+    ) -> Throws<T> {
         match loader.filter(|&loader| !is_parallel_capable(loader)) {
             Some(loader) => self.synchronized(loader, action),
             None => action(),
@@ -121,13 +153,21 @@ impl Vm {
     }
 
     fn load_boot_class(&self, name: &[u8]) -> Throws<Option<ClassRef<Self>>> {
-        let unreadable = |error: std::io::Error| self.throw("java/lang/InternalError", &error.to_string());
-        let Some((bytes, source)) = self.find_boot_bytes(name).map_err(unreadable)? else { return Ok(None) };
+        let unreadable =
+            |error: std::io::Error| self.throw("java/lang/InternalError", &error.to_string());
+        let Some((bytes, source)) = self.find_boot_bytes(name).map_err(unreadable)? else {
+            return Ok(None);
+        };
         let data = ClassData::new(None, Some(source));
         let class = link::define_or_find(
             self,
             &self.boot_loader,
-            Definition { name: Some(name), bytes, keeps_file: true, data },
+            Definition {
+                name: Some(name),
+                bytes,
+                keeps_file: true,
+                data,
+            },
         )?;
         self.defined(&class);
         Ok(Some(class))
@@ -138,25 +178,46 @@ impl Vm {
     fn find_boot_bytes(&self, name: &[u8]) -> std::io::Result<Option<(Bytes, Arc<str>)>> {
         let package = descriptor::package(name);
         let mut module = self.boot_loader.module_of(package);
-        let has_modules = self.boot_loader.data.module_object(&self.java_base).is_some();
+        let has_modules = self
+            .boot_loader
+            .data
+            .module_object(&self.java_base)
+            .is_some();
         if module.is_none() && !has_modules && self.image.class("java.base", name).is_some() {
-            self.boot_loader.add_package(package.into(), &self.java_base);
+            self.boot_loader
+                .add_package(package.into(), &self.java_base);
             module = Some(self.java_base.clone());
         }
         let module = module.as_ref().and_then(|module| module.name());
         if let Some((bytes, location)) = self.boot_path.find(module, name).transpose()? {
             return Ok(Some((bytes, location.into())));
         }
-        let Some(resource) = module.and_then(|module| self.image.class(module, name)) else { return Ok(None) };
-        Ok(Some((resource.bytes()?, ["jrt:/", resource.module()].concat().into())))
+        let Some(resource) = module.and_then(|module| self.image.class(module, name)) else {
+            return Ok(None);
+        };
+        Ok(Some((
+            resource.bytes()?,
+            ["jrt:/", resource.module()].concat().into(),
+        )))
     }
 
-    fn call_load_class(&self, loader: &LoaderRef<Self>, object: Obj, name: &[u8]) -> Throws<Option<ClassRef<Self>>> {
+    fn call_load_class(
+        &self,
+        loader: &LoaderRef<Self>,
+        object: Obj,
+        name: &[u8],
+    ) -> Throws<Option<ClassRef<Self>>> {
         // Another thread may have loaded it while this one waited for the lock.
         if let Some(class) = loader.loaded(name) {
             return Ok(Some(class));
         }
-        let dotted = mutf8::units(name).map(|unit| if unit == u16::from(b'/') { b'.'.into() } else { unit });
+        let dotted = mutf8::units(name).map(|unit| {
+            if unit == u16::from(b'/') {
+                b'.'.into()
+            } else {
+                unit
+            }
+        });
         let dotted = self.new_string_from_units(&dotted.collect::<Vec<_>>())?;
         // A loader may not make the JVM ask it for a class that waits for its supertypes. Unless it is
         // parallel-capable, the same goes for any class that it is loading.
@@ -166,14 +227,24 @@ impl Vm {
             return Err(self.fail(Derivation::Circularity { name: request.1 }.into()));
         }
         requests.borrow_mut().push(request);
-        let loaded = self.call_virtual(object, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", &[dotted.into()]);
+        let loaded = self.call_virtual(
+            object,
+            "loadClass",
+            "(Ljava/lang/String;)Ljava/lang/Class;",
+            &[dotted.into()],
+        );
         requests.borrow_mut().pop();
-        let not_found = loaded.err().filter(|thrown| thrown.is("java/lang/ClassNotFoundException"));
+        let not_found = loaded
+            .err()
+            .filter(|thrown| thrown.is("java/lang/ClassNotFoundException"));
         self.thread().not_found.set(not_found);
         if not_found.is_some() {
             return Ok(None);
         }
-        Ok(loaded?.object().and_then(|mirror| mirror.mirrored().klass()).map(|klass| klass.class.clone()))
+        Ok(loaded?
+            .object()
+            .and_then(|mirror| mirror.mirrored().klass())
+            .map(|klass| klass.class.clone()))
     }
 }
 
@@ -198,7 +269,9 @@ impl Host for Vm {
         self.check_native_stack()?;
         self.thread().not_found.set(None);
         match loader.data.object {
-            Some(object) => self.with_loader_lock(Some(object), || self.call_load_class(loader, object, name)),
+            Some(object) => {
+                self.with_loader_lock(Some(object), || self.call_load_class(loader, object, name))
+            }
             None => self.load_boot_class(name),
         }
     }
@@ -208,7 +281,11 @@ impl Host for Vm {
         let cause = self.thread().not_found.take().filter(|_| is_not_found);
         let class = fault.error_class(self.dialect).name().replace('.', "/");
         let message = fault.message(self.dialect);
-        self.throw_caused(&class, Some(&*message).filter(|message| !message.is_empty()), cause)
+        self.throw_caused(
+            &class,
+            Some(&*message).filter(|message| !message.is_empty()),
+            cause,
+        )
     }
 
     fn summarise(&self, error: &Thrown) -> Option<String> {
@@ -227,14 +304,20 @@ impl Host for Vm {
         if !self.verifies {
             return Ok(());
         }
-        self.observer.iter().for_each(|observer| observer.verifying(self, Klass::of(class)));
+        self.observer
+            .iter()
+            .for_each(|observer| observer.verifying(self, Klass::of(class)));
         let verdict = link::verify_class(self, class);
-        self.observer.iter().for_each(|observer| observer.verified(self, Klass::of(class), verdict.is_ok()));
+        self.observer
+            .iter()
+            .for_each(|observer| observer.verified(self, Klass::of(class), verdict.is_ok()));
         verdict
     }
 
     fn linked(&self, class: &ClassRef<Self>) {
-        self.observer.iter().for_each(|observer| observer.linked(self, Klass::of(class)));
+        self.observer
+            .iter()
+            .for_each(|observer| observer.linked(self, Klass::of(class)));
     }
 
     fn created(&self, class: &ClassRef<Self>) -> Throws<()> {

@@ -39,11 +39,22 @@ struct Marks {
 
 impl MethodData {
     pub(super) fn new(klass: Klass, index: usize) -> Self {
-        let Member { name, descriptor, access } = klass.methods().at(index);
-        let parameter_slots: usize = descriptor::parameters(descriptor).map(descriptor::slots).sum();
-        let is_invoke_basic = name == b"invokeBasic" && klass.is_boot_class("java/lang/invoke/MethodHandle");
+        let Member {
+            name,
+            descriptor,
+            access,
+        } = klass.methods().at(index);
+        let parameter_slots: usize = descriptor::parameters(descriptor)
+            .map(descriptor::slots)
+            .sum();
+        let is_invoke_basic =
+            name == b"invokeBasic" && klass.is_boot_class("java/lang/invoke/MethodHandle");
         Self {
-            entry: Cell::new(if is_invoke_basic { &stub::INVOKE_BASIC } else { &stub::PREPARE }),
+            entry: Cell::new(if is_invoke_basic {
+                &stub::INVOKE_BASIC
+            } else {
+                &stub::PREPARE
+            }),
             klass,
             index,
             access,
@@ -80,9 +91,12 @@ impl MethodData {
     pub fn is_signature_polymorphic(&self) -> bool {
         self.access.is_native()
             && self.declared().member.is_signature_polymorphic()
-            && ["java/lang/invoke/MethodHandle", "java/lang/invoke/VarHandle"]
-                .iter()
-                .any(|name| self.klass.is_boot_class(name))
+            && [
+                "java/lang/invoke/MethodHandle",
+                "java/lang/invoke/VarHandle",
+            ]
+            .iter()
+            .any(|name| self.klass.is_boot_class(name))
     }
 
     /// Whether its code runs with the monitor of its receiver or its class.
@@ -93,12 +107,17 @@ impl MethodData {
     /// The slots of the arguments that are references.
     pub fn reference_arguments(&self) -> impl Iterator<Item = usize> {
         let receiver = (!self.access.is_static()).then_some(&b"L;"[..]);
-        let slots = receiver.into_iter().chain(descriptor::parameters(self.descriptor())).scan(0, |next, parameter| {
-            let slot = *next;
-            *next += descriptor::slots(parameter);
-            Some((slot, parameter))
-        });
-        slots.filter(|(_, parameter)| parameter.len() > 1).map(|(slot, _)| slot)
+        let slots = receiver
+            .into_iter()
+            .chain(descriptor::parameters(self.descriptor()))
+            .scan(0, |next, parameter| {
+                let slot = *next;
+                *next += descriptor::slots(parameter);
+                Some((slot, parameter))
+            });
+        slots
+            .filter(|(_, parameter)| parameter.len() > 1)
+            .map(|(slot, _)| slot)
     }
 
     /// Whether stack traces leave it out.
@@ -114,16 +133,24 @@ impl MethodData {
     pub fn is_plumbing(&self) -> bool {
         self.marks().is_lambda_form
             || (self.name() == b"invoke" && self.klass.is_boot_class("java/lang/reflect/Method"))
-            || self.klass.extends("jdk/internal/reflect/MethodAccessorImpl")
+            || self
+                .klass
+                .extends("jdk/internal/reflect/MethodAccessorImpl")
     }
 
     fn marks(&self) -> Marks {
         *self.marks.get_or_init(|| {
             let file = &self.klass.file;
-            let is_privileged = matches!(self.klass.loader().kind(), LoaderKind::Boot | LoaderKind::Platform);
-            let annotations = file.attribute(self.definition().attributes, "RuntimeVisibleAnnotations");
+            let is_privileged = matches!(
+                self.klass.loader().kind(),
+                LoaderKind::Boot | LoaderKind::Platform
+            );
+            let annotations =
+                file.attribute(self.definition().attributes, "RuntimeVisibleAnnotations");
             let mut marks = Marks::default();
-            for type_index in annotation_types(annotations.filter(|_| is_privileged).unwrap_or_default()) {
+            for type_index in
+                annotation_types(annotations.filter(|_| is_privileged).unwrap_or_default())
+            {
                 match file.utf8(type_index) {
                     b"Ljdk/internal/vm/annotation/Hidden;" => marks.is_hidden = true,
                     b"Ljdk/internal/reflect/CallerSensitive;" => marks.is_caller_sensitive = true,
@@ -191,7 +218,9 @@ impl Method {
     #[inline(always)]
     pub unsafe fn from_bits(bits: u64) -> Self {
         // SAFETY: a handle's address is not null.
-        Self(unsafe { NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(bits as usize)) })
+        Self(unsafe {
+            NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(bits as usize))
+        })
     }
 
     /// The method that a resolved `MemberName` stands for.

@@ -40,16 +40,27 @@ impl Type {
     /// What `Class.getModifiers` gives, which for a nested class is what its source declared.
     pub fn modifiers(self) -> u16 {
         let sealed_off = Access::ABSTRACT | Access::FINAL;
-        let Self::Class(klass) = self else { return Access::PUBLIC | sealed_off };
+        let Self::Class(klass) = self else {
+            return Access::PUBLIC | sealed_off;
+        };
         if klass.is_array() {
             let visibility = Access::PUBLIC | Access::PRIVATE | Access::PROTECTED;
-            return klass.component.map_or(Access::PUBLIC, |element| Self::Class(element).modifiers()) & visibility
+            return klass
+                .component
+                .map_or(Access::PUBLIC, |element| Self::Class(element).modifiers())
+                & visibility
                 | sealed_off;
         }
-        let declared = klass.inner_class_row().map_or(klass.access().0, |[.., flags]| {
-            let implied = if Access(flags).is_interface() { klass.access().0 & Access::ABSTRACT } else { 0 };
-            flags | implied
-        });
+        let declared = klass
+            .inner_class_row()
+            .map_or(klass.access().0, |[.., flags]| {
+                let implied = if Access(flags).is_interface() {
+                    klass.access().0 & Access::ABSTRACT
+                } else {
+                    0
+                };
+                flags | implied
+            });
         declared & !Access::SUPER & 0x761F
     }
 }
@@ -57,12 +68,17 @@ impl Type {
 impl Klass {
     /// The rows of `InnerClasses`: inner class, outer class, simple name and flags.
     pub fn inner_class_rows(&self) -> impl Iterator<Item = [u16; 4]> {
-        counted_rows(self.file.attribute(self.file.attributes, "InnerClasses").unwrap_or_default())
+        counted_rows(
+            self.file
+                .attribute(self.file.attributes, "InnerClasses")
+                .unwrap_or_default(),
+        )
     }
 
     /// The row of `InnerClasses` that describes this class.
     pub fn inner_class_row(self) -> Option<[u16; 4]> {
-        self.inner_class_rows().find(|&[inner, ..]| self.file.class_name(inner) == &**self.name())
+        self.inner_class_rows()
+            .find(|&[inner, ..]| self.file.class_name(inner) == &**self.name())
     }
 }
 
@@ -87,8 +103,15 @@ impl Vm {
         if klass.shape == Shape::Mirror {
             // Its supertypes have waited for this.
             self.class_class.set(Some(klass));
-            let waiting: Vec<_> = self.classes.borrow().iter().map(OwnedKlass::klass).collect();
-            waiting.into_iter().try_for_each(|earlier| self.attach_mirror(earlier))?;
+            let waiting: Vec<_> = self
+                .classes
+                .borrow()
+                .iter()
+                .map(OwnedKlass::klass)
+                .collect();
+            waiting
+                .into_iter()
+                .try_for_each(|earlier| self.attach_mirror(earlier))?;
         }
         if self.class_class.get().is_some() {
             self.attach_mirror(klass)?;
@@ -102,10 +125,20 @@ impl Vm {
     }
 
     fn new_mirror(&self, mirrored: Type) -> Throws<Obj> {
-        let class_class = self.class_class.get().expect("mirrors are made once `Class` is loaded");
-        let size = mirrored.klass().map_or(class_class.size, |klass| klass.mirror_size(class_class));
+        let class_class = self
+            .class_class
+            .get()
+            .expect("mirrors are made once `Class` is loaded");
+        let size = mirrored
+            .klass()
+            .map_or(class_class.size, |klass| klass.mirror_size(class_class));
         let mirror = self.allocate(class_class, size as usize, 0)?;
-        mirror.set(KEY_FIELD, mirrored.klass().map_or(mirrored.letter().into(), Klass::to_bits));
+        mirror.set(
+            KEY_FIELD,
+            mirrored
+                .klass()
+                .map_or(mirrored.letter().into(), Klass::to_bits),
+        );
         if self.dialect.class_objects_hold_modifiers() {
             mirror.set_field("modifiers", mirrored.modifiers());
             mirror.set_field("primitive", u8::from(mirrored.klass().is_none()));
@@ -127,19 +160,29 @@ impl Vm {
             ("componentType", component),
             ("protectionDomain", klass.element().data.protection_domain),
         ];
-        fields.into_iter().filter(|(_, value)| value.is_some()).for_each(|(name, value)| mirror.set_field(name, value));
+        fields
+            .into_iter()
+            .filter(|(_, value)| value.is_some())
+            .for_each(|(name, value)| mirror.set_field(name, value));
         Ok(())
     }
 
     /// HotSpot applies `ConstantValue` while loading, where JVMS 5.5 would wait for initialisation.
     fn set_constant_statics(&self, klass: Klass) -> Throws<()> {
         let file = &klass.file;
-        for (field, &offset) in file.fields.iter().zip(&klass.offsets).filter(|(field, _)| field.constant_value != 0) {
+        for (field, &offset) in file
+            .fields
+            .iter()
+            .zip(&klass.offsets)
+            .filter(|(field, _)| field.constant_value != 0)
+        {
             let value = match file.pool().get(field.constant_value) {
                 Some(Constant::String { text }) => self.intern_text(file.utf8(text))?.into(),
                 constant => constant.and_then(number).unwrap_or_default(),
             };
-            klass.mirror().write(offset, file.utf8(field.descriptor)[0], value);
+            klass
+                .mirror()
+                .write(offset, file.utf8(field.descriptor)[0], value);
         }
         Ok(())
     }
@@ -150,7 +193,10 @@ impl Vm {
             return Ok(mirror);
         }
         let mirror = self.keep_for_ever(self.new_mirror(Type::Primitive(letter))?);
-        mirror.set_field("module", self.boot_loader.data.module_object(&self.java_base));
+        mirror.set_field(
+            "module",
+            self.boot_loader.data.module_object(&self.java_base),
+        );
         cached.set(Some(mirror));
         Ok(mirror)
     }
@@ -167,11 +213,27 @@ impl Vm {
     pub(in crate::vm) fn attach_early_modules(&self) {
         let boot = &self.boot_loader.data;
         let classes = self.classes.borrow();
-        let classes = classes.iter().map(|owned| (owned.klass().mirror(), boot.module_object(owned.klass().module())));
-        let primitives = self.primitive_mirrors.iter().filter_map(|mirror| mirror.get());
-        let all = classes.chain(primitives.map(|mirror| (mirror, boot.module_object(&self.java_base))));
-        let Some(offset) = self.class_class.get().map(|class| class.jdk_field("module", 8)) else { return };
-        all.filter(|(_, module)| module.is_some()).for_each(|(mirror, module)| mirror.set::<Ref>(offset, module));
+        let classes = classes.iter().map(|owned| {
+            (
+                owned.klass().mirror(),
+                boot.module_object(owned.klass().module()),
+            )
+        });
+        let primitives = self
+            .primitive_mirrors
+            .iter()
+            .filter_map(|mirror| mirror.get());
+        let all =
+            classes.chain(primitives.map(|mirror| (mirror, boot.module_object(&self.java_base))));
+        let Some(offset) = self
+            .class_class
+            .get()
+            .map(|class| class.jdk_field("module", 8))
+        else {
+            return;
+        };
+        all.filter(|(_, module)| module.is_some())
+            .for_each(|(mirror, module)| mirror.set::<Ref>(offset, module));
     }
 }
 

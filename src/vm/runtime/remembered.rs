@@ -23,10 +23,17 @@ impl Remembered {
         let parts = |thrown: Thrown| (thrown.0.klass().name().to_string(), thrown.message());
         let (class, message) = parts(error);
         if key & CALL_SITE != 0 {
-            return Self { error: (class, message), cause: None };
+            return Self {
+                error: (class, message),
+                cause: None,
+            };
         }
-        let message = message.or_else(|| Some(mutf8::decode(subject(&klass, key as u16)?).into_owned()));
-        Self { error: (class, message), cause: error.cause().map(parts) }
+        let message =
+            message.or_else(|| Some(mutf8::decode(subject(&klass, key as u16)?).into_owned()));
+        Self {
+            error: (class, message),
+            cause: error.cause().map(parts),
+        }
     }
 }
 
@@ -34,7 +41,9 @@ impl Remembered {
 fn subject(klass: &Klass, index: u16) -> Option<&[u8]> {
     let pool = klass.file.pool();
     match pool.get(index)? {
-        Constant::Class { name: text } | Constant::MethodType { descriptor: text } => pool.utf8(text),
+        Constant::Class { name: text } | Constant::MethodType { descriptor: text } => {
+            pool.utf8(text)
+        }
         Constant::MethodHandle { reference, .. } => Some(pool.member(reference)?.name),
         Constant::Dynamic { name_and_type, .. } => Some(pool.name_and_type(name_and_type)?.0),
         _ => None,
@@ -44,11 +53,20 @@ fn subject(klass: &Klass, index: u16) -> Option<&[u8]> {
 impl Vm {
     /// A new error like the remembered one. Its class is looked for by name, and by the boot loader alone.
     pub(super) fn repeat(&self, Remembered { error, cause }: &Remembered) -> Thrown {
-        let make = |(class, message): &Parts| self.keep(self.throw_caused(class, message.as_deref(), None).0);
+        let make = |(class, message): &Parts| {
+            self.keep(self.throw_caused(class, message.as_deref(), None).0)
+        };
         let (cause, error) = (cause.as_ref().map(make), make(error));
         let chain = |cause: Obj| {
-            self.call_virtual(error, "initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;", &[cause.into()])
+            self.call_virtual(
+                error,
+                "initCause",
+                "(Ljava/lang/Throwable;)Ljava/lang/Throwable;",
+                &[cause.into()],
+            )
         };
-        cause.and_then(|cause| chain(cause).err()).unwrap_or(Thrown(error))
+        cause
+            .and_then(|cause| chain(cause).err())
+            .unwrap_or(Thrown(error))
     }
 }

@@ -20,20 +20,31 @@ fn hash(bytes: &[u8]) -> u64 {
 fn compact(units: &[u16]) -> (u8, Vec<u8>) {
     match units.iter().map(|&unit| u8::try_from(unit)).collect() {
         Ok(bytes) => (LATIN1, bytes),
-        Err(_) => (UTF16, units.iter().flat_map(|unit| unit.to_ne_bytes()).collect()),
+        Err(_) => (
+            UTF16,
+            units.iter().flat_map(|unit| unit.to_ne_bytes()).collect(),
+        ),
     }
 }
 
 impl Obj {
     fn string_parts<'a>(self) -> (u8, &'a [u8]) {
-        (self.get(STRING_CODER), self.get::<Ref>(KEY_FIELD).map_or(&[], Self::elements))
+        (
+            self.get(STRING_CODER),
+            self.get::<Ref>(KEY_FIELD).map_or(&[], Self::elements),
+        )
     }
 
     /// The characters of this `String`.
     pub fn units(self) -> Vec<u16> {
         match self.string_parts() {
             (LATIN1, bytes) => bytes.iter().map(|&byte| byte.into()).collect(),
-            (_, bytes) => bytes.as_chunks().0.iter().map(|&pair| u16::from_ne_bytes(pair)).collect(),
+            (_, bytes) => bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&pair| u16::from_ne_bytes(pair))
+                .collect(),
         }
     }
 
@@ -56,7 +67,9 @@ impl Obj {
     /// This `String` as the internal name of a class or a package.
     pub fn internal_name(self) -> Vec<u8> {
         let mut name = self.mutf8();
-        name.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = b'/');
+        name.iter_mut()
+            .filter(|byte| **byte == b'.')
+            .for_each(|byte| *byte = b'/');
         name
     }
 }
@@ -93,15 +106,24 @@ impl Vm {
 
     /// A `String[]`.
     pub fn new_strings<S: AsRef<str>>(&self, texts: impl IntoIterator<Item = S>) -> Throws<Obj> {
-        let strings = texts.into_iter().map(|text| self.new_string(text.as_ref()).map(Some));
+        let strings = texts
+            .into_iter()
+            .map(|text| self.new_string(text.as_ref()).map(Some));
         self.new_references("java/lang/String", &strings.collect::<Throws<Vec<_>>>()?)
     }
 
     /// The interned string for modified UTF-8.
     pub fn intern_text(&self, text: &[u8]) -> Throws<Obj> {
-        let converted = (!text.is_ascii()).then(|| compact(&mutf8::units(text).collect::<Vec<_>>()));
-        let parts = converted.as_ref().map_or((LATIN1, text), |(coder, bytes)| (*coder, bytes));
-        let found = self.interned.borrow().find(hash(parts.1), |string| string.string_parts() == parts).copied();
+        let converted =
+            (!text.is_ascii()).then(|| compact(&mutf8::units(text).collect::<Vec<_>>()));
+        let parts = converted
+            .as_ref()
+            .map_or((LATIN1, text), |(coder, bytes)| (*coder, bytes));
+        let found = self
+            .interned
+            .borrow()
+            .find(hash(parts.1), |string| string.string_parts() == parts)
+            .copied();
         match found {
             Some(string) => Ok(self.keep(string)),
             None => Ok(self.intern(self.new_compact_string(parts.0, parts.1)?)),
@@ -111,8 +133,11 @@ impl Vm {
     pub fn intern(&self, string: Obj) -> Obj {
         let parts = string.string_parts();
         let mut table = self.interned.borrow_mut();
-        let entry =
-            table.entry(hash(parts.1), |other| other.string_parts() == parts, |other| hash(other.string_parts().1));
+        let entry = table.entry(
+            hash(parts.1),
+            |other| other.string_parts() == parts,
+            |other| hash(other.string_parts().1),
+        );
         self.keep(*entry.or_insert(string).get())
     }
 }

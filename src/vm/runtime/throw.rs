@@ -21,13 +21,17 @@ impl Thrown {
     }
 
     pub fn cause(self) -> Option<Self> {
-        self.0.field::<Ref>("cause").filter(|&cause| cause != self.0).map(Self)
+        self.0
+            .field::<Ref>("cause")
+            .filter(|&cause| cause != self.0)
+            .map(Self)
     }
 
     /// The class and the message, without running any Java code.
     pub fn summary(self) -> String {
         let class = self.0.klass().java_name();
-        self.message().map_or_else(|| class.clone(), |message| format!("{class}: {message}"))
+        self.message()
+            .map_or_else(|| class.clone(), |message| format!("{class}: {message}"))
     }
 }
 
@@ -58,27 +62,50 @@ impl Vm {
     /// The error for something that a real JVM does and this one does not.
     #[cold]
     pub fn unsupported(&self, what: &str) -> Thrown {
-        self.throw("java/lang/UnsupportedOperationException", &format!("classproof does not support {what}"))
+        self.throw(
+            "java/lang/UnsupportedOperationException",
+            &format!("classproof does not support {what}"),
+        )
     }
 
     #[cold]
-    pub fn throw_caused(&self, class: &str, message: Option<&str>, cause: Option<Thrown>) -> Thrown {
+    pub fn throw_caused(
+        &self,
+        class: &str,
+        message: Option<&str>,
+        cause: Option<Thrown>,
+    ) -> Thrown {
         if !self.can_throw.get() {
             self.abandon(format!("{class}: {}", message.unwrap_or_default()));
         }
-        self.boot_class(class).and_then(|klass| self.new_throwable(klass, message, cause)).unwrap_or_else(|other| other)
+        self.boot_class(class)
+            .and_then(|klass| self.new_throwable(klass, message, cause))
+            .unwrap_or_else(|other| other)
     }
 
     /// An exception of a class whose constructor takes only the cause.
     pub fn wrap(&self, class: &str, cause: Thrown) -> Thrown {
-        self.construct(class, "(Ljava/lang/Throwable;)V", &[self.keep(cause.0).into()])
-            .map_or_else(|other| other, Thrown)
+        self.construct(
+            class,
+            "(Ljava/lang/Throwable;)V",
+            &[self.keep(cause.0).into()],
+        )
+        .map_or_else(|other| other, Thrown)
     }
 
-    fn new_throwable(&self, klass: Klass, message: Option<&str>, cause: Option<Thrown>) -> Throws<Thrown> {
+    fn new_throwable(
+        &self,
+        klass: Klass,
+        message: Option<&str>,
+        cause: Option<Thrown>,
+    ) -> Throws<Thrown> {
         let cause = cause.map(|cause| self.keep(cause.0));
         let error = match message {
-            Some(message) => self.instantiate(klass, "(Ljava/lang/String;)V", &[self.new_string(message)?.into()])?,
+            Some(message) => self.instantiate(
+                klass,
+                "(Ljava/lang/String;)V",
+                &[self.new_string(message)?.into()],
+            )?,
             None => self.instantiate(klass, "()V", &[])?,
         };
         if cause.is_some() {
@@ -90,7 +117,12 @@ impl Vm {
     /// Makes an error without running its constructor, for which there may be no room.
     fn new_resource_error(&self, class: &str, message: Option<&str>) -> Throws<Thrown> {
         let error = self.new_object(self.boot_class(class)?)?;
-        error.set_field("detailMessage", message.map(|message| self.new_string(message)).transpose()?);
+        error.set_field(
+            "detailMessage",
+            message
+                .map(|message| self.new_string(message))
+                .transpose()?,
+        );
         error.set_field("cause", Some(error));
         self.fill_in_backtrace(error)?;
         Ok(Thrown(error))
@@ -98,7 +130,8 @@ impl Vm {
 
     #[cold]
     pub fn stack_overflow(&self) -> Thrown {
-        self.new_resource_error("java/lang/StackOverflowError", None).unwrap_or_else(|other| other)
+        self.new_resource_error("java/lang/StackOverflowError", None)
+            .unwrap_or_else(|other| other)
     }
 
     #[cold]

@@ -26,10 +26,23 @@ pub struct Deadlock(pub Vec<Stuck>);
 impl fmt::Display for Deadlock {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("deadlock: no thread can ever go on")?;
-        for Stuck { thread, reason, waits_for, at } in &self.0 {
-            let whom = waits_for.as_ref().map_or_else(|| "another thread".to_owned(), |other| format!("{other:?}"));
-            write!(formatter, "\n  {thread:?} waits for {whom} {}", reason.escape_debug())?;
-            at.iter().try_for_each(|at| write!(formatter, "\n      at {}", at.escape_debug()))?;
+        for Stuck {
+            thread,
+            reason,
+            waits_for,
+            at,
+        } in &self.0
+        {
+            let whom = waits_for
+                .as_ref()
+                .map_or_else(|| "another thread".to_owned(), |other| format!("{other:?}"));
+            write!(
+                formatter,
+                "\n  {thread:?} waits for {whom} {}",
+                reason.escape_debug()
+            )?;
+            at.iter()
+                .try_for_each(|at| write!(formatter, "\n      at {}", at.escape_debug()))?;
         }
         Ok(())
     }
@@ -37,7 +50,12 @@ impl fmt::Display for Deadlock {
 
 impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}.{}(", self.method.klass.java_name(), Name::from(self.method.name()))?;
+        write!(
+            formatter,
+            "{}.{}(",
+            self.method.klass.java_name(),
+            Name::from(self.method.name())
+        )?;
         match (self.source_file().map(Name::from), self.line()) {
             (Some(file), Some(line)) => write!(formatter, "{file}:{line})"),
             (Some(file), None) => write!(formatter, "{file})"),
@@ -48,7 +66,12 @@ impl fmt::Display for Location {
 
 impl Vm {
     pub(super) fn deadlock(&self) -> Exit {
-        let deadlock = Deadlock(self.threads().iter().filter_map(|thread| self.describe_wait(thread)).collect());
+        let deadlock = Deadlock(
+            self.threads()
+                .iter()
+                .filter_map(|thread| self.describe_wait(thread))
+                .collect(),
+        );
         if let Some(observer) = &self.observer {
             observer.deadlocked(self, &deadlock);
         }
@@ -60,12 +83,18 @@ impl Vm {
         let by_id = |id: u32| self.scheduler.thread(id);
         let name_of = |object: Obj| object.klass().java_name();
         let (reason, other) = match thread.waits_for() {
-            Wait::Monitor(object) => {
-                (format!("to release a {}", name_of(object)), object.monitor_owner().and_then(by_id))
-            }
+            Wait::Monitor(object) => (
+                format!("to release a {}", name_of(object)),
+                object.monitor_owner().and_then(by_id),
+            ),
             Wait::Class(klass) => {
-                let InitState::Running(id) = klass.init_state() else { return None };
-                (format!("to finish initialising {}", klass.java_name()), by_id(id as u32))
+                let InitState::Running(id) = klass.init_state() else {
+                    return None;
+                };
+                (
+                    format!("to finish initialising {}", klass.java_name()),
+                    by_id(id as u32),
+                )
             }
             Wait::Notification(object) if object.klass().extends("java/lang/Thread") => {
                 ("to end".to_owned(), self.thread_of(object))
@@ -73,19 +102,25 @@ impl Vm {
             Wait::Notification(object) => (format!("to notify a {}", name_of(object)), None),
             Wait::Permit => match thread.object.get()?.field::<Ref>("parkBlocker") {
                 Some(blocker) => {
-                    let is_ownable = blocker.klass().extends("java/util/concurrent/locks/AbstractOwnableSynchronizer");
-                    let owner = is_ownable.then(|| blocker.field::<Ref>("exclusiveOwnerThread")).flatten();
-                    (format!("to release a {}", name_of(blocker)), owner.and_then(|owner| self.thread_of(owner)))
+                    let is_ownable = blocker
+                        .klass()
+                        .extends("java/util/concurrent/locks/AbstractOwnableSynchronizer");
+                    let owner = is_ownable
+                        .then(|| blocker.field::<Ref>("exclusiveOwnerThread"))
+                        .flatten();
+                    (
+                        format!("to release a {}", name_of(blocker)),
+                        owner.and_then(|owner| self.thread_of(owner)),
+                    )
                 }
                 None => ("to unpark it".to_owned(), None),
             },
             Wait::Sleep => ("to interrupt its endless sleep".to_owned(), None),
             Wait::Turn | Wait::References | Wait::Outside | Wait::OtherThreads => return None,
         };
-        let at = thread
-            .stack
-            .locations()
-            .find(|at| !at.method.is_hidden() && at.method.klass.loader().kind() != LoaderKind::Boot);
+        let at = thread.stack.locations().find(|at| {
+            !at.method.is_hidden() && at.method.klass.loader().kind() != LoaderKind::Boot
+        });
         (at.is_some() || other.is_some() || !self.is_daemon(thread)).then(|| Stuck {
             thread: thread.name(),
             reason,

@@ -25,11 +25,17 @@ const SMALLEST_STACK: usize = 136 << 10;
 impl Vm {
     /// The object with a thread's priority, status and group.
     pub fn thread_fields(&self, thread: Obj) -> Ref {
-        if self.dialect.threads_have_holders() { thread.field("holder") } else { Some(thread) }
+        if self.dialect.threads_have_holders() {
+            thread.field("holder")
+        } else {
+            Some(thread)
+        }
     }
 
     fn set_status(&self, thread: Obj, status: Status) {
-        self.thread_fields(thread).into_iter().for_each(|fields| fields.set_field("threadStatus", status as i32));
+        self.thread_fields(thread)
+            .into_iter()
+            .for_each(|fields| fields.set_field("threadStatus", status as i32));
     }
 
     /// A virtual thread has no fields of its own, and is always a daemon.
@@ -51,9 +57,15 @@ impl Vm {
         let object = self.new_object(self.initialised_class("java/lang/Thread")?)?;
         self.thread().object.set(Some(object));
         object.set_field("eetop", i64::from(self.thread().id));
-        self.thread_fields(object).into_iter().for_each(|fields| fields.set_field("priority", NORMAL_PRIORITY));
+        self.thread_fields(object)
+            .into_iter()
+            .for_each(|fields| fields.set_field("priority", NORMAL_PRIORITY));
         let arguments = [group.into(), self.new_string(name)?.into()];
-        self.run_constructor(object, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &arguments)?;
+        self.run_constructor(
+            object,
+            "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+            &arguments,
+        )?;
         self.note_thread_start();
         self.set_status(object, Status::Runnable);
         Ok(())
@@ -61,16 +73,32 @@ impl Vm {
 
     /// `Thread.start`.
     pub fn start_thread(&self, object: Obj) -> Throws<()> {
-        let requested = self.thread_fields(object).map_or(0, |fields| fields.field::<i64>("stackSize"));
-        let stack_size = usize::try_from(requested).ok().filter(|&size| size > 0).unwrap_or(self.stack_size);
+        let requested = self
+            .thread_fields(object)
+            .map_or(0, |fields| fields.field::<i64>("stackSize"));
+        let stack_size = usize::try_from(requested)
+            .ok()
+            .filter(|&size| size > 0)
+            .unwrap_or(self.stack_size);
         let body = move |vm: &Self| {
-            vm.observer.iter().for_each(|observer| observer.thread_started(vm, object));
+            vm.observer
+                .iter()
+                .for_each(|observer| observer.thread_started(vm, object));
             let outcome = vm.call_virtual(object, "run", "()V", &[]);
             vm.detach_thread(outcome.err());
         };
-        let thread = self.spawn(Some(object), stack_size.clamp(SMALLEST_STACK, 1 << 32), body).map_err(|error| {
-            self.throw("java/lang/OutOfMemoryError", &format!("unable to create native thread: {error}"))
-        })?;
+        let thread = self
+            .spawn(
+                Some(object),
+                stack_size.clamp(SMALLEST_STACK, 1 << 32),
+                body,
+            )
+            .map_err(|error| {
+                self.throw(
+                    "java/lang/OutOfMemoryError",
+                    &format!("unable to create native thread: {error}"),
+                )
+            })?;
         object.set_field("eetop", i64::from(thread.id));
         self.note_thread_start();
         self.set_status(object, Status::Runnable);
@@ -79,16 +107,25 @@ impl Vm {
 
     /// Reports what the current thread left uncaught, ends its `Thread`, and wakes those that join it.
     pub(in crate::vm) fn detach_thread(&self, uncaught: Option<Thrown>) {
-        let Some(object) = self.thread().object.get() else { return };
+        let Some(object) = self.thread().object.get() else {
+            return;
+        };
         // A subclass may have methods with the names of these private ones.
         let call = |name: &str, descriptor: &str, arguments: &[_]| {
-            let method =
-                self.find_method(self.boot_class("java/lang/Thread")?, name, descriptor, crate::link::Call::Special)?;
+            let method = self.find_method(
+                self.boot_class("java/lang/Thread")?,
+                name,
+                descriptor,
+                crate::link::Call::Special,
+            )?;
             self.invoke(method, arguments)
         };
         if let Some(Thrown(error)) = uncaught
-            && let Err(second) =
-                call("dispatchUncaughtException", "(Ljava/lang/Throwable;)V", &[object.into(), error.into()])
+            && let Err(second) = call(
+                "dispatchUncaughtException",
+                "(Ljava/lang/Throwable;)V",
+                &[object.into(), error.into()],
+            )
         {
             let (class, thread) = (second.0.klass().java_name(), self.thread().name());
             crate::vm::warn(format_args!(
@@ -107,17 +144,26 @@ impl Vm {
     /// As [`Vm::block`], with the state that `Thread.getState` shows meanwhile.
     pub(super) fn block_as(&self, status: Status, wait: Wait, deadline: Option<Instant>) {
         let object = self.thread().object.get();
-        object.into_iter().for_each(|object| self.set_status(object, status));
+        object
+            .into_iter()
+            .for_each(|object| self.set_status(object, status));
         self.block(wait, deadline);
-        object.into_iter().for_each(|object| self.set_status(object, Status::Runnable));
+        object
+            .into_iter()
+            .for_each(|object| self.set_status(object, Status::Runnable));
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.thread().object.get().is_some_and(|object| object.field::<u8>("interrupted") != 0)
+        self.thread()
+            .object
+            .get()
+            .is_some_and(|object| object.field::<u8>("interrupted") != 0)
     }
 
     pub(super) fn check_interrupt(&self, message: Option<&str>) -> Throws<()> {
-        let Some(object) = self.thread().object.get().filter(|_| self.is_interrupted()) else { return Ok(()) };
+        let Some(object) = self.thread().object.get().filter(|_| self.is_interrupted()) else {
+            return Ok(());
+        };
         object.set_field("interrupted", 0u8);
         Err(self.throw_caused("java/lang/InterruptedException", message, None))
     }
@@ -146,7 +192,11 @@ impl Vm {
         let permit = &self.thread().permit;
         if !permit.get() && !self.is_interrupted() {
             self.block_as(
-                if deadline.is_some() { Status::ParkedTimed } else { Status::Parked },
+                if deadline.is_some() {
+                    Status::ParkedTimed
+                } else {
+                    Status::Parked
+                },
                 Wait::Permit,
                 deadline,
             );
@@ -163,7 +213,11 @@ impl Vm {
 
     /// Blocks until every other thread is a daemon.
     pub(in crate::vm) fn await_other_threads(&self) {
-        while self.threads().iter().any(|other| other.id != self.thread().id && !self.is_daemon(other)) {
+        while self
+            .threads()
+            .iter()
+            .any(|other| other.id != self.thread().id && !self.is_daemon(other))
+        {
             self.block(Wait::OtherThreads, None);
         }
     }

@@ -62,7 +62,11 @@ pub struct Thread {
 
 impl Thread {
     pub fn name(&self) -> String {
-        self.object.get().and_then(|thread| thread.field::<Ref>("name")).map(Obj::text).unwrap_or_default()
+        self.object
+            .get()
+            .and_then(|thread| thread.field::<Ref>("name"))
+            .map(Obj::text)
+            .unwrap_or_default()
     }
 
     pub fn waits_for(&self) -> Wait {

@@ -27,7 +27,11 @@ impl Queues {
         self.0.borrow_mut().entry(object).or_default().push_back(id);
     }
 
-    fn change<R>(&self, object: Obj, change: impl FnOnce(&mut VecDeque<u32>) -> Option<R>) -> Option<R> {
+    fn change<R>(
+        &self,
+        object: Obj,
+        change: impl FnOnce(&mut VecDeque<u32>) -> Option<R>,
+    ) -> Option<R> {
         let mut queues = self.0.borrow_mut();
         let queue = queues.get_mut(&object)?;
         let result = change(queue);
@@ -42,7 +46,10 @@ impl Queues {
     }
 
     fn remove(&self, object: Obj, id: u32) -> bool {
-        self.change(object, |queue| queue.remove(queue.iter().position(|&other| other == id)?)).is_some()
+        self.change(object, |queue| {
+            queue.remove(queue.iter().position(|&other| other == id)?)
+        })
+        .is_some()
     }
 }
 
@@ -67,7 +74,8 @@ impl Vm {
     #[inline]
     pub(in crate::vm) fn try_lock(&self, object: Obj) -> bool {
         let (word, id) = (object.get::<u32>(LOCK), self.thread().id);
-        let is_available = word <= CONTENDED || (word >> OWNER_SHIFT == id && word & ENTRIES != ENTRIES);
+        let is_available =
+            word <= CONTENDED || (word >> OWNER_SHIFT == id && word & ENTRIES != ENTRIES);
         if is_available {
             object.set(LOCK, (word | id << OWNER_SHIFT) + ENTRY);
         }
@@ -106,12 +114,19 @@ impl Vm {
     #[inline]
     fn release(&self, object: Obj) {
         let is_contended = object.get::<u32>(LOCK) & CONTENDED != 0;
-        object.set(LOCK, u32::from(is_contended && self.wake_first(&self.monitors.entering, object)));
+        object.set(
+            LOCK,
+            u32::from(is_contended && self.wake_first(&self.monitors.entering, object)),
+        );
     }
 
     #[cold]
     fn wake_first(&self, queues: &Queues, object: Obj) -> bool {
-        queues.pop(object).and_then(|id| self.scheduler.thread(id)).map(|thread| self.wake(&thread)).is_some()
+        queues
+            .pop(object)
+            .and_then(|id| self.scheduler.thread(id))
+            .map(|thread| self.wake(&thread))
+            .is_some()
     }
 
     pub fn synchronized<T>(&self, object: Obj, action: impl FnOnce() -> Throws<T>) -> Throws<T> {
@@ -122,7 +137,10 @@ impl Vm {
     }
 
     fn not_owner(&self) -> Thrown {
-        self.throw("java/lang/IllegalMonitorStateException", "current thread is not owner")
+        self.throw(
+            "java/lang/IllegalMonitorStateException",
+            "current thread is not owner",
+        )
     }
 
     /// `Object.wait`.
@@ -135,7 +153,11 @@ impl Vm {
         self.monitors.waiting.push(object, id);
         self.release(object);
         self.block_as(
-            if deadline.is_some() { Status::InTimedWait } else { Status::InWait },
+            if deadline.is_some() {
+                Status::InTimedWait
+            } else {
+                Status::InWait
+            },
             Wait::Notification(object),
             deadline,
         );
@@ -143,7 +165,11 @@ impl Vm {
         self.lock(object)?;
         object.set(LOCK, object.get::<u32>(LOCK) & !ENTRIES | entries);
         // A notification must not be lost to an interrupt that came after it.
-        if was_notified { Ok(()) } else { self.check_interrupt(None) }
+        if was_notified {
+            Ok(())
+        } else {
+            self.check_interrupt(None)
+        }
     }
 
     /// `Object.notify`, or with `all`, `Object.notifyAll`.

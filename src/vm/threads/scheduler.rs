@@ -71,7 +71,10 @@ impl Scheduler {
     }
 
     pub fn thread(&self, id: u32) -> Option<Rc<Thread>> {
-        self.threads.borrow().get(usize::try_from(id).ok()?.checked_sub(1)?)?.clone()
+        self.threads
+            .borrow()
+            .get(usize::try_from(id).ok()?.checked_sub(1)?)?
+            .clone()
     }
 
     fn wake(&self, thread: &Thread) {
@@ -107,7 +110,8 @@ impl Scheduler {
     fn poll(&self) {
         let first_timer = self.timers.borrow().first().map(|&(deadline, _)| deadline);
         let now = Instant::now();
-        let is_recent = now < self.last_poll.get() + POLL_INTERVAL && first_timer.is_none_or(|deadline| now < deadline);
+        let is_recent = now < self.last_poll.get() + POLL_INTERVAL
+            && first_timer.is_none_or(|deadline| now < deadline);
         if is_recent && !self.runnable.borrow().is_empty() {
             return;
         }
@@ -118,32 +122,61 @@ impl Scheduler {
         };
         let (ids, mut descriptors): (Vec<_>, Vec<_>) = self.polls.borrow().iter().copied().unzip();
         if !descriptors.is_empty() {
-            let milliseconds =
-                timeout.map_or(-1, |timeout| timeout.as_micros().div_ceil(1000).try_into().unwrap_or(i32::MAX));
+            let milliseconds = timeout.map_or(-1, |timeout| {
+                timeout
+                    .as_micros()
+                    .div_ceil(1000)
+                    .try_into()
+                    .unwrap_or(i32::MAX)
+            });
             // SAFETY: the pointer and the length are those of a live vector. A failure wakes no one.
-            unsafe { libc::poll(descriptors.as_mut_ptr(), descriptors.len() as libc::nfds_t, milliseconds) };
+            unsafe {
+                libc::poll(
+                    descriptors.as_mut_ptr(),
+                    descriptors.len() as libc::nfds_t,
+                    milliseconds,
+                )
+            };
         } else if let Some(timeout) = timeout.filter(|timeout| !timeout.is_zero()) {
             std::thread::sleep(timeout);
         }
-        let mut due: Vec<_> =
-            ids.into_iter().zip(descriptors).filter(|(_, polled)| polled.revents != 0).map(|(id, _)| id).collect();
+        let mut due: Vec<_> = ids
+            .into_iter()
+            .zip(descriptors)
+            .filter(|(_, polled)| polled.revents != 0)
+            .map(|(id, _)| id)
+            .collect();
         if first_timer.is_some() {
-            due.extend(self.timers.borrow().range(..(Instant::now(), u32::MAX)).map(|&(_, id)| id));
+            due.extend(
+                self.timers
+                    .borrow()
+                    .range(..(Instant::now(), u32::MAX))
+                    .map(|&(_, id)| id),
+            );
         }
-        due.into_iter().filter_map(|id| self.thread(id)).for_each(|thread| self.wake(&thread));
+        due.into_iter()
+            .filter_map(|id| self.thread(id))
+            .for_each(|thread| self.wake(&thread));
     }
 
     /// Whether anything outside the program's threads may yet wake one. The JDK's cleaner wakes every minute, and
     /// its signal handlers wait for ever, with nothing to do.
     fn expects_event(&self) -> bool {
         let is_housekeeper = |object: Obj| {
-            object.klass().is_boot_class("jdk/internal/misc/InnocuousThread")
-                && object.field::<Ref>("name").is_some_and(|name| name.text().contains("Cleaner"))
+            object
+                .klass()
+                .is_boot_class("jdk/internal/misc/InnocuousThread")
+                && object
+                    .field::<Ref>("name")
+                    .is_some_and(|name| name.text().contains("Cleaner"))
         };
         let counts = |id: u32| {
-            self.thread(id).and_then(|thread| thread.object.get()).is_some_and(|object| !is_housekeeper(object))
+            self.thread(id)
+                .and_then(|thread| thread.object.get())
+                .is_some_and(|object| !is_housekeeper(object))
         };
-        self.polls.borrow().iter().any(|&(id, _)| counts(id)) || self.timers.borrow().iter().any(|&(_, id)| counts(id))
+        self.polls.borrow().iter().any(|&(id, _)| counts(id))
+            || self.timers.borrow().iter().any(|&(_, id)| counts(id))
     }
 }
 
@@ -167,9 +200,14 @@ impl Vm {
         body: impl FnOnce(&Self) + 'static,
     ) -> io::Result<Rc<Thread>> {
         let mut threads = self.scheduler.threads.borrow_mut();
-        let slot = threads.iter().position(Option::is_none).unwrap_or(threads.len());
+        let slot = threads
+            .iter()
+            .position(Option::is_none)
+            .unwrap_or(threads.len());
         if slot >= MAXIMUM_THREADS {
-            return Err(io::Error::other(format!("the limit is {MAXIMUM_THREADS} threads")));
+            return Err(io::Error::other(format!(
+                "the limit is {MAXIMUM_THREADS} threads"
+            )));
         }
         let native_stack = DefaultStack::new(4 * stack_size + 2 * NATIVE_RESERVE)?;
         let stack_limit = native_stack.limit().get() + NATIVE_RESERVE;
@@ -193,7 +231,11 @@ impl Vm {
             permit: Cell::new(false),
             wait: Cell::new(Wait::Turn),
             deadline: Cell::new(None),
-            context: Context { coroutine: Some(coroutine).into(), yielder: Cell::new(std::ptr::null()), stack_limit },
+            context: Context {
+                coroutine: Some(coroutine).into(),
+                yielder: Cell::new(std::ptr::null()),
+                stack_limit,
+            },
         });
         match threads.get_mut(slot) {
             Some(vacant) => *vacant = Some(thread.clone()),
@@ -214,11 +256,18 @@ impl Vm {
                 break self.deadlock();
             }
             scheduler.poll();
-            let Some(thread) = scheduler.next_runnable() else { continue };
+            let Some(thread) = scheduler.next_runnable() else {
+                continue;
+            };
             if scheduler.current.replace(Rc::as_ptr(&thread)) != Rc::as_ptr(&thread) {
                 self.revert_provisional();
             }
-            let resumed = thread.context.coroutine.borrow_mut().as_mut().map(|coroutine| coroutine.resume(()));
+            let resumed = thread
+                .context
+                .coroutine
+                .borrow_mut()
+                .as_mut()
+                .map(|coroutine| coroutine.resume(()));
             if resumed != Some(CoroutineResult::Yield(())) {
                 scheduler.threads.borrow_mut()[thread.id as usize - 1] = None;
                 self.wake_all(|wait| wait == Wait::OtherThreads);
@@ -228,7 +277,12 @@ impl Vm {
             // Unwinding each thread would only cost time.
             std::mem::forget(scheduler.threads.take());
         }
-        scheduler.threads.take().into_iter().flatten().for_each(|thread| drop(thread.context.coroutine.take()));
+        scheduler
+            .threads
+            .take()
+            .into_iter()
+            .flatten()
+            .for_each(|thread| drop(thread.context.coroutine.take()));
         exit
     }
 
@@ -240,7 +294,10 @@ impl Vm {
     /// Lets the other threads have a turn.
     #[cold]
     pub fn yield_now(&self) {
-        self.scheduler.runnable.borrow_mut().push_back(self.thread().id);
+        self.scheduler
+            .runnable
+            .borrow_mut()
+            .push_back(self.thread().id);
         self.suspend();
     }
 
@@ -249,7 +306,10 @@ impl Vm {
         let thread = self.thread();
         thread.wait.set(wait);
         thread.deadline.set(deadline);
-        self.scheduler.timers.borrow_mut().extend(deadline.map(|deadline| (deadline, thread.id)));
+        self.scheduler
+            .timers
+            .borrow_mut()
+            .extend(deadline.map(|deadline| (deadline, thread.id)));
         self.suspend();
     }
 
@@ -260,7 +320,15 @@ impl Vm {
         self.scheduler
             .polls
             .borrow_mut()
-            .extend(descriptors.iter().map(|&polled| (id, libc::pollfd { revents: 0, ..polled })));
+            .extend(descriptors.iter().map(|&polled| {
+                (
+                    id,
+                    libc::pollfd {
+                        revents: 0,
+                        ..polled
+                    },
+                )
+            }));
         self.block(Wait::Outside, deadline);
     }
 
@@ -270,7 +338,11 @@ impl Vm {
 
     pub fn wake_all(&self, is_over: impl Fn(Wait) -> bool) {
         let threads = self.scheduler.threads.borrow();
-        threads.iter().flatten().filter(|thread| is_over(thread.wait.get())).for_each(|thread| self.wake(thread));
+        threads
+            .iter()
+            .flatten()
+            .filter(|thread| is_over(thread.wait.get()))
+            .for_each(|thread| self.wake(thread));
     }
 
     /// Ends the program at once.
@@ -284,7 +356,11 @@ impl Vm {
     /// Throws before the thread's native stack runs out, which nested calls from Rust into Java use.
     #[inline]
     pub fn check_native_stack(&self) -> Throws<()> {
-        if stack_pointer() < self.thread().context.stack_limit { Err(self.stack_overflow()) } else { Ok(()) }
+        if stack_pointer() < self.thread().context.stack_limit {
+            Err(self.stack_overflow())
+        } else {
+            Ok(())
+        }
     }
 }
 

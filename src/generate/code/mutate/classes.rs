@@ -12,8 +12,12 @@ use crate::outcome::Dialect;
 
 pub(super) fn mutators() -> Vec<Mutator> {
     vec![
-        on_subject("version-without-stack-maps", |u, class| set_old_version(class, *u.choose(&[49, 49, 49, 48, 45])?)),
-        on_subject("version-with-fallback", |_, class| set_old_version(class, 50)),
+        on_subject("version-without-stack-maps", |u, class| {
+            set_old_version(class, *u.choose(&[49, 49, 49, 48, 45])?)
+        }),
+        on_subject("version-with-fallback", |_, class| {
+            set_old_version(class, 50)
+        }),
         Mutator::new("version-with-stack-maps", |u, case, dialect| {
             let major = *u.choose(&[51, 52, dialect.newest_class_version()])?;
             edit(case.choose_subject(u)?, |class| {
@@ -34,14 +38,23 @@ pub(super) fn mutators() -> Vec<Mutator> {
         }),
         Mutator::new("other-helper", |u, case, _| {
             let (loader, class) = any_helper(u, case)?;
-            edit(&mut case.loaders[loader].classes[class], |class| change_helper(u, class))
+            edit(&mut case.loaders[loader].classes[class], |class| {
+                change_helper(u, class)
+            })
         }),
         Mutator::new("helpers-in-parent-loader", split_loader),
     ]
 }
 
 fn set_old_version(class: &mut Class, major: u16) -> Result<()> {
-    let is_too_new = |constant: Constant<'_>| constant.tag() > Constant::NameAndType { name: 0, descriptor: 0 }.tag();
+    let is_too_new = |constant: Constant<'_>| {
+        constant.tag()
+            > Constant::NameAndType {
+                name: 0,
+                descriptor: 0,
+            }
+            .tag()
+    };
     if class.pool.iter().any(|(_, constant)| is_too_new(constant)) {
         return Err(arbitrary::Error::IncorrectFormat);
     }
@@ -56,7 +69,10 @@ fn other_method_header(u: &mut Unstructured<'_>, class: &mut Class) -> Result<()
         0 => method.access ^= Access::STATIC,
         1 => method.name = pool.utf8(u.choose(&["<init>", "<clinit>", "renamed"])?),
         _ => {
-            let descriptor = other_method_descriptor(u, pool.view().utf8(method.descriptor).unwrap_or_default())?;
+            let descriptor = other_method_descriptor(
+                u,
+                pool.view().utf8(method.descriptor).unwrap_or_default(),
+            )?;
             method.descriptor = pool.utf8(descriptor);
         }
     }
@@ -66,13 +82,22 @@ fn other_method_header(u: &mut Unstructured<'_>, class: &mut Class) -> Result<()
 /// Renames a class, in descriptors and array types alone, to something that only some parsers let through.
 fn odd_name_in_descriptors(u: &mut Unstructured<'_>, class: &mut Class) -> Result<()> {
     let old = format!("L{};", world::any_class(u)?);
-    let new = *u.choose(&["L;", "L;", "La[b;", "L[I;", "La//b;", "La/;", "L/a;", "La)b;"])?;
-    let renamed = class.pool.iter().filter_map(|(index, constant)| match constant {
-        Constant::Utf8(text) => {
-            Some((index, str::from_utf8(text).ok().filter(|text| text.contains(&old))?.replace(&old, new)))
-        }
-        _ => None,
-    });
+    let new = *u.choose(&[
+        "L;", "L;", "La[b;", "L[I;", "La//b;", "La/;", "L/a;", "La)b;",
+    ])?;
+    let renamed = class
+        .pool
+        .iter()
+        .filter_map(|(index, constant)| match constant {
+            Constant::Utf8(text) => Some((
+                index,
+                str::from_utf8(text)
+                    .ok()
+                    .filter(|text| text.contains(&old))?
+                    .replace(&old, new),
+            )),
+            _ => None,
+        });
     for (index, text) in renamed.collect::<Vec<_>>() {
         class.pool.set(index, Constant::Utf8(text.as_bytes()));
     }
@@ -84,18 +109,28 @@ fn make_interface(class: &mut Class) {
     class.super_class = class.pool.class(world::OBJECT);
     class.fields.clear();
     let (pool, has_default_methods) = (class.pool.view(), class.version.major >= 52);
+    class.methods.retain(|method| {
+        has_default_methods && pool.utf8(method.name) != Some(b"<init>") && method.code().is_some()
+    });
     class
         .methods
-        .retain(|method| has_default_methods && pool.utf8(method.name) != Some(b"<init>") && method.code().is_some());
-    class.methods.iter_mut().for_each(|method| method.access = Access::PUBLIC | method.access & Access::STATIC);
+        .iter_mut()
+        .for_each(|method| method.access = Access::PUBLIC | method.access & Access::STATIC);
 }
 
 /// The places of the loader and of a class that no step names.
 fn any_helper(u: &mut Unstructured<'_>, case: &Case) -> Result<(usize, usize)> {
     let loader = u.choose_index(case.loaders.len())?;
     let classes = &case.loaders[loader].classes;
-    let is_helper = |&class: &usize| case.steps.iter().all(|step| step.class != classes[class].name);
-    Ok((loader, world::pick(u, (0..classes.len()).filter(is_helper))?))
+    let is_helper = |&class: &usize| {
+        case.steps
+            .iter()
+            .all(|step| step.class != classes[class].name)
+    };
+    Ok((
+        loader,
+        world::pick(u, (0..classes.len()).filter(is_helper))?,
+    ))
 }
 
 fn change_helper(u: &mut Unstructured<'_>, class: &mut Class) -> Result<()> {
@@ -107,15 +142,20 @@ fn change_helper(u: &mut Unstructured<'_>, class: &mut Class) -> Result<()> {
         2 => class.super_class = class.pool.class(world::any_class(u)?),
         3 => {
             // It hides the protected field, or takes its place.
-            let access =
-                if is_interface { Access::PUBLIC | Access::STATIC | Access::FINAL } else { any_visibility(u)? };
+            let access = if is_interface {
+                Access::PUBLIC | Access::STATIC | Access::FINAL
+            } else {
+                any_visibility(u)?
+            };
             class.add_field(access, world::PROTECTED_FIELD.0, world::PROTECTED_FIELD.1);
             class.add_interface(u.choose(&[world::ROOT, "java/lang/Cloneable"])?);
         }
         _ => {
             let visibility = any_visibility(u)?;
             for member in class.fields.iter_mut().chain(&mut class.methods) {
-                member.access = member.access & !(Access::PUBLIC | Access::PRIVATE | Access::PROTECTED) | visibility;
+                member.access = member.access
+                    & !(Access::PUBLIC | Access::PRIVATE | Access::PROTECTED)
+                    | visibility;
             }
         }
     }
@@ -123,7 +163,14 @@ fn change_helper(u: &mut Unstructured<'_>, class: &mut Class) -> Result<()> {
 }
 
 fn any_visibility(u: &mut Unstructured<'_>) -> Result<u16> {
-    u.choose(&[Access::PROTECTED, Access::PROTECTED, Access::PUBLIC, Access::PRIVATE, 0]).copied()
+    u.choose(&[
+        Access::PROTECTED,
+        Access::PROTECTED,
+        Access::PUBLIC,
+        Access::PRIVATE,
+        0,
+    ])
+    .copied()
 }
 
 /// Moves the helpers to a new parent loader. The child keeps its own copy of one, so that a name means two classes.
@@ -134,7 +181,8 @@ fn split_loader(u: &mut Unstructured<'_>, case: &mut Case, _: Dialect) -> Result
     let (_, twice) = any_helper(u, case)?;
     let child = &mut case.loaders[0];
     let twice = child.classes[twice].clone();
-    let is_helper = |class: &mut crate::generate::Class| case.steps.iter().all(|step| step.class != class.name);
+    let is_helper =
+        |class: &mut crate::generate::Class| case.steps.iter().all(|step| step.class != class.name);
     let helpers = child.classes.extract_if(.., is_helper).collect();
     child.classes.push(twice);
     (child.parent, child.delegation) = (Some(0), Delegation::ChildFirst);

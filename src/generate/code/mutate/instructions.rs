@@ -9,7 +9,10 @@ use crate::classfile::model::{Item, Op, Operand};
 use crate::classfile::op::{self, Operands};
 
 pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
-    ("delete-instruction", |site| site.any_position().map(|position| drop(site.code.items.remove(position)))),
+    ("delete-instruction", |site| {
+        site.any_position()
+            .map(|position| drop(site.code.items.remove(position)))
+    }),
     ("repeat-instruction", |site| {
         let (from, to) = (site.any_position()?, site.any_position()?);
         let to = *site.u.choose(&[from, to])?;
@@ -18,8 +21,11 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
     }),
     ("swap-instructions", |site| {
         let one = site.any_position()?;
-        let next = (one + 1..site.code.items.len()).find(|&next| matches!(site.code.items[next], Item::Op(_)));
-        site.code.items.swap(one, next.ok_or(arbitrary::Error::EmptyChoose)?);
+        let next = (one + 1..site.code.items.len())
+            .find(|&next| matches!(site.code.items[next], Item::Op(_)));
+        site.code
+            .items
+            .swap(one, next.ok_or(arbitrary::Error::EmptyChoose)?);
         Ok(())
     }),
     ("insert-instruction", |site| {
@@ -31,7 +37,15 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
         site.insert(opcode)
     }),
     ("insert-control-instruction", |site| {
-        let opcode = *site.u.choose(&[op::JSR, op::RET, op::JSR_W, op::GOTO, op::RETURN, op::ATHROW, op::ARETURN])?;
+        let opcode = *site.u.choose(&[
+            op::JSR,
+            op::RET,
+            op::JSR_W,
+            op::GOTO,
+            op::RETURN,
+            op::ATHROW,
+            op::ARETURN,
+        ])?;
         site.insert(opcode)
     }),
     ("overlapping-variables", |site| {
@@ -43,7 +57,10 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
             [op::ACONST_NULL, op::ASTORE, op::ALOAD, op::POP],
         ];
         let (position, unused) = (site.any_position()?, site.code.max_locals.min(250));
-        let (first, second) = (unused + site.u.int_in_range(0..=2)?, unused + site.u.int_in_range(0..=2)?);
+        let (first, second) = (
+            unused + site.u.int_in_range(0..=2)?,
+            unused + site.u.int_in_range(0..=2)?,
+        );
         let ([constant, store, load, discard], [other_constant, other_store, ..]) =
             (*site.u.choose(&KINDS)?, *site.u.choose(&KINDS)?);
         let items = [
@@ -64,7 +81,8 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
             |_| true,
             |site, old| {
                 let near = old.opcode.saturating_sub(12)..=old.opcode.saturating_add(12);
-                let is_alike = |&new: &u8| new != old.opcode && op::operands(new) == op::operands(old.opcode);
+                let is_alike =
+                    |&new: &u8| new != old.opcode && op::operands(new) == op::operands(old.opcode);
                 old.opcode = world::pick(site.u, near.filter(is_alike))?;
                 Ok(())
             },
@@ -74,7 +92,9 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
         site.change_op(
             |old| (op::INVOKEVIRTUAL..=op::INVOKEDYNAMIC).contains(&old.opcode),
             |site, old| {
-                let (Operand::Constant(index) | Operand::Call(index, _)) = old.operand else { return Ok(()) };
+                let (Operand::Constant(index) | Operand::Call(index, _)) = old.operand else {
+                    return Ok(());
+                };
                 old.opcode = site.u.int_in_range(op::INVOKEVIRTUAL..=op::INVOKEDYNAMIC)?;
                 old.operand = call_operand(old.opcode, index, site.u.int_in_range(1..=2)?);
                 Ok(())
@@ -84,7 +104,10 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
     ("reserved-opcode", |site| {
         let (position, opcode) = (site.any_position()?, site.u.int_in_range(202..=244)?);
         let zeros = *site.u.choose(&[0, 1, 2, 3, 11])?;
-        site.code.items.insert(position, Item::Bytes([&[opcode], &[0; 11][..zeros]].concat()));
+        site.code.items.insert(
+            position,
+            Item::Bytes([&[opcode], &[0; 11][..zeros]].concat()),
+        );
         Ok(())
     }),
     ("misplaced-wide", |site| {
@@ -97,17 +120,33 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
         )
     }),
     ("cut-last-instruction", |site| {
-        let opcode = world::pick(site.u, (0..=u8::MAX).filter(|&opcode| op::operands(opcode) != Some(Operands::None)))?;
-        let common = *site.u.choose(&[opcode, opcode, op::WIDE, op::TABLESWITCH, op::LOOKUPSWITCH])?;
+        let opcode = world::pick(
+            site.u,
+            (0..=u8::MAX).filter(|&opcode| op::operands(opcode) != Some(Operands::None)),
+        )?;
+        let common =
+            *site
+                .u
+                .choose(&[opcode, opcode, op::WIDE, op::TABLESWITCH, op::LOOKUPSWITCH])?;
         let mut bytes = vec![common];
-        for _ in 0..site.u.int_in_range(0..=if op::operands(common) == op::operands(opcode) { 3 } else { 17 })? {
+        for _ in 0..site.u.int_in_range(
+            0..=if op::operands(common) == op::operands(opcode) {
+                3
+            } else {
+                17
+            },
+        )? {
             bytes.push(*site.u.choose(&[0, 0, 0, 0, 1, op::ILOAD, op::IINC])?);
         }
         site.code.items.push(Item::Bytes(bytes));
         Ok(())
     }),
     ("fall-off-the-end", |site| {
-        let last = site.code.items.iter_mut().rfind(|item| matches!(item, Item::Op(_)));
+        let last = site
+            .code
+            .items
+            .iter_mut()
+            .rfind(|item| matches!(item, Item::Op(_)));
         *last.ok_or(arbitrary::Error::EmptyChoose)? = Item::op(op::NOP);
         Ok(())
     }),
@@ -139,7 +178,9 @@ impl Site<'_, '_> {
     pub(super) fn instruction(&mut self, opcode: u8) -> Result<Item> {
         let operand = match op::operands(opcode).unwrap_or(Operands::None) {
             Operands::None | Operands::Wide => Operand::None,
-            Operands::Byte | Operands::Short | Operands::ArrayType => Operand::Number(self.u.int_in_range(3..=12)?),
+            Operands::Byte | Operands::Short | Operands::ArrayType => {
+                Operand::Number(self.u.int_in_range(3..=12)?)
+            }
             Operands::Local => Operand::Local(self.any_local()?),
             Operands::Increment => Operand::Increment(self.any_local()?, 1),
             Operands::Branch | Operands::WideBranch => Operand::Branch(self.any_label()?),
@@ -147,8 +188,13 @@ impl Site<'_, '_> {
                 Operand::switch(self.any_label()?, vec![(0, self.any_label()?)])
             }
             Operands::MultiArray => Operand::Array(self.any_class()?, self.u.int_in_range(0..=3)?),
-            Operands::NarrowPool | Operands::Pool | Operands::InterfaceCall | Operands::DynamicCall => match opcode {
-                op::LDC..=op::LDC2_W | op::INVOKEDYNAMIC => call_operand(opcode, self.any_constant()?, 0),
+            Operands::NarrowPool
+            | Operands::Pool
+            | Operands::InterfaceCall
+            | Operands::DynamicCall => match opcode {
+                op::LDC..=op::LDC2_W | op::INVOKEDYNAMIC => {
+                    call_operand(opcode, self.any_constant()?, 0)
+                }
                 op::GETSTATIC..=op::PUTFIELD => Operand::Constant(self.any_field()?),
                 op::INVOKEVIRTUAL..=op::INVOKEINTERFACE => {
                     let (index, slots) = self.any_method(opcode)?;
@@ -157,7 +203,11 @@ impl Site<'_, '_> {
                 _ => Operand::Constant(self.any_class()?),
             },
         };
-        Ok(Item::Op(Op { opcode, operand, wide: false }))
+        Ok(Item::Op(Op {
+            opcode,
+            operand,
+            wide: false,
+        }))
     }
 
     fn any_constant(&mut self) -> Result<u16> {
@@ -173,14 +223,23 @@ impl Site<'_, '_> {
 
     fn any_field(&mut self) -> Result<u16> {
         let (holder, other) = (self.any_class_name()?, any_value(self.u)?.descriptor());
-        let (name, descriptor) = *self.u.choose(&[("f", other.as_str()), world::OWN_FIELD, world::PROTECTED_FIELD])?;
+        let (name, descriptor) = *self.u.choose(&[
+            ("f", other.as_str()),
+            world::OWN_FIELD,
+            world::PROTECTED_FIELD,
+        ])?;
         Ok(self.class.pool.field(holder, name, descriptor))
     }
 
     /// A reference to a method, and how many slots its parameters take.
     fn any_method(&mut self, opcode: u8) -> Result<(u16, u8)> {
-        let (holder, parameter, result) = (self.any_class_name()?, any_value(self.u)?, any_value(self.u)?);
-        let other = world::method_descriptor(&[parameter], self.u.arbitrary::<bool>()?.then_some(result));
+        let (holder, parameter, result) = (
+            self.any_class_name()?,
+            any_value(self.u)?,
+            any_value(self.u)?,
+        );
+        let other =
+            world::method_descriptor(&[parameter], self.u.arbitrary::<bool>()?.then_some(result));
         let ((name, descriptor), slots) = *self.u.choose(&[
             (("m", other.as_str()), parameter.slots()),
             (("m", "()V"), 0),

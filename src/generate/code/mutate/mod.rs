@@ -13,11 +13,18 @@ use crate::classfile::model::{Class, Code, Item, Label, Op};
 use crate::generate::Mutator;
 
 pub fn mutators() -> Vec<Mutator> {
-    let of_code = [instructions::MUTATIONS, operands::MUTATIONS, tables::MUTATIONS].concat();
-    let of_code =
-        of_code.into_iter().map(|(name, mutation)| on_subject(name, move |u, class| on_code(u, class, mutation)));
-    let probes =
-        probes::PROBES.iter().map(|&(name, probe)| on_subject(name, move |u, class| probes::add(u, class, probe)));
+    let of_code = [
+        instructions::MUTATIONS,
+        operands::MUTATIONS,
+        tables::MUTATIONS,
+    ]
+    .concat();
+    let of_code = of_code
+        .into_iter()
+        .map(|(name, mutation)| on_subject(name, move |u, class| on_code(u, class, mutation)));
+    let probes = probes::PROBES
+        .iter()
+        .map(|&(name, probe)| on_subject(name, move |u, class| probes::add(u, class, probe)));
     of_code.chain(probes).chain(classes::mutators()).collect()
 }
 
@@ -42,7 +49,10 @@ fn on_subject(
     })
 }
 
-fn edit(file: &mut crate::generate::Class, change: impl FnOnce(&mut Class) -> Result<()>) -> Result<bool> {
+fn edit(
+    file: &mut crate::generate::Class,
+    change: impl FnOnce(&mut Class) -> Result<()>,
+) -> Result<bool> {
     let mut class = Class::read(&file.bytes);
     change(&mut class)?;
     let bytes = class.write()?;
@@ -55,12 +65,16 @@ fn edit(file: &mut crate::generate::Class, change: impl FnOnce(&mut Class) -> Re
 fn on_code(u: &mut Unstructured<'_>, class: &mut Class, mutation: Mutation) -> Result<()> {
     let (count, first) = (class.methods.len(), u.choose_index(class.methods.len())?);
     for method in (first..count).chain(0..first) {
-        let Some(code) = class.methods[method].code().cloned() else { continue };
+        let Some(code) = class.methods[method].code().cloned() else {
+            continue;
+        };
         let mut site = Site { u, class, code };
         if mutation(&mut site).is_ok() {
             let Site { mut code, .. } = site;
             code.complete(&mut class.pool);
-            *class.methods[method].code_mut().expect("the code came from there") = code;
+            *class.methods[method]
+                .code_mut()
+                .expect("the code came from there") = code;
             return Ok(());
         }
     }
@@ -70,7 +84,10 @@ fn on_code(u: &mut Unstructured<'_>, class: &mut Class, mutation: Mutation) -> R
 impl Site<'_, '_> {
     /// The position of an item for which the condition holds.
     fn any_item(&mut self, is_wanted: impl Fn(&Item) -> bool + Clone) -> Result<usize> {
-        world::pick(self.u, (0..self.code.items.len()).filter(|&position| is_wanted(&self.code.items[position])))
+        world::pick(
+            self.u,
+            (0..self.code.items.len()).filter(|&position| is_wanted(&self.code.items[position])),
+        )
     }
 
     fn any_position(&mut self) -> Result<usize> {
@@ -84,7 +101,9 @@ impl Site<'_, '_> {
         change: impl FnOnce(&mut Self, &mut Op) -> Result<()>,
     ) -> Result<()> {
         let position = self.any_item(move |item| matches!(item, Item::Op(op) if is_wanted(op)))?;
-        let Item::Op(mut op) = self.code.items[position].clone() else { return Ok(()) };
+        let Item::Op(mut op) = self.code.items[position].clone() else {
+            return Ok(());
+        };
         let length = self.code.items.len();
         change(self, &mut op)?;
         // New labels are appended, so that positions hold until here.
@@ -105,7 +124,9 @@ impl Site<'_, '_> {
         let label = self.code.unused_label();
         let item = match self.u.int_in_range(0..=5)? {
             0..=2 if let Ok(position) = self.any_item(|item| matches!(item, Item::Label(_))) => {
-                let Item::Label(defined) = self.code.items[position] else { return Ok(label) };
+                let Item::Label(defined) = self.code.items[position] else {
+                    return Ok(label);
+                };
                 return Ok(defined);
             }
             0..=4 => Item::Label(label),
@@ -133,8 +154,15 @@ impl Site<'_, '_> {
         let pool = self.class.pool.view();
         Ok(match self.u.int_in_range(0..=9)? {
             0 => self.class.name().unwrap_or_default().into(),
-            1 => pool.class_name(self.class.super_class).unwrap_or(b"java/lang/Object").into(),
-            2 | 3 => world::pick(self.u, (0..pool.count()).filter_map(|index| pool.class_name(index)))?.into(),
+            1 => pool
+                .class_name(self.class.super_class)
+                .unwrap_or(b"java/lang/Object")
+                .into(),
+            2 | 3 => world::pick(
+                self.u,
+                (0..pool.count()).filter_map(|index| pool.class_name(index)),
+            )?
+            .into(),
             _ => any_reference(self.u)?.into(),
         })
     }
@@ -156,9 +184,16 @@ impl Site<'_, '_> {
 
 /// A generated reference type, or now and then one that cannot be loaded.
 fn any_reference(u: &mut Unstructured<'_>) -> Result<&'static str> {
-    world::pick(u, world::references().chain(["lib/Missing", "lib/Absent", "[Llib/Missing;", world::OBJECT]))
+    world::pick(
+        u,
+        world::references().chain(["lib/Missing", "lib/Absent", "[Llib/Missing;", world::OBJECT]),
+    )
 }
 
 fn any_value(u: &mut Unstructured<'_>) -> Result<Value> {
-    if u.arbitrary()? { any_reference(u).map(Value::Reference) } else { world::any_value(u) }
+    if u.arbitrary()? {
+        any_reference(u).map(Value::Reference)
+    } else {
+        world::any_value(u)
+    }
 }

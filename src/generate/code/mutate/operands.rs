@@ -12,8 +12,14 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
     ("other-branch-target", other_target),
     ("far-branch", |site| {
         let (position, label) = (site.any_position()?, site.code.unused_label());
-        let distance = *site.u.choose(&[65_535, 65_536, -65_535, -65_536, 70_000, i32::MAX, i32::MIN])?;
-        let jump = [Item::Astray(label, distance.into()), Item::with(op::GOTO_W, Operand::Branch(label))];
+        let distance =
+            *site
+                .u
+                .choose(&[65_535, 65_536, -65_535, -65_536, 70_000, i32::MAX, i32::MIN])?;
+        let jump = [
+            Item::Astray(label, distance.into()),
+            Item::with(op::GOTO_W, Operand::Branch(label)),
+        ];
         site.code.items.splice(position..position, jump);
         Ok(())
     }),
@@ -21,7 +27,9 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
         site.change_op(
             |old| matches!(old.operand, Operand::Switch(_)),
             |site, old| {
-                let Operand::Switch(switch) = &mut old.operand else { return Ok(()) };
+                let Operand::Switch(switch) = &mut old.operand else {
+                    return Ok(());
+                };
                 match site.u.int_in_range(0..=3)? {
                     0 => switch.cases.reverse(),
                     1 => switch.cases.extend(switch.cases.last().copied()),
@@ -50,14 +58,24 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
             |site, old| {
                 let dimensions = *site.u.choose(&[0, 0, 0, 254, 255])?;
                 let deep = "[".repeat(dimensions) + "I";
-                set_pool_index(old, if dimensions == 0 { site.any_class()? } else { site.class.pool.class(deep) });
+                set_pool_index(
+                    old,
+                    if dimensions == 0 {
+                        site.any_class()?
+                    } else {
+                        site.class.pool.class(deep)
+                    },
+                );
                 Ok(())
             },
         )
     }),
     ("other-small-operand", |site| {
         site.change_op(
-            |old| old.opcode == op::NEWARRAY || matches!(old.operand, Operand::Call(..) | Operand::Array(..)),
+            |old| {
+                old.opcode == op::NEWARRAY
+                    || matches!(old.operand, Operand::Call(..) | Operand::Array(..))
+            },
             |site, old| {
                 let small = site.u.int_in_range(0..=4)?;
                 match &mut old.operand {
@@ -70,12 +88,20 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
         )
     }),
     ("other-member-class", |site| {
-        change_member(site, |site, member| site.any_class_name().map(|name| member.class = name))
+        change_member(site, |site, member| {
+            site.any_class_name().map(|name| member.class = name)
+        })
     }),
-    ("other-member-type", |site| change_member(site, other_member_type)),
+    ("other-member-type", |site| {
+        change_member(site, other_member_type)
+    }),
     ("other-member-name", |site| {
         change_member(site, |site, member| {
-            member.name = site.u.choose(&["<init>", "<clinit>", "m", "clone", world::OWN_FIELD.0])?.as_bytes().into();
+            member.name = site
+                .u
+                .choose(&["<init>", "<clinit>", "m", "clone", world::OWN_FIELD.0])?
+                .as_bytes()
+                .into();
             if site.u.arbitrary()? {
                 member.is_interface = true;
             }
@@ -91,9 +117,13 @@ pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
 ];
 
 fn other_local(site: &mut Site<'_, '_>) -> Result<()> {
-    let has_implied_local = |opcode| matches!(opcode, op::ILOAD_0..=op::ALOAD_3 | op::ISTORE_0..=op::ASTORE_3);
+    let has_implied_local =
+        |opcode| matches!(opcode, op::ILOAD_0..=op::ALOAD_3 | op::ISTORE_0..=op::ASTORE_3);
     site.change_op(
-        |old| has_implied_local(old.opcode) || matches!(old.operand, Operand::Local(_) | Operand::Increment(..)),
+        |old| {
+            has_implied_local(old.opcode)
+                || matches!(old.operand, Operand::Local(_) | Operand::Increment(..))
+        },
         |site, old| {
             old.opcode = match old.opcode {
                 op::ILOAD_0..=op::ALOAD_3 => op::ILOAD + (old.opcode - op::ILOAD_0) / 4,
@@ -101,7 +131,11 @@ fn other_local(site: &mut Site<'_, '_>) -> Result<()> {
                 explicit => explicit,
             };
             let local = site.any_local()?;
-            old.operand = if old.opcode == op::IINC { Operand::Increment(local, 1) } else { Operand::Local(local) };
+            old.operand = if old.opcode == op::IINC {
+                Operand::Increment(local, 1)
+            } else {
+                Operand::Local(local)
+            };
             Ok(())
         },
     )
@@ -115,7 +149,10 @@ fn other_target(site: &mut Site<'_, '_>) -> Result<()> {
             match &mut old.operand {
                 Operand::Switch(switch) => {
                     let case = site.u.choose_index(switch.cases.len() + 1)?;
-                    *switch.cases.get_mut(case).map_or(&mut switch.default, |(_, target)| target) = label;
+                    *switch
+                        .cases
+                        .get_mut(case)
+                        .map_or(&mut switch.default, |(_, target)| target) = label;
                 }
                 branch => *branch = Operand::Branch(label),
             }
@@ -146,13 +183,17 @@ fn switch_bounds(site: &mut Site<'_, '_>) -> Result<()> {
 
 fn pool_index(op: &Op) -> Option<u16> {
     match op.operand {
-        Operand::Constant(index) | Operand::Call(index, _) | Operand::Array(index, _) => Some(index),
+        Operand::Constant(index) | Operand::Call(index, _) | Operand::Array(index, _) => {
+            Some(index)
+        }
         _ => None,
     }
 }
 
 fn set_pool_index(op: &mut Op, new: u16) {
-    if let Operand::Constant(index) | Operand::Call(index, _) | Operand::Array(index, _) = &mut op.operand {
+    if let Operand::Constant(index) | Operand::Call(index, _) | Operand::Array(index, _) =
+        &mut op.operand
+    {
         *index = new;
     }
 }
@@ -164,22 +205,45 @@ struct Member {
     is_interface: bool,
 }
 
-fn change_member(site: &mut Site<'_, '_>, change: fn(&mut Site<'_, '_>, &mut Member) -> Result<()>) -> Result<()> {
+fn change_member(
+    site: &mut Site<'_, '_>,
+    change: fn(&mut Site<'_, '_>, &mut Member) -> Result<()>,
+) -> Result<()> {
     site.change_op(
         |old| (op::GETSTATIC..=op::INVOKEINTERFACE).contains(&old.opcode),
         |site, old| {
             let found = pool_index(old).and_then(|index| site.class.pool.view().member(index));
             let found = found.ok_or(arbitrary::Error::IncorrectFormat)?;
-            let (class, name, descriptor) = (found.class.into(), found.name.into(), found.descriptor.into());
-            let mut member = Member { class, name, descriptor, is_interface: found.is_interface };
+            let (class, name, descriptor) = (
+                found.class.into(),
+                found.name.into(),
+                found.descriptor.into(),
+            );
+            let mut member = Member {
+                class,
+                name,
+                descriptor,
+                is_interface: found.is_interface,
+            };
             change(site, &mut member)?;
             let pool = &mut site.class.pool;
-            let (class, name_and_type) =
-                (pool.class(member.class), pool.name_and_type(member.name, &member.descriptor));
+            let (class, name_and_type) = (
+                pool.class(member.class),
+                pool.name_and_type(member.name, &member.descriptor),
+            );
             let constant = match (member.descriptor.starts_with(b"("), member.is_interface) {
-                (false, _) => Constant::Field { class, name_and_type },
-                (true, false) => Constant::Method { class, name_and_type },
-                (true, true) => Constant::InterfaceMethod { class, name_and_type },
+                (false, _) => Constant::Field {
+                    class,
+                    name_and_type,
+                },
+                (true, false) => Constant::Method {
+                    class,
+                    name_and_type,
+                },
+                (true, true) => Constant::InterfaceMethod {
+                    class,
+                    name_and_type,
+                },
             };
             set_pool_index(old, pool.add(constant));
             Ok(())
@@ -197,8 +261,14 @@ fn other_member_type(site: &mut Site<'_, '_>, member: &mut Member) -> Result<()>
 }
 
 /// The descriptor with another result or parameter, or with as many parameters as a method can have.
-pub(super) fn other_method_descriptor(u: &mut arbitrary::Unstructured<'_>, old: &[u8]) -> Result<Vec<u8>> {
-    let (other, many) = (any_value(u)?.descriptor(), "I".repeat(u.int_in_range(254..=256)?));
+pub(super) fn other_method_descriptor(
+    u: &mut arbitrary::Unstructured<'_>,
+    old: &[u8],
+) -> Result<Vec<u8>> {
+    let (other, many) = (
+        any_value(u)?.descriptor(),
+        "I".repeat(u.int_in_range(254..=256)?),
+    );
     let mut parameters: Vec<_> = descriptor::parameters(old).collect();
     let mut result = descriptor::return_type(old);
     match u.int_in_range(0..=11)? {

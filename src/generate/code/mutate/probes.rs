@@ -34,7 +34,10 @@ pub(super) const PROBES: &[(&str, Mutation)] = &[
     }),
     ("probe-frames", frames),
     ("probe-constructor-with-result", |site| {
-        let constructor = site.class.pool.interface_method(world::OBJECT, "<init>", "()I");
+        let constructor = site
+            .class
+            .pool
+            .interface_method(world::OBJECT, "<init>", "()I");
         let class = site.class.pool.class(world::OBJECT);
         site.emit(op::NEW, Operand::Constant(class));
         site.emit(op::INVOKESPECIAL, Operand::Constant(constructor));
@@ -43,18 +46,33 @@ pub(super) const PROBES: &[(&str, Mutation)] = &[
     }),
     ("probe-subroutines", |site| tangle(site, SUBROUTINE_STEPS)),
     ("probe-endless-subroutine", endless_subroutine),
-    ("probe-construction", |site| tangle(site, CONSTRUCTION_STEPS)),
+    ("probe-construction", |site| {
+        tangle(site, CONSTRUCTION_STEPS)
+    }),
     ("probe-handler-around-super", handler_around_super),
 ];
 
 /// Adds a method, often a constructor, with two parameters and the code that `probe` gives it.
 pub(super) fn add(u: &mut Unstructured<'_>, class: &mut Class, probe: Mutation) -> Result<()> {
-    let mut site = Site { u, class, code: Code::new(8, 5, Vec::new()) };
+    let mut site = Site {
+        u,
+        class,
+        code: Code::new(8, 5, Vec::new()),
+    };
     probe(&mut site)?;
     let code = site.code;
-    let result = if u.ratio(1, 4)? { Some(any_value(u)?) } else { None };
-    let name = if result.is_none() && u.arbitrary()? { "<init>" } else { "probe" };
-    let descriptor = world::method_descriptor(&[world::INT, Value::Reference(any_reference(u)?)], result);
+    let result = if u.ratio(1, 4)? {
+        Some(any_value(u)?)
+    } else {
+        None
+    };
+    let name = if result.is_none() && u.arbitrary()? {
+        "<init>"
+    } else {
+        "probe"
+    };
+    let descriptor =
+        world::method_descriptor(&[world::INT, Value::Reference(any_reference(u)?)], result);
     class.add_method(Access::PUBLIC, name, descriptor, Some(code));
     Ok(())
 }
@@ -65,15 +83,22 @@ impl Site<'_, '_> {
     }
 
     fn ops(&mut self, opcodes: &[u8]) {
-        self.code.items.extend(opcodes.iter().copied().map(Item::op));
+        self.code
+            .items
+            .extend(opcodes.iter().copied().map(Item::op));
     }
 
     fn land(&mut self, label: u32, frame: Frame) {
-        self.code.items.extend([Item::Label(Label(label)), Item::Frame(frame)]);
+        self.code
+            .items
+            .extend([Item::Label(Label(label)), Item::Frame(frame)]);
     }
 
     fn access_static(&mut self, opcode: u8, value: Value) {
-        let index = self.class.pool.field(world::OBJECT, "f", value.descriptor());
+        let index = self
+            .class
+            .pool
+            .field(world::OBJECT, "f", value.descriptor());
         self.emit(opcode, Operand::Constant(index));
     }
 
@@ -81,14 +106,22 @@ impl Site<'_, '_> {
         match self.u.int_in_range(0..=9)? {
             0 => self.ops(&[op::ACONST_NULL]),
             1 | 2 => self.ops(&[op::ALOAD_0]),
-            3 => self.any_class().map(|class| self.emit(op::NEW, Operand::Constant(class)))?,
+            3 => self
+                .any_class()
+                .map(|class| self.emit(op::NEW, Operand::Constant(class)))?,
             _ => any_value(self.u).map(|value| self.access_static(op::GETSTATIC, value))?,
         }
         Ok(())
     }
 
     fn call_constructor(&mut self, class: u16) {
-        let holder = self.class.pool.view().class_name(class).unwrap_or_default().to_vec();
+        let holder = self
+            .class
+            .pool
+            .view()
+            .class_name(class)
+            .unwrap_or_default()
+            .to_vec();
         let index = self.class.pool.method(holder, "<init>", "()V");
         self.emit(op::INVOKESPECIAL, Operand::Constant(index));
     }
@@ -124,9 +157,13 @@ fn instruction(site: &mut Site<'_, '_>, opcode: u8) -> Result<()> {
 
 /// A protected member of a superclass, on a receiver that may or may not be of the current class.
 fn protected_member(site: &mut Site<'_, '_>) -> Result<()> {
-    let holder = *site.u.choose(&[world::BASE, world::PARENT, world::OBJECT])?;
+    let holder = *site
+        .u
+        .choose(&[world::BASE, world::PARENT, world::OBJECT])?;
     let other = any_reference(site.u)?;
-    let receiver = *site.u.choose(&[holder, world::SIBLING, world::CHILD, other])?;
+    let receiver = *site
+        .u
+        .choose(&[holder, world::SIBLING, world::CHILD, other])?;
     let (field, method) = (world::PROTECTED_FIELD, world::PROTECTED_METHOD);
     site.access_static(op::GETSTATIC, Value::Reference(receiver));
     match site.u.int_in_range(op::GETFIELD..=op::INVOKESPECIAL)? {
@@ -136,8 +173,11 @@ fn protected_member(site: &mut Site<'_, '_>) -> Result<()> {
             site.call_constructor(class);
         }
         op::INVOKEVIRTUAL => {
-            let (name, descriptor) =
-                *site.u.choose(&[method, ("clone", "()Ljava/lang/Object;"), ("finalize", "()V")])?;
+            let (name, descriptor) = *site.u.choose(&[
+                method,
+                ("clone", "()Ljava/lang/Object;"),
+                ("finalize", "()V"),
+            ])?;
             let index = site.class.pool.method(holder, name, descriptor);
             site.emit(op::INVOKEVIRTUAL, Operand::Constant(index));
         }
@@ -172,12 +212,24 @@ fn merge(site: &mut Site<'_, '_>) -> Result<()> {
     site.land(1, Frame::Same);
     path(site)?;
     let types = vec![frame_type(site.class, declared); count.into()];
-    site.land(2, if in_locals { Frame::Append(types) } else { Frame::Full { locals: Vec::new(), stack: types } });
+    site.land(
+        2,
+        if in_locals {
+            Frame::Append(types)
+        } else {
+            Frame::Full {
+                locals: Vec::new(),
+                stack: types,
+            }
+        },
+    );
     if in_locals {
         site.emit(op::ALOAD, Operand::Local(2 + count));
     }
     let used = Value::Reference(any_reference(site.u)?);
-    let used = *site.u.choose(&[declared, used, Value::Reference(world::OBJECT)])?;
+    let used = *site
+        .u
+        .choose(&[declared, used, Value::Reference(world::OBJECT)])?;
     site.access_static(op::PUTSTATIC, used);
     site.ops(&[op::ACONST_NULL, op::ATHROW]);
     Ok(())
@@ -192,10 +244,25 @@ fn frames(site: &mut Site<'_, '_>) -> Result<()> {
         site.code.items.insert(0, Item::Label(Label(100)));
         let frame = site.frame()?;
         site.land(number, frame);
-        let (local, target) = (Operand::Local(site.u.int_in_range(0..=4)?), Label(site.u.int_in_range(0..=count - 1)?));
-        match *site.u.choose(&[op::RETURN, op::GOTO, op::NOP, op::LLOAD, op::ALOAD, op::LSTORE, op::ASTORE, op::DUP])? {
+        let (local, target) = (
+            Operand::Local(site.u.int_in_range(0..=4)?),
+            Label(site.u.int_in_range(0..=count - 1)?),
+        );
+        match *site.u.choose(&[
+            op::RETURN,
+            op::GOTO,
+            op::NOP,
+            op::LLOAD,
+            op::ALOAD,
+            op::LSTORE,
+            op::ASTORE,
+            op::DUP,
+        ])? {
             op::GOTO => site.emit(op::GOTO, Operand::Branch(target)),
-            op::DUP => site.u.int_in_range(op::POP..=op::SWAP).map(|shuffle| site.ops(&[shuffle]))?,
+            op::DUP => site
+                .u
+                .int_in_range(op::POP..=op::SWAP)
+                .map(|shuffle| site.ops(&[shuffle]))?,
             plain @ (op::RETURN | op::NOP) => site.ops(&[plain]),
             access => site.emit(access, local),
         }
@@ -297,12 +364,18 @@ fn tangle(site: &mut Site<'_, '_>, choices: &[Step]) -> Result<()> {
     }
     // Step n has the label 2n. Handlers and subroutines start with a stub, which takes their operand and goes to a step.
     let count = site.u.int_in_range(2..=10)?;
-    let (entries, object) = (site.u.arbitrary::<[u8; SUBROUTINES as usize]>()?, site.class.pool.class(world::OBJECT));
+    let (entries, object) = (
+        site.u.arbitrary::<[u8; SUBROUTINES as usize]>()?,
+        site.class.pool.class(world::OBJECT),
+    );
     site.code.max_locals = 8;
     let mut stubs = Vec::new();
     for number in 0..count {
         site.code.items.push(Item::Label(Label(2 * number)));
-        let (target, local) = (site.u.int_in_range(0..=count)?, Operand::Local(site.u.int_in_range(2..=3)?));
+        let (target, local) = (
+            site.u.int_in_range(0..=count)?,
+            Operand::Local(site.u.int_in_range(2..=3)?),
+        );
         let subroutine = site.u.int_in_range(0..=SUBROUTINES - 1)?;
         let address = Operand::Local(*site.u.choose(&[5 + subroutine as u16, 5])?);
         match site.u.choose(choices)? {
@@ -335,8 +408,11 @@ fn tangle(site: &mut Site<'_, '_>, choices: &[Step]) -> Result<()> {
             }
             Step::Load => {
                 let local = if site.u.ratio(1, 6)? { address } else { local };
-                let (load, pop) =
-                    *site.u.choose(&[(op::ALOAD, op::POP), (op::ILOAD, op::POP), (op::LLOAD, op::POP2)])?;
+                let (load, pop) = *site.u.choose(&[
+                    (op::ALOAD, op::POP),
+                    (op::ILOAD, op::POP),
+                    (op::LLOAD, op::POP2),
+                ])?;
                 site.emit(load, local);
                 site.ops(&[pop]);
             }
@@ -353,7 +429,10 @@ fn tangle(site: &mut Site<'_, '_>, choices: &[Step]) -> Result<()> {
                 site.call_constructor(site.class.super_class);
             }
             Step::Guard => {
-                let (end, handler) = (site.u.int_in_range(number + 1..=count)?, Label(2 * target + 1));
+                let (end, handler) = (
+                    site.u.int_in_range(number + 1..=count)?,
+                    Label(2 * target + 1),
+                );
                 site.code.handlers.push(Handler {
                     start: Label(2 * number),
                     end: Label(2 * end),
@@ -366,7 +445,9 @@ fn tangle(site: &mut Site<'_, '_>, choices: &[Step]) -> Result<()> {
         }
     }
     site.code.items.push(Item::Label(Label(2 * count)));
-    let ending = *site.u.choose(&[&[op::RETURN][..], &[op::ACONST_NULL, op::ATHROW]])?;
+    let ending = *site
+        .u
+        .choose(&[&[op::RETURN][..], &[op::ACONST_NULL, op::ATHROW]])?;
     site.ops(ending);
     stubs.sort_by_key(|(label, ..)| *label);
     stubs.dedup_by_key(|(label, ..)| *label);
@@ -387,13 +468,34 @@ fn handler_around_super(site: &mut Site<'_, '_>) -> Result<()> {
     site.call_constructor(site.class.super_class);
     site.code.items.push(Item::Label(Label(1)));
     site.ops(&[op::RETURN]);
-    let this = *site.u.choose(&[Type::UninitializedThis, Type::UninitializedThis, Type::Top])?;
+    let this = *site
+        .u
+        .choose(&[Type::UninitializedThis, Type::UninitializedThis, Type::Top])?;
     let stack = vec![Type::Object(site.class.pool.class(world::THROWABLE))];
-    site.land(2, Frame::Full { locals: vec![this], stack });
-    site.code.handlers.push(Handler { start: Label(0), end: Label(1), target: Label(2), catch_type: 0 });
+    site.land(
+        2,
+        Frame::Full {
+            locals: vec![this],
+            stack,
+        },
+    );
+    site.code.handlers.push(Handler {
+        start: Label(0),
+        end: Label(1),
+        target: Label(2),
+        catch_type: 0,
+    });
     for _ in 0..site.u.int_in_range(1..=3)? {
         let target = Label(site.u.int_in_range(1..=2)?);
-        match *site.u.choose(&[op::ATHROW, op::ATHROW, op::RETURN, op::ARETURN, op::NOP, op::GOTO, op::IFNULL])? {
+        match *site.u.choose(&[
+            op::ATHROW,
+            op::ATHROW,
+            op::RETURN,
+            op::ARETURN,
+            op::NOP,
+            op::GOTO,
+            op::IFNULL,
+        ])? {
             jump @ (op::GOTO | op::IFNULL) => site.emit(jump, Operand::Branch(target)),
             plain => site.ops(&[plain]),
         }

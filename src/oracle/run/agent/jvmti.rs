@@ -117,8 +117,12 @@ pub unsafe fn listen(vm: Table, callbacks: &[(i32, *const c_void)]) -> i32 {
         return -1;
     }
     let events = CAN_GENERATE_EXCEPTION_EVENTS | CAN_GENERATE_BREAKPOINT_EVENTS;
-    let capabilities =
-        [CAN_TAG_OBJECTS | CAN_ACCESS_LOCAL_VARIABLES | CAN_MAINTAIN_ORIGINAL_METHOD_ORDER | events, 0, 0, 0];
+    let capabilities = [
+        CAN_TAG_OBJECTS | CAN_ACCESS_LOCAL_VARIABLES | CAN_MAINTAIN_ORIGINAL_METHOD_ORDER | events,
+        0,
+        0,
+        0,
+    ];
     let mut error = tool!(env, ADD_CAPABILITIES, &capabilities => &[u32; 4]);
     let mut table = [ptr::null(); 16];
     for &(event, callback) in callbacks {
@@ -128,7 +132,9 @@ pub unsafe fn listen(vm: Table, callbacks: &[(i32, *const c_void)]) -> i32 {
     // SAFETY: the function has this type. It is variadic, which `call!` cannot spell.
     let set_mode: extern "C" fn(Env, i32, i32, Option<Handle>, ...) -> i32 =
         unsafe { transmute(*(*env.0).add(tool::SET_EVENT_NOTIFICATION_MODE - 1)) };
-    callbacks.iter().fold(error, |error, &(event, _)| error | set_mode(env, 1, event, None))
+    callbacks.iter().fold(error, |error, &(event, _)| {
+        error | set_mode(env, 1, event, None)
+    })
 }
 
 /// The number that the JVM's log gives the current thread.
@@ -202,7 +208,11 @@ impl Jvm {
 
     fn take_text(&self, text: *mut c_char) -> String {
         // SAFETY: JVMTI has just written a C string there.
-        let length = if text.is_null() { 0 } else { unsafe { CStr::from_ptr(text) }.count_bytes() };
+        let length = if text.is_null() {
+            0
+        } else {
+            unsafe { CStr::from_ptr(text) }.count_bytes()
+        };
         mutf8::decode(&self.take(text.cast::<u8>(), length)).into_owned()
     }
 
@@ -229,8 +239,15 @@ impl Jvm {
 
     /// `holder` is the class of a static field, and otherwise the object.
     fn read(&self, holder: Handle, field: &Field) -> Value<Handle> {
-        let first = if field.is_static { jni::GET_STATIC_OBJECT_FIELD } else { jni::GET_OBJECT_FIELD };
-        let getter = jni::PRIMITIVES.iter().position(|&kind| kind == field.kind).map_or(first, |at| first + 1 + at);
+        let first = if field.is_static {
+            jni::GET_STATIC_OBJECT_FIELD
+        } else {
+            jni::GET_OBJECT_FIELD
+        };
+        let getter = jni::PRIMITIVES
+            .iter()
+            .position(|&kind| kind == field.kind)
+            .map_or(first, |at| first + 1 + at);
         macro_rules! get {
             ($type:ty) => {
                 call!(self.native.0, getter, holder => Handle, field.id => Member; $type)
@@ -265,10 +282,20 @@ impl Inspector for Jvm {
 
     /// `Throwable.backtrace` is a list of arrays. In each, one array holds classes, and a later one is the next.
     fn stack_trace(&self, throwable: Handle) -> Vec<Handle> {
-        let objects = |array| (0..self.length(array)).filter_map(move |index| self.element(array, index).object());
-        let lists = |chunk| objects(chunk).filter(|&part| self.signature(self.class_of(part)) == "[Ljava/lang/Object;");
-        let chunks = successors(self.field(throwable, "backtrace").object(), |&chunk| lists(chunk).nth(1));
-        chunks.filter_map(|chunk| lists(chunk).next()).flat_map(objects).collect()
+        let objects = |array| {
+            (0..self.length(array)).filter_map(move |index| self.element(array, index).object())
+        };
+        let lists = |chunk| {
+            objects(chunk)
+                .filter(|&part| self.signature(self.class_of(part)) == "[Ljava/lang/Object;")
+        };
+        let chunks = successors(self.field(throwable, "backtrace").object(), |&chunk| {
+            lists(chunk).nth(1)
+        });
+        chunks
+            .filter_map(|chunk| lists(chunk).next())
+            .flat_map(objects)
+            .collect()
     }
 
     fn tag(&self, object: Handle) -> Id {
@@ -286,8 +313,12 @@ impl Inspector for Jvm {
     }
 
     fn field(&self, object: Handle, name: &str) -> Value<Handle> {
-        let ancestry: Vec<_> = successors(Some(self.class_of(object)), |&class| self.superclass(class)).collect();
-        let mut fields = ancestry.into_iter().rev().flat_map(|class| self.fields(class));
+        let ancestry: Vec<_> =
+            successors(Some(self.class_of(object)), |&class| self.superclass(class)).collect();
+        let mut fields = ancestry
+            .into_iter()
+            .rev()
+            .flat_map(|class| self.fields(class));
         let field = fields.find(|field| !field.is_static && field.name == name);
         field.map_or(Value::Reference(None), |field| self.read(object, &field))
     }
@@ -305,10 +336,18 @@ impl Inspector for Jvm {
     }
 
     fn element(&self, array: Handle, index: usize) -> Value<Handle> {
-        let (kind, index) = (self.signature(self.class_of(array)).as_bytes()[1], index as i32);
-        let Some(variant) = jni::PRIMITIVES.iter().position(|&primitive| primitive == kind) else {
+        let (kind, index) = (
+            self.signature(self.class_of(array)).as_bytes()[1],
+            index as i32,
+        );
+        let Some(variant) = jni::PRIMITIVES
+            .iter()
+            .position(|&primitive| primitive == kind)
+        else {
             let getter = jni::GET_OBJECT_ARRAY_ELEMENT;
-            return Value::Reference(call!(self.native.0, getter, array => Handle, index => i32; Option<Handle>));
+            return Value::Reference(
+                call!(self.native.0, getter, array => Handle, index => i32; Option<Handle>),
+            );
         };
         macro_rules! get {
             ($type:ty) => {{
@@ -333,13 +372,25 @@ impl Inspector for Jvm {
     fn name(&self, class: Handle) -> String {
         let signature = self.signature(class);
         if signature.len() == 1 {
-            let keywords = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
-            let variant = jni::PRIMITIVES.iter().position(|&kind| [kind] == signature.as_bytes());
-            return variant.map_or("void", |variant| keywords[variant]).to_owned();
+            let keywords = [
+                "boolean", "byte", "char", "short", "int", "long", "float", "double",
+            ];
+            let variant = jni::PRIMITIVES
+                .iter()
+                .position(|&kind| [kind] == signature.as_bytes());
+            return variant
+                .map_or("void", |variant| keywords[variant])
+                .to_owned();
         }
-        let name = signature.strip_prefix('L').and_then(|name| name.strip_suffix(';')).unwrap_or(&signature);
+        let name = signature
+            .strip_prefix('L')
+            .and_then(|name| name.strip_suffix(';'))
+            .unwrap_or(&signature);
         // A dot in a signature stands before a hidden class's suffix.
-        name.split('.').map(|part| part.replace('/', ".")).collect::<Vec<_>>().join("/")
+        name.split('.')
+            .map(|part| part.replace('/', "."))
+            .collect::<Vec<_>>()
+            .join("/")
     }
 
     fn superclass(&self, class: Handle) -> Option<Handle> {
@@ -365,7 +416,9 @@ impl Inspector for Jvm {
 
     fn statics(&self, class: Handle) -> Vec<(String, Value<Handle>)> {
         let statics = self.fields(class).filter(|field| field.is_static);
-        statics.map(|field| (field.name.clone(), self.read(class, &field))).collect()
+        statics
+            .map(|field| (field.name.clone(), self.read(class, &field)))
+            .collect()
     }
 
     fn for_each_class(&self, visit: &mut dyn FnMut(Handle)) {

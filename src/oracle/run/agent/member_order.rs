@@ -14,20 +14,33 @@ use crate::outcome::journal::{ClassState, Inspector};
 const ACC_PUBLIC: i32 = 1;
 /// The flags of a `MemberName` for a static field.
 const STATIC_FIELD: i32 = 2 << 24 | 1 << 18;
-const RESOLVE: &CStr = c"(Ljava/lang/invoke/MemberName;Ljava/lang/Class;IZ)Ljava/lang/invoke/MemberName;";
+const RESOLVE: &CStr =
+    c"(Ljava/lang/invoke/MemberName;Ljava/lang/Class;IZ)Ljava/lang/invoke/MemberName;";
 
 static TOOL: AtomicPtr<*const *const c_void> = AtomicPtr::new(ptr::null_mut());
 
 /// `JNINativeMethod`.
 #[repr(C)]
-struct Native(*const c_char, *const c_char, extern "C" fn(Env, Handle, u8) -> Option<Handle>);
+struct Native(
+    *const c_char,
+    *const c_char,
+    extern "C" fn(Env, Handle, u8) -> Option<Handle>,
+);
 
 extern "C" fn methods(native: Env, class: Handle, only_public: u8) -> Option<Handle> {
-    Jvm { tool: Env(TOOL.load(Ordering::Relaxed)), native }.members(class, false, only_public != 0)
+    Jvm {
+        tool: Env(TOOL.load(Ordering::Relaxed)),
+        native,
+    }
+    .members(class, false, only_public != 0)
 }
 
 extern "C" fn constructors(native: Env, class: Handle, only_public: u8) -> Option<Handle> {
-    Jvm { tool: Env(TOOL.load(Ordering::Relaxed)), native }.members(class, true, only_public != 0)
+    Jvm {
+        tool: Env(TOOL.load(Ordering::Relaxed)),
+        native,
+    }
+    .members(class, true, only_public != 0)
 }
 
 /// `None` means that an exception is pending.
@@ -36,10 +49,21 @@ impl Jvm {
     pub fn list_members_in_file_order(&self) {
         TOOL.store(self.tool.0.cast_mut(), Ordering::Relaxed);
         let natives = [
-            Native(c"getDeclaredMethods0".as_ptr(), c"(Z)[Ljava/lang/reflect/Method;".as_ptr(), methods),
-            Native(c"getDeclaredConstructors0".as_ptr(), c"(Z)[Ljava/lang/reflect/Constructor;".as_ptr(), constructors),
+            Native(
+                c"getDeclaredMethods0".as_ptr(),
+                c"(Z)[Ljava/lang/reflect/Method;".as_ptr(),
+                methods,
+            ),
+            Native(
+                c"getDeclaredConstructors0".as_ptr(),
+                c"(Z)[Ljava/lang/reflect/Constructor;".as_ptr(),
+                constructors,
+            ),
         ];
-        if let Some(class) = self.resolver().and_then(|_| self.boot_class(c"java/lang/Class")) {
+        if let Some(class) = self
+            .resolver()
+            .and_then(|_| self.boot_class(c"java/lang/Class"))
+        {
             call!(self.native.0, jni::REGISTER_NATIVES, class => Handle, &natives => &[Native; 2], 2 => i32; i32);
         }
         call!(self.native.0, jni::EXCEPTION_CLEAR, ; ());
@@ -50,7 +74,13 @@ impl Jvm {
     }
 
     /// `getter` is the JNI function for the kind of member.
-    fn member(&self, getter: usize, class: Handle, name: &CStr, descriptor: &CStr) -> Option<Member> {
+    fn member(
+        &self,
+        getter: usize,
+        class: Handle,
+        name: &CStr,
+        descriptor: &CStr,
+    ) -> Option<Member> {
         let id = call!(self.native.0, getter, class => Handle, name.as_ptr() => *const c_char,
             descriptor.as_ptr() => *const c_char; Member);
         (!id.is_null()).then_some(id)
@@ -58,12 +88,18 @@ impl Jvm {
 
     fn resolver(&self) -> Option<(Handle, Member)> {
         let class = self.boot_class(c"java/lang/invoke/MethodHandleNatives")?;
-        Some((class, self.member(jni::GET_STATIC_METHOD_ID, class, c"resolve", RESOLVE)?))
+        Some((
+            class,
+            self.member(jni::GET_STATIC_METHOD_ID, class, c"resolve", RESOLVE)?,
+        ))
     }
 
     /// Looks for a field that is not there, which links the class and neither initialises it nor loads another.
     fn link(&self, class: Handle) -> Option<()> {
-        let (env, member_name) = (self.native.0, self.boot_class(c"java/lang/invoke/MemberName")?);
+        let (env, member_name) = (
+            self.native.0,
+            self.boot_class(c"java/lang/invoke/MemberName")?,
+        );
         let wanted = call!(env, jni::ALLOC_OBJECT, member_name => Handle; Option<Handle>)?;
         let name = call!(env, jni::NEW_STRING_UTF, c"no such field".as_ptr() => *const c_char; Option<Handle>)?;
         let fields = [
@@ -79,21 +115,36 @@ impl Jvm {
         call!(env, jni::SET_INT_FIELD, wanted => Handle, flags => Member, STATIC_FIELD => i32; ());
         let (holder, resolve) = self.resolver()?;
         // No caller, no mode of lookup, and no error for a member that is missing.
-        let arguments = [wanted.0.as_ptr().expose_provenance() as u64, 0, 0, u64::from_ne_bytes([1; 8])];
+        let arguments = [
+            wanted.0.as_ptr().expose_provenance() as u64,
+            0,
+            0,
+            u64::from_ne_bytes([1; 8]),
+        ];
         call!(env, jni::CALL_STATIC_OBJECT_METHOD_A, holder => Handle, resolve => Member, &arguments => &[u64; 4];
             Option<Handle>);
         (call!(env, jni::EXCEPTION_CHECK, ; u8) == 0).then_some(())
     }
 
-    fn members(&self, class: Handle, wants_constructors: bool, only_public: bool) -> Option<Handle> {
+    fn members(
+        &self,
+        class: Handle,
+        wants_constructors: bool,
+        only_public: bool,
+    ) -> Option<Handle> {
         if matches!(self.state(class), ClassState::Loaded) {
             self.link(class)?;
         }
         let flagged = self.methods(class).filter_map(|(method, name)| {
             let mut flags = 0;
             tool!(self.tool, GET_METHOD_MODIFIERS, method => Member, &mut flags => &mut i32);
-            let is_wanted = if wants_constructors { name == "<init>" } else { !name.starts_with('<') };
-            (is_wanted && (!only_public || flags & ACC_PUBLIC != 0)).then_some((method, flags & ACC_STATIC != 0))
+            let is_wanted = if wants_constructors {
+                name == "<init>"
+            } else {
+                !name.starts_with('<')
+            };
+            (is_wanted && (!only_public || flags & ACC_PUBLIC != 0))
+                .then_some((method, flags & ACC_STATIC != 0))
         });
         let (env, chosen) = (self.native.0, flagged.collect::<Vec<_>>());
         let kind = self.boot_class(if wants_constructors {

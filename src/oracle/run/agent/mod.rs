@@ -43,8 +43,12 @@ pub unsafe extern "C" fn Agent_OnLoad(vm: Table, options: *const c_char, _: *mut
     let varied = options.strip_prefix(b"varied:");
     IS_VARIED.store(varied.is_some(), Ordering::Relaxed);
     let path = Path::new(OsStr::from_bytes(varied.unwrap_or(options)));
-    let Ok(journal) = Journal::open(path) else { return -1 };
-    JOURNAL.get_or_init(|| journal).write(jvmti::thread_number(), &[Event::Thread { name: "main" }]);
+    let Ok(journal) = Journal::open(path) else {
+        return -1;
+    };
+    JOURNAL
+        .get_or_init(|| journal)
+        .write(jvmti::thread_number(), &[Event::Thread { name: "main" }]);
     IS_NAMED.set(true);
     let callbacks = [
         (VM_DEATH, on_death as *const c_void),
@@ -80,15 +84,28 @@ extern "C" fn on_thread_start(tool: Env, native: Env, thread: Option<Handle>) {
 }
 
 extern "C" fn on_load(tool: Env, native: Env, thread: Option<Handle>, class: Handle) {
-    observe(Jvm { tool, native }, thread, |journal, jvm| journal.loaded(jvm, class));
+    observe(Jvm { tool, native }, thread, |journal, jvm| {
+        journal.loaded(jvm, class)
+    });
 }
 
 extern "C" fn on_prepare(tool: Env, native: Env, thread: Option<Handle>, class: Handle) {
-    observe(Jvm { tool, native }, thread, |journal, jvm| journal.linked(jvm, class));
+    observe(Jvm { tool, native }, thread, |journal, jvm| {
+        journal.linked(jvm, class)
+    });
 }
 
-extern "C" fn on_exception(tool: Env, native: Env, thread: Option<Handle>, _: *mut c_void, _: i64, thrown: Handle) {
-    observe(Jvm { tool, native }, thread, |journal, jvm| journal.thrown(jvm, thrown));
+extern "C" fn on_exception(
+    tool: Env,
+    native: Env,
+    thread: Option<Handle>,
+    _: *mut c_void,
+    _: i64,
+    thrown: Handle,
+) {
+    observe(Jvm { tool, native }, thread, |journal, jvm| {
+        journal.thrown(jvm, thrown)
+    });
 }
 
 extern "C" fn on_init(tool: Env, native: Env, main_thread: Handle) {
@@ -101,6 +118,8 @@ extern "C" fn on_init(tool: Env, native: Env, main_thread: Handle) {
 
 extern "C" fn on_uncaught(tool: Env, native: Env, thread: Option<Handle>) {
     observe(Jvm { tool, native }, thread, |journal, jvm| {
-        jvm.local(1).into_iter().for_each(|thrown| journal.thrown(jvm, thrown));
+        jvm.local(1)
+            .into_iter()
+            .for_each(|thrown| journal.thrown(jvm, thrown));
     });
 }

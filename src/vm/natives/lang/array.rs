@@ -6,18 +6,40 @@ use crate::vm::{Klass, Obj, Ref, Throws, Type, Value, Vm};
 pub const NATIVES: &[Class] = &[(
     "java/lang/reflect/Array",
     &[
-        native("newArray", |vm: &Vm, component: Type, length: i32| new_arrays(vm, component, &[length])),
-        native("multiNewArray", |vm: &Vm, component: Type, lengths: Obj| new_arrays(vm, component, lengths.elements())),
-        native("getLength", |vm: &Vm, array: Obj| checked(vm, array).map(|_| array.length() as i32)),
+        native("newArray", |vm: &Vm, component: Type, length: i32| {
+            new_arrays(vm, component, &[length])
+        }),
+        native("multiNewArray", |vm: &Vm, component: Type, lengths: Obj| {
+            new_arrays(vm, component, lengths.elements())
+        }),
+        native("getLength", |vm: &Vm, array: Obj| {
+            checked(vm, array).map(|_| array.length() as i32)
+        }),
         native("get", get),
-        native("getBoolean", |vm: &Vm, array: Obj, index: i32| get_as(vm, array, index, b'Z').map(Value::int)),
-        native("getByte", |vm: &Vm, array: Obj, index: i32| get_as(vm, array, index, b'B').map(Value::int)),
-        native("getChar", |vm: &Vm, array: Obj, index: i32| get_as(vm, array, index, b'C').map(Value::int)),
-        native("getShort", |vm: &Vm, array: Obj, index: i32| get_as(vm, array, index, b'S').map(Value::int)),
-        native("getInt", |vm: &Vm, array: Obj, index: i32| get_as(vm, array, index, b'I').map(Value::int)),
-        native("getLong", |vm: &Vm, array: Obj, index: i32| get_as(vm, array, index, b'J').map(Value::long)),
-        native("getFloat", |vm: &Vm, array: Obj, index: i32| get_as(vm, array, index, b'F').map(Value::float)),
-        native("getDouble", |vm: &Vm, array: Obj, index: i32| get_as(vm, array, index, b'D').map(Value::double)),
+        native("getBoolean", |vm: &Vm, array: Obj, index: i32| {
+            get_as(vm, array, index, b'Z').map(Value::int)
+        }),
+        native("getByte", |vm: &Vm, array: Obj, index: i32| {
+            get_as(vm, array, index, b'B').map(Value::int)
+        }),
+        native("getChar", |vm: &Vm, array: Obj, index: i32| {
+            get_as(vm, array, index, b'C').map(Value::int)
+        }),
+        native("getShort", |vm: &Vm, array: Obj, index: i32| {
+            get_as(vm, array, index, b'S').map(Value::int)
+        }),
+        native("getInt", |vm: &Vm, array: Obj, index: i32| {
+            get_as(vm, array, index, b'I').map(Value::int)
+        }),
+        native("getLong", |vm: &Vm, array: Obj, index: i32| {
+            get_as(vm, array, index, b'J').map(Value::long)
+        }),
+        native("getFloat", |vm: &Vm, array: Obj, index: i32| {
+            get_as(vm, array, index, b'F').map(Value::float)
+        }),
+        native("getDouble", |vm: &Vm, array: Obj, index: i32| {
+            get_as(vm, array, index, b'D').map(Value::double)
+        }),
         native("set", set),
         native("setBoolean", set_from::<b'Z', i32>),
         native("setByte", set_from::<b'B', i32>),
@@ -31,9 +53,17 @@ pub const NATIVES: &[Class] = &[(
 )];
 
 fn new_arrays(vm: &Vm, component: Type, lengths: &[i32]) -> Throws<Obj> {
-    let existing = component.klass().map_or(0, |klass| klass.name().iter().take_while(|&&byte| byte == b'[').count());
+    let existing = component.klass().map_or(0, |klass| {
+        klass
+            .name()
+            .iter()
+            .take_while(|&&byte| byte == b'[')
+            .count()
+    });
     if lengths.iter().all(|&length| length >= 0)
-        && (lengths.is_empty() || existing + lengths.len() > 255 || component == Type::Primitive(b'V'))
+        && (lengths.is_empty()
+            || existing + lengths.len() > 255
+            || component == Type::Primitive(b'V'))
     {
         return Err(vm.throw_bare(ILLEGAL_ARGUMENT));
     }
@@ -42,7 +72,10 @@ fn new_arrays(vm: &Vm, component: Type, lengths: &[i32]) -> Throws<Obj> {
         Type::Primitive(b'V') => vm.primitive_array(b'I')?,
         Type::Primitive(letter) => vm.primitive_array(letter)?,
     };
-    vm.new_arrays((1..lengths.len()).try_fold(innermost, |klass, _| vm.array_of(klass))?, lengths)
+    vm.new_arrays(
+        (1..lengths.len()).try_fold(innermost, |klass, _| vm.array_of(klass))?,
+        lengths,
+    )
 }
 
 fn checked(vm: &Vm, array: Obj) -> Throws<Klass> {
@@ -54,20 +87,26 @@ fn checked(vm: &Vm, array: Obj) -> Throws<Klass> {
 /// A handle on which the element is at offset 0, and its type's letter.
 fn element(vm: &Vm, array: Obj, index: i32) -> Throws<(Obj, u8)> {
     let letter = checked(vm, array)?.element_letter;
-    let offset =
-        array.element_offset(index).ok_or_else(|| vm.throw_bare("java/lang/ArrayIndexOutOfBoundsException"))?;
+    let offset = array
+        .element_offset(index)
+        .ok_or_else(|| vm.throw_bare("java/lang/ArrayIndexOutOfBoundsException"))?;
     Ok((array.offset_by(offset), letter))
 }
 
 fn primitive_element(vm: &Vm, array: Obj, index: i32) -> Throws<(Obj, u8)> {
     if checked(vm, array)?.component.is_some() {
-        return Err(vm.throw(ILLEGAL_ARGUMENT, "Argument is not an array of primitive type"));
+        return Err(vm.throw(
+            ILLEGAL_ARGUMENT,
+            "Argument is not an array of primitive type",
+        ));
     }
     element(vm, array, index)
 }
 
 fn widen(vm: &Vm, value: Value, from: u8, to: u8) -> Throws<Value> {
-    value.widened(from, to).ok_or_else(|| vm.throw(ILLEGAL_ARGUMENT, "argument type mismatch"))
+    value
+        .widened(from, to)
+        .ok_or_else(|| vm.throw(ILLEGAL_ARGUMENT, "argument type mismatch"))
 }
 
 fn get(vm: &Vm, array: Obj, index: i32) -> Throws<Ref> {
@@ -82,7 +121,9 @@ fn get_as(vm: &Vm, array: Obj, index: i32, wanted: u8) -> Throws<Value> {
 
 fn set(vm: &Vm, array: Obj, index: i32, value: Ref) -> Throws<()> {
     let Some(component) = checked(vm, array)?.component else {
-        let unboxed = value.ok_or_else(|| vm.throw_bare(ILLEGAL_ARGUMENT))?.unboxed();
+        let unboxed = value
+            .ok_or_else(|| vm.throw_bare(ILLEGAL_ARGUMENT))?
+            .unboxed();
         let (from, value) = unboxed.unwrap_or((b'L', Value::NULL));
         return store(vm, array, index, value, from);
     };
@@ -94,7 +135,12 @@ fn set(vm: &Vm, array: Obj, index: i32, value: Ref) -> Throws<()> {
     Ok(())
 }
 
-fn set_from<const LETTER: u8, T: Into<Value>>(vm: &Vm, array: Obj, index: i32, value: T) -> Throws<()> {
+fn set_from<const LETTER: u8, T: Into<Value>>(
+    vm: &Vm,
+    array: Obj,
+    index: i32,
+    value: T,
+) -> Throws<()> {
     store(vm, array, index, value.into(), LETTER)
 }
 

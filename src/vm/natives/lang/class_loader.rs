@@ -27,7 +27,10 @@ pub const NATIVES: &[Class] = &[
             native("retrieveDirectives", assertion_directives),
         ],
     ),
-    ("jdk/internal/misc/Unsafe", &[native("defineClass0", define_unsafely)]),
+    (
+        "jdk/internal/misc/Unsafe",
+        &[native("defineClass0", define_unsafely)],
+    ),
     (
         "jdk/internal/loader/BootLoader",
         &[
@@ -44,8 +47,10 @@ const HIDDEN: i32 = 2;
 const STRONG: i32 = 4;
 
 fn copy(vm: &Vm, array: Obj, offset: i32, length: i32) -> Throws<Bytes> {
-    let range =
-        usize::try_from(offset).ok().zip(usize::try_from(length).ok()).map(|(start, length)| start..start + length);
+    let range = usize::try_from(offset)
+        .ok()
+        .zip(usize::try_from(length).ok())
+        .map(|(start, length)| start..start + length);
     match range.and_then(|range| array.elements().get(range)) {
         Some(bytes) => Ok(Bytes::copy_from_slice(bytes)),
         None if length < 0 => Err(vm.throw_bare("java/lang/ArrayIndexOutOfBoundsException")),
@@ -62,8 +67,17 @@ fn copy(vm: &Vm, array: Obj, offset: i32, length: i32) -> Throws<Bytes> {
 
 fn define(vm: &Vm, loader: Ref, name: Ref, bytes: Bytes, data: ClassData) -> Throws<Klass> {
     let name = name.map(Obj::internal_name);
-    require_short_name(vm, name.as_deref().unwrap_or_default(), "java/lang/NoClassDefFoundError")?;
-    let definition = Definition { name: name.as_deref(), bytes, keeps_file: true, data };
+    require_short_name(
+        vm,
+        name.as_deref().unwrap_or_default(),
+        "java/lang/NoClassDefFoundError",
+    )?;
+    let definition = Definition {
+        name: name.as_deref(),
+        bytes,
+        keeps_file: true,
+        data,
+    };
     let class = vm.with_loader_lock(loader, || link::define(vm, &vm.loader(loader), definition))?;
     Ok(vm.defined(&class))
 }
@@ -83,7 +97,14 @@ fn define_from_array(
     domain: Ref,
     source: Ref,
 ) -> Throws<Obj> {
-    define(vm, loader, name, copy(vm, array, offset, length)?, origin(domain, source)).map(Klass::mirror)
+    define(
+        vm,
+        loader,
+        name,
+        copy(vm, array, offset, length)?,
+        origin(domain, source),
+    )
+    .map(Klass::mirror)
 }
 
 #[allow(clippy::too_many_arguments, reason = "they are the JDK's")]
@@ -97,7 +118,10 @@ fn define_from_buffer(
     domain: Ref,
     source: Ref,
 ) -> Throws<Obj> {
-    let bytes = Bytes::copy_from_slice(memory(buffer.field::<i64>("address") + i64::from(offset), length));
+    let bytes = Bytes::copy_from_slice(memory(
+        buffer.field::<i64>("address") + i64::from(offset),
+        length,
+    ));
     define(vm, loader, name, bytes, origin(domain, source)).map(Klass::mirror)
 }
 
@@ -140,47 +164,87 @@ fn define_for_lookup(
     } else {
         let count = &vm.native_state::<HiddenCount>().0;
         count.set(count.get() + 1);
-        let stem =
-            name.map(Obj::internal_name).or_else(|| Some(classfile::name_of(&bytes)?.to_vec())).unwrap_or_default();
+        let stem = name
+            .map(Obj::internal_name)
+            .or_else(|| Some(classfile::name_of(&bytes)?.to_vec()))
+            .unwrap_or_default();
         let name = Name::from([stem, format!("+{:#018x}", count.get() << 10).into()].concat());
-        let host = (flags & NESTMATE != 0).then(|| nest_host(vm, lookup)).transpose()?;
-        let (loader, hidden) = (vm.loader(loader), Hidden { name, nest_host: host.as_ref().map(|host| &host.class) });
+        let host = (flags & NESTMATE != 0)
+            .then(|| nest_host(vm, lookup))
+            .transpose()?;
+        let (loader, hidden) = (
+            vm.loader(loader),
+            Hidden {
+                name,
+                nest_host: host.as_ref().map(|host| &host.class),
+            },
+        );
         let klass = vm.defined(&link::define_hidden(
             vm,
             &loader,
-            Definition { name: None, bytes, keeps_file: true, data },
+            Definition {
+                name: None,
+                bytes,
+                keeps_file: true,
+                data,
+            },
             hidden,
         )?);
         klass.held.borrow_mut().extend(host.map(Klass::mirror));
-        loader.data.held.borrow_mut().extend((flags & STRONG != 0).then(|| klass.mirror()));
+        loader
+            .data
+            .held
+            .borrow_mut()
+            .extend((flags & STRONG != 0).then(|| klass.mirror()));
         klass
     };
     klass.mirror().set_field("classData", class_data);
-    if initialise { vm.initialise(klass) } else { link::link(vm, &klass) }?;
+    if initialise {
+        vm.initialise(klass)
+    } else {
+        link::link(vm, &klass)
+    }?;
     Ok(klass.mirror())
 }
 
 fn find_bootstrap_class(vm: &Vm, name: Ref) -> Throws<Ref> {
-    let Some(name) = name.map(Obj::internal_name).filter(|name| !name.ends_with(b";") || name.starts_with(b"[")) else {
+    let Some(name) = name
+        .map(Obj::internal_name)
+        .filter(|name| !name.ends_with(b";") || name.starts_with(b"["))
+    else {
         return Ok(None);
     };
     Ok(link::find(vm, &vm.boot_loader, &name)?.map(|class| Klass::of(&class).mirror()))
 }
 
 fn find_loaded_class(vm: &Vm, this: Obj, name: Ref) -> Ref {
-    vm.loader(Some(this)).loaded(&name?.internal_name()).map(|class| Klass::of(&class).mirror())
+    vm.loader(Some(this))
+        .loaded(&name?.internal_name())
+        .map(|class| Klass::of(&class).mirror())
 }
 
 fn assertion_directives(vm: &Vm) -> Throws<Obj> {
     let assertions = &vm.launch.assertions;
     let directives = vm.construct("java/lang/AssertionStatusDirectives", "()V", &[])?;
-    for (names, flags, rules) in
-        [("classes", "classEnabled", &assertions.classes), ("packages", "packageEnabled", &assertions.packages)]
-    {
-        directives.set_field(names, Some(vm.new_strings(rules.iter().map(|rule| &rule.0))?));
+    for (names, flags, rules) in [
+        ("classes", "classEnabled", &assertions.classes),
+        ("packages", "packageEnabled", &assertions.packages),
+    ] {
+        directives.set_field(
+            names,
+            Some(vm.new_strings(rules.iter().map(|rule| &rule.0))?),
+        );
         directives.set_field(
             flags,
-            Some(vm.new_primitives(b'Z', &rules.iter().map(|rule| u8::from(rule.1)).collect::<Vec<_>>())?),
+            Some(
+                vm.new_primitives(
+                    b'Z',
+                    &rules
+                        .iter()
+                        .map(|rule| u8::from(rule.1))
+                        .collect::<Vec<_>>(),
+                )?,
+            ),
         );
     }
     directives.set_field("deflt", u8::from(assertions.default));
@@ -188,21 +252,35 @@ fn assertion_directives(vm: &Vm) -> Throws<Obj> {
 }
 
 fn set_unnamed_module(vm: &Vm, module: Obj) {
-    vm.boot_loader.data.add_module(vm.boot_loader.unnamed_module(), module);
+    vm.boot_loader
+        .data
+        .add_module(vm.boot_loader.unnamed_module(), module);
 }
 
 fn system_package_names(vm: &Vm) -> Throws<Obj> {
     let classes = vm.boot_loader.defined_classes();
-    let packages =
-        classes.iter().filter(|class| !class.is_array()).map(|class| Name::from(class.package()).to_string());
-    vm.new_strings(packages.filter(|package| !package.is_empty()).collect::<std::collections::BTreeSet<_>>())
+    let packages = classes
+        .iter()
+        .filter(|class| !class.is_array())
+        .map(|class| Name::from(class.package()).to_string());
+    vm.new_strings(
+        packages
+            .filter(|package| !package.is_empty())
+            .collect::<std::collections::BTreeSet<_>>(),
+    )
 }
 
 fn system_package_location(vm: &Vm, package: Obj) -> Throws<Ref> {
     let package = package.internal_name();
-    let is_in_package =
-        |klass: &Klass| klass.class.loader().kind() == LoaderKind::Boot && klass.class.package() == package;
-    let first = vm.classes.borrow().iter().map(|owned| owned.klass()).find(is_in_package);
+    let is_in_package = |klass: &Klass| {
+        klass.class.loader().kind() == LoaderKind::Boot && klass.class.package() == package
+    };
+    let first = vm
+        .classes
+        .borrow()
+        .iter()
+        .map(|owned| owned.klass())
+        .find(is_in_package);
     let source = first.and_then(|klass| klass.class.data.source.clone());
     source.map(|source| vm.new_string(&source)).transpose()
 }

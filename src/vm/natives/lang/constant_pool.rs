@@ -13,7 +13,9 @@ pub const NATIVES: &[Class] = &[
     (
         CONSTANT_POOL,
         &[
-            native("getSize0", |_: &Vm, _: Obj, klass: Klass| klass.file.pool().count()),
+            native("getSize0", |_: &Vm, _: Obj, klass: Klass| {
+                klass.file.pool().count()
+            }),
             native("getUTF8At0", utf8),
             native("getStringAt0", string),
             native("getClassAt0", class),
@@ -23,50 +25,75 @@ pub const NATIVES: &[Class] = &[
             native("getLongAt0", |vm: &Vm, _: Obj, klass: Klass, index: i32| {
                 numeric(vm, klass, index, b'J').map(Value::long)
             }),
-            native("getFloatAt0", |vm: &Vm, _: Obj, klass: Klass, index: i32| {
-                numeric(vm, klass, index, b'F').map(Value::float)
-            }),
-            native("getDoubleAt0", |vm: &Vm, _: Obj, klass: Klass, index: i32| {
-                numeric(vm, klass, index, b'D').map(Value::double)
-            }),
+            native(
+                "getFloatAt0",
+                |vm: &Vm, _: Obj, klass: Klass, index: i32| {
+                    numeric(vm, klass, index, b'F').map(Value::float)
+                },
+            ),
+            native(
+                "getDoubleAt0",
+                |vm: &Vm, _: Obj, klass: Klass, index: i32| {
+                    numeric(vm, klass, index, b'D').map(Value::double)
+                },
+            ),
         ],
     ),
 ];
 
 fn of_class(vm: &Vm, this: Type) -> Throws<Ref> {
-    let Some(klass) = this.klass().filter(|klass| !klass.is_array()) else { return Ok(None) };
+    let Some(klass) = this.klass().filter(|klass| !klass.is_array()) else {
+        return Ok(None);
+    };
     let pool = vm.new_object(vm.initialised_class(CONSTANT_POOL)?)?;
     pool.set_field("constantPoolOop", Some(klass.mirror()));
     Ok(Some(pool))
 }
 
-fn entry<'a, T>(vm: &Vm, klass: &'a Klass, index: i32, read: impl FnOnce(Constant<'a>) -> Option<T>) -> Throws<T> {
+fn entry<'a, T>(
+    vm: &Vm,
+    klass: &'a Klass,
+    index: i32,
+    read: impl FnOnce(Constant<'a>) -> Option<T>,
+) -> Throws<T> {
     let pool = klass.file.pool();
-    let index = u16::try_from(index).ok().filter(|index| (1..pool.count()).contains(index));
-    let index = index.ok_or_else(|| vm.throw(ILLEGAL_ARGUMENT, "Constant pool index out of bounds"))?;
-    pool.get(index).and_then(read).ok_or_else(|| vm.throw(ILLEGAL_ARGUMENT, "Wrong type at constant pool index"))
+    let index = u16::try_from(index)
+        .ok()
+        .filter(|index| (1..pool.count()).contains(index));
+    let index =
+        index.ok_or_else(|| vm.throw(ILLEGAL_ARGUMENT, "Constant pool index out of bounds"))?;
+    pool.get(index)
+        .and_then(read)
+        .ok_or_else(|| vm.throw(ILLEGAL_ARGUMENT, "Wrong type at constant pool index"))
 }
 
 fn utf8(vm: &Vm, _: Obj, klass: Klass, index: i32) -> Throws<Obj> {
-    vm.intern_text(entry(
-        vm,
-        &klass,
-        index,
-        |constant| if let Constant::Utf8(text) = constant { Some(text) } else { None },
-    )?)
+    vm.intern_text(entry(vm, &klass, index, |constant| {
+        if let Constant::Utf8(text) = constant {
+            Some(text)
+        } else {
+            None
+        }
+    })?)
 }
 
 fn string(vm: &Vm, _: Obj, klass: Klass, index: i32) -> Throws<Ref> {
-    entry(vm, &klass, index, |constant| matches!(constant, Constant::String { .. }).then_some(()))?;
+    entry(vm, &klass, index, |constant| {
+        matches!(constant, Constant::String { .. }).then_some(())
+    })?;
     Ok(vm.constant_at(klass, index as u16)?.0.object())
 }
 
 fn class(vm: &Vm, _: Obj, klass: Klass, index: i32) -> Throws<Obj> {
-    entry(vm, &klass, index, |constant| matches!(constant, Constant::Class { .. }).then_some(()))?;
+    entry(vm, &klass, index, |constant| {
+        matches!(constant, Constant::Class { .. }).then_some(())
+    })?;
     Ok(vm.class_at(klass, index as u16)?.mirror())
 }
 
 fn numeric(vm: &Vm, klass: Klass, index: i32, letter: u8) -> Throws<Value> {
     let has_type = crate::vm::runtime::constant_letter(&klass.file, index as u16) == letter;
-    entry(vm, &klass, index, |constant| number(constant).filter(|_| has_type))
+    entry(vm, &klass, index, |constant| {
+        number(constant).filter(|_| has_type)
+    })
 }

@@ -16,7 +16,9 @@ pub const NATIVES: &[Class] = &[(
         native("resolve", resolve),
         native("objectFieldOffset", field_offset),
         native("staticFieldOffset", field_offset),
-        native("staticFieldBase", |_: &Vm, member: Obj| member.field::<Ref>("clazz")),
+        native("staticFieldBase", |_: &Vm, member: Obj| {
+            member.field::<Ref>("clazz")
+        }),
         native("setCallSiteTargetNormal", set_target),
         native("setCallSiteTargetVolatile", set_target),
         // It drops compiled code.
@@ -46,8 +48,18 @@ fn set_target(_: &Vm, site: Obj, target: Ref) {
 
 /// A method's modifiers and the bits that describe it, without a reference kind.
 pub(super) fn method_flags(method: Method) -> i32 {
-    let category = if method.name() == b"<init>" { IS_CONSTRUCTOR } else { IS_METHOD };
-    i32::from(method.access.0) | category | if method.is_caller_sensitive() { CALLER_SENSITIVE } else { 0 }
+    let category = if method.name() == b"<init>" {
+        IS_CONSTRUCTOR
+    } else {
+        IS_METHOD
+    };
+    i32::from(method.access.0)
+        | category
+        | if method.is_caller_sensitive() {
+            CALLER_SENSITIVE
+        } else {
+            0
+        }
 }
 
 pub(super) fn resolved_method_name(vm: &Vm, method: Method) -> Throws<Obj> {
@@ -58,7 +70,13 @@ pub(super) fn resolved_method_name(vm: &Vm, method: Method) -> Throws<Obj> {
 }
 
 /// Fills in a `MemberName` for a method that was found through `named`. The kind says how it is dispatched.
-pub(super) fn describe_method(vm: &Vm, member: Obj, method: Method, named: Klass, is_special: bool) -> Throws<()> {
+pub(super) fn describe_method(
+    vm: &Vm,
+    member: Obj,
+    method: Method,
+    named: Klass,
+    is_special: bool,
+) -> Throws<()> {
     let (kind, holder) = match method.klass {
         holder if method.access.is_static() => (6, holder),
         holder if is_special || method.is_final() || method.name() == b"<init>" => (7, holder),
@@ -76,8 +94,15 @@ pub(super) fn describe_method(vm: &Vm, member: Obj, method: Method, named: Klass
 fn describe_field(member: Obj, holder: Klass, index: usize, is_setter: bool) {
     let access = holder.fields().at(index).access;
     let kind = 1 + i32::from(access.is_static()) + 2 * i32::from(is_setter);
-    let trust = if is_trusted_final(holder, index) { TRUSTED_FINAL } else { 0 };
-    member.set_field("flags", i32::from(access.0) | IS_FIELD | trust | kind << KIND_SHIFT);
+    let trust = if is_trusted_final(holder, index) {
+        TRUSTED_FINAL
+    } else {
+        0
+    };
+    member.set_field(
+        "flags",
+        i32::from(access.0) | IS_FIELD | trust | kind << KIND_SHIFT,
+    );
     member.set_field("clazz", Some(holder.mirror()));
     member.set_field("vm.offset", i64::from(holder.offsets[index]));
 }
@@ -91,12 +116,18 @@ fn init(vm: &Vm, member: Obj, source: Obj) -> Throws<()> {
     }
     let method = klass.method(index);
     // These have no single meaning, so the JDK makes invokers for them.
-    if method.is_signature_polymorphic() { Ok(()) } else { describe_method(vm, member, method, klass, false) }
+    if method.is_signature_polymorphic() {
+        Ok(())
+    } else {
+        describe_method(vm, member, method, klass, false)
+    }
 }
 
 /// Fills in the name and the type, which the JDK asks for only of a stack frame's method.
 fn expand(vm: &Vm, member: Obj) -> Throws<()> {
-    let Some(method) = Method::of_member_name(member) else { return Ok(()) };
+    let Some(method) = Method::of_member_name(member) else {
+        return Ok(());
+    };
     fill_name_and_type(vm, member, method)
 }
 
@@ -118,14 +149,30 @@ fn descriptor_of(member_type: Obj) -> Vec<u8> {
         return member_type.mutf8();
     }
     let mut text = vec![b'('];
-    let parameters = member_type.field::<Ref>("ptypes").map_or(&[][..], Obj::elements::<Ref>);
-    parameters.iter().flatten().for_each(|&parameter| text.extend(descriptor_of(parameter)));
+    let parameters = member_type
+        .field::<Ref>("ptypes")
+        .map_or(&[][..], Obj::elements::<Ref>);
+    parameters
+        .iter()
+        .flatten()
+        .for_each(|&parameter| text.extend(descriptor_of(parameter)));
     text.push(b')');
-    text.extend(member_type.field::<Ref>("rtype").into_iter().flat_map(descriptor_of));
+    text.extend(
+        member_type
+            .field::<Ref>("rtype")
+            .into_iter()
+            .flat_map(descriptor_of),
+    );
     text
 }
 
-fn resolve(vm: &Vm, member: Obj, caller: Ref, lookup_mode: i32, is_speculative: bool) -> Throws<Ref> {
+fn resolve(
+    vm: &Vm,
+    member: Obj,
+    caller: Ref,
+    lookup_mode: i32,
+    is_speculative: bool,
+) -> Throws<Ref> {
     if Method::of_member_name(member).is_some() {
         return Ok(Some(member));
     }
@@ -142,7 +189,11 @@ fn resolve(vm: &Vm, member: Obj, caller: Ref, lookup_mode: i32, is_speculative: 
         _ => vm.throw("java/lang/NoSuchFieldError", &mutf8::decode(&name)),
     };
     let Some(mut named) = class.mirrored().klass().filter(|_| name != b"<clinit>") else {
-        return if is_speculative { Ok(None) } else { Err(missing()) };
+        return if is_speculative {
+            Ok(None)
+        } else {
+            Err(missing())
+        };
     };
     if named.is_array() {
         named = vm.boot_class("java/lang/Object")?;
@@ -150,12 +201,22 @@ fn resolve(vm: &Vm, member: Obj, caller: Ref, lookup_mode: i32, is_speculative: 
     link::link(vm, &named)?;
     let caller = caller.and_then(|caller| caller.mirrored().klass());
     let accessor = caller.as_ref().map(|caller| &caller.class);
-    let mut reference =
-        Reference { accessor, class: &named, name: &name, descriptor: &descriptor, is_interface: named.is_interface() };
+    let mut reference = Reference {
+        accessor,
+        class: &named,
+        name: &name,
+        descriptor: &descriptor,
+        is_interface: named.is_interface(),
+    };
     // The class of `publicLookup` imposes no loading constraints, so it matters only where it is refused access.
     if lookup_mode >= 0 && lookup_mode & UNCONDITIONAL != 0 {
-        let anonymous = Reference { accessor: None, ..reference };
-        let is_public = |call| link::resolve_call(vm, &anonymous, call).is_ok_and(|it| it.member.access.is_public());
+        let anonymous = Reference {
+            accessor: None,
+            ..reference
+        };
+        let is_public = |call| {
+            link::resolve_call(vm, &anonymous, call).is_ok_and(|it| it.member.access.is_public())
+        };
         if Call::of_handle(kind).is_none_or(is_public) {
             reference = anonymous;
         }
@@ -165,7 +226,9 @@ fn resolve(vm: &Vm, member: Obj, caller: Ref, lookup_mode: i32, is_speculative: 
         // The JDK probes for many methods that it has not generated ahead of time, and an error is dear.
         Some(Call::Static)
             if is_speculative
-                && named.ancestry().all(|class| class.methods().iter().all(|method| method.name != name)) =>
+                && named
+                    .ancestry()
+                    .all(|class| class.methods().iter().all(|method| method.name != name)) =>
         {
             return Ok(None);
         }
@@ -179,12 +242,28 @@ fn resolve(vm: &Vm, member: Obj, caller: Ref, lookup_mode: i32, is_speculative: 
     }
 }
 
-fn resolve_method<'a>(vm: &Vm, member: Obj, reference: &Reference<'a, 'a, Vm>, call: Call) -> Throws<()> {
+fn resolve_method<'a>(
+    vm: &Vm,
+    member: Obj,
+    reference: &Reference<'a, 'a, Vm>,
+    call: Call,
+) -> Throws<()> {
     let method = link::resolve_handle_call(vm, reference, call)?;
-    describe_method(vm, member, method.into(), Klass::of(reference.class), call == Call::Special)
+    describe_method(
+        vm,
+        member,
+        method.into(),
+        Klass::of(reference.class),
+        call == Call::Special,
+    )
 }
 
-fn resolve_field(vm: &Vm, member: Obj, reference: &Reference<'_, '_, Vm>, is_setter: bool) -> Throws<()> {
+fn resolve_field(
+    vm: &Vm,
+    member: Obj,
+    reference: &Reference<'_, '_, Vm>,
+    is_setter: bool,
+) -> Throws<()> {
     let field = link::resolve_field(vm, reference, FieldUse::Lookup)?;
     describe_field(member, Klass::of(field.class), field.index, is_setter);
     Ok(())

@@ -13,15 +13,23 @@ pub const NATIVES: &[Class] = &[
     (
         "java/lang/Float",
         &[
-            native("floatToRawIntBits", |_: &Vm, value: f32| value.to_bits() as i32),
-            native("intBitsToFloat", |_: &Vm, bits: i32| f32::from_bits(bits as u32)),
+            native("floatToRawIntBits", |_: &Vm, value: f32| {
+                value.to_bits() as i32
+            }),
+            native("intBitsToFloat", |_: &Vm, bits: i32| {
+                f32::from_bits(bits as u32)
+            }),
         ],
     ),
     (
         "java/lang/Double",
         &[
-            native("doubleToRawLongBits", |_: &Vm, value: f64| value.to_bits() as i64),
-            native("longBitsToDouble", |_: &Vm, bits: i64| f64::from_bits(bits as u64)),
+            native("doubleToRawLongBits", |_: &Vm, value: f64| {
+                value.to_bits() as i64
+            }),
+            native("longBitsToDouble", |_: &Vm, bits: i64| {
+                f64::from_bits(bits as u64)
+            }),
         ],
     ),
     (

@@ -53,7 +53,9 @@ pub const NATIVES: &[Class] = &[(
         native("loadFence", nothing),
         native("storeFence", nothing),
         native("fullFence", nothing),
-        native("allocateMemory0", |vm: &Vm, this: Obj, size: i64| reallocate(vm, this, 0, size)),
+        native("allocateMemory0", |vm: &Vm, this: Obj, size: i64| {
+            reallocate(vm, this, 0, size)
+        }),
         native("reallocateMemory0", reallocate),
         native("freeMemory0", free),
         native("setMemory0", fill),
@@ -64,7 +66,9 @@ pub const NATIVES: &[Class] = &[(
 
 #[inline(always)]
 fn place<T>(base: Ref, offset: i64) -> *mut T {
-    std::ptr::with_exposed_provenance_mut(base.map_or(0, Obj::address).wrapping_add(offset as usize))
+    std::ptr::with_exposed_provenance_mut(
+        base.map_or(0, Obj::address).wrapping_add(offset as usize),
+    )
 }
 
 fn get<T: Plain>(_: &Vm, _: Obj, base: Ref, offset: i64) -> T {
@@ -81,7 +85,14 @@ fn put<T: Plain>(_: &Vm, _: Obj, base: Ref, offset: i64, value: T) {
     unsafe { place::<T>(base, offset).write_unaligned(value) }
 }
 
-fn compare_and_exchange<T: Plain + PartialEq>(vm: &Vm, this: Obj, base: Ref, offset: i64, expected: T, new: T) -> T {
+fn compare_and_exchange<T: Plain + PartialEq>(
+    vm: &Vm,
+    this: Obj,
+    base: Ref,
+    offset: i64,
+    expected: T,
+    new: T,
+) -> T {
     let found = get(vm, this, base, offset);
     if found == expected {
         put(vm, this, base, offset, new);
@@ -89,7 +100,14 @@ fn compare_and_exchange<T: Plain + PartialEq>(vm: &Vm, this: Obj, base: Ref, off
     found
 }
 
-fn compare_and_set<T: Plain + PartialEq>(vm: &Vm, this: Obj, base: Ref, offset: i64, expected: T, new: T) -> bool {
+fn compare_and_set<T: Plain + PartialEq>(
+    vm: &Vm,
+    this: Obj,
+    base: Ref,
+    offset: i64,
+    expected: T,
+    new: T,
+) -> bool {
     compare_and_exchange(vm, this, base, offset, expected, new) == expected
 }
 
@@ -114,9 +132,20 @@ fn copy(_: &Vm, _: Obj, source: Ref, from: i64, target: Ref, to: i64, length: i6
 }
 
 #[allow(clippy::too_many_arguments, reason = "they are the JDK's")]
-fn copy_swapped(vm: &Vm, this: Obj, source: Ref, from: i64, target: Ref, to: i64, length: i64, element_size: i64) {
+fn copy_swapped(
+    vm: &Vm,
+    this: Obj,
+    source: Ref,
+    from: i64,
+    target: Ref,
+    to: i64,
+    length: i64,
+    element_size: i64,
+) {
     copy(vm, this, source, from, target, to, length);
     // SAFETY: these are the bytes that were just written.
     let bytes = unsafe { std::slice::from_raw_parts_mut(place::<u8>(target, to), length as usize) };
-    bytes.chunks_exact_mut(element_size as usize).for_each(<[u8]>::reverse);
+    bytes
+        .chunks_exact_mut(element_size as usize)
+        .for_each(<[u8]>::reverse);
 }

@@ -18,8 +18,14 @@ pub const NATIVES: &[Class] = &[
             native("wait0", wait),
         ],
     ),
-    ("java/lang/String", &[native("intern", |vm: &Vm, this: Obj| vm.intern(this))]),
-    ("java/lang/StringUTF16", &[native("isBigEndian", |_: &Vm| cfg!(target_endian = "big"))]),
+    (
+        "java/lang/String",
+        &[native("intern", |vm: &Vm, this: Obj| vm.intern(this))],
+    ),
+    (
+        "java/lang/StringUTF16",
+        &[native("isBigEndian", |_: &Vm| cfg!(target_endian = "big"))],
+    ),
 ];
 
 fn clone(vm: &Vm, this: Obj) -> Throws<Obj> {
@@ -37,13 +43,22 @@ fn clone(vm: &Vm, this: Obj) -> Throws<Obj> {
 }
 
 fn wait(vm: &Vm, this: Obj, milliseconds: i64) -> Throws<()> {
-    let milliseconds =
-        u64::try_from(milliseconds).map_err(|_| vm.throw(ILLEGAL_ARGUMENT, "timeout value is negative"))?;
-    vm.wait(this, Instant::now().checked_add(Duration::from_millis(milliseconds)).filter(|_| milliseconds > 0))
+    let milliseconds = u64::try_from(milliseconds)
+        .map_err(|_| vm.throw(ILLEGAL_ARGUMENT, "timeout value is negative"))?;
+    vm.wait(
+        this,
+        Instant::now()
+            .checked_add(Duration::from_millis(milliseconds))
+            .filter(|_| milliseconds > 0),
+    )
 }
 
 impl Vm {
     pub(super) fn identity_hash(&self, object: Obj) -> i32 {
-        if self.has_equal_hashes { 1 } else { self.heap.identity_hash(object) }
+        if self.has_equal_hashes {
+            1
+        } else {
+            self.heap.identity_hash(object)
+        }
     }
 }

@@ -8,16 +8,29 @@ pub const NATIVES: &[Class] = &[
     (
         "java/lang/ref/Reference",
         &[
-            native("getAndClearReferencePendingList", |vm: &Vm| vm.pending_references.take()),
-            native("hasReferencePendingList", |vm: &Vm| vm.pending_references.get().is_some()),
+            native("getAndClearReferencePendingList", |vm: &Vm| {
+                vm.pending_references.take()
+            }),
+            native("hasReferencePendingList", |vm: &Vm| {
+                vm.pending_references.get().is_some()
+            }),
             native("waitForReferencePendingList", await_pending),
             native("refersTo0", refers_to),
             native("clear0", clear),
         ],
     ),
-    ("java/lang/ref/PhantomReference", &[native("refersTo0", refers_to), native("clear0", clear)]),
+    (
+        "java/lang/ref/PhantomReference",
+        &[native("refersTo0", refers_to), native("clear0", clear)],
+    ),
     // Completion is reported only for a flight recorder's statistics.
-    ("java/lang/ref/Finalizer", &[native("isFinalizationEnabled", yes), native("reportComplete", nothing)]),
+    (
+        "java/lang/ref/Finalizer",
+        &[
+            native("isFinalizationEnabled", yes),
+            native("reportComplete", nothing),
+        ],
+    ),
 ];
 
 fn await_pending(vm: &Vm) {

@@ -13,21 +13,37 @@ pub const NATIVES: &[Class] = &[
         &[
             native("getCallerClass", caller_class),
             native("getClassAccessFlags", class::access_flags),
-            native(
-                "areNestMates",
-                |vm: &Vm, one: Klass, other: Klass| Ok(nest_host(vm, one)? == nest_host(vm, other)?),
-            ),
+            native("areNestMates", |vm: &Vm, one: Klass, other: Klass| {
+                Ok(nest_host(vm, one)? == nest_host(vm, other)?)
+            }),
         ],
     ),
-    ("jdk/internal/reflect/NativeMethodAccessorImpl", &[native("invoke0", invoke)]),
-    ("jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor", &[native("invoke0", invoke)]),
-    ("jdk/internal/reflect/NativeConstructorAccessorImpl", &[native("newInstance0", new_instance)]),
-    ("jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor", &[native("newInstance0", new_instance)]),
+    (
+        "jdk/internal/reflect/NativeMethodAccessorImpl",
+        &[native("invoke0", invoke)],
+    ),
+    (
+        "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor",
+        &[native("invoke0", invoke)],
+    ),
+    (
+        "jdk/internal/reflect/NativeConstructorAccessorImpl",
+        &[native("newInstance0", new_instance)],
+    ),
+    (
+        "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor",
+        &[native("newInstance0", new_instance)],
+    ),
 ];
 
 /// The first two frames are this native's and the caller-sensitive method's.
 fn caller_class(vm: &Vm) -> Ref {
-    vm.thread().stack.locations().skip(2).find(|at| !at.method.is_plumbing()).map(|at| at.method.klass.mirror())
+    vm.thread()
+        .stack
+        .locations()
+        .skip(2)
+        .find(|at| !at.method.is_plumbing())
+        .map(|at| at.method.klass.mirror())
 }
 
 fn invoke(vm: &Vm, reflected: Obj, receiver: Ref, arguments: Ref) -> Throws<Ref> {
@@ -37,11 +53,19 @@ fn invoke(vm: &Vm, reflected: Obj, receiver: Ref, arguments: Ref) -> Throws<Ref>
     if !method.access.is_static() {
         let receiver = receiver.ok_or_else(|| vm.null_pointer())?;
         if !vm.is_subtype(receiver.klass(), method.klass) {
-            return Err(vm.throw(ILLEGAL_ARGUMENT, "object is not an instance of declaring class"));
+            return Err(vm.throw(
+                ILLEGAL_ARGUMENT,
+                "object is not an instance of declaring class",
+            ));
         }
-        let call = if method.klass.is_interface() { Call::Interface } else { Call::Virtual };
-        method =
-            vm.select_declared(method, call, receiver.klass()).map_err(|thrown| vm.wrap(INVOCATION_TARGET, thrown))?;
+        let call = if method.klass.is_interface() {
+            Call::Interface
+        } else {
+            Call::Virtual
+        };
+        method = vm
+            .select_declared(method, call, receiver.klass())
+            .map_err(|thrown| vm.wrap(INVOCATION_TARGET, thrown))?;
         values.push(receiver.into());
     }
     let result = call(vm, method, reflected, values, arguments)?;
@@ -71,23 +95,33 @@ pub(super) fn allocate_instance(vm: &Vm, class: Type) -> Throws<Obj> {
 
 const INVOCATION_TARGET: &str = "java/lang/reflect/InvocationTargetException";
 
-fn call(vm: &Vm, method: Method, reflected: Obj, mut values: Vec<Value>, arguments: Ref) -> Throws<Value> {
+fn call(
+    vm: &Vm,
+    method: Method,
+    reflected: Obj,
+    mut values: Vec<Value>,
+    arguments: Ref,
+) -> Throws<Value> {
     let elements = |array: Ref| array.map_or(&[][..], Obj::elements::<Ref>);
-    let (types, arguments) = (elements(reflected.field("parameterTypes")), elements(arguments));
+    let (types, arguments) = (
+        elements(reflected.field("parameterTypes")),
+        elements(arguments),
+    );
     if types.len() != arguments.len() {
         return Err(vm.throw(ILLEGAL_ARGUMENT, "wrong number of arguments"));
     }
     for (parameter, &argument) in types.iter().flatten().zip(arguments) {
         let value = match (parameter.mirrored(), argument) {
             (Type::Primitive(_), None) => return Err(vm.throw_bare(ILLEGAL_ARGUMENT)),
-            (Type::Primitive(letter), Some(boxed)) => {
-                boxed.unboxed().and_then(|(from, value)| value.widened(from, letter))
-            }
-            (Type::Class(klass), _) => {
-                argument.is_none_or(|object| vm.is_subtype(object.klass(), klass)).then_some(argument.into())
-            }
+            (Type::Primitive(letter), Some(boxed)) => boxed
+                .unboxed()
+                .and_then(|(from, value)| value.widened(from, letter)),
+            (Type::Class(klass), _) => argument
+                .is_none_or(|object| vm.is_subtype(object.klass(), klass))
+                .then_some(argument.into()),
         };
         values.push(value.ok_or_else(|| vm.throw(ILLEGAL_ARGUMENT, "argument type mismatch"))?);
     }
-    vm.invoke(method, &values).map_err(|thrown| vm.wrap(INVOCATION_TARGET, thrown))
+    vm.invoke(method, &values)
+        .map_err(|thrown| vm.wrap(INVOCATION_TARGET, thrown))
 }

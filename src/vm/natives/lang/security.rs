@@ -16,7 +16,10 @@ pub const NATIVES: &[Class] = &[
             native("getInheritedAccessControlContext", inherited_context),
         ],
     ),
-    ("java/lang/SecurityManager", &[native("getClassContext", class_context)]),
+    (
+        "java/lang/SecurityManager",
+        &[native("getClassContext", class_context)],
+    ),
 ];
 
 fn domain_of(class: Obj) -> Ref {
@@ -24,19 +27,31 @@ fn domain_of(class: Obj) -> Ref {
 }
 
 fn inherited_context(vm: &Vm) -> Ref {
-    vm.thread().object.get()?.field("inheritedAccessControlContext")
+    vm.thread()
+        .object
+        .get()?
+        .field("inheritedAccessControlContext")
 }
 
 /// The protection domains on the stack, down to the caller of `doPrivileged`. Null stands for the JDK's alone.
 fn stack_context(vm: &Vm) -> Throws<Ref> {
     let stack = &vm.thread().stack;
-    let is_privileged =
-        |method: Method| method.name() == b"executePrivileged" && method.klass.is_boot_class(CONTROLLER);
+    let is_privileged = |method: Method| {
+        method.name() == b"executePrivileged" && method.klass.is_boot_class(CONTROLLER)
+    };
     // Its arguments are the action, a context and the caller.
-    let privileged = stack.arguments_of(is_privileged).map(|arguments| (arguments[1].object(), arguments[2].object()));
-    let classes = stack.locations().take_while(|at| !is_privileged(at.method)).map(|at| at.method.klass.mirror());
+    let privileged = stack
+        .arguments_of(is_privileged)
+        .map(|arguments| (arguments[1].object(), arguments[2].object()));
+    let classes = stack
+        .locations()
+        .take_while(|at| !is_privileged(at.method))
+        .map(|at| at.method.klass.mirror());
     let mut domains = Vec::new();
-    for domain in classes.chain(privileged.and_then(|(_, caller)| caller)).map(domain_of) {
+    for domain in classes
+        .chain(privileged.and_then(|(_, caller)| caller))
+        .map(domain_of)
+    {
         if domain.is_some() && !domains.contains(&domain) {
             domains.push(domain);
         }
@@ -46,9 +61,15 @@ fn stack_context(vm: &Vm) -> Throws<Ref> {
     }
     let context = vm.new_object(vm.initialised_class("java/security/AccessControlContext")?)?;
     if !domains.is_empty() {
-        context.set_field("context", Some(vm.new_references("java/security/ProtectionDomain", &domains)?));
+        context.set_field(
+            "context",
+            Some(vm.new_references("java/security/ProtectionDomain", &domains)?),
+        );
     }
-    context.set_field("privilegedContext", privileged.and_then(|(context, _)| context));
+    context.set_field(
+        "privilegedContext",
+        privileged.and_then(|(context, _)| context),
+    );
     context.set_field("isPrivileged", u8::from(privileged.is_some()));
     context.set_field("isAuthorized", 1u8);
     Ok(Some(context))
@@ -57,6 +78,8 @@ fn stack_context(vm: &Vm) -> Throws<Ref> {
 fn class_context(vm: &Vm) -> Throws<Obj> {
     let methods = vm.thread().stack.locations().map(|at| at.method);
     vm.new_classes(
-        methods.filter(|method| !method.access.is_native() && !method.is_plumbing()).map(|method| Ok(method.klass)),
+        methods
+            .filter(|method| !method.access.is_native() && !method.is_plumbing())
+            .map(|method| Ok(method.klass)),
     )
 }

@@ -17,7 +17,9 @@ pub const NATIVES: &[Class] = &[
             native("initialize", nothing),
             native("latestUserDefinedLoader0", latest_user_loader),
             native("getNanoTimeAdjustment", nano_time_adjustment),
-            native("getRuntimeArguments", |vm: &Vm| vm.new_strings(&vm.launch.vm_options)),
+            native("getRuntimeArguments", |vm: &Vm| {
+                vm.new_strings(&vm.launch.vm_options)
+            }),
             native("getuid", |_: &Vm| identity(libc::getuid)),
             native("geteuid", |_: &Vm| identity(libc::geteuid)),
             native("getgid", |_: &Vm| identity(libc::getgid)),
@@ -33,12 +35,19 @@ pub const NATIVES: &[Class] = &[
             native("isSharingEnabled0", no),
             native("getCDSConfigStatus", |_: &Vm| 0),
             // It orders `Set.of` and `Map.of`, and so bears on the schedule. Zero leaves that to the clock.
-            native("getRandomSeedForDumping", |vm: &Vm| vm.seed.map_or(0, |seed| (seed << 1 | 1) as i64)),
+            native("getRandomSeedForDumping", |vm: &Vm| {
+                vm.seed.map_or(0, |seed| (seed << 1 | 1) as i64)
+            }),
             native("initializeFromArchive", nothing),
             native("needsClassInitBarrier0", no),
         ],
     ),
-    ("jdk/internal/misc/PreviewFeatures", &[native("isPreviewEnabled", |vm: &Vm| vm.dialect.preview_enabled())]),
+    (
+        "jdk/internal/misc/PreviewFeatures",
+        &[native("isPreviewEnabled", |vm: &Vm| {
+            vm.dialect.preview_enabled()
+        })],
+    ),
     (
         "jdk/internal/misc/ScopedMemoryAccess",
         &[
@@ -47,9 +56,18 @@ pub const NATIVES: &[Class] = &[
             native("closeScope0", |vm: &Vm| _ = close_scope(vm)),
         ],
     ),
-    ("jdk/internal/vm/ForeignLinkerSupport", &[native("isSupported0", no)]),
-    ("java/util/concurrent/atomic/AtomicLong", &[native("VMSupportsCS8", yes)]),
-    ("jdk/internal/jimage/NativeImageBuffer", &[native("getNativeMap", image_buffer)]),
+    (
+        "jdk/internal/vm/ForeignLinkerSupport",
+        &[native("isSupported0", no)],
+    ),
+    (
+        "java/util/concurrent/atomic/AtomicLong",
+        &[native("VMSupportsCS8", yes)],
+    ),
+    (
+        "jdk/internal/jimage/NativeImageBuffer",
+        &[native("getNativeMap", image_buffer)],
+    ),
     (
         "jdk/internal/perf/Perf",
         &[
@@ -61,7 +79,11 @@ pub const NATIVES: &[Class] = &[
     ),
     (
         "jdk/internal/loader/NativeLibraries",
-        &[native("findBuiltinLib", built_in_library), native("load", load_library), native("unload", nothing)],
+        &[
+            native("findBuiltinLib", built_in_library),
+            native("load", load_library),
+            native("unload", nothing),
+        ],
     ),
 ];
 
@@ -72,8 +94,12 @@ fn identity(get: unsafe extern "C" fn() -> u32) -> i64 {
 
 fn latest_user_loader(vm: &Vm) -> Ref {
     let classes = vm.thread().stack.locations().map(|at| at.method.klass);
-    let mut users =
-        classes.filter(|klass| matches!(klass.loader().kind(), LoaderKind::Application | LoaderKind::Custom));
+    let mut users = classes.filter(|klass| {
+        matches!(
+            klass.loader().kind(),
+            LoaderKind::Application | LoaderKind::Custom
+        )
+    });
     users.next()?.loader().data.object
 }
 
@@ -81,7 +107,11 @@ fn latest_user_loader(vm: &Vm) -> Ref {
 fn nano_time_adjustment(_: &Vm, seconds: i64) -> i64 {
     let now = since_epoch();
     let difference = (now.as_secs() as i64).saturating_sub(seconds);
-    if difference.unsigned_abs() >= 1 << 32 { -1 } else { difference * 1_000_000_000 + i64::from(now.subsec_nanos()) }
+    if difference.unsigned_abs() >= 1 << 32 {
+        -1
+    } else {
+        difference * 1_000_000_000 + i64::from(now.subsec_nanos())
+    }
 }
 
 /// Waits until no other thread is in the middle of an access to shared memory.
@@ -89,7 +119,9 @@ fn close_scope(vm: &Vm) -> bool {
     let is_accessing = |thread: &Rc<crate::vm::Thread>| {
         thread.id != vm.thread().id
             && thread.stack.locations().any(|at| {
-                at.method.klass.is_boot_class("jdk/internal/misc/ScopedMemoryAccess")
+                at.method
+                    .klass
+                    .is_boot_class("jdk/internal/misc/ScopedMemoryAccess")
                     && at.method.name().ends_with(b"Internal")
             })
     };
@@ -103,28 +135,50 @@ impl Vm {
     /// A `ByteBuffer` over memory that the caller keeps valid.
     pub fn new_direct_buffer(&self, address: usize, length: usize) -> Throws<Obj> {
         let klass = self.boot_class("java/nio/DirectByteBuffer")?;
-        let descriptor = if klass.methods().position(b"<init>", b"(JJ)V").is_some() { "(JJ)V" } else { "(JI)V" };
-        self.instantiate(klass, descriptor, &[Value(address as u64), Value(length as u64)])
+        let descriptor = if klass.methods().position(b"<init>", b"(JJ)V").is_some() {
+            "(JJ)V"
+        } else {
+            "(JI)V"
+        };
+        self.instantiate(
+            klass,
+            descriptor,
+            &[Value(address as u64), Value(length as u64)],
+        )
     }
 }
 
 fn image_buffer(vm: &Vm, path: String) -> Throws<Ref> {
     let mapping = Some(vm.image.mapping()).filter(|_| Path::new(&path) == vm.image.path());
-    mapping.map(|bytes| vm.new_direct_buffer(bytes.as_ptr().expose_provenance(), bytes.len())).transpose()
+    mapping
+        .map(|bytes| vm.new_direct_buffer(bytes.as_ptr().expose_provenance(), bytes.len()))
+        .transpose()
 }
 
 #[derive(Default)]
 struct Counters(RefCell<Vec<Rc<Cell<i64>>>>);
 
-fn new_counter(vm: &Vm, _: Obj, _name: Ref, _variability: i32, _units: i32, value: i64) -> Throws<Obj> {
+fn new_counter(
+    vm: &Vm,
+    _: Obj,
+    _name: Ref,
+    _variability: i32,
+    _units: i32,
+    value: i64,
+) -> Throws<Obj> {
     let counter = Rc::new(Cell::new(value));
-    vm.native_state::<Counters>().0.borrow_mut().push(counter.clone());
+    vm.native_state::<Counters>()
+        .0
+        .borrow_mut()
+        .push(counter.clone());
     vm.new_direct_buffer(counter.as_ptr().expose_provenance(), size_of::<i64>())
 }
 
 /// The JDK's own libraries count as built in, since their natives are here or fail by name.
 fn built_in_library(vm: &Vm, file_name: String) -> Throws<Ref> {
-    let name = file_name.strip_prefix(DLL_PREFIX).and_then(|name| name.strip_suffix(DLL_SUFFIX));
+    let name = file_name
+        .strip_prefix(DLL_PREFIX)
+        .and_then(|name| name.strip_suffix(DLL_SUFFIX));
     name.filter(|_| vm.jdk.runtime_home().join("lib").join(&file_name).exists())
         .map(|name| vm.new_string(name))
         .transpose()
@@ -134,5 +188,8 @@ fn load_library(vm: &Vm, _library: Obj, name: String, is_built_in: bool) -> Thro
     if is_built_in {
         return Ok(true);
     }
-    Err(vm.throw("java/lang/UnsatisfiedLinkError", &format!("classproof does not support JNI libraries: {name}")))
+    Err(vm.throw(
+        "java/lang/UnsatisfiedLinkError",
+        &format!("classproof does not support JNI libraries: {name}"),
+    ))
 }

@@ -12,16 +12,24 @@ const NATIVE_LINE: i32 = -2;
 pub const NATIVES: &[Class] = &[
     (
         "java/lang/Throwable",
-        &[native("fillInStackTrace", |vm: &Vm, this: Obj| vm.fill_in_backtrace(this).map(|()| this))],
+        &[native("fillInStackTrace", |vm: &Vm, this: Obj| {
+            vm.fill_in_backtrace(this).map(|()| this)
+        })],
     ),
     (
         ELEMENT,
         &[
-            native("initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;", from_throwable),
+            native(
+                "initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;",
+                from_throwable,
+            ),
             native("initStackTraceElements", from_backtrace),
-            native("initStackTraceElement", |vm: &Vm, element: Obj, frame: Obj| {
-                describe(vm, element, stack_walker::location(vm, frame)?)
-            }),
+            native(
+                "initStackTraceElement",
+                |vm: &Vm, element: Obj, frame: Obj| {
+                    describe(vm, element, stack_walker::location(vm, frame)?)
+                },
+            ),
         ],
     ),
 ];
@@ -48,23 +56,45 @@ fn describe(vm: &Vm, element: Obj, at: Location) -> Throws<()> {
         ("declaringClass", Some(init_class_name(vm, klass.mirror())?)),
         ("methodName", Some(vm.intern_text(at.method.name())?)),
         ("fileName", vm.optional_text(at.source_file())?),
-        ("classLoaderName", klass.loader().data.object.and_then(|loader| loader.field("name"))),
+        (
+            "classLoaderName",
+            klass
+                .loader()
+                .data
+                .object
+                .and_then(|loader| loader.field("name")),
+        ),
         ("moduleName", module.and_then(|module| module.field("name"))),
-        ("moduleVersion", module.and_then(|module| module.field("vm.version"))),
+        (
+            "moduleVersion",
+            module.and_then(|module| module.field("vm.version")),
+        ),
     ];
-    fields.into_iter().for_each(|(name, value)| element.set_field(name, value));
+    fields
+        .into_iter()
+        .for_each(|(name, value)| element.set_field(name, value));
     element.set_field(
         "lineNumber",
-        if at.method.access.is_native() { NATIVE_LINE } else { at.line().map_or(UNKNOWN_LINE, i32::from) },
+        if at.method.access.is_native() {
+            NATIVE_LINE
+        } else {
+            at.line().map_or(UNKNOWN_LINE, i32::from)
+        },
     );
     Ok(())
 }
 
 /// A `StackTraceElement[]` of where a thread is now.
 pub fn of_thread(vm: &Vm, thread: &Thread) -> Throws<Obj> {
-    let locations: Vec<_> = thread.stack.locations().filter(|at| !at.method.is_hidden()).collect();
+    let locations: Vec<_> = thread
+        .stack
+        .locations()
+        .filter(|at| !at.method.is_hidden())
+        .collect();
     // The thread may move on while this one initialises a class.
-    locations.iter().for_each(|at| _ = vm.keep(at.method.klass.mirror()));
+    locations
+        .iter()
+        .for_each(|at| _ = vm.keep(at.method.klass.mirror()));
     let elements = locations.into_iter().map(|at| {
         let element = vm.new_object(vm.initialised_class(ELEMENT)?)?;
         describe(vm, element, at).map(|()| Some(element))

@@ -2,7 +2,9 @@
 
 use std::cell::RefCell;
 
-use super::invoke::{HIDDEN_MEMBER, describe_method, fill_name_and_type, method_flags, resolved_method_name};
+use super::invoke::{
+    HIDDEN_MEMBER, describe_method, fill_name_and_type, method_flags, resolved_method_name,
+};
 use super::{Class, native, nothing, yes};
 use crate::link::Call;
 use crate::vm::runtime::KEY_FIELD;
@@ -17,20 +19,37 @@ const SHOWS_HIDDEN: i64 = 0x20;
 const SHOWS_LOCALS: i64 = 0x100;
 
 pub const NATIVES: &[Class] = &[
-    ("java/lang/StackStreamFactory", &[native("checkStackWalkModes", yes)]),
+    (
+        "java/lang/StackStreamFactory",
+        &[native("checkStackWalkModes", yes)],
+    ),
     (
         WALKER,
         &[
             native("callStackWalk", walk),
             native(
                 "callStackWalk",
-                |vm: &Vm, this: Obj, mode: i64, skip: i32, _: Ref, _: Ref, size: i32, start: i32, frames: Obj| {
-                    walk(vm, this, mode, skip, size, start, frames)
-                },
+                |vm: &Vm,
+                 this: Obj,
+                 mode: i64,
+                 skip: i32,
+                 _: Ref,
+                 _: Ref,
+                 size: i32,
+                 start: i32,
+                 frames: Obj| { walk(vm, this, mode, skip, size, start, frames) },
             ),
             native(
                 "callStackWalk",
-                |vm: &Vm, this: Obj, mode: i32, skip: i32, _: Ref, _: Ref, size: i32, start: i32, frames: Obj| {
+                |vm: &Vm,
+                 this: Obj,
+                 mode: i32,
+                 skip: i32,
+                 _: Ref,
+                 _: Ref,
+                 size: i32,
+                 start: i32,
+                 frames: Obj| {
                     walk(vm, this, mode.into(), skip, size, start, frames)
                 },
             ),
@@ -42,7 +61,14 @@ pub const NATIVES: &[Class] = &[
             ),
             native(
                 "fetchStackFrames",
-                |vm: &Vm, _: Obj, mode: i32, anchor: i64, _: i32, size: i32, start: i32, frames: Obj| {
+                |vm: &Vm,
+                 _: Obj,
+                 mode: i32,
+                 anchor: i64,
+                 _: i32,
+                 size: i32,
+                 start: i32,
+                 frames: Obj| {
                     fill(vm, anchor, mode.into(), size, start, frames)
                 },
             ),
@@ -50,33 +76,67 @@ pub const NATIVES: &[Class] = &[
             native("setContinuation", nothing),
         ],
     ),
-    ("java/lang/StackFrameInfo", &[native("expandStackFrameInfo", expand)]),
+    (
+        "java/lang/StackFrameInfo",
+        &[native("expandStackFrameInfo", expand)],
+    ),
 ];
 
 /// The frames that each open walk has yet to deliver, outermost first. An anchor is an index plus one.
 #[derive(Default)]
 struct Walks(RefCell<Vec<Option<Vec<Location>>>>);
 
-fn walk(vm: &Vm, walker: Obj, mode: i64, skip: i32, size: i32, start: i32, frames: Obj) -> Throws<Ref> {
+fn walk(
+    vm: &Vm,
+    walker: Obj,
+    mode: i64,
+    skip: i32,
+    size: i32,
+    start: i32,
+    frames: Obj,
+) -> Throws<Ref> {
     if mode & SHOWS_LOCALS != 0 {
         return Err(vm.unsupported("walking a stack's local variables"));
     }
-    let is_own =
-        |at: &Location| at.method.klass.is_boot_class("java/lang/StackWalker") || at.method.klass.extends(WALKER);
+    let is_own = |at: &Location| {
+        at.method.klass.is_boot_class("java/lang/StackWalker") || at.method.klass.extends(WALKER)
+    };
     let shows_hidden = mode & (SHOWS_HIDDEN | FINDS_CALLER) == SHOWS_HIDDEN;
-    let locations = vm.thread().stack.locations().skip_while(is_own).skip(skip as usize);
-    let mut remaining: Vec<_> = locations.filter(|at| shows_hidden || !at.method.is_hidden()).collect();
+    let locations = vm
+        .thread()
+        .stack
+        .locations()
+        .skip_while(is_own)
+        .skip(skip as usize);
+    let mut remaining: Vec<_> = locations
+        .filter(|at| shows_hidden || !at.method.is_hidden())
+        .collect();
     remaining.reverse();
 
     let walks = vm.native_state::<Walks>();
     walks.0.borrow_mut().push(Some(remaining));
     let anchor = walks.0.borrow().len();
     let outcome = fill(vm, anchor as i64, mode, size, start, frames).and_then(|count| {
-        let batch = if vm.dialect.walks_stacks_by_count() { count } else { size };
-        let arguments: [Value; 6] =
-            [walker.into(), (anchor as i64).into(), skip.into(), batch.into(), start.into(), (start + count).into()];
+        let batch = if vm.dialect.walks_stacks_by_count() {
+            count
+        } else {
+            size
+        };
+        let arguments: [Value; 6] = [
+            walker.into(),
+            (anchor as i64).into(),
+            skip.into(),
+            batch.into(),
+            start.into(),
+            (start + count).into(),
+        ];
         vm.invoke(
-            vm.find_method(vm.boot_class(WALKER)?, "doStackWalk", "(JIIII)Ljava/lang/Object;", Call::Special)?,
+            vm.find_method(
+                vm.boot_class(WALKER)?,
+                "doStackWalk",
+                "(JIIII)Ljava/lang/Object;",
+                Call::Special,
+            )?,
             &arguments,
         )
     });
@@ -92,8 +152,14 @@ fn fill(vm: &Vm, anchor: i64, mode: i64, size: i32, start: i32, frames: Obj) -> 
     let end = (if by_count { size } else { start + size }).min(frames.length() as i32);
     let walks = vm.native_state::<Walks>();
     for index in start..end {
-        let next = walks.0.borrow_mut().get_mut(anchor as usize - 1).and_then(|walk| walk.as_mut()?.pop());
-        let Some(Location { method, offset }) = next else { return Ok(index - start) };
+        let next = walks
+            .0
+            .borrow_mut()
+            .get_mut(anchor as usize - 1)
+            .and_then(|walk| walk.as_mut()?.pop());
+        let Some(Location { method, offset }) = next else {
+            return Ok(index - start);
+        };
         let is_class_only = mode & CLASSES_ONLY != 0;
         if is_class_only && !by_count {
             frames.elements_mut::<Ref>()[index as usize] = Some(method.klass.mirror());
@@ -101,12 +167,18 @@ fn fill(vm: &Vm, anchor: i64, mode: i64, size: i32, start: i32, frames: Obj) -> 
         }
         let frame = frames.elements::<Ref>()[index as usize].ok_or_else(|| vm.null_pointer())?;
         if by_count {
-            let subject = if is_class_only { method.klass.mirror() } else { resolved_method_name(vm, method)? };
+            let subject = if is_class_only {
+                method.klass.mirror()
+            } else {
+                resolved_method_name(vm, method)?
+            };
             frame.set_field("classOrMemberName", Some(subject));
             let flags = method_flags(method) | if method.is_hidden() { HIDDEN_MEMBER } else { 0 };
             frame.set_field("flags", frame.field::<i32>("flags") & !0xFF_FFFF | flags);
         } else {
-            let member = frame.field::<Ref>("memberName").ok_or_else(|| vm.null_pointer())?;
+            let member = frame
+                .field::<Ref>("memberName")
+                .ok_or_else(|| vm.null_pointer())?;
             describe_method(vm, member, method, method.klass, false)?;
         }
         if !is_class_only {
@@ -120,10 +192,17 @@ fn fill(vm: &Vm, anchor: i64, mode: i64, size: i32, start: i32, frames: Obj) -> 
 pub(super) fn location(vm: &Vm, frame: Obj) -> Throws<Location> {
     let resolved = match vm.dialect.walks_stacks_by_count() {
         true => frame.field::<Ref>("classOrMemberName"),
-        false => frame.field::<Ref>("memberName").and_then(|member| member.get(KEY_FIELD)),
+        false => frame
+            .field::<Ref>("memberName")
+            .and_then(|member| member.get(KEY_FIELD)),
     };
-    let method = resolved.map(Method::of_resolved_name).ok_or_else(|| vm.null_pointer())?;
-    Ok(Location { method, offset: frame.field::<i32>("bci") as u16 })
+    let method = resolved
+        .map(Method::of_resolved_name)
+        .ok_or_else(|| vm.null_pointer())?;
+    Ok(Location {
+        method,
+        offset: frame.field::<i32>("bci") as u16,
+    })
 }
 
 fn expand(vm: &Vm, frame: Obj) -> Throws<()> {

@@ -16,28 +16,48 @@ pub const NATIVES: &[Class] = &[
         &[
             native("registerNatives", nothing),
             native("arraycopy", array_copy),
-            native("identityHashCode", |vm: &Vm, object: Ref| object.map_or(0, |object| vm.identity_hash(object))),
-            native("currentTimeMillis", |_: &Vm| since_epoch().as_millis() as i64),
+            native("identityHashCode", |vm: &Vm, object: Ref| {
+                object.map_or(0, |object| vm.identity_hash(object))
+            }),
+            native("currentTimeMillis", |_: &Vm| {
+                since_epoch().as_millis() as i64
+            }),
             native("nanoTime", nano_time),
-            native("setIn0", |vm: &Vm, stream: Ref| set_stream(vm, "in", stream)),
-            native("setOut0", |vm: &Vm, stream: Ref| set_stream(vm, "out", stream)),
-            native("setErr0", |vm: &Vm, stream: Ref| set_stream(vm, "err", stream)),
+            native("setIn0", |vm: &Vm, stream: Ref| {
+                set_stream(vm, "in", stream)
+            }),
+            native("setOut0", |vm: &Vm, stream: Ref| {
+                set_stream(vm, "out", stream)
+            }),
+            native("setErr0", |vm: &Vm, stream: Ref| {
+                set_stream(vm, "err", stream)
+            }),
             native("mapLibraryName", library_file_name),
         ],
     ),
     (
         "java/lang/Runtime",
         &[
-            native("availableProcessors", |_: &Vm| std::thread::available_parallelism().map_or(1, NonZero::get) as i32),
-            native("freeMemory", |vm: &Vm| (vm.heap.capacity() - vm.heap.used()) as i64),
+            native("availableProcessors", |_: &Vm| {
+                std::thread::available_parallelism().map_or(1, NonZero::get) as i32
+            }),
+            native("freeMemory", |vm: &Vm| {
+                (vm.heap.capacity() - vm.heap.used()) as i64
+            }),
             native("totalMemory", |vm: &Vm| vm.heap.capacity() as i64),
             native("maxMemory", |vm: &Vm| vm.heap.maximum as i64),
             native("gc", collect),
         ],
     ),
     // `beforeHalt` lets a flight recorder finish.
-    ("java/lang/Shutdown", &[native("beforeHalt", nothing), native("halt0", halt)]),
-    ("jdk/internal/util/SystemProps$Raw", &[native("vmProperties", properties)]),
+    (
+        "java/lang/Shutdown",
+        &[native("beforeHalt", nothing), native("halt0", halt)],
+    ),
+    (
+        "jdk/internal/util/SystemProps$Raw",
+        &[native("vmProperties", properties)],
+    ),
 ];
 
 pub(super) fn since_epoch() -> Duration {
@@ -56,7 +76,14 @@ fn set_stream(vm: &Vm, name: &str, stream: Ref) -> Throws<()> {
 }
 
 fn library_file_name(vm: &Vm, name: String) -> Throws<Obj> {
-    vm.new_string(&[std::env::consts::DLL_PREFIX, &name, std::env::consts::DLL_SUFFIX].concat())
+    vm.new_string(
+        &[
+            std::env::consts::DLL_PREFIX,
+            &name,
+            std::env::consts::DLL_SUFFIX,
+        ]
+        .concat(),
+    )
 }
 
 /// Gives the reference handler its turn too, which on HotSpot starts at once.
@@ -72,47 +99,84 @@ fn halt(vm: &Vm, status: i32) {
 /// Names and values by turns, then a null.
 fn properties(vm: &Vm) -> Throws<Obj> {
     let texts = vm_properties(vm).into_iter().flat_map(<[String; 2]>::from);
-    let strings = texts.map(|text| vm.new_string(&text).map(Some)).chain([Ok(None), Ok(None)]);
+    let strings = texts
+        .map(|text| vm.new_string(&text).map(Some))
+        .chain([Ok(None), Ok(None)]);
     vm.new_references("java/lang/String", &strings.collect::<Throws<Vec<_>>>()?)
 }
 
 fn array_copy(vm: &Vm, source: Obj, from: i32, target: Obj, to: i32, count: i32) -> Throws<()> {
     let (source_class, target_class) = (source.klass(), target.klass());
     let is_alike = source_class.element_letter != 0
-        && (source_class == target_class || source_class.component.and(target_class.component).is_some());
+        && (source_class == target_class
+            || source_class.component.and(target_class.component).is_some());
     let fits = |array: Obj, start: i32| start as usize + count as usize <= array.length();
     if !is_alike || from | to | count < 0 || !fits(source, from) || !fits(target, to) {
         return Err(bad_copy(vm, source, from, target, to, count));
     }
     let (from, to, mut count) = (from as usize, to as usize, count as usize);
     let mut outcome = Ok(());
-    if let Some(bound) = target_class.component.filter(|_| !vm.is_subtype(source_class, target_class)) {
+    if let Some(bound) = target_class
+        .component
+        .filter(|_| !vm.is_subtype(source_class, target_class))
+    {
         let elements = &source.elements::<Ref>()[from..][..count];
-        if let Some(misfit) =
-            elements.iter().position(|element| element.is_some_and(|element| !vm.is_subtype(element.klass(), bound)))
-        {
+        if let Some(misfit) = elements.iter().position(|element| {
+            element.is_some_and(|element| !vm.is_subtype(element.klass(), bound))
+        }) {
             // The elements before it are copied all the same.
             count = misfit;
-            outcome = Err(bad_element(vm, source_class.component.unwrap_or(bound), bound));
+            outcome = Err(bad_element(
+                vm,
+                source_class.component.unwrap_or(bound),
+                bound,
+            ));
         }
     }
     let offset = |index: usize| ARRAY_DATA as usize + (index << source_class.element_shift);
-    target.copy_from(offset(to), source, offset(from), count << source_class.element_shift);
+    target.copy_from(
+        offset(to),
+        source,
+        offset(from),
+        count << source_class.element_shift,
+    );
     outcome
 }
 
 #[cold]
 fn bad_copy(vm: &Vm, source: Obj, from: i32, target: Obj, to: i32, count: i32) -> Thrown {
-    let store = |problem: String| vm.throw("java/lang/ArrayStoreException", &format!("arraycopy: {problem}"));
-    let kind = |array: Obj| descriptor::keyword(array.klass().element_letter).unwrap_or("object array");
+    let store = |problem: String| {
+        vm.throw(
+            "java/lang/ArrayStoreException",
+            &format!("arraycopy: {problem}"),
+        )
+    };
+    let kind =
+        |array: Obj| descriptor::keyword(array.klass().element_letter).unwrap_or("object array");
     let sides = [("source", source, from), ("destination", target, to)];
-    if let Some((side, object, _)) = sides.iter().find(|(_, object, _)| !object.klass().is_array()) {
-        return store(format!("{side} type {} is not an array", object.klass().java_name()));
+    if let Some((side, object, _)) = sides
+        .iter()
+        .find(|(_, object, _)| !object.klass().is_array())
+    {
+        return store(format!(
+            "{side} type {} is not an array",
+            object.klass().java_name()
+        ));
     }
     if kind(source) != kind(target) {
-        return store(format!("type mismatch: can not copy {}[] into {}[]", kind(source), kind(target)));
+        return store(format!(
+            "type mismatch: can not copy {}[] into {}[]",
+            kind(source),
+            kind(target)
+        ));
     }
-    let outside = |what: String, array: Obj| format!("{what} out of bounds for {}[{}]", kind(array), array.length());
+    let outside = |what: String, array: Obj| {
+        format!(
+            "{what} out of bounds for {}[{}]",
+            kind(array),
+            array.length()
+        )
+    };
     let negative = sides
         .iter()
         .find(|side| side.2 < 0)
@@ -121,8 +185,13 @@ fn bad_copy(vm: &Vm, source: Obj, from: i32, target: Obj, to: i32, count: i32) -
         let end = i64::from(start) + i64::from(count);
         (end > array.length() as i64).then(|| outside(format!("last {side} index {end}"), array))
     });
-    let problem = negative.or(past_end.filter(|_| count >= 0)).unwrap_or_else(|| format!("length {count} is negative"));
-    vm.throw("java/lang/ArrayIndexOutOfBoundsException", &format!("arraycopy: {problem}"))
+    let problem = negative
+        .or(past_end.filter(|_| count >= 0))
+        .unwrap_or_else(|| format!("length {count} is negative"));
+    vm.throw(
+        "java/lang/ArrayIndexOutOfBoundsException",
+        &format!("arraycopy: {problem}"),
+    )
 }
 
 #[cold]
@@ -134,5 +203,8 @@ fn bad_element(vm: &Vm, source: Klass, bound: Klass) -> Thrown {
         ),
         false => format!("type mismatch: can not copy {from}[] into {to}[]"),
     };
-    vm.throw("java/lang/ArrayStoreException", &format!("arraycopy: {problem}"))
+    vm.throw(
+        "java/lang/ArrayStoreException",
+        &format!("arraycopy: {problem}"),
+    )
 }

@@ -16,20 +16,32 @@ pub const NATIVES: &[Class] = &[
             native("start0", |vm: &Vm, this: Obj| vm.start_thread(this)),
             native("yield", |vm: &Vm| vm.yield_now()),
             native("yield0", |vm: &Vm| vm.yield_now()),
-            native("sleep", |vm: &Vm, milliseconds: i64| sleep(vm, milliseconds, Duration::from_millis)),
-            native("sleep0", |vm: &Vm, nanoseconds: i64| sleep(vm, nanoseconds, Duration::from_nanos)),
-            native("sleepNanos0", |vm: &Vm, nanoseconds: i64| sleep(vm, nanoseconds, Duration::from_nanos)),
+            native("sleep", |vm: &Vm, milliseconds: i64| {
+                sleep(vm, milliseconds, Duration::from_millis)
+            }),
+            native("sleep0", |vm: &Vm, nanoseconds: i64| {
+                sleep(vm, nanoseconds, Duration::from_nanos)
+            }),
+            native("sleepNanos0", |vm: &Vm, nanoseconds: i64| {
+                sleep(vm, nanoseconds, Duration::from_nanos)
+            }),
             native("holdsLock", |vm: &Vm, object: Obj| vm.holds_lock(object)),
             native("interrupt0", |vm: &Vm, this: Obj| {
-                vm.thread_of(this).into_iter().for_each(|thread| vm.interrupt(&thread))
+                vm.thread_of(this)
+                    .into_iter()
+                    .for_each(|thread| vm.interrupt(&thread))
             }),
             native("getThreads", all_threads),
             native("getAllThreads", all_threads),
             native("dumpThreads", dump),
             native("getStackTrace0", trace),
             native("getNextThreadIdOffset", next_id_address),
-            native("scopedValueCache", |vm: &Vm| vm.thread().scoped_value_cache.get()),
-            native("setScopedValueCache", |vm: &Vm, cache: Ref| vm.thread().scoped_value_cache.set(cache)),
+            native("scopedValueCache", |vm: &Vm| {
+                vm.thread().scoped_value_cache.get()
+            }),
+            native("setScopedValueCache", |vm: &Vm, cache: Ref| {
+                vm.thread().scoped_value_cache.set(cache)
+            }),
             // It recovers bindings that HotSpot drops when the stack overflows. Here they stay in their field.
             native("findScopedValueBindings", |_: &Vm| Ref::None),
             native("ensureMaterializedForStackWalk", nothing),
@@ -39,11 +51,18 @@ pub const NATIVES: &[Class] = &[
             native("clearInterruptEvent", nothing),
         ],
     ),
-    ("jdk/internal/vm/ContinuationSupport", &[native("isSupported0", no)]),
+    (
+        "jdk/internal/vm/ContinuationSupport",
+        &[native("isSupported0", no)],
+    ),
     // A thread that is not a continuation is always pinned.
     (
         "jdk/internal/vm/Continuation",
-        &[native("registerNatives", nothing), native("pin", nothing), native("unpin", nothing)],
+        &[
+            native("registerNatives", nothing),
+            native("pin", nothing),
+            native("unpin", nothing),
+        ],
     ),
 ];
 
@@ -52,25 +71,37 @@ fn current(vm: &Vm) -> Ref {
 }
 
 fn sleep(vm: &Vm, amount: i64, unit: fn(u64) -> Duration) -> Throws<()> {
-    let amount = u64::try_from(amount).map_err(|_| vm.throw(ILLEGAL_ARGUMENT, "timeout value is negative"))?;
+    let amount = u64::try_from(amount)
+        .map_err(|_| vm.throw(ILLEGAL_ARGUMENT, "timeout value is negative"))?;
     vm.sleep(Instant::now().checked_add(unit(amount)))
 }
 
 fn all_threads(vm: &Vm) -> Throws<Obj> {
-    let objects = vm.threads().into_iter().filter_map(|thread| thread.object.get());
-    let platform = objects
-        .filter(|object| vm.thread_of(*object).is_some() && !object.klass().extends("java/lang/BaseVirtualThread"));
+    let objects = vm
+        .threads()
+        .into_iter()
+        .filter_map(|thread| thread.object.get());
+    let platform = objects.filter(|object| {
+        vm.thread_of(*object).is_some() && !object.klass().extends("java/lang/BaseVirtualThread")
+    });
     vm.new_references("java/lang/Thread", &platform.map(Some).collect::<Vec<_>>())
 }
 
 fn trace(vm: &Vm, object: Obj) -> Throws<Ref> {
-    vm.thread_of(object).map(|thread| stack_trace::of_thread(vm, &thread)).transpose()
+    vm.thread_of(object)
+        .map(|thread| stack_trace::of_thread(vm, &thread))
+        .transpose()
 }
 
 fn dump(vm: &Vm, threads: Obj) -> Throws<Obj> {
     let threads = threads.elements::<Ref>().to_vec();
-    let traces = threads.into_iter().map(|thread| thread.map_or(Ok(None), |thread| trace(vm, thread)));
-    vm.new_references("[Ljava/lang/StackTraceElement;", &traces.collect::<Throws<Vec<_>>>()?)
+    let traces = threads
+        .into_iter()
+        .map(|thread| thread.map_or(Ok(None), |thread| trace(vm, thread)));
+    vm.new_references(
+        "[Ljava/lang/StackTraceElement;",
+        &traces.collect::<Throws<Vec<_>>>()?,
+    )
 }
 
 /// The JDK increments it through `Unsafe`.

@@ -13,34 +13,52 @@ pub const NATIVES: &[Class] = &[(
     "jdk/internal/misc/Unsafe",
     &[
         native("registerNatives", nothing),
-        native("arrayBaseOffset0", |vm: &Vm, _: Obj, class: Type| array_class(vm, class).map(|_| ARRAY_DATA as i32)),
+        native("arrayBaseOffset0", |vm: &Vm, _: Obj, class: Type| {
+            array_class(vm, class).map(|_| ARRAY_DATA as i32)
+        }),
         native("arrayIndexScale0", |vm: &Vm, _: Obj, class: Type| {
             array_class(vm, class).map(|klass| 1i32 << klass.element_shift)
         }),
-        native("objectFieldOffset0", |vm: &Vm, _: Obj, field: Obj| field_offset(vm, field, false)),
-        native("staticFieldOffset0", |vm: &Vm, _: Obj, field: Obj| field_offset(vm, field, true)),
+        native("objectFieldOffset0", |vm: &Vm, _: Obj, field: Obj| {
+            field_offset(vm, field, false)
+        }),
+        native("staticFieldOffset0", |vm: &Vm, _: Obj, field: Obj| {
+            field_offset(vm, field, true)
+        }),
         native("staticFieldBase0", |vm: &Vm, _: Obj, field: Obj| {
             field_offset(vm, field, true).map(|_| field.field::<Ref>("clazz"))
         }),
         native("objectFieldOffset1", named_field_offset),
         native("shouldBeInitialized0", |_: &Vm, _: Obj, class: Type| {
-            class.klass().is_some_and(|klass| !klass.is_initialised.get())
+            class
+                .klass()
+                .is_some_and(|klass| !klass.is_initialised.get())
         }),
         native("ensureClassInitialized0", |vm: &Vm, _: Obj, class: Type| {
             class.klass().map_or(Ok(()), |klass| vm.initialise(klass))
         }),
-        native("allocateInstance", |vm: &Vm, _: Obj, class: Type| allocate_instance(vm, class)),
-        native("throwException", |_: &Vm, _: Obj, throwable: Obj| Throws::<()>::Err(Thrown(throwable))),
+        native("allocateInstance", |vm: &Vm, _: Obj, class: Type| {
+            allocate_instance(vm, class)
+        }),
+        native("throwException", |_: &Vm, _: Obj, throwable: Obj| {
+            Throws::<()>::Err(Thrown(throwable))
+        }),
         native("park", park),
         native("unpark", |vm: &Vm, _: Obj, thread: Ref| {
-            thread.and_then(|thread| vm.thread_of(thread)).into_iter().for_each(|thread| vm.unpark(&thread))
+            thread
+                .and_then(|thread| vm.thread_of(thread))
+                .into_iter()
+                .for_each(|thread| vm.unpark(&thread))
         }),
         native("getLoadAverage0", load_average),
     ],
 )];
 
 fn array_class(vm: &Vm, class: Type) -> Throws<Klass> {
-    class.klass().filter(|klass| klass.is_array()).ok_or_else(|| vm.throw_bare("java/io/InvalidClassException"))
+    class
+        .klass()
+        .filter(|klass| klass.is_array())
+        .ok_or_else(|| vm.throw_bare("java/io/InvalidClassException"))
 }
 
 fn field_offset(vm: &Vm, field: Obj, is_static: bool) -> Throws<i64> {
@@ -54,7 +72,9 @@ fn field_offset(vm: &Vm, field: Obj, is_static: bool) -> Throws<i64> {
 fn named_field_offset(vm: &Vm, _: Obj, klass: Klass, name: Obj) -> Throws<i64> {
     let name = name.mutf8();
     let index = klass.fields().iter().position(|field| field.name == name);
-    index.map(|index| klass.offsets[index].into()).ok_or_else(|| vm.throw_bare("java/lang/InternalError"))
+    index
+        .map(|index| klass.offsets[index].into())
+        .ok_or_else(|| vm.throw_bare("java/lang/InternalError"))
 }
 
 /// `time` is in milliseconds since the epoch if it is absolute, and otherwise in nanoseconds, where 0 is for ever.
@@ -65,7 +85,11 @@ fn park(vm: &Vm, _: Obj, is_absolute: bool, time: i64) {
     } else {
         Duration::from_nanos(amount)
     };
-    vm.park(Instant::now().checked_add(timeout).filter(|_| is_absolute || time != 0));
+    vm.park(
+        Instant::now()
+            .checked_add(timeout)
+            .filter(|_| is_absolute || time != 0),
+    );
 }
 
 fn load_average(_: &Vm, _: Obj, samples: Obj, count: i32) -> i32 {

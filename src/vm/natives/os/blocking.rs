@@ -16,9 +16,14 @@ use crate::vm::Vm;
 
 /// Waits for `events`, and gives none if the deadline passed or another thread woke this one first.
 pub fn poll(vm: &Vm, fd: Fd, events: PollFlags, deadline: Option<Instant>) -> PollFlags {
-    let mut polled = [libc::pollfd { fd: fd.0, events: events.bits() as i16, revents: 0 }];
-    poll_all(vm, &mut polled, deadline)
-        .map_or(PollFlags::empty(), |_| PollFlags::from_bits_retain(polled[0].revents as u16))
+    let mut polled = [libc::pollfd {
+        fd: fd.0,
+        events: events.bits() as i16,
+        revents: 0,
+    }];
+    poll_all(vm, &mut polled, deadline).map_or(PollFlags::empty(), |_| {
+        PollFlags::from_bits_retain(polled[0].revents as u16)
+    })
 }
 
 /// The end of a time-out in milliseconds, of which a negative one has none.
@@ -32,7 +37,11 @@ pub fn pause(vm: &Vm) {
 }
 
 /// As `poll(2)`, but it also ends when another thread wakes this one.
-pub fn poll_all(vm: &Vm, polled: &mut [libc::pollfd], deadline: Option<Instant>) -> Result<i32, Errno> {
+pub fn poll_all(
+    vm: &Vm,
+    polled: &mut [libc::pollfd],
+    deadline: Option<Instant>,
+) -> Result<i32, Errno> {
     let look = |polled: &mut [libc::pollfd]| {
         // SAFETY: the pointer and the length are those of the slice.
         retry_on_intr(|| checked(unsafe { libc::poll(polled.as_mut_ptr(), polled.len() as _, 0) }))
@@ -60,13 +69,18 @@ pub fn is_blocking(fd: Fd) -> bool {
 /// Returns when a call that needs `events` will not block, or fails as an interrupted call does.
 pub fn ready(vm: &Vm, fd: Fd, events: PollFlags) -> Result<(), Errno> {
     let would_block = poll(vm, fd, events, deadline(0)).is_empty() && is_blocking(fd);
-    if would_block && poll(vm, fd, events, None).is_empty() { Err(Errno::INTR) } else { Ok(()) }
+    if would_block && poll(vm, fd, events, None).is_empty() {
+        Err(Errno::INTR)
+    } else {
+        Ok(())
+    }
 }
 
 /// Waits as [`ready`] does, and gives how many of `length` bytes can then be written without blocking.
 pub fn room(vm: &Vm, fd: Fd, length: usize) -> Result<usize, Errno> {
     ready(vm, fd, PollFlags::OUT)?;
-    let is_limited = length > PIPE_BUF && matches!(file_type(fd)?, FileType::Fifo | FileType::Socket);
+    let is_limited =
+        length > PIPE_BUF && matches!(file_type(fd)?, FileType::Fifo | FileType::Socket);
     Ok(if is_limited { PIPE_BUF } else { length })
 }
 
@@ -75,7 +89,10 @@ pub fn file_type(fd: Fd) -> Result<FileType, Errno> {
 }
 
 /// Runs a call that has no descriptor to wait for on a thread of its own.
-pub fn offload<T: Send + 'static>(vm: &Vm, call: impl FnOnce() -> T + Send + 'static) -> Result<T, Errno> {
+pub fn offload<T: Send + 'static>(
+    vm: &Vm,
+    call: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Errno> {
     let (done, running) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
     let worker = std::thread::Builder::new().spawn(move || {
         let _closed_at_the_end = running;
@@ -89,7 +106,9 @@ pub fn offload<T: Send + 'static>(vm: &Vm, call: impl FnOnce() -> T + Send + 'st
 /// Opens a file. A named pipe opens only once its other end does, which another Java thread may be about to do.
 pub fn open(vm: &Vm, folder: Fd, path: &CStr, flags: OFlags, mode: Mode) -> Result<OwnedFd, Errno> {
     let flags = flags | OFlags::CLOEXEC;
-    match rustix::fs::statat(folder, path, AtFlags::empty()).map(|status| FileType::from_raw_mode(status.st_mode)) {
+    match rustix::fs::statat(folder, path, AtFlags::empty())
+        .map(|status| FileType::from_raw_mode(status.st_mode))
+    {
         Ok(FileType::Fifo) => {
             let path = path.to_owned();
             offload(vm, move || rustix::fs::openat(folder, path, flags, mode))?

@@ -9,7 +9,9 @@ pub const IO_EXCEPTION: &str = "java/io/IOException";
 /// What `strerror` says.
 pub fn describe(error: Errno) -> String {
     let text = error.to_string();
-    text.rsplit_once(" (os error").map_or(&*text, |(description, _)| description).to_owned()
+    text.rsplit_once(" (os error")
+        .map_or(&*text, |(description, _)| description)
+        .to_owned()
 }
 
 #[cold]

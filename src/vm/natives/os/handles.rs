@@ -13,7 +13,10 @@ struct Table<T> {
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self { values: RefCell::default(), last: Cell::default() }
+        Self {
+            values: RefCell::default(),
+            last: Cell::default(),
+        }
     }
 }
 
@@ -27,10 +30,18 @@ pub fn insert<T: 'static>(vm: &Vm, value: T) -> i64 {
 
 /// `action` must run no Java code.
 pub fn with<T: 'static, R>(vm: &Vm, handle: i64, action: impl FnOnce(&mut T) -> R) -> Throws<R> {
-    let outcome = vm.native_state::<Table<T>>().values.borrow_mut().get_mut(&handle).map(action);
+    let outcome = vm
+        .native_state::<Table<T>>()
+        .values
+        .borrow_mut()
+        .get_mut(&handle)
+        .map(action);
     outcome.ok_or_else(|| vm.null_pointer())
 }
 
 pub fn remove<T: 'static>(vm: &Vm, handle: i64) {
-    vm.native_state::<Table<T>>().values.borrow_mut().remove(&handle);
+    vm.native_state::<Table<T>>()
+        .values
+        .borrow_mut()
+        .remove(&handle);
 }

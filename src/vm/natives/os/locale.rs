@@ -12,7 +12,9 @@ static CODESET: LazyLock<Option<String>> = LazyLock::new(|| {
     unsafe {
         let locale = libc::newlocale(libc::LC_ALL_MASK, c"".as_ptr(), std::ptr::null_mut());
         (!locale.is_null()).then(|| {
-            let name = CStr::from_ptr(libc::nl_langinfo_l(libc::CODESET, locale)).to_string_lossy().into_owned();
+            let name = CStr::from_ptr(libc::nl_langinfo_l(libc::CODESET, locale))
+                .to_string_lossy()
+                .into_owned();
             libc::freelocale(locale);
             name
         })
@@ -36,8 +38,15 @@ impl Locale {
     /// The locale of a category such as `LC_MESSAGES`.
     pub fn of_category(category: &str) -> Self {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let name = ["LC_ALL", category, "LANG"].into_iter().find_map(variable).filter(|_| CODESET.is_some());
-        Self::parse(name.as_deref().filter(|&name| name != "C" && name != "POSIX").unwrap_or("en_US"))
+        let name = ["LC_ALL", category, "LANG"]
+            .into_iter()
+            .find_map(variable)
+            .filter(|_| CODESET.is_some());
+        Self::parse(
+            name.as_deref()
+                .filter(|&name| name != "C" && name != "POSIX")
+                .unwrap_or("en_US"),
+        )
     }
 
     /// Reads `language_COUNTRY.encoding@modifier`.
@@ -57,7 +66,11 @@ impl Locale {
             _ => None,
         };
         Self {
-            language: parts.next().filter(|&language| language != "C").unwrap_or("en").into(),
+            language: parts
+                .next()
+                .filter(|&language| language != "C")
+                .unwrap_or("en")
+                .into(),
             country: parts.next().map(Into::into),
             script: script.map(Into::into),
             variant: variant.map(Into::into),

@@ -97,13 +97,27 @@ mod tests {
         let mut missing = BTreeSet::new();
         for (class, _) in TABLES.iter().copied().flatten() {
             let module = image.module_of(descriptor::package(class.as_bytes()));
-            let Some(resource) = module.and_then(|module| image.class(module, class.as_bytes())) else { continue };
-            let options = ParseOptions { dialect: jdk.dialect(), expected_name: None, trusted: true };
+            let Some(resource) = module.and_then(|module| image.class(module, class.as_bytes()))
+            else {
+                continue;
+            };
+            let options = ParseOptions {
+                dialect: jdk.dialect(),
+                expected_name: None,
+                trusted: true,
+            };
             let file = parse(resource.bytes().unwrap(), options).unwrap();
-            for method in file.methods.iter().filter(|method| method.access.is_native()) {
+            for method in file
+                .methods
+                .iter()
+                .filter(|method| method.access.is_native())
+            {
                 let (name, descriptor) = (file.utf8(method.name), file.utf8(method.descriptor));
-                let mut natives = all().filter(|(other, _)| other == class).flat_map(|(_, natives)| *natives);
-                if !natives.any(|native| native.serves(name, descriptor, method.access.is_static())) {
+                let mut natives = all()
+                    .filter(|(other, _)| other == class)
+                    .flat_map(|(_, natives)| *natives);
+                if !natives.any(|native| native.serves(name, descriptor, method.access.is_static()))
+                {
                     missing.insert(format!("{class}.{}", String::from_utf8_lossy(name)));
                 }
             }

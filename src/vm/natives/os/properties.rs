@@ -18,7 +18,10 @@ pub const CLASSES: &[Class] = &[(RAW, &[native("platformProperties", platform_pr
 fn platform_properties(vm: &Vm) -> Throws<Obj> {
     let raw = vm.initialised_class(RAW)?;
     let constant = |name: &str| vm.static_field(raw, name).map(Value::int);
-    let array = vm.new_references("java/lang/String", &vec![None; constant("FIXED_LENGTH").unwrap_or(0) as usize])?;
+    let array = vm.new_references(
+        "java/lang/String",
+        &vec![None; constant("FIXED_LENGTH").unwrap_or(0) as usize],
+    )?;
     for (name, value) in properties(vm)? {
         if let Some(index) = constant(&format!("_{name}_NDX")) {
             let string = text::decode(vm, &value)?;
@@ -29,8 +32,12 @@ fn platform_properties(vm: &Vm) -> Throws<Obj> {
 }
 
 fn properties(vm: &Vm) -> Throws<Vec<(String, Vec<u8>)>> {
-    let folder = std::env::current_dir()
-        .map_err(|_| vm.throw("java/lang/Error", "Properties init: Could not determine current working directory."))?;
+    let folder = std::env::current_dir().map_err(|_| {
+        vm.throw(
+            "java/lang/Error",
+            "Properties init: Could not determine current working directory.",
+        )
+    })?;
     let (encoding, system) = (locale::encoding(), rustix::system::uname());
     let is_little = cfg!(target_endian = "little");
     let texts = [
@@ -41,15 +48,35 @@ fn properties(vm: &Vm) -> Throws<Vec<(String, Vec<u8>)>> {
         ("line_separator", "\n"),
         ("path_separator", ":"),
         ("java_io_tmpdir", "/tmp"),
-        ("os_arch", if cfg!(target_arch = "x86_64") { "amd64" } else { std::env::consts::ARCH }),
+        (
+            "os_arch",
+            if cfg!(target_arch = "x86_64") {
+                "amd64"
+            } else {
+                std::env::consts::ARCH
+            },
+        ),
         ("sun_arch_data_model", "64"),
         ("sun_cpu_endian", if is_little { "little" } else { "big" }),
-        ("sun_io_unicode_encoding", if is_little { "UnicodeLittle" } else { "UnicodeBig" }),
+        (
+            "sun_io_unicode_encoding",
+            if is_little {
+                "UnicodeLittle"
+            } else {
+                "UnicodeBig"
+            },
+        ),
     ];
-    let mut all: Vec<(String, Vec<u8>)> = texts.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+    let mut all: Vec<(String, Vec<u8>)> = texts
+        .into_iter()
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect();
     let (user, home) = match User::from_uid(getuid()) {
         Ok(Some(user)) => (user.name, user.dir.into_os_string()),
-        _ => ("?".into(), std::env::var_os("HOME").unwrap_or_else(|| "?".into())),
+        _ => (
+            "?".into(),
+            std::env::var_os("HOME").unwrap_or_else(|| "?".into()),
+        ),
     };
     all.extend([
         ("os_name".into(), system.sysname().to_bytes().into()),
@@ -64,12 +91,28 @@ fn properties(vm: &Vm) -> Throws<Vec<(String, Vec<u8>)>> {
         ("stderr", io::stderr().is_terminal()),
     ];
     for (stream, _) in streams.into_iter().filter(|&(_, is_terminal)| is_terminal) {
-        all.extend(["", "sun_"].map(|prefix| (format!("{prefix}{stream}_encoding"), encoding.into())));
+        all.extend(
+            ["", "sun_"].map(|prefix| (format!("{prefix}{stream}_encoding"), encoding.into())),
+        );
     }
     for (purpose, category) in [("display", "LC_MESSAGES"), ("format", "LC_CTYPE")] {
-        let Locale { language, country, script, variant } = Locale::of_category(category);
-        let parts = [("language", Some(language)), ("country", country), ("script", script), ("variant", variant)];
-        all.extend(parts.into_iter().filter_map(|(part, value)| Some((format!("{purpose}_{part}"), value?.into()))));
+        let Locale {
+            language,
+            country,
+            script,
+            variant,
+        } = Locale::of_category(category);
+        let parts = [
+            ("language", Some(language)),
+            ("country", country),
+            ("script", script),
+            ("variant", variant),
+        ];
+        all.extend(
+            parts
+                .into_iter()
+                .filter_map(|(part, value)| Some((format!("{purpose}_{part}"), value?.into()))),
+        );
     }
     Ok(all)
 }

@@ -49,13 +49,21 @@ impl Fd {
 
     /// Makes this number refer to the file of `other`.
     pub fn replace_with(self, other: impl AsFd) -> Result<(), Errno> {
-        let flags = if self.is_standard() { DupFlags::empty() } else { DupFlags::CLOEXEC };
+        let flags = if self.is_standard() {
+            DupFlags::empty()
+        } else {
+            DupFlags::CLOEXEC
+        };
         rustix::io::dup3(other, &mut ManuallyDrop::new(self.into_owned()?), flags)
     }
 
     /// Closes the file but keeps the number taken.
     pub fn replace_with_null(self) -> Result<(), Errno> {
-        self.replace_with(rustix::fs::open("/dev/null", OFlags::RDWR | OFlags::CLOEXEC, Mode::empty())?)
+        self.replace_with(rustix::fs::open(
+            "/dev/null",
+            OFlags::RDWR | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?)
     }
 }
 
@@ -68,7 +76,11 @@ impl From<OwnedFd> for Fd {
 impl AsFd for Fd {
     fn as_fd(&self) -> BorrowedFd<'_> {
         // No descriptor can have the highest number, so a closed one fails as it would in C.
-        let number = if self.0 >= 0 || self.0 == libc::AT_FDCWD { self.0 } else { i32::MAX };
+        let number = if self.0 >= 0 || self.0 == libc::AT_FDCWD {
+            self.0
+        } else {
+            i32::MAX
+        };
         // SAFETY: the number is not -1, and system calls refuse one that is not open.
         unsafe { BorrowedFd::borrow_raw(number) }
     }
@@ -88,12 +100,19 @@ pub fn memory<'a, T>(address: i64, length: i32) -> &'a mut [T] {
         return &mut [];
     }
     // SAFETY: the class library passes only memory that it has allocated, and keeps it until the native returns.
-    unsafe { std::slice::from_raw_parts_mut(std::ptr::with_exposed_provenance_mut(address as usize), length as usize) }
+    unsafe {
+        std::slice::from_raw_parts_mut(
+            std::ptr::with_exposed_provenance_mut(address as usize),
+            length as usize,
+        )
+    }
 }
 
 /// A part of a `byte[]`, or the exception for one that is out of its bounds.
 pub fn region<'a>(vm: &Vm, array: Obj, offset: i32, length: i32) -> Throws<&'a mut [u8]> {
-    let range = usize::try_from(offset).ok().zip(usize::try_from(length).ok());
+    let range = usize::try_from(offset)
+        .ok()
+        .zip(usize::try_from(length).ok());
     range
         .and_then(|(offset, length)| array.elements_mut().get_mut(offset..offset + length))
         .ok_or_else(|| vm.throw_bare("java/lang/IndexOutOfBoundsException"))
@@ -108,11 +127,17 @@ impl Parameter for CText {
 
     fn convert(_: &Vm, value: Value) -> Throws<Self> {
         // SAFETY: the class library passes a buffer that it has ended with a zero, and keeps it for the call.
-        Ok(Self(unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(value.long() as usize)) }))
+        Ok(Self(unsafe {
+            CStr::from_ptr(std::ptr::with_exposed_provenance(value.long() as usize))
+        }))
     }
 }
 
 /// For a call of the C library that gives -1 when it fails.
 pub fn checked(result: i32) -> Result<i32, Errno> {
-    if result == -1 { Err(Errno::from_raw_os_error(nix::errno::Errno::last_raw())) } else { Ok(result) }
+    if result == -1 {
+        Err(Errno::from_raw_os_error(nix::errno::Errno::last_raw()))
+    } else {
+        Ok(result)
+    }
 }

@@ -20,8 +20,14 @@ use crate::vm::{Obj, Ref, Thread, Throws, Vm};
 
 const SIGNAL: &str = "jdk/internal/misc/Signal";
 
-pub const CLASSES: &[Class] =
-    &[(SIGNAL, &[native("findSignal0", find), native("handle0", handle), native("raise0", raise_signal)])];
+pub const CLASSES: &[Class] = &[(
+    SIGNAL,
+    &[
+        native("findSignal0", find),
+        native("handle0", handle),
+        native("raise0", raise_signal),
+    ],
+)];
 
 /// How the JDK numbers handlers.
 const REFUSED: i64 = -1;
@@ -29,7 +35,12 @@ const DEFAULT: i64 = 0;
 const IGNORE: i64 = 1;
 const JAVA: i64 = 2;
 
-const RESERVED: [Signal; 4] = [Signal::SIGQUIT, Signal::SIGFPE, Signal::SIGILL, Signal::SIGSEGV];
+const RESERVED: [Signal; 4] = [
+    Signal::SIGQUIT,
+    Signal::SIGFPE,
+    Signal::SIGILL,
+    Signal::SIGSEGV,
+];
 const SHUTDOWN: [Signal; 3] = [Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM];
 const DISPATCHER_STACK: usize = 256 << 10;
 
@@ -43,7 +54,9 @@ struct Dispatcher {
 }
 
 fn find(_: &Vm, name: String) -> i32 {
-    format!("SIG{name}").parse::<Signal>().map_or(-1, |signal| signal as i32)
+    format!("SIG{name}")
+        .parse::<Signal>()
+        .map_or(-1, |signal| signal as i32)
 }
 
 fn raise_signal(_: &Vm, number: i32) {
@@ -58,14 +71,23 @@ extern "C" fn note(number: i32) {
 
 fn install(signal: Signal, handler: SigHandler) -> nix::Result<SigHandler> {
     // SAFETY: `note` makes only one system call, and the old handler is never called.
-    unsafe { sigaction(signal, &SigAction::new(handler, SaFlags::SA_RESTART, SigSet::empty())) }
-        .map(|old| old.handler())
+    unsafe {
+        sigaction(
+            signal,
+            &SigAction::new(handler, SaFlags::SA_RESTART, SigSet::empty()),
+        )
+    }
+    .map(|old| old.handler())
 }
 
 /// Gives the old handler. A VM that shares its process leaves signals alone, as `java -Xrs` does.
 fn handle(vm: &Vm, number: i32, handler: i64) -> i64 {
-    let signal = Signal::try_from(number).ok().filter(|signal| vm.ends_process && !RESERVED.contains(signal));
-    let Some(signal) = signal.filter(|_| start_dispatcher(vm).is_some()) else { return REFUSED };
+    let signal = Signal::try_from(number)
+        .ok()
+        .filter(|signal| vm.ends_process && !RESERVED.contains(signal));
+    let Some(signal) = signal.filter(|_| start_dispatcher(vm).is_some()) else {
+        return REFUSED;
+    };
     let handler = match handler {
         DEFAULT => SigHandler::SigDfl,
         IGNORE => SigHandler::SigIgn,
@@ -73,7 +95,9 @@ fn handle(vm: &Vm, number: i32, handler: i64) -> i64 {
     };
     match install(signal, handler) {
         // Under `nohup`, the signal stays ignored.
-        Ok(old @ SigHandler::SigIgn) if SHUTDOWN.contains(&signal) => install(signal, old).map_or(REFUSED, |_| IGNORE),
+        Ok(old @ SigHandler::SigIgn) if SHUTDOWN.contains(&signal) => {
+            install(signal, old).map_or(REFUSED, |_| IGNORE)
+        }
         Ok(SigHandler::SigIgn) => IGNORE,
         Ok(SigHandler::SigDfl) => DEFAULT,
         Ok(_) => JAVA,
@@ -84,16 +108,29 @@ fn handle(vm: &Vm, number: i32, handler: i64) -> i64 {
 fn start_dispatcher(vm: &Vm) -> Option<()> {
     let dispatcher = vm.native_state::<Dispatcher>();
     if let Some(thread) = dispatcher.thread.get() {
-        if vm.thread().stack.locations().any(|at| at.method.klass.is_boot_class("sun/misc/Signal")) {
+        if vm
+            .thread()
+            .stack
+            .locations()
+            .any(|at| at.method.klass.is_boot_class("sun/misc/Signal"))
+        {
             dispatcher.is_awaited.set(true);
             vm.wake(thread);
         }
         return Some(());
     }
-    let main_group = vm.thread_fields(vm.thread().object.get()?)?.field::<Ref>("group");
-    let group = vm.keep_for_ever(std::iter::successors(main_group, |group| group.field("parent")).last()?);
-    let (reader, writer) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK).ok()?;
-    let thread = vm.spawn(None, DISPATCHER_STACK, move |vm| dispatch_for_ever(vm, &reader, group)).ok()?;
+    let main_group = vm
+        .thread_fields(vm.thread().object.get()?)?
+        .field::<Ref>("group");
+    let group =
+        vm.keep_for_ever(std::iter::successors(main_group, |group| group.field("parent")).last()?);
+    let (reader, writer) =
+        rustix::pipe::pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK).ok()?;
+    let thread = vm
+        .spawn(None, DISPATCHER_STACK, move |vm| {
+            dispatch_for_ever(vm, &reader, group)
+        })
+        .ok()?;
     PIPE.store(Fd::from(writer).0, Ordering::Relaxed);
     install(Signal::SIGQUIT, SigHandler::Handler(note)).ok()?;
     dispatcher.thread.set(thread).ok()
@@ -103,7 +140,8 @@ fn dispatch_for_ever(vm: &Vm, pipe: &OwnedFd, group: Obj) {
     let dispatcher = vm.native_state::<Dispatcher>();
     loop {
         let mut number = [0];
-        let received = (rustix::io::read(pipe, &mut number) == Ok(1)).then_some(i32::from(number[0]));
+        let received =
+            (rustix::io::read(pipe, &mut number) == Ok(1)).then_some(i32::from(number[0]));
         if received == Some(libc::SIGQUIT) {
             // There is nowhere to report a failure.
             let _ = print_threads(vm, &mut io::stdout().lock());
@@ -121,17 +159,35 @@ fn dispatch_for_ever(vm: &Vm, pipe: &OwnedFd, group: Obj) {
 fn dispatch(vm: &Vm, group: Obj, number: Option<i32>) -> Throws<()> {
     if vm.thread().object.get().is_none() {
         vm.attach_thread(group, "Signal Dispatcher")?;
-        let fields = vm.thread().object.get().and_then(|thread| vm.thread_fields(thread));
-        fields.into_iter().for_each(|fields| fields.set_field("daemon", 1u8));
+        let fields = vm
+            .thread()
+            .object
+            .get()
+            .and_then(|thread| vm.thread_fields(thread));
+        fields
+            .into_iter()
+            .for_each(|fields| fields.set_field("daemon", 1u8));
     }
-    number.map_or(Ok(()), |number| vm.call_static(SIGNAL, "dispatch", "(I)V", &[number.into()]).map(drop))
+    number.map_or(Ok(()), |number| {
+        vm.call_static(SIGNAL, "dispatch", "(I)V", &[number.into()])
+            .map(drop)
+    })
 }
 
 /// What SIGQUIT does on HotSpot, after which the program goes on.
 fn print_threads(vm: &Vm, output: &mut impl Write) -> io::Result<()> {
     writeln!(output, "Full thread dump classproof:")?;
-    for thread in vm.threads().iter().filter(|thread| thread.object.get().is_some()) {
-        writeln!(output, "\n{:?}{}", thread.name(), if vm.is_daemon(thread) { " daemon" } else { "" })?;
+    for thread in vm
+        .threads()
+        .iter()
+        .filter(|thread| thread.object.get().is_some())
+    {
+        writeln!(
+            output,
+            "\n{:?}{}",
+            thread.name(),
+            if vm.is_daemon(thread) { " daemon" } else { "" }
+        )?;
         thread
             .stack
             .locations()

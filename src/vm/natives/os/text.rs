@@ -13,7 +13,16 @@ pub fn decode(vm: &Vm, bytes: &[u8]) -> Throws<Obj> {
     match encoding() {
         name if name == UTF_8 || bytes.is_ascii() => vm.new_string(&String::from_utf8_lossy(bytes)),
         ASCII => vm.new_string(
-            &bytes.iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { '\u{FFFD}' }).collect::<String>(),
+            &bytes
+                .iter()
+                .map(|&byte| {
+                    if byte.is_ascii() {
+                        char::from(byte)
+                    } else {
+                        '\u{FFFD}'
+                    }
+                })
+                .collect::<String>(),
         ),
         name => {
             let arguments = [vm.new_bytes(bytes)?.into(), vm.new_string(name)?.into()];
@@ -27,8 +36,15 @@ fn encode(vm: &Vm, string: Obj) -> Throws<Vec<u8>> {
     if text.is_ascii() || (encoding() == UTF_8 && !text.contains(char::REPLACEMENT_CHARACTER)) {
         return Ok(text.into_bytes());
     }
-    let bytes = vm.call_virtual(string, "getBytes", "(Ljava/lang/String;)[B", &[vm.new_string(encoding())?.into()])?;
-    Ok(bytes.object().map_or_else(Vec::new, |bytes| bytes.elements().to_vec()))
+    let bytes = vm.call_virtual(
+        string,
+        "getBytes",
+        "(Ljava/lang/String;)[B",
+        &[vm.new_string(encoding())?.into()],
+    )?;
+    Ok(bytes
+        .object()
+        .map_or_else(Vec::new, |bytes| bytes.elements().to_vec()))
 }
 
 /// As a native's parameter, a `String` for the system, or the path of a `File`.
@@ -54,7 +70,11 @@ impl Parameter for Name {
 
     fn convert(vm: &Vm, value: Value) -> Throws<Self> {
         let object = Obj::convert(vm, value)?;
-        let string = if object.klass().is_boot_class("java/lang/String") { Some(object) } else { object.field("path") };
+        let string = if object.klass().is_boot_class("java/lang/String") {
+            Some(object)
+        } else {
+            object.field("path")
+        };
         Self::of(vm, string.ok_or_else(|| vm.null_pointer())?)
     }
 }

@@ -27,24 +27,40 @@ impl Holders {
         };
         vm.for_each_root(|root, object| reach(&mut pending, object, Holder::Root(root)));
         while let Some(object) = pending.pop_front() {
-            vm.for_each_edge(object, |edge, target| reach(&mut pending, target, Holder::Object(object, edge)));
+            vm.for_each_edge(object, |edge, target| {
+                reach(&mut pending, target, Holder::Object(object, edge))
+            });
         }
         Self(holders)
     }
 
     /// The chain to `loader`, if it is alive. It starts at a static of a class that is never unloaded, if it passes
     /// one, since how the JDK holds such a class explains nothing.
-    pub(super) fn chain(&self, loader: Obj, is_permanent: impl Fn(Klass) -> bool) -> Option<Vec<String>> {
+    pub(super) fn chain(
+        &self,
+        loader: Obj,
+        is_permanent: impl Fn(Klass) -> bool,
+    ) -> Option<Vec<String>> {
         let (mut links, mut object) = (Vec::new(), loader);
         loop {
             match *self.0.get(&object)? {
                 Holder::Root(root) => {
-                    links.push(format!("{} holds {}", describe_root(root), describe(object)));
+                    links.push(format!(
+                        "{} holds {}",
+                        describe_root(root),
+                        describe(object)
+                    ));
                     break;
                 }
                 Holder::Object(holder, edge) => {
-                    links.push(format!("{} {}", describe_edge(holder, edge), describe(object)));
-                    if matches!(edge, Edge::Static(_)) && holder.mirrored().klass().is_some_and(&is_permanent) {
+                    links.push(format!(
+                        "{} {}",
+                        describe_edge(holder, edge),
+                        describe(object)
+                    ));
+                    if matches!(edge, Edge::Static(_))
+                        && holder.mirrored().klass().is_some_and(&is_permanent)
+                    {
                         break;
                     }
                     object = holder;
@@ -57,7 +73,10 @@ impl Holders {
 }
 
 fn describe(object: Obj) -> String {
-    match (object.klass().shape == Shape::Mirror).then(|| object.mirrored().klass()).flatten() {
+    match (object.klass().shape == Shape::Mirror)
+        .then(|| object.mirrored().klass())
+        .flatten()
+    {
         Some(klass) => format!("the class {}", klass.java_name()),
         None if object.klass().is_array() => "an array".to_owned(),
         None => format!("an instance of {}", object.klass().java_name()),
@@ -65,7 +84,12 @@ fn describe(object: Obj) -> String {
 }
 
 fn describe_root(root: Root) -> String {
-    let name = |thread: Ref| thread.and_then(|thread| thread.field::<Ref>("name")).map(Obj::text).unwrap_or_default();
+    let name = |thread: Ref| {
+        thread
+            .and_then(|thread| thread.field::<Ref>("name"))
+            .map(Obj::text)
+            .unwrap_or_default()
+    };
     match root {
         Root::Vm => "the VM".to_owned(),
         Root::Thread(thread) => format!("thread \"{}\"", name(thread)),
@@ -83,15 +107,25 @@ fn describe_root(root: Root) -> String {
 fn describe_edge(holder: Obj, edge: Edge) -> String {
     match edge {
         Edge::Field(offset) => {
-            let mut ancestry = holder.klass().ancestry().map(Klass::of).collect::<Vec<_>>().into_iter();
+            let mut ancestry = holder
+                .klass()
+                .ancestry()
+                .map(Klass::of)
+                .collect::<Vec<_>>()
+                .into_iter();
             match ancestry.find_map(|klass| field_at(klass, offset, false)) {
                 Some(field) => format!("whose field {field} is"),
                 None => "which holds".to_owned(),
             }
         }
         Edge::Static(offset) => {
-            let field = holder.mirrored().klass().and_then(|klass| Some((klass, field_at(klass, offset, true)?)));
-            field.map_or_else(String::new, |(klass, field)| format!("the static {}.{field} is", klass.java_name()))
+            let field = holder
+                .mirrored()
+                .klass()
+                .and_then(|klass| Some((klass, field_at(klass, offset, true)?)));
+            field.map_or_else(String::new, |(klass, field)| {
+                format!("the static {}.{field} is", klass.java_name())
+            })
         }
         Edge::Element(index) => format!("whose element {index} is"),
         Edge::Class => "which belongs to".to_owned(),
@@ -102,5 +136,11 @@ fn describe_edge(holder: Obj, edge: Edge) -> String {
 
 fn field_at(klass: Klass, offset: u32, is_static: bool) -> Option<Name> {
     let mut fields = klass.fields().iter().zip(&klass.offsets);
-    Some(fields.find(|&(field, &at)| at == offset && field.access.is_static() == is_static)?.0.name.into())
+    Some(
+        fields
+            .find(|&(field, &at)| at == offset && field.access.is_static() == is_static)?
+            .0
+            .name
+            .into(),
+    )
 }

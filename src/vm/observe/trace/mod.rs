@@ -74,10 +74,24 @@ impl Tracer {
 
     fn add(&self, thread: Option<&Thread>, what: What) {
         // The first thread gets its name late in the boot.
-        let name = |thread: &Thread| Some(thread.name()).filter(|name| !name.is_empty()).unwrap_or("main".to_owned());
-        let thread = thread.map(|thread| ThreadName { number: thread.id, name: name(thread) });
-        let step = Step { time: self.start.elapsed(), thread, what };
-        self.sinks.borrow_mut().iter_mut().for_each(|sink| sink.add(&step));
+        let name = |thread: &Thread| {
+            Some(thread.name())
+                .filter(|name| !name.is_empty())
+                .unwrap_or("main".to_owned())
+        };
+        let thread = thread.map(|thread| ThreadName {
+            number: thread.id,
+            name: name(thread),
+        });
+        let step = Step {
+            time: self.start.elapsed(),
+            thread,
+            what,
+        };
+        self.sinks
+            .borrow_mut()
+            .iter_mut()
+            .for_each(|sink| sink.add(&step));
     }
 
     fn is_application(&self, klass: Klass) -> bool {
@@ -94,7 +108,11 @@ impl Tracer {
 
     fn begin(&self, vm: &Vm, activity: Activity, klass: Klass) {
         if self.is_shown(klass) {
-            let what = What::Begin { activity, class: klass.java_name(), cause: self.cause(vm.thread()) };
+            let what = What::Begin {
+                activity,
+                class: klass.java_name(),
+                cause: self.cause(vm.thread()),
+            };
             self.add(Some(vm.thread()), what);
         }
     }
@@ -109,22 +127,39 @@ impl Tracer {
     fn loader_name(&self, loader: &LoaderRef<Vm>) -> String {
         let mut names = self.loader_names.borrow_mut();
         let name = names.entry(loader.id()).or_insert_with(|| {
-            let label = loader.label().rsplit_once(" @").map_or(&**loader.label(), |(name, _)| name).trim_matches('\'');
+            let label = loader
+                .label()
+                .rsplit_once(" @")
+                .map_or(&**loader.label(), |(name, _)| name)
+                .trim_matches('\'');
             let mut counts = self.name_counts.borrow_mut();
             let count = counts.entry_ref(label).or_default();
             *count += 1;
-            if *count == 1 { label.to_owned() } else { format!("{label}#{count}") }
+            if *count == 1 {
+                label.to_owned()
+            } else {
+                format!("{label}#{count}")
+            }
         });
         name.clone()
     }
 
     /// The classes that `message` names and that more than one loader has defined, or was about to.
     fn namesakes(&self, message: &str) -> Vec<Origin> {
-        let words: HashSet<_> =
-            message.split([' ', ',', '\'', '"', '(', ')', ';']).map(|word| word.trim_end_matches('.')).collect();
-        let least = if message.contains("wants to load") { 1 } else { 2 };
+        let words: HashSet<_> = message
+            .split([' ', ',', '\'', '"', '(', ')', ';'])
+            .map(|word| word.trim_end_matches('.'))
+            .collect();
+        let least = if message.contains("wants to load") {
+            1
+        } else {
+            2
+        };
         let classes = self.classes.borrow();
-        let named = classes.values().map(|traced| &traced.origin).filter(|origin| words.contains(&*origin.class));
+        let named = classes
+            .values()
+            .map(|traced| &traced.origin)
+            .filter(|origin| words.contains(&*origin.class));
         let mut named: Vec<_> = named.cloned().collect();
         named.sort_by(|one, other| (&one.class, &one.loader).cmp(&(&other.class, &other.loader)));
         named
@@ -136,7 +171,12 @@ impl Tracer {
     }
 
     fn report_error(&self, vm: &Vm, error: Thrown, first_failure: Option<Failure>) {
-        let summary = error.summary().lines().next().unwrap_or_default().to_owned();
+        let summary = error
+            .summary()
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .to_owned();
         let namesakes = self.namesakes(&summary);
         // A failed cast is a matter of loading only if it is between namesakes.
         if error.is("java/lang/LinkageError") || !namesakes.is_empty() {
@@ -147,24 +187,49 @@ impl Tracer {
             // What a loader refuses to define, the instruction that asked for it explains.
             let asker = cause::cause(vm.thread(), |klass| self.is_shown(klass), Some(b"/"));
             let cause = asker.or_else(|| self.cause(vm.thread()));
-            let finding = Finding::Error { summary, cause, namesakes, first_failure };
+            let finding = Finding::Error {
+                summary,
+                cause,
+                namesakes,
+                first_failure,
+            };
             self.add(Some(vm.thread()), What::Finding(finding));
         }
     }
 
     /// A class that fails because a class that it needs has failed, fails for that one's reason.
     fn failure_of(&self, vm: &Vm, klass: Klass, thrown: Thrown) -> Failure {
-        let inherited =
-            klass.supertypes().find_map(|above| self.classes.borrow().get(&Klass::of(above))?.failure.clone());
+        let inherited = klass.supertypes().find_map(|above| {
+            self.classes
+                .borrow()
+                .get(&Klass::of(above))?
+                .failure
+                .clone()
+        });
         inherited.unwrap_or_else(|| {
             let is_wrapper = |error: &Thrown| error.is("java/lang/ExceptionInInitializerError");
-            let chain = std::iter::successors(Some(thrown), |error| error.cause().filter(|_| is_wrapper(error)));
+            let chain = std::iter::successors(Some(thrown), |error| {
+                error.cause().filter(|_| is_wrapper(error))
+            });
             let thrown = chain.take(SHOWN_FRAMES).last().unwrap_or(thrown);
-            let mut frames: Vec<_> =
-                thrown.0.field::<Ref>("backtrace").into_iter().flat_map(Location::all_in).collect();
+            let mut frames: Vec<_> = thrown
+                .0
+                .field::<Ref>("backtrace")
+                .into_iter()
+                .flat_map(Location::all_in)
+                .collect();
             frames.retain(|at| self.is_shown(at.method.klass));
-            let stack = frames.iter().take(SHOWN_FRAMES).map(ToString::to_string).collect();
-            Failure { class: klass.java_name(), thread: vm.thread().name(), summary: thrown.summary(), stack }
+            let stack = frames
+                .iter()
+                .take(SHOWN_FRAMES)
+                .map(ToString::to_string)
+                .collect();
+            Failure {
+                class: klass.java_name(),
+                thread: vm.thread().name(),
+                summary: thrown.summary(),
+                stack,
+            }
         })
     }
 
@@ -176,36 +241,67 @@ impl Tracer {
 
     fn report_live_loaders(&self, vm: &Vm) {
         let is_custom = |klass: Klass| klass.loader().kind() == LoaderKind::Custom;
-        let classes = vm.classes().into_iter().filter(|&klass| is_custom(klass) && self.is_application(klass));
+        let classes = vm
+            .classes()
+            .into_iter()
+            .filter(|&klass| is_custom(klass) && self.is_application(klass));
         let mut seen = HashSet::new();
-        let loaders: Vec<_> =
-            classes.map(|klass| klass.loader().clone()).filter(|loader| seen.insert(loader.id())).collect();
+        let loaders: Vec<_> = classes
+            .map(|klass| klass.loader().clone())
+            .filter(|loader| seen.insert(loader.id()))
+            .collect();
         if loaders.is_empty() {
             return;
         }
         let holders = Holders::of_heap(vm);
         let live = loaders.iter().filter_map(|loader| {
             let chain = holders.chain(loader.data.object?, |klass| !is_custom(klass))?;
-            Some(Finding::LiveLoader { loader: self.loader_name(loader), chain })
+            Some(Finding::LiveLoader {
+                loader: self.loader_name(loader),
+                chain,
+            })
         });
-        live.take(SHOWN_LOADERS).for_each(|finding| self.add(None, What::Finding(finding)));
+        live.take(SHOWN_LOADERS)
+            .for_each(|finding| self.add(None, What::Finding(finding)));
     }
 }
 
 impl Observer for Tracer {
     fn defined(&self, vm: &Vm, klass: Klass) {
         let is_application = klass.module().name() != Some("java.base")
-            && is_application_class(&Inspection { vm, tags: &Tags::default() }, klass.mirror());
+            && is_application_class(
+                &Inspection {
+                    vm,
+                    tags: &Tags::default(),
+                },
+                klass.mirror(),
+            );
         if !is_application && !self.shows_jdk {
             return;
         }
         // The JDK gives a hidden class the name of its host as its source.
-        let source = klass.data.source.as_deref().filter(|source| source.contains('/'));
+        let source = klass
+            .data
+            .source
+            .as_deref()
+            .filter(|source| source.contains('/'));
         let source = source.map(|source| source.strip_prefix("file:").unwrap_or(source).to_owned());
-        let origin = Origin { class: klass.java_name(), loader: self.loader_name(klass.loader()), source };
-        let cause = cause::cause(vm.thread(), |klass| self.is_shown(klass), Some(klass.name()));
+        let origin = Origin {
+            class: klass.java_name(),
+            loader: self.loader_name(klass.loader()),
+            source,
+        };
+        let cause = cause::cause(
+            vm.thread(),
+            |klass| self.is_shown(klass),
+            Some(klass.name()),
+        );
         if is_application {
-            let traced = Traced { origin: origin.clone(), statics: HashMap::new(), failure: None };
+            let traced = Traced {
+                origin: origin.clone(),
+                statics: HashMap::new(),
+                failure: None,
+            };
             self.classes.borrow_mut().insert(klass, traced);
         }
         self.add(Some(vm.thread()), What::Load { origin, cause });
@@ -232,13 +328,18 @@ impl Observer for Tracer {
     }
 
     fn used_failed_class(&self, vm: &Vm, klass: Klass, error: Thrown) {
-        let first_failure = self.classes.borrow().get(&klass).and_then(|traced| traced.failure.clone());
+        let first_failure = self
+            .classes
+            .borrow()
+            .get(&klass)
+            .and_then(|traced| traced.failure.clone());
         self.reported.borrow_mut().insert(error.0);
         self.report_error(vm, error, first_failure);
     }
 
     fn thrown(&self, vm: &Vm, thrown: Thrown) {
-        let may_matter = thrown.is("java/lang/LinkageError") || thrown.is("java/lang/ClassCastException");
+        let may_matter =
+            thrown.is("java/lang/LinkageError") || thrown.is("java/lang/ClassCastException");
         if may_matter && self.reported.borrow_mut().insert(thrown.0) {
             self.report_error(vm, thrown, None);
         }
@@ -249,23 +350,56 @@ impl Observer for Tracer {
     }
 
     fn early_static_access(&self, vm: &Vm, klass: Klass, index: usize, is_write: bool) {
-        let Some(at) = vm.thread().stack.locations().find(|at| !at.method.is_hidden()) else { return };
-        let (field, here) = (klass.fields().at(index), (at.method.klass.name().clone(), Name::from(at.method.name())));
+        let Some(at) = vm
+            .thread()
+            .stack
+            .locations()
+            .find(|at| !at.method.is_hidden())
+        else {
+            return;
+        };
+        let (field, here) = (
+            klass.fields().at(index),
+            (at.method.klass.name().clone(), Name::from(at.method.name())),
+        );
         let mut classes = self.classes.borrow_mut();
-        let Some(Traced { statics, .. }) = classes.get_mut(&klass) else { return };
+        let Some(Traced { statics, .. }) = classes.get_mut(&klass) else {
+            return;
+        };
         match statics.get(&index) {
             None if !is_write && klass.file.fields[index].constant_value == 0 => {
                 let value = read(klass.mirror(), klass.offsets[index], field.descriptor[0]);
-                let value = describe(&Inspection { vm, tags: &Tags::default() }, value);
-                statics.insert(index, EarlyUse::Read { value, place: at.to_string(), method: here, line: at.line() });
+                let value = describe(
+                    &Inspection {
+                        vm,
+                        tags: &Tags::default(),
+                    },
+                    value,
+                );
+                statics.insert(
+                    index,
+                    EarlyUse::Read {
+                        value,
+                        place: at.to_string(),
+                        method: here,
+                        line: at.line(),
+                    },
+                );
             }
             // `count++`, or a getter that fills its field on first use, means to see the default.
             Some(EarlyUse::Read { method, line, .. })
                 if *method == here && (*line == at.line() || at.method.name() != b"<clinit>") => {}
             _ if is_write => {
-                if let Some(EarlyUse::Read { value, place, .. }) = statics.insert(index, EarlyUse::Set) {
+                if let Some(EarlyUse::Read { value, place, .. }) =
+                    statics.insert(index, EarlyUse::Set)
+                {
                     let field = format!("{}.{}", klass.java_name(), Name::from(field.name));
-                    let finding = Finding::EarlyRead { field, value, read_at: place, set_at: at.to_string() };
+                    let finding = Finding::EarlyRead {
+                        field,
+                        value,
+                        read_at: place,
+                        set_at: at.to_string(),
+                    };
                     self.add(Some(vm.thread()), What::Finding(finding));
                 }
             }
@@ -275,13 +409,21 @@ impl Observer for Tracer {
 
     fn unloading(&self, _: &Vm, klass: Klass) {
         if self.is_shown(klass) && !klass.is_array() {
-            self.add(None, What::Unload { class: klass.java_name(), loader: self.loader_name(klass.loader()) });
+            self.add(
+                None,
+                What::Unload {
+                    class: klass.java_name(),
+                    loader: self.loader_name(klass.loader()),
+                },
+            );
         }
         self.classes.borrow_mut().remove(&klass);
     }
 
     fn collected(&self, is_dead: &dyn Fn(Obj) -> bool) {
-        self.reported.borrow_mut().retain(|&thrown| !is_dead(thrown));
+        self.reported
+            .borrow_mut()
+            .retain(|&thrown| !is_dead(thrown));
     }
 
     fn exiting(&self, vm: &Vm, _: i32) {

@@ -88,10 +88,7 @@ pub enum Finding {
     /// Each thread waits for the next, and the last for the first.
     Deadlock(Vec<Waiting>),
     /// The chain starts at a root, and each link refers to the next.
-    LiveLoader {
-        loader: String,
-        chain: Vec<String>,
-    },
+    LiveLoader { loader: String, chain: Vec<String> },
 }
 
 /// How an initialiser failed.

@@ -9,7 +9,13 @@ use crate::vm::{Klass, Thread, Vm, Wait};
 /// Each cycle of waiting threads in which at least one waits for a class.
 pub(super) fn cycles(vm: &Vm, cause: impl Fn(&Thread) -> Option<Cause>) -> Vec<Vec<Waiting>> {
     let threads = vm.threads();
-    let needs = |thread: &Thread| if let Wait::Class(klass) = thread.waits_for() { Some(klass) } else { None };
+    let needs = |thread: &Thread| {
+        if let Wait::Class(klass) = thread.waits_for() {
+            Some(klass)
+        } else {
+            None
+        }
+    };
     let cycle_from = |first: &Rc<Thread>| {
         let chain = std::iter::successors(Some(first.clone()), |thread| awaited(vm, thread));
         let chain: Vec<_> = chain.take(threads.len() + 1).collect();
@@ -36,7 +42,9 @@ fn awaited(vm: &Vm, thread: &Thread) -> Option<Rc<Thread>> {
             _ => return None,
         },
         Wait::Monitor(object) => object.monitor_owner()?,
-        Wait::Notification(object) if object.klass().extends("java/lang/Thread") => return vm.thread_of(object),
+        Wait::Notification(object) if object.klass().extends("java/lang/Thread") => {
+            return vm.thread_of(object);
+        }
         _ => return None,
     };
     vm.threads().into_iter().find(|thread| thread.id == id)

@@ -26,12 +26,19 @@ pub const CLASSES: &[Class] = &[
         &[
             native("initIDs", nothing),
             native("init(Ljava/io/FileDescriptor;)", |vm: &Vm, key: Obj, fd| {
-                identity(vm, fd)
-                    .map(|ids| ["st_dev", "st_ino"].into_iter().zip(ids).for_each(|(name, id)| key.set_field(name, id)))
+                identity(vm, fd).map(|ids| {
+                    ["st_dev", "st_ino"]
+                        .into_iter()
+                        .zip(ids)
+                        .for_each(|(name, id)| key.set_field(name, id))
+                })
             }),
-            native("init(Ljava/io/FileDescriptor;[J)", |vm: &Vm, fd, key: Obj| {
-                identity(vm, fd).map(|ids| key.elements_mut().copy_from_slice(&ids))
-            }),
+            native(
+                "init(Ljava/io/FileDescriptor;[J)",
+                |vm: &Vm, fd, key: Obj| {
+                    identity(vm, fd).map(|ids| key.elements_mut().copy_from_slice(&ids))
+                },
+            ),
         ],
     ),
     (
@@ -39,11 +46,18 @@ pub const CLASSES: &[Class] = &[
         &[
             native("initIDs", nothing),
             native("fdVal", |_: &Vm, fd: Fd| fd.0),
-            native("setfdVal", |_: &Vm, descriptor, number| Fd(number).store_in(descriptor)),
-            native("configureBlocking", |vm: &Vm, fd, is_blocking| blocking::set_blocking(fd, is_blocking).or_io(vm)),
+            native("setfdVal", |_: &Vm, descriptor, number| {
+                Fd(number).store_in(descriptor)
+            }),
+            native("configureBlocking", |vm: &Vm, fd, is_blocking| {
+                blocking::set_blocking(fd, is_blocking).or_io(vm)
+            }),
             native("makePipe", make_pipe),
             native("fdLimit", |_: &Vm| {
-                getrlimit(Resource::Nofile).maximum.and_then(|limit| limit.try_into().ok()).unwrap_or(i32::MAX)
+                getrlimit(Resource::Nofile)
+                    .maximum
+                    .and_then(|limit| limit.try_into().ok())
+                    .unwrap_or(i32::MAX)
             }),
             native("iovMax", |_: &Vm| libc::UIO_MAXIOV),
             native("writevMax", |_: &Vm| i64::from(i32::MAX)),
@@ -66,7 +80,9 @@ const FILES: &[Binding] = &[
     native("init0", nothing),
     native("force0", force),
     native("seek0", seek),
-    native("truncate0", |vm: &Vm, fd: Fd, size: i64| fs::ftruncate(fd, size as u64).map(|()| 0).or_io(vm)),
+    native("truncate0", |vm: &Vm, fd: Fd, size: i64| {
+        fs::ftruncate(fd, size as u64).map(|()| 0).or_io(vm)
+    }),
     native("size0", |vm: &Vm, fd| size(fd).or_io(vm)),
     native("available0", |vm: &Vm, fd| available(fd).or_io(vm)),
     native("isOther0", is_special),
@@ -79,16 +95,24 @@ const CLOSING: &[Binding] = &[
     native("init", nothing),
     native("close0", |vm: &Vm, fd: Fd| close_number(vm, fd.0)),
     native("preClose0", disconnect),
-    native("dup0", |vm: &Vm, from: Fd, to: Fd| to.replace_with(from).or_io(vm)),
+    native("dup0", |vm: &Vm, from: Fd, to: Fd| {
+        to.replace_with(from).or_io(vm)
+    }),
 ];
 
 fn identity(vm: &Vm, fd: Fd) -> Throws<[u64; 2]> {
-    fs::fstat(fd).map(|status| [status.st_dev, status.st_ino]).or_io(vm)
+    fs::fstat(fd)
+        .map(|status| [status.st_dev, status.st_ino])
+        .or_io(vm)
 }
 
 /// Gives the reading end in the high half.
 fn make_pipe(vm: &Vm, is_blocking: bool) -> Throws<i64> {
-    let flags = if is_blocking { PipeFlags::CLOEXEC } else { PipeFlags::CLOEXEC | PipeFlags::NONBLOCK };
+    let flags = if is_blocking {
+        PipeFlags::CLOEXEC
+    } else {
+        PipeFlags::CLOEXEC | PipeFlags::NONBLOCK
+    };
     let (reader, writer) = rustix::pipe::pipe_with(flags).or_io(vm)?;
     Ok(i64::from(Fd::from(reader).0) << 32 | i64::from(Fd::from(writer).0))
 }
@@ -99,31 +123,54 @@ fn current_thread(vm: &Vm) -> i64 {
 
 /// Makes the thread's blocked call fail with `EINTR`, as a signal would.
 fn interrupt(vm: &Vm, id: i64) {
-    if let Some(thread) = vm.scheduler.thread(id as u32).filter(|thread| thread.waits_for() == Wait::Outside) {
+    if let Some(thread) = vm
+        .scheduler
+        .thread(id as u32)
+        .filter(|thread| thread.waits_for() == Wait::Outside)
+    {
         vm.wake(&thread);
     }
 }
 
 fn force(vm: &Vm, fd: Fd, with_metadata: bool) -> Throws<i32> {
-    if with_metadata { fs::fsync(fd) } else { fs::fdatasync(fd) }.map(|()| 0).or_io(vm)
+    if with_metadata {
+        fs::fsync(fd)
+    } else {
+        fs::fdatasync(fd)
+    }
+    .map(|()| 0)
+    .or_io(vm)
 }
 
 /// A negative position only asks for the current one.
 fn seek(vm: &Vm, fd: Fd, position: i64) -> Throws<i64> {
-    Ok(fs::seek(fd, position.try_into().map_or(SeekFrom::Current(0), SeekFrom::Start)).or_io(vm)? as i64)
+    Ok(fs::seek(
+        fd,
+        position
+            .try_into()
+            .map_or(SeekFrom::Current(0), SeekFrom::Start),
+    )
+    .or_io(vm)? as i64)
 }
 
 fn is_special(vm: &Vm, fd: Fd) -> Throws<bool> {
-    Ok(!matches!(blocking::file_type(fd).or_io(vm)?, FileType::RegularFile | FileType::Directory | FileType::Symlink))
+    Ok(!matches!(
+        blocking::file_type(fd).or_io(vm)?,
+        FileType::RegularFile | FileType::Directory | FileType::Symlink
+    ))
 }
 
 /// Gives the alignment that transfers then need.
 fn bypass_cache(vm: &Vm, fd: Fd) -> Throws<i32> {
-    fs::fcntl_getfl(fd).and_then(|flags| fs::fcntl_setfl(fd, flags | OFlags::DIRECT)).or_io(vm)?;
+    fs::fcntl_getfl(fd)
+        .and_then(|flags| fs::fcntl_setfl(fd, flags | OFlags::DIRECT))
+        .or_io(vm)?;
     Ok(fs::fstatvfs(fd).or_io(vm)?.f_frsize as i32)
 }
 
 /// Puts a socket without a peer in the file's place, so that the number stays taken until its last user has left.
 fn disconnect(vm: &Vm, fd: Fd) -> Throws<()> {
-    socket_pair().and_then(|(end, _)| fd.replace_with(end)).or_io(vm)
+    socket_pair()
+        .and_then(|(end, _)| fd.replace_with(end))
+        .or_io(vm)
 }

@@ -16,23 +16,41 @@ pub const CLASSES: &[Class] = &[
         FILE_CHANNEL,
         &[
             native("initIDs", page_size),
-            native("map0", |vm: &Vm, channel: Obj, mode, position, length, is_synchronous| {
-                map(vm, channel.field::<Ref>("fd").map_or(Fd::CLOSED, Fd::of), mode, position, length, is_synchronous)
-            }),
+            native(
+                "map0",
+                |vm: &Vm, channel: Obj, mode, position, length, is_synchronous| {
+                    map(
+                        vm,
+                        channel.field::<Ref>("fd").map_or(Fd::CLOSED, Fd::of),
+                        mode,
+                        position,
+                        length,
+                        is_synchronous,
+                    )
+                },
+            ),
             native("unmap0", unmap),
         ],
     ),
     (
         UNIX_FILE_DISPATCHER,
-        &[native("allocationGranularity0", page_size), native("map0", map), native("unmap0", unmap)],
+        &[
+            native("allocationGranularity0", page_size),
+            native("map0", map),
+            native("unmap0", unmap),
+        ],
     ),
     (
         "java/nio/MappedMemoryUtils",
         &[
             native("registerNatives", nothing),
             native("isLoaded0", is_loaded),
-            native("load0", |vm: &Vm, address, length| advise(vm, address, length, Advice::WillNeed)),
-            native("unload0", |vm: &Vm, address, length| advise(vm, address, length, Advice::LinuxDontNeed)),
+            native("load0", |vm: &Vm, address, length| {
+                advise(vm, address, length, Advice::WillNeed)
+            }),
+            native("unload0", |vm: &Vm, address, length| {
+                advise(vm, address, length, Advice::LinuxDontNeed)
+            }),
             native("force0", force),
         ],
     ),
@@ -49,15 +67,35 @@ fn pointer(address: i64) -> *mut c_void {
     std::ptr::with_exposed_provenance_mut(address as usize)
 }
 
-fn map(vm: &Vm, fd: Fd, mode: i32, position: i64, length: i64, is_synchronous: bool) -> Throws<i64> {
-    let protection = if mode == READ_ONLY { ProtFlags::READ } else { ProtFlags::READ | ProtFlags::WRITE };
+fn map(
+    vm: &Vm,
+    fd: Fd,
+    mode: i32,
+    position: i64,
+    length: i64,
+    is_synchronous: bool,
+) -> Throws<i64> {
+    let protection = if mode == READ_ONLY {
+        ProtFlags::READ
+    } else {
+        ProtFlags::READ | ProtFlags::WRITE
+    };
     let flags = match mode {
         PRIVATE => MapFlags::PRIVATE,
         _ if is_synchronous => MapFlags::SHARED_VALIDATE | MapFlags::SYNC,
         _ => MapFlags::SHARED,
     };
     // SAFETY: a new mapping at an address of the system's choice overlaps nothing.
-    match unsafe { mm::mmap(std::ptr::null_mut(), length as usize, protection, flags, fd, position as u64) } {
+    match unsafe {
+        mm::mmap(
+            std::ptr::null_mut(),
+            length as usize,
+            protection,
+            flags,
+            fd,
+            position as u64,
+        )
+    } {
         Err(Errno::NOMEM) => Err(vm.throw("java/lang/OutOfMemoryError", "Map failed")),
         mapped => Ok(mapped.or_io(vm)?.expose_provenance() as i64),
     }
@@ -65,13 +103,16 @@ fn map(vm: &Vm, fd: Fd, mode: i32, position: i64, length: i64, is_synchronous: b
 
 fn unmap(vm: &Vm, address: i64, length: i64) -> Throws<i32> {
     // SAFETY: the range is a mapping that its buffer no longer uses.
-    unsafe { mm::munmap(pointer(address), length as usize) }.map(|()| 0).or_io(vm)
+    unsafe { mm::munmap(pointer(address), length as usize) }
+        .map(|()| 0)
+        .or_io(vm)
 }
 
 fn is_loaded(vm: &Vm, address: i64, length: i64) -> Throws<bool> {
     let mut pages = vec![0u8; (length as usize).div_ceil(rustix::param::page_size())];
     // SAFETY: there is a byte for each page of the range.
-    checked(unsafe { libc::mincore(pointer(address), length as usize, pages.as_mut_ptr()) }).or_io(vm)?;
+    checked(unsafe { libc::mincore(pointer(address), length as usize, pages.as_mut_ptr()) })
+        .or_io(vm)?;
     Ok(pages.iter().all(|page| page & 1 != 0))
 }
 

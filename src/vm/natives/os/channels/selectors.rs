@@ -21,7 +21,11 @@ pub const CLASSES: &[Class] = &[
             native("eventSize", |_: &Vm| size_of::<Event>() as i32),
             native("eventsOffset", |_: &Vm| offset_of!(Event, flags) as i32),
             native("dataOffset", |_: &Vm| offset_of!(Event, data) as i32),
-            native("create", |vm: &Vm| epoll::create(CreateFlags::CLOEXEC).map(|fd| Fd::from(fd).0).or_io(vm)),
+            native("create", |vm: &Vm| {
+                epoll::create(CreateFlags::CLOEXEC)
+                    .map(|fd| Fd::from(fd).0)
+                    .or_io(vm)
+            }),
             native("ctl", control),
             native("wait", wait),
         ],
@@ -30,14 +34,22 @@ pub const CLASSES: &[Class] = &[
     (
         "sun/nio/ch/EventFD",
         &[
-            native("eventfd0", |vm: &Vm| eventfd(0, EventfdFlags::CLOEXEC).map(|fd| Fd::from(fd).0).or_io(vm)),
-            native("set0", |vm: &Vm, fd| int_status(vm, rustix::io::write(Fd(fd), &1u64.to_ne_bytes()))),
+            native("eventfd0", |vm: &Vm| {
+                eventfd(0, EventfdFlags::CLOEXEC)
+                    .map(|fd| Fd::from(fd).0)
+                    .or_io(vm)
+            }),
+            native("set0", |vm: &Vm, fd| {
+                int_status(vm, rustix::io::write(Fd(fd), &1u64.to_ne_bytes()))
+            }),
         ],
     ),
     (
         "sun/nio/ch/IOUtil",
         &[
-            native("write1", |vm: &Vm, fd, byte: i8| int_status(vm, rustix::io::write(Fd(fd), &[byte as u8]))),
+            native("write1", |vm: &Vm, fd, byte: i8| {
+                int_status(vm, rustix::io::write(Fd(fd), &[byte as u8]))
+            }),
             native("drain1", |vm: &Vm, fd| discard::<1>(vm, fd)),
             native("drain", drain),
         ],
@@ -46,7 +58,11 @@ pub const CLASSES: &[Class] = &[
 
 fn control(_: &Vm, set: i32, operation: i32, fd: i32, events: i32) -> i32 {
     // The JDK reads the descriptor back as an `int` from the start of the data.
-    let data = EventData::new_u64(if cfg!(target_endian = "big") { (fd as u64) << 32 } else { fd as u64 });
+    let data = EventData::new_u64(if cfg!(target_endian = "big") {
+        (fd as u64) << 32
+    } else {
+        fd as u64
+    });
     let events = EventFlags::from_bits_retain(events as u32);
     status(match operation {
         libc::EPOLL_CTL_ADD => epoll::add(Fd(set), Fd(fd), data, events),
@@ -57,19 +73,28 @@ fn control(_: &Vm, set: i32, operation: i32, fd: i32, events: i32) -> i32 {
 
 /// No events before the deadline means that the thread was woken, and the JDK then waits again.
 fn count_or_interrupted(count: i32, deadline: Option<Instant>) -> i32 {
-    if count == 0 && !blocking::is_over(deadline) { INTERRUPTED } else { count }
+    if count == 0 && !blocking::is_over(deadline) {
+        INTERRUPTED
+    } else {
+        count
+    }
 }
 
 fn wait(vm: &Vm, set: i32, address: i64, capacity: i32, timeout: i32) -> Throws<i32> {
     let deadline = blocking::deadline(timeout.into());
     blocking::poll(vm, Fd(set), PollFlags::IN, deadline);
-    let count = epoll::wait(Fd(set), memory::<Event>(address, capacity), Some(&Timespec::default()));
+    let count = epoll::wait(
+        Fd(set),
+        memory::<Event>(address, capacity),
+        Some(&Timespec::default()),
+    );
     Ok(count_or_interrupted(int_status(vm, count)?, deadline))
 }
 
 fn poll(vm: &Vm, address: i64, count: i32, timeout: i32) -> Throws<i32> {
     let deadline = blocking::deadline(timeout.into());
-    let ready = blocking::poll_all(vm, memory(address, count), deadline).map(|ready| ready as usize);
+    let ready =
+        blocking::poll_all(vm, memory(address, count), deadline).map(|ready| ready as usize);
     Ok(count_or_interrupted(int_status(vm, ready)?, deadline))
 }
 

@@ -7,7 +7,10 @@ use rustix::fs::FileType;
 use rustix::io::Errno;
 use rustix::net::{SendAncillaryBuffer, SendFlags};
 
-use super::{END, FILE_CHANNEL, FILE_DISPATCHER, UNIX_FILE_DISPATCHER, UNSUPPORTED_CASE, int_status, io_status};
+use super::{
+    END, FILE_CHANNEL, FILE_DISPATCHER, UNIX_FILE_DISPATCHER, UNSUPPORTED_CASE, int_status,
+    io_status,
+};
 use crate::vm::natives::binding::Binding;
 use crate::vm::natives::os::blocking;
 use crate::vm::natives::os::raw::{Fd, memory};
@@ -20,13 +23,22 @@ const LONGEST_TRANSFER: i32 = 0x7FFF_F000;
 pub const CLASSES: &[Class] = &[
     (FILE_DISPATCHER, FILES),
     (UNIX_FILE_DISPATCHER, FILES),
-    (FILE_DISPATCHER, &[native("transferTo0", send_file), native("transferFrom0", receive_file)]),
+    (
+        FILE_DISPATCHER,
+        &[
+            native("transferTo0", send_file),
+            native("transferFrom0", receive_file),
+        ],
+    ),
     (
         FILE_CHANNEL,
         &[
-            native("transferTo0", |vm: &Vm, _: Obj, from, position, count, to| {
-                send_file(vm, from, position, count, to)
-            }),
+            native(
+                "transferTo0",
+                |vm: &Vm, _: Obj, from, position, count, to| {
+                    send_file(vm, from, position, count, to)
+                },
+            ),
             native("maxDirectTransferSize0", |_: &Vm| LONGEST_TRANSFER),
         ],
     ),
@@ -39,13 +51,25 @@ const FILES: &[Binding] = &[
     native("readv0", read_many::<false>),
     native("write0", write_one::<false>),
     native("writev0", write_many::<false>),
-    native("pread0", |vm: &Vm, fd: Fd, address, length, position: i64| {
-        let count = int_status(vm, rustix::io::pread(fd, memory::<u8>(address, length), position as u64));
-        count.map(|count| if count == 0 { END } else { count })
-    }),
-    native("pwrite0", |vm: &Vm, fd: Fd, address, length, position: i64| {
-        int_status(vm, rustix::io::pwrite(fd, memory(address, length), position as u64))
-    }),
+    native(
+        "pread0",
+        |vm: &Vm, fd: Fd, address, length, position: i64| {
+            let count = int_status(
+                vm,
+                rustix::io::pread(fd, memory::<u8>(address, length), position as u64),
+            );
+            count.map(|count| if count == 0 { END } else { count })
+        },
+    ),
+    native(
+        "pwrite0",
+        |vm: &Vm, fd: Fd, address, length, position: i64| {
+            int_status(
+                vm,
+                rustix::io::pwrite(fd, memory(address, length), position as u64),
+            )
+        },
+    ),
 ];
 
 const SOCKETS: &[Binding] = &[
@@ -57,40 +81,75 @@ const SOCKETS: &[Binding] = &[
 
 /// The buffers of an array of `iovec`.
 fn buffers<'a>(address: i64, count: i32) -> impl Iterator<Item = &'a mut [u8]> {
-    memory::<[i64; 2]>(address, count).iter().map(|&[start, length]| memory(start, length as i32))
+    memory::<[i64; 2]>(address, count)
+        .iter()
+        .map(|&[start, length]| memory(start, length as i32))
 }
 
 fn read_one<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, address: i64, length: i32) -> Throws<i32> {
-    read(vm, fd, &mut [IoSliceMut::new(memory(address, length))], IS_SOCKET).map(|status| status as i32)
+    read(
+        vm,
+        fd,
+        &mut [IoSliceMut::new(memory(address, length))],
+        IS_SOCKET,
+    )
+    .map(|status| status as i32)
 }
 
 fn read_many<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, address: i64, count: i32) -> Throws<i64> {
-    read(vm, fd, &mut buffers(address, count).map(IoSliceMut::new).collect::<Vec<_>>(), IS_SOCKET)
+    read(
+        vm,
+        fd,
+        &mut buffers(address, count)
+            .map(IoSliceMut::new)
+            .collect::<Vec<_>>(),
+        IS_SOCKET,
+    )
 }
 
 fn write_one<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, address: i64, length: i32) -> Throws<i32> {
-    write(vm, fd, &mut [IoSlice::new(memory(address, length))], IS_SOCKET).map(|status| status as i32)
+    write(
+        vm,
+        fd,
+        &mut [IoSlice::new(memory(address, length))],
+        IS_SOCKET,
+    )
+    .map(|status| status as i32)
 }
 
 fn write_many<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, address: i64, count: i32) -> Throws<i64> {
-    write(vm, fd, &mut buffers(address, count).map(|buffer| IoSlice::new(buffer)).collect::<Vec<_>>(), IS_SOCKET)
+    write(
+        vm,
+        fd,
+        &mut buffers(address, count)
+            .map(|buffer| IoSlice::new(buffer))
+            .collect::<Vec<_>>(),
+        IS_SOCKET,
+    )
 }
 
 fn read(vm: &Vm, fd: Fd, buffers: &mut [IoSliceMut<'_>], is_socket: bool) -> Throws<i64> {
     match blocking::ready(vm, fd, PollFlags::IN).and_then(|()| rustix::io::readv(fd, buffers)) {
         Ok(0) => Ok(END.into()),
-        Err(Errno::CONNRESET) if is_socket => Err(vm.throw("sun/net/ConnectionResetException", "Connection reset")),
+        Err(Errno::CONNRESET) if is_socket => {
+            Err(vm.throw("sun/net/ConnectionResetException", "Connection reset"))
+        }
         outcome => finish(vm, fd, outcome, is_socket),
     }
 }
 
 fn write(vm: &Vm, fd: Fd, buffers: &mut [IoSlice<'_>], is_socket: bool) -> Throws<i64> {
-    let outcome = if blocking::is_blocking(fd) { write_all(vm, fd, buffers) } else { rustix::io::writev(fd, buffers) };
+    let outcome = if blocking::is_blocking(fd) {
+        write_all(vm, fd, buffers)
+    } else {
+        rustix::io::writev(fd, buffers)
+    };
     finish(vm, fd, outcome, is_socket)
 }
 
 fn finish(vm: &Vm, fd: Fd, outcome: Result<usize, Errno>, is_socket: bool) -> Throws<i64> {
-    let is_datagram = || rustix::net::sockopt::socket_type(fd) == Ok(rustix::net::SocketType::DGRAM);
+    let is_datagram =
+        || rustix::net::sockopt::socket_type(fd) == Ok(rustix::net::SocketType::DGRAM);
     match outcome {
         Err(Errno::CONNREFUSED) if is_socket && is_datagram() => {
             Err(vm.throw_bare("java/net/PortUnreachableException"))
@@ -121,7 +180,12 @@ fn write_some(vm: &Vm, fd: Fd, buffers: &[IoSlice<'_>]) -> Result<usize, Errno> 
     match blocking::file_type(fd)? {
         FileType::Socket => {
             blocking::ready(vm, fd, PollFlags::OUT)?;
-            rustix::net::sendmsg(fd, buffers, &mut SendAncillaryBuffer::default(), SendFlags::DONTWAIT)
+            rustix::net::sendmsg(
+                fd,
+                buffers,
+                &mut SendAncillaryBuffer::default(),
+                SendFlags::DONTWAIT,
+            )
         }
         FileType::Fifo => {
             let first = buffers.first().map_or(&[][..], |first| first);
@@ -145,12 +209,25 @@ fn send_file(vm: &Vm, from: Fd, position: i64, count: i64, to: Fd) -> Throws<i64
     if blocking::is_blocking(to) && blocking::file_type(to) != Ok(FileType::RegularFile) {
         return Ok(UNSUPPORTED_CASE.into());
     }
-    copied(vm, rustix::fs::sendfile(to, from, Some(&mut (position as u64)), count as usize))
+    copied(
+        vm,
+        rustix::fs::sendfile(to, from, Some(&mut (position as u64)), count as usize),
+    )
 }
 
-fn receive_file(vm: &Vm, from: Fd, to: Fd, position: i64, count: i64, appends: bool) -> Throws<i64> {
+fn receive_file(
+    vm: &Vm,
+    from: Fd,
+    to: Fd,
+    position: i64,
+    count: i64,
+    appends: bool,
+) -> Throws<i64> {
     if appends {
         return Ok(UNSUPPORTED_CASE.into());
     }
-    copied(vm, rustix::fs::copy_file_range(from, None, to, Some(&mut (position as u64)), count as usize))
+    copied(
+        vm,
+        rustix::fs::copy_file_range(from, None, to, Some(&mut (position as u64)), count as usize),
+    )
 }

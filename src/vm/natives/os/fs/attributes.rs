@@ -2,7 +2,9 @@
 
 use std::ffi::CStr;
 
-use rustix::fs::{self, Access, AtFlags, CWD, Gid, Mode, StatxFlags, Timespec, Timestamps, Uid, XattrFlags};
+use rustix::fs::{
+    self, Access, AtFlags, CWD, Gid, Mode, StatxFlags, Timespec, Timestamps, Uid, XattrFlags,
+};
 use rustix::io::Errno;
 
 use super::{DISPATCHER, unix};
@@ -72,9 +74,18 @@ fn at(flags: i32) -> AtFlags {
 }
 
 fn read_status(folder: i32, path: &CStr, flags: i32, into: Obj) -> Result<(), Errno> {
-    let status = fs::statx(Fd(folder), path, at(flags), StatxFlags::BASIC_STATS | StatxFlags::BTIME)?;
+    let status = fs::statx(
+        Fd(folder),
+        path,
+        at(flags),
+        StatxFlags::BASIC_STATS | StatxFlags::BTIME,
+    )?;
     let has_birth = status.stx_mask & StatxFlags::BTIME.bits() != 0;
-    let birth = if has_birth { status.stx_btime } else { status.stx_mtime };
+    let birth = if has_birth {
+        status.stx_btime
+    } else {
+        status.stx_mtime
+    };
     let ints = [
         ("st_mode", status.stx_mode.into()),
         ("st_nlink", status.stx_nlink),
@@ -84,8 +95,14 @@ fn read_status(folder: i32, path: &CStr, flags: i32, into: Obj) -> Result<(), Er
     let longs = [
         ("st_ino", status.stx_ino),
         ("st_size", status.stx_size),
-        ("st_dev", fs::makedev(status.stx_dev_major, status.stx_dev_minor)),
-        ("st_rdev", fs::makedev(status.stx_rdev_major, status.stx_rdev_minor)),
+        (
+            "st_dev",
+            fs::makedev(status.stx_dev_major, status.stx_dev_minor),
+        ),
+        (
+            "st_rdev",
+            fs::makedev(status.stx_rdev_major, status.stx_rdev_minor),
+        ),
     ];
     let times = [
         ("st_atime_sec", "st_atime_nsec", status.stx_atime),
@@ -93,8 +110,11 @@ fn read_status(folder: i32, path: &CStr, flags: i32, into: Obj) -> Result<(), Er
         ("st_ctime_sec", "st_ctime_nsec", status.stx_ctime),
         ("st_birthtime_sec", "st_birthtime_nsec", birth),
     ];
-    ints.into_iter().for_each(|(name, value)| into.set_field::<u32>(name, value));
-    longs.into_iter().for_each(|(name, value)| into.set_field::<u64>(name, value));
+    ints.into_iter()
+        .for_each(|(name, value)| into.set_field::<u32>(name, value));
+    longs
+        .into_iter()
+        .for_each(|(name, value)| into.set_field::<u64>(name, value));
     for (seconds, nanoseconds, time) in times {
         into.set_field(seconds, time.tv_sec);
         into.set_field(nanoseconds, i64::from(time.tv_nsec));
@@ -114,18 +134,39 @@ fn stat_open(vm: &Vm, fd: i32, into: Obj) -> Throws<()> {
 }
 
 fn stat_store(vm: &Vm, path: CText, into: Obj) -> Throws<()> {
-    let fs::StatVfs { f_frsize, f_blocks, f_bfree, f_bavail, .. } = unix(vm, fs::statvfs(path.0))?;
-    let fields = [("f_frsize", f_frsize), ("f_blocks", f_blocks), ("f_bfree", f_bfree), ("f_bavail", f_bavail)];
-    fields.into_iter().for_each(|(name, value)| into.set_field(name, value));
+    let fs::StatVfs {
+        f_frsize,
+        f_blocks,
+        f_bfree,
+        f_bavail,
+        ..
+    } = unix(vm, fs::statvfs(path.0))?;
+    let fields = [
+        ("f_frsize", f_frsize),
+        ("f_blocks", f_blocks),
+        ("f_bfree", f_bfree),
+        ("f_bavail", f_bavail),
+    ];
+    fields
+        .into_iter()
+        .for_each(|(name, value)| into.set_field(name, value));
     Ok(())
 }
 
 fn access(path: CText, mode: i32) -> Result<(), Errno> {
-    fs::accessat(CWD, path.0, Access::from_bits_retain(mode as _), AtFlags::empty())
+    fs::accessat(
+        CWD,
+        path.0,
+        Access::from_bits_retain(mode as _),
+        AtFlags::empty(),
+    )
 }
 
 fn set_mode_at(vm: &Vm, folder: i32, path: CText, mode: i32, flags: i32) -> Throws<()> {
-    unix(vm, fs::chmodat(Fd(folder), path.0, Mode::from(mode as u32), at(flags)))
+    unix(
+        vm,
+        fs::chmodat(Fd(folder), path.0, Mode::from(mode as u32), at(flags)),
+    )
 }
 
 fn set_mode(vm: &Vm, fd: i32, mode: i32) -> Throws<()> {
@@ -133,9 +174,25 @@ fn set_mode(vm: &Vm, fd: i32, mode: i32) -> Throws<()> {
 }
 
 /// An id of -1 stays as it is.
-fn set_owner_at(vm: &Vm, folder: i32, path: &CStr, user: i32, group: i32, flags: i32) -> Throws<()> {
+fn set_owner_at(
+    vm: &Vm,
+    folder: i32,
+    path: &CStr,
+    user: i32,
+    group: i32,
+    flags: i32,
+) -> Throws<()> {
     let [user, group] = [user, group].map(|id| (id != -1).then_some(id as u32));
-    unix(vm, fs::chownat(Fd(folder), path, user.map(Uid::from_raw), group.map(Gid::from_raw), at(flags)))
+    unix(
+        vm,
+        fs::chownat(
+            Fd(folder),
+            path,
+            user.map(Uid::from_raw),
+            group.map(Gid::from_raw),
+            at(flags),
+        ),
+    )
 }
 
 fn set_owner(vm: &Vm, fd: i32, user: i32, group: i32) -> Throws<()> {
@@ -143,9 +200,14 @@ fn set_owner(vm: &Vm, fd: i32, user: i32, group: i32) -> Throws<()> {
 }
 
 fn times(read: i64, written: i64, per_second: i64) -> Timestamps {
-    let split =
-        |time: i64| Timespec { tv_sec: time / per_second, tv_nsec: time % per_second * (NANOSECONDS / per_second) };
-    Timestamps { last_access: split(read), last_modification: split(written) }
+    let split = |time: i64| Timespec {
+        tv_sec: time / per_second,
+        tv_nsec: time % per_second * (NANOSECONDS / per_second),
+    };
+    Timestamps {
+        last_access: split(read),
+        last_modification: split(written),
+    }
 }
 
 fn set_times_at(vm: &Vm, folder: i32, path: CText, times: Timestamps, flags: i32) -> Throws<()> {

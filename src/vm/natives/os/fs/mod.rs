@@ -18,5 +18,10 @@ fn unix<T>(vm: &Vm, outcome: Result<T, Errno>) -> Throws<T> {
 }
 
 fn unix_exception(vm: &Vm, error: Errno) -> Thrown {
-    vm.construct("sun/nio/fs/UnixException", "(I)V", &[error.raw_os_error().into()]).map_or_else(|other| other, Thrown)
+    vm.construct(
+        "sun/nio/fs/UnixException",
+        "(I)V",
+        &[error.raw_os_error().into()],
+    )
+    .map_or_else(|other| other, Thrown)
 }

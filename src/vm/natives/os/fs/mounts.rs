@@ -13,13 +13,21 @@ use crate::vm::{Obj, Throws, Vm};
 pub const CLASSES: &[Class] = &[
     (
         LINUX_DISPATCHER,
-        &[native("setmntent0", open), native("getmntent0", next_entry), native("endmntent", handles::remove::<Table>)],
+        &[
+            native("setmntent0", open),
+            native("getmntent0", next_entry),
+            native("endmntent", handles::remove::<Table>),
+        ],
     ),
     (
         DISPATCHER,
         &[
-            native("getlinelen", |vm: &Vm, table| Ok(next_line(vm, table)?.map_or(-1, |line| line.len() as i32))),
-            native("rewind", |vm: &Vm, table| handles::with(vm, table, |table: &mut Table| table.position = 0)),
+            native("getlinelen", |vm: &Vm, table| {
+                Ok(next_line(vm, table)?.map_or(-1, |line| line.len() as i32))
+            }),
+            native("rewind", |vm: &Vm, table| {
+                handles::with(vm, table, |table: &mut Table| table.position = 0)
+            }),
         ],
     ),
 ];
@@ -30,13 +38,18 @@ struct Table {
 }
 
 fn open(vm: &Vm, path: CText) -> Throws<i64> {
-    let text = unix(vm, std::fs::read(OsStr::from_bytes(path.0.to_bytes())).map_err(errno))?;
+    let text = unix(
+        vm,
+        std::fs::read(OsStr::from_bytes(path.0.to_bytes())).map_err(errno),
+    )?;
     Ok(handles::insert(vm, Table { text, position: 0 }))
 }
 
 fn next_line(vm: &Vm, table: i64) -> Throws<Option<Vec<u8>>> {
     handles::with(vm, table, |Table { text, position }| {
-        let line = text[*position..].split_inclusive(|&byte| byte == b'\n').next()?;
+        let line = text[*position..]
+            .split_inclusive(|&byte| byte == b'\n')
+            .next()?;
         *position += line.len();
         Some(line.to_vec())
     })
@@ -44,7 +57,10 @@ fn next_line(vm: &Vm, table: i64) -> Throws<Option<Vec<u8>>> {
 
 fn next_entry(vm: &Vm, table: i64, entry: Obj) -> Throws<i32> {
     while let Some(line) = next_line(vm, table)? {
-        let fields: Vec<_> = line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty()).collect();
+        let fields: Vec<_> = line
+            .split(u8::is_ascii_whitespace)
+            .filter(|field| !field.is_empty())
+            .collect();
         if fields.len() >= 4 && !fields[0].starts_with(b"#") {
             for (name, field) in ["name", "dir", "fstype", "opts"].into_iter().zip(fields) {
                 entry.set_field(name, Some(vm.new_bytes(&unescape(field))?));
@@ -61,9 +77,13 @@ fn unescape(mut field: &[u8]) -> Vec<u8> {
     loop {
         let byte;
         (byte, field) = match field {
-            [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', rest @ ..] => {
-                ((high & 7) << 6 | (middle & 7) << 3 | low & 7, rest)
-            }
+            [
+                b'\\',
+                high @ b'0'..=b'3',
+                middle @ b'0'..=b'7',
+                low @ b'0'..=b'7',
+                rest @ ..,
+            ] => ((high & 7) << 6 | (middle & 7) << 3 | low & 7, rest),
             [byte, rest @ ..] => (*byte, rest),
             [] => return bytes,
         };

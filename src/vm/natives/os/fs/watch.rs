@@ -17,15 +17,28 @@ pub const CLASSES: &[Class] = &[(
     &[
         native("eventSize", |_: &Vm| size_of::<inotify_event>() as i32),
         native("eventOffsets", offsets),
-        native("inotifyInit", |vm: &Vm| unix(vm, inotify::init(CreateFlags::CLOEXEC)).map(|fd| Fd::from(fd).0)),
-        native("inotifyAddWatch", |vm: &Vm, fd, path: CText, mask: i32| {
-            unix(vm, inotify::add_watch(Fd(fd), path.0, WatchFlags::from_bits_retain(mask as u32)))
+        native("inotifyInit", |vm: &Vm| {
+            unix(vm, inotify::init(CreateFlags::CLOEXEC)).map(|fd| Fd::from(fd).0)
         }),
-        native("inotifyRmWatch", |vm: &Vm, fd, watch| unix(vm, inotify::remove_watch(Fd(fd), watch))),
-        native("configureBlocking", |vm: &Vm, fd, is_blocking| unix(vm, blocking::set_blocking(Fd(fd), is_blocking))),
+        native("inotifyAddWatch", |vm: &Vm, fd, path: CText, mask: i32| {
+            unix(
+                vm,
+                inotify::add_watch(Fd(fd), path.0, WatchFlags::from_bits_retain(mask as u32)),
+            )
+        }),
+        native("inotifyRmWatch", |vm: &Vm, fd, watch| {
+            unix(vm, inotify::remove_watch(Fd(fd), watch))
+        }),
+        native("configureBlocking", |vm: &Vm, fd, is_blocking| {
+            unix(vm, blocking::set_blocking(Fd(fd), is_blocking))
+        }),
         native("socketpair", connect_pair),
         native("poll", |vm: &Vm, first, second| {
-            let mut polled = [first, second].map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
+            let mut polled = [first, second].map(|fd| libc::pollfd {
+                fd,
+                events: libc::POLLIN,
+                revents: 0,
+            });
             unix(vm, blocking::poll_all(vm, &mut polled, None))
         }),
     ],
@@ -44,6 +57,8 @@ fn offsets(vm: &Vm) -> Throws<Obj> {
 
 fn connect_pair(vm: &Vm, numbers: Obj) -> Throws<()> {
     let ends = <[_; 2]>::from(unix(vm, socket_pair())?);
-    numbers.elements_mut().copy_from_slice(&ends.map(|end| Fd::from(end).0));
+    numbers
+        .elements_mut()
+        .copy_from_slice(&ends.map(|end| Fd::from(end).0));
     Ok(())
 }

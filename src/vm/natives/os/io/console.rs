@@ -23,7 +23,9 @@ pub const CLASSES: &[Class] = &[
 
 /// A bit for each standard stream that is a terminal.
 fn terminals(_: &Vm) -> i32 {
-    (0..3).map(|number| i32::from(termios::isatty(Fd(number))) << number).sum()
+    (0..3)
+        .map(|number| i32::from(termios::isatty(Fd(number))) << number)
+        .sum()
 }
 
 /// Gives the old setting.

@@ -21,7 +21,10 @@ pub const CLASSES: &[Class] = &[
             native("sync0", sync),
         ],
     ),
-    ("java/io/FileCleanable", &[native("cleanupClose0", close_number)]),
+    (
+        "java/io/FileCleanable",
+        &[native("cleanupClose0", close_number)],
+    ),
 ];
 
 /// A program may open as many files as the hard limit allows, as on HotSpot.
@@ -29,7 +32,13 @@ fn raise_limit(vm: &Vm) {
     if vm.ends_process {
         let maximum = getrlimit(Resource::Nofile).maximum;
         // The soft limit stays in force otherwise.
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+        let _ = setrlimit(
+            Resource::Nofile,
+            Rlimit {
+                current: maximum,
+                maximum,
+            },
+        );
     }
 }
 
@@ -41,11 +50,19 @@ fn appends(_: &Vm, number: i32) -> bool {
 fn close(vm: &Vm, descriptor: Obj) -> Throws<()> {
     let fd = Fd::of(descriptor);
     Fd::CLOSED.store_in(descriptor);
-    if fd.is_standard() { fd.replace_with_null().or_io(vm) } else { close_number(vm, fd.0) }
+    if fd.is_standard() {
+        fd.replace_with_null().or_io(vm)
+    } else {
+        close_number(vm, fd.0)
+    }
 }
 
 pub fn close_number(vm: &Vm, number: i32) -> Throws<()> {
-    if Fd(number) == Fd::CLOSED { Ok(()) } else { Fd(number).close().or_io(vm) }
+    if Fd(number) == Fd::CLOSED {
+        Ok(())
+    } else {
+        Fd(number).close().or_io(vm)
+    }
 }
 
 fn sync(vm: &Vm, fd: Fd) -> Throws<()> {

@@ -34,7 +34,9 @@ pub const CLASSES: &[Class] = &[(
         native("list0", list),
         native("createDirectory", create_folder),
         native("createDirectory0", create_folder),
-        native("rename0", |_: &Vm, _: Obj, from: Name, to: Name| fs::rename(from.path(), to.path()).is_ok()),
+        native("rename0", |_: &Vm, _: Obj, from: Name, to: Name| {
+            fs::rename(from.path(), to.path()).is_ok()
+        }),
         native("setLastModifiedTime", set_modified),
         native("setLastModifiedTime0", set_modified),
         native("setReadOnly", set_read_only),
@@ -73,7 +75,9 @@ fn canonical(path: &Path) -> Result<PathBuf, Errno> {
 
 /// The bits say that the file exists, is regular, and is a folder.
 fn attributes(_: &Vm, _: Obj, file: Name) -> i32 {
-    fs::metadata(file.path()).map_or(0, |status| 1 | i32::from(status.is_file()) << 1 | i32::from(status.is_dir()) << 2)
+    fs::metadata(file.path()).map_or(0, |status| {
+        1 | i32::from(status.is_file()) << 1 | i32::from(status.is_dir()) << 2
+    })
 }
 
 /// The JDK's bits for reading, writing and executing are the system's.
@@ -82,17 +86,30 @@ fn can_access(_: &Vm, _: Obj, file: Name, access: i32) -> bool {
 }
 
 fn modified(_: &Vm, _: Obj, file: Name) -> i64 {
-    fs::metadata(file.path()).map_or(0, |status| status.mtime().wrapping_mul(1000) + status.mtime_nsec() / 1_000_000)
+    fs::metadata(file.path()).map_or(0, |status| {
+        status.mtime().wrapping_mul(1000) + status.mtime_nsec() / 1_000_000
+    })
 }
 
 fn length(_: &Vm, _: Obj, file: Name) -> i64 {
     fs::metadata(file.path()).map_or(0, |status| status.len() as i64)
 }
 
-fn set_permission(_: &Vm, _: Obj, file: Name, access: i32, is_granted: bool, is_owner_only: bool) -> bool {
+fn set_permission(
+    _: &Vm,
+    _: Obj,
+    file: Name,
+    access: i32,
+    is_granted: bool,
+    is_owner_only: bool,
+) -> bool {
     let bits = access as u32 * if is_owner_only { 0o100 } else { 0o111 };
     fs::metadata(file.path()).is_ok_and(|status| {
-        let mode = if is_granted { status.mode() | bits } else { status.mode() & !bits };
+        let mode = if is_granted {
+            status.mode() | bits
+        } else {
+            status.mode() & !bits
+        };
         rustix::fs::chmod(&file.0, Mode::from_raw_mode(mode)).is_ok()
     })
 }
@@ -118,28 +135,45 @@ fn delete(_: &Vm, _: Obj, file: Name) -> bool {
 }
 
 fn list(vm: &Vm, _: Obj, folder: Name) -> Throws<Ref> {
-    let Ok(entries) = fs::read_dir(folder.path()) else { return Ok(None) };
-    let names = entries.map_while(Result::ok).map(|entry| text::decode(vm, entry.file_name().as_bytes()).map(Some));
-    vm.new_references("java/lang/String", &names.collect::<Throws<Vec<_>>>()?).map(Some)
+    let Ok(entries) = fs::read_dir(folder.path()) else {
+        return Ok(None);
+    };
+    let names = entries
+        .map_while(Result::ok)
+        .map(|entry| text::decode(vm, entry.file_name().as_bytes()).map(Some));
+    vm.new_references("java/lang/String", &names.collect::<Throws<Vec<_>>>()?)
+        .map(Some)
 }
 
 fn set_modified(_: &Vm, _: Obj, file: Name, milliseconds: i64) -> bool {
     let times = Timestamps {
-        last_access: Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT },
-        last_modification: Timespec { tv_sec: milliseconds / 1000, tv_nsec: milliseconds % 1000 * 1_000_000 },
+        last_access: Timespec {
+            tv_sec: 0,
+            tv_nsec: UTIME_OMIT,
+        },
+        last_modification: Timespec {
+            tv_sec: milliseconds / 1000,
+            tv_nsec: milliseconds % 1000 * 1_000_000,
+        },
     };
     rustix::fs::utimensat(CWD, file.0, &times, AtFlags::empty()).is_ok()
 }
 
 /// `kind` is 0 for the total space, 1 for what is free and 2 for what is usable.
 fn space(_: &Vm, _: Obj, file: Name, kind: i32) -> i64 {
-    let Ok(store) = rustix::fs::statvfs(file.0) else { return 0 };
+    let Ok(store) = rustix::fs::statvfs(file.0) else {
+        return 0;
+    };
     let blocks = [store.f_blocks, store.f_bfree, store.f_bavail];
-    blocks.get(kind as usize).map_or(0, |blocks| blocks.saturating_mul(store.f_frsize) as i64)
+    blocks
+        .get(kind as usize)
+        .map_or(0, |blocks| blocks.saturating_mul(store.f_frsize) as i64)
 }
 
 fn longest_name(vm: &Vm, _: Obj, folder: Ref) -> Throws<i64> {
     const NAME_MAX: i64 = 255;
     let folder = folder.map(|folder| Name::of(vm, folder)).transpose()?;
-    Ok(folder.and_then(|folder| rustix::fs::statvfs(folder.0).ok()).map_or(NAME_MAX, |store| store.f_namemax as i64))
+    Ok(folder
+        .and_then(|folder| rustix::fs::statvfs(folder.0).ok())
+        .map_or(NAME_MAX, |store| store.f_namemax as i64))
 }

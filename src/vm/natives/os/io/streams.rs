@@ -18,14 +18,20 @@ pub const CLASSES: &[Class] = &[
         "java/io/FileInputStream",
         &[
             native("initIDs", nothing),
-            native("open0", |vm: &Vm, stream: Obj, path: Obj| open(vm, stream, path, OFlags::RDONLY)),
+            native("open0", |vm: &Vm, stream: Obj, path: Obj| {
+                open(vm, stream, path, OFlags::RDONLY)
+            }),
             native("read0", read_byte),
             native("readBytes", read_bytes),
             native("length0", length),
             native("position0", position),
             native("skip0", skip),
-            native("available0", |vm: &Vm, stream: Obj| available(open_fd(vm, stream)?).or_io(vm)),
-            native("isRegularFile0", |_: &Vm, _: Obj, fd: Fd| blocking::file_type(fd) == Ok(FileType::RegularFile)),
+            native("available0", |vm: &Vm, stream: Obj| {
+                available(open_fd(vm, stream)?).or_io(vm)
+            }),
+            native("isRegularFile0", |_: &Vm, _: Obj, fd: Fd| {
+                blocking::file_type(fd) == Ok(FileType::RegularFile)
+            }),
         ],
     ),
     (
@@ -60,8 +66,19 @@ pub const CLASSES: &[Class] = &[
 
 fn open(vm: &Vm, stream: Obj, path: Obj, flags: OFlags) -> Throws<()> {
     let name = Name::of(vm, path)?;
-    let opened = blocking::open(vm, Fd(libc::AT_FDCWD), &name.0, flags, Mode::from_raw_mode(0o666)).and_then(|file| {
-        if blocking::file_type(Fd(file.as_raw_fd()))? == FileType::Directory { Err(Errno::ISDIR) } else { Ok(file) }
+    let opened = blocking::open(
+        vm,
+        Fd(libc::AT_FDCWD),
+        &name.0,
+        flags,
+        Mode::from_raw_mode(0o666),
+    )
+    .and_then(|file| {
+        if blocking::file_type(Fd(file.as_raw_fd()))? == FileType::Directory {
+            Err(Errno::ISDIR)
+        } else {
+            Ok(file)
+        }
     });
     match (opened, stream.field::<Ref>("fd")) {
         (Ok(file), Some(descriptor)) => {
@@ -73,22 +90,53 @@ fn open(vm: &Vm, stream: Obj, path: Obj, flags: OFlags) -> Throws<()> {
         (Err(error), _) => {
             let arguments = [path.into(), vm.new_string(&describe(error))?.into()];
             let descriptor = "(Ljava/lang/String;Ljava/lang/String;)V";
-            Err(Thrown(vm.construct("java/io/FileNotFoundException", descriptor, &arguments)?))
+            Err(Thrown(vm.construct(
+                "java/io/FileNotFoundException",
+                descriptor,
+                &arguments,
+            )?))
         }
     }
 }
 
 fn open_output(vm: &Vm, stream: Obj, path: Obj, appends: bool) -> Throws<()> {
-    open(vm, stream, path, OFlags::WRONLY | OFlags::CREATE | if appends { OFlags::APPEND } else { OFlags::TRUNC })
+    open(
+        vm,
+        stream,
+        path,
+        OFlags::WRONLY
+            | OFlags::CREATE
+            | if appends {
+                OFlags::APPEND
+            } else {
+                OFlags::TRUNC
+            },
+    )
 }
 
 fn open_random(vm: &Vm, file: Obj, path: Obj, mode: i32) -> Throws<()> {
-    let meanings = [(2, OFlags::RDWR | OFlags::CREATE), (4, OFlags::SYNC), (8, OFlags::DSYNC)];
-    open(vm, file, path, meanings.into_iter().filter(|(bit, _)| mode & bit != 0).map(|(_, flags)| flags).collect())
+    let meanings = [
+        (2, OFlags::RDWR | OFlags::CREATE),
+        (4, OFlags::SYNC),
+        (8, OFlags::DSYNC),
+    ];
+    open(
+        vm,
+        file,
+        path,
+        meanings
+            .into_iter()
+            .filter(|(bit, _)| mode & bit != 0)
+            .map(|(_, flags)| flags)
+            .collect(),
+    )
 }
 
 fn open_fd(vm: &Vm, stream: Obj) -> Throws<Fd> {
-    let fd = stream.field::<Ref>("fd").map(Fd::of).filter(|&fd| fd != Fd::CLOSED);
+    let fd = stream
+        .field::<Ref>("fd")
+        .map(Fd::of)
+        .filter(|&fd| fd != Fd::CLOSED);
     fd.ok_or_else(|| vm.throw(IO_EXCEPTION, "Stream Closed"))
 }
 
@@ -116,7 +164,8 @@ fn read_bytes(vm: &Vm, stream: Obj, array: Obj, offset: i32, length: i32) -> Thr
     if region(vm, array, offset, length)?.is_empty() {
         return Ok(0);
     }
-    let count = rustix::io::read(readable(vm, stream)?, region(vm, array, offset, length)?).or_io(vm)?;
+    let count =
+        rustix::io::read(readable(vm, stream)?, region(vm, array, offset, length)?).or_io(vm)?;
     Ok(if count == 0 { -1 } else { count as i32 })
 }
 
@@ -130,7 +179,8 @@ fn write_bytes(vm: &Vm, stream: Obj, array: Obj, offset: i32, length: i32) -> Th
     let mut written = 0;
     while written < total {
         let (fd, room) = when_ready(vm, stream, |fd| blocking::room(vm, fd, total - written))?;
-        written += rustix::io::write(fd, &region(vm, array, offset, length)?[written..][..room]).or_io(vm)?;
+        written += rustix::io::write(fd, &region(vm, array, offset, length)?[written..][..room])
+            .or_io(vm)?;
     }
     Ok(())
 }
@@ -147,7 +197,10 @@ pub fn size(fd: Fd) -> Result<i64, Errno> {
 
 /// How many bytes can be read without blocking.
 pub fn available(fd: Fd) -> Result<i32, Errno> {
-    let is_stream = matches!(blocking::file_type(fd)?, FileType::CharacterDevice | FileType::Fifo | FileType::Socket);
+    let is_stream = matches!(
+        blocking::file_type(fd)?,
+        FileType::CharacterDevice | FileType::Fifo | FileType::Socket
+    );
     let count = match is_stream.then(|| rustix::io::ioctl_fionread(fd)) {
         Some(Ok(count)) => count as i64,
         _ => size(fd)? - tell(fd)? as i64,
@@ -164,7 +217,9 @@ fn position(vm: &Vm, stream: Obj) -> Throws<i64> {
 }
 
 fn set_position(vm: &Vm, file: Obj, position: i64) -> Throws<()> {
-    seek(open_fd(vm, file)?, SeekFrom::Start(position as u64)).map(drop).or_io(vm)
+    seek(open_fd(vm, file)?, SeekFrom::Start(position as u64))
+        .map(drop)
+        .or_io(vm)
 }
 
 fn skip(vm: &Vm, stream: Obj, count: i64) -> Throws<i64> {
@@ -174,5 +229,9 @@ fn skip(vm: &Vm, stream: Obj, count: i64) -> Throws<i64> {
 
 fn set_length(vm: &Vm, file: Obj, length: i64) -> Throws<()> {
     rustix::fs::ftruncate(open_fd(vm, file)?, length as u64).or_io(vm)?;
-    if position(vm, file)? > length { set_position(vm, file, length) } else { Ok(()) }
+    if position(vm, file)? > length {
+        set_position(vm, file, length)
+    } else {
+        Ok(())
+    }
 }

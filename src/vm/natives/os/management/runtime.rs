@@ -14,12 +14,18 @@ pub const CLASSES: &[Class] = &[
             native("getVersion0", |vm: &Vm| vm.new_string("4.0")),
             native("initOptionalSupportFields", declare_support),
             native("getProcessId", |_: &Vm| std::process::id() as i32),
-            native("getVmArguments0", |vm: &Vm| vm.new_strings(&vm.launch.vm_options)),
+            native("getVmArguments0", |vm: &Vm| {
+                vm.new_strings(&vm.launch.vm_options)
+            }),
             native("getStartupTime", start_time),
-            native("getUptime0", |vm: &Vm| vm.statistics.started.elapsed().as_millis() as i64),
+            native("getUptime0", |vm: &Vm| {
+                vm.statistics.started.elapsed().as_millis() as i64
+            }),
             native("getAvailableProcessors", processors),
             native("getTotalClassCount", total_classes),
-            native("getUnloadedClassCount", |vm: &Vm| vm.statistics.unloaded_classes.get() as i64),
+            native("getUnloadedClassCount", |vm: &Vm| {
+                vm.statistics.unloaded_classes.get() as i64
+            }),
             native("getVerboseClass", |vm: &Vm| vm.launch.verbose_class),
             native("getVerboseGC", no),
             native("isThreadContentionMonitoringEnabled", no),
@@ -29,9 +35,11 @@ pub const CLASSES: &[Class] = &[
     ),
     (
         "sun/management/ClassLoadingImpl",
-        &[native("setVerboseClass", |vm: &Vm, is_on: bool| match is_on == vm.launch.verbose_class {
-            true => Ok(()),
-            false => Err(vm.unsupported("switching -verbose:class while a program runs")),
+        &[native("setVerboseClass", |vm: &Vm, is_on: bool| {
+            match is_on == vm.launch.verbose_class {
+                true => Ok(()),
+                false => Err(vm.unsupported("switching -verbose:class while a program runs")),
+            }
         })],
     ),
     (
@@ -61,15 +69,35 @@ fn start_time(vm: &Vm) -> i64 {
 
     *vm.native_state::<StartTime>().0.get_or_init(|| {
         let started = SystemTime::now() - vm.statistics.started.elapsed();
-        started.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64
+        started
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_millis() as i64
     })
 }
 
 fn processors(vm: &Vm) -> Throws<i32> {
-    let runtime = vm.call_static("java/lang/Runtime", "getRuntime", "()Ljava/lang/Runtime;", &[])?.object();
-    vm.call_virtual(runtime.ok_or_else(|| vm.null_pointer())?, "availableProcessors", "()I", &[]).map(Value::int)
+    let runtime = vm
+        .call_static(
+            "java/lang/Runtime",
+            "getRuntime",
+            "()Ljava/lang/Runtime;",
+            &[],
+        )?
+        .object();
+    vm.call_virtual(
+        runtime.ok_or_else(|| vm.null_pointer())?,
+        "availableProcessors",
+        "()I",
+        &[],
+    )
+    .map(Value::int)
 }
 
 fn total_classes(vm: &Vm) -> i64 {
-    vm.classes().iter().filter(|klass| !klass.is_array()).count() as i64 + vm.statistics.unloaded_classes.get() as i64
+    vm.classes()
+        .iter()
+        .filter(|klass| !klass.is_array())
+        .count() as i64
+        + vm.statistics.unloaded_classes.get() as i64
 }

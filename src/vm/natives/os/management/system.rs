@@ -22,19 +22,28 @@ pub const CLASSES: &[Class] = &[
                 Status::of(std::process::id().into()).map_or(-1, |own| own.virtual_size)
             }),
             native("getMaxFileDescriptorCount0", |_: &Vm| {
-                getrlimit(Resource::Nofile).current.map_or(-1, |limit| limit as i64)
+                getrlimit(Resource::Nofile)
+                    .current
+                    .map_or(-1, |limit| limit as i64)
             }),
             // The listing has a descriptor of its own.
             native("getOpenFileDescriptorCount0", |_: &Vm| {
                 std::fs::read_dir("/proc/self/fd").map_or(-1, |open| open.count() as i64 - 1)
             }),
             native("getProcessCpuTime0", |_: &Vm| processor_time()),
-            native("getProcessCpuLoad0", |vm: &Vm| load(&vm.native_state::<Samples>().process, |_| processor_time())),
-            native("getCpuLoad0", |vm: &Vm| load(&vm.native_state::<Samples>().system, |busy| busy)),
+            native("getProcessCpuLoad0", |vm: &Vm| {
+                load(&vm.native_state::<Samples>().process, |_| processor_time())
+            }),
+            native("getCpuLoad0", |vm: &Vm| {
+                load(&vm.native_state::<Samples>().system, |busy| busy)
+            }),
         ],
     ),
     // The VM does not size itself by the limits of a container.
-    ("jdk/internal/platform/CgroupMetrics", &[native("isUseContainerSupport", no)]),
+    (
+        "jdk/internal/platform/CgroupMetrics",
+        &[native("isUseContainerSupport", no)],
+    ),
 ];
 
 /// At the last call, the nanoseconds that were used and those that all processors had.
@@ -45,7 +54,9 @@ struct Samples {
 }
 
 fn memory(label: &str) -> i64 {
-    numbers("/proc/meminfo", label).first().map_or(-1, |&kilobytes| kilobytes as i64 * 1024)
+    numbers("/proc/meminfo", label)
+        .first()
+        .map_or(-1, |&kilobytes| kilobytes as i64 * 1024)
 }
 
 fn processor_time() -> i64 {
@@ -55,12 +66,18 @@ fn processor_time() -> i64 {
 
 /// The share of all processors since the last call. `used` is given the time for which they have been busy.
 fn load(last: &Cell<(i64, i64)>, used: fn(i64) -> i64) -> f64 {
-    let [user, nice, system, idle, waiting, hard, soft, stolen, ..] = numbers("/proc/stat", "cpu")[..] else {
+    let [user, nice, system, idle, waiting, hard, soft, stolen, ..] =
+        numbers("/proc/stat", "cpu")[..]
+    else {
         return -1.0;
     };
-    let [busy, spare] =
-        [user + nice + system + hard + soft, idle + waiting + stolen].map(|count| ticks(count).as_nanos() as i64);
+    let [busy, spare] = [user + nice + system + hard + soft, idle + waiting + stolen]
+        .map(|count| ticks(count).as_nanos() as i64);
     let now = (used(busy), busy + spare);
     let before = last.replace(now);
-    if now.1 > before.1 { ((now.0 - before.0) as f64 / (now.1 - before.1) as f64).clamp(0.0, 1.0) } else { 0.0 }
+    if now.1 > before.1 {
+        ((now.0 - before.0) as f64 / (now.1 - before.1) as f64).clamp(0.0, 1.0)
+    } else {
+        0.0
+    }
 }

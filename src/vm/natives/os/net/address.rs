@@ -19,8 +19,12 @@ pub fn uses_ipv6(vm: &Vm) -> Throws<bool> {
     let known = vm.native_state::<UsesIpv6>();
     if known.0.get().is_none() {
         let property = vm.new_string("java.net.preferIPv4Stack")?;
-        let declines =
-            vm.call_static("java/lang/Boolean", "getBoolean", "(Ljava/lang/String;)Z", &[property.into()])?;
+        let declines = vm.call_static(
+            "java/lang/Boolean",
+            "getBoolean",
+            "(Ljava/lang/String;)Z",
+            &[property.into()],
+        )?;
         let is_present = new_socket(AddressFamily::INET6, SocketType::STREAM).is_ok()
             && std::fs::read("/proc/net/if_inet6").is_ok_and(|addresses| !addresses.is_empty());
         known.0.set(Some(is_present && declines.int() == 0));
@@ -31,7 +35,10 @@ pub fn uses_ipv6(vm: &Vm) -> Throws<bool> {
 /// From a `byte[]` of 4 or 16.
 pub fn from_bytes(array: Obj) -> IpAddr {
     let bytes = array.elements::<u8>();
-    <[u8; 4]>::try_from(bytes).map_or_else(|_| <[u8; 16]>::try_from(bytes).unwrap_or_default().into(), IpAddr::from)
+    <[u8; 4]>::try_from(bytes).map_or_else(
+        |_| <[u8; 16]>::try_from(bytes).unwrap_or_default().into(),
+        IpAddr::from,
+    )
 }
 
 /// The address of an `InetAddress`, with its scope.
@@ -42,7 +49,11 @@ pub fn read(vm: &Vm, address: Obj, port: u16) -> Throws<SocketAddr> {
         return Ok((Ipv4Addr::from_bits(holder.field("address")), port).into());
     }
     let holder = part(address, "holder6")?;
-    Ok(scoped(from_bytes(part(holder, "ipaddress")?), port, holder.field("scope_id")))
+    Ok(scoped(
+        from_bytes(part(holder, "ipaddress")?),
+        port,
+        holder.field("scope_id"),
+    ))
 }
 
 pub fn scoped(address: IpAddr, port: u16, scope: u32) -> SocketAddr {
@@ -56,10 +67,16 @@ pub fn scoped(address: IpAddr, port: u16, scope: u32) -> SocketAddr {
 pub fn for_socket(vm: &Vm, prefers_ipv6: bool, address: Obj, port: i32) -> Throws<SocketAddr> {
     match (read(vm, address, port as u16)?, uses_ipv6(vm)?) {
         (SocketAddr::V4(four), true) if prefers_ipv6 => {
-            let six = if four.ip().is_unspecified() { Ipv6Addr::UNSPECIFIED } else { four.ip().to_ipv6_mapped() };
+            let six = if four.ip().is_unspecified() {
+                Ipv6Addr::UNSPECIFIED
+            } else {
+                four.ip().to_ipv6_mapped()
+            };
             Ok((six, four.port()).into())
         }
-        (SocketAddr::V6(_), false) => Err(vm.throw(SOCKET_EXCEPTION, "Protocol family unavailable")),
+        (SocketAddr::V6(_), false) => {
+            Err(vm.throw(SOCKET_EXCEPTION, "Protocol family unavailable"))
+        }
         (address, _) => Ok(address),
     }
 }
@@ -77,8 +94,16 @@ pub fn create(vm: &Vm, host: Ref, address: SocketAddr) -> Throws<Obj> {
                 SocketAddr::V6(address) if address.scope_id() != 0 => address.scope_id() as i32,
                 _ => -1,
             };
-            let arguments = [host.into(), vm.new_bytes(&six.octets())?.into(), scope.into()];
-            vm.construct("java/net/Inet6Address", "(Ljava/lang/String;[BI)V", &arguments)
+            let arguments = [
+                host.into(),
+                vm.new_bytes(&six.octets())?.into(),
+                scope.into(),
+            ];
+            vm.construct(
+                "java/net/Inet6Address",
+                "(Ljava/lang/String;[BI)V",
+                &arguments,
+            )
         }
     }
 }

@@ -21,7 +21,9 @@ pub const CLASSES: &[Class] = &[
         &[
             native("receive0", receive),
             native("send0", send),
-            native("disconnect0", |vm: &Vm, fd: Fd| socket(vm, net::connect_unspec(fd))),
+            native("disconnect0", |vm: &Vm, fd: Fd| {
+                socket(vm, net::connect_unspec(fd))
+            }),
         ],
     ),
     (
@@ -31,14 +33,38 @@ pub const CLASSES: &[Class] = &[
             native("AFINET6", constant::<{ libc::AF_INET6 as usize }>),
             native("sizeofSockAddr4", constant::<{ size_of::<sockaddr_in>() }>),
             native("sizeofSockAddr6", constant::<{ size_of::<sockaddr_in6>() }>),
-            native("sizeofFamily", constant::<{ size_of::<libc::sa_family_t>() }>),
-            native("offsetFamily", constant::<{ offset_of!(sockaddr_in, sin_family) }>),
-            native("offsetSin4Port", constant::<{ offset_of!(sockaddr_in, sin_port) }>),
-            native("offsetSin4Addr", constant::<{ offset_of!(sockaddr_in, sin_addr) }>),
-            native("offsetSin6Port", constant::<{ offset_of!(sockaddr_in6, sin6_port) }>),
-            native("offsetSin6Addr", constant::<{ offset_of!(sockaddr_in6, sin6_addr) }>),
-            native("offsetSin6ScopeId", constant::<{ offset_of!(sockaddr_in6, sin6_scope_id) }>),
-            native("offsetSin6FlowInfo", constant::<{ offset_of!(sockaddr_in6, sin6_flowinfo) }>),
+            native(
+                "sizeofFamily",
+                constant::<{ size_of::<libc::sa_family_t>() }>,
+            ),
+            native(
+                "offsetFamily",
+                constant::<{ offset_of!(sockaddr_in, sin_family) }>,
+            ),
+            native(
+                "offsetSin4Port",
+                constant::<{ offset_of!(sockaddr_in, sin_port) }>,
+            ),
+            native(
+                "offsetSin4Addr",
+                constant::<{ offset_of!(sockaddr_in, sin_addr) }>,
+            ),
+            native(
+                "offsetSin6Port",
+                constant::<{ offset_of!(sockaddr_in6, sin6_port) }>,
+            ),
+            native(
+                "offsetSin6Addr",
+                constant::<{ offset_of!(sockaddr_in6, sin6_addr) }>,
+            ),
+            native(
+                "offsetSin6ScopeId",
+                constant::<{ offset_of!(sockaddr_in6, sin6_scope_id) }>,
+            ),
+            native(
+                "offsetSin6FlowInfo",
+                constant::<{ offset_of!(sockaddr_in6, sin6_flowinfo) }>,
+            ),
         ],
     ),
 ];
@@ -55,12 +81,20 @@ fn finish(vm: &Vm, outcome: Result<usize, Errno>) -> Throws<i32> {
     }
 }
 
-fn receive(vm: &Vm, fd: Fd, buffer: i64, length: i32, sender: i64, is_connected: bool) -> Throws<i32> {
+fn receive(
+    vm: &Vm,
+    fd: Fd,
+    buffer: i64,
+    length: i32,
+    sender: i64,
+    is_connected: bool,
+) -> Throws<i32> {
     let received = blocking::ready(vm, fd, PollFlags::IN)
         .and_then(|()| net::recvfrom(fd, memory::<u8>(buffer, length), RecvFlags::DONTWAIT));
     if let Ok((_, _, Some(address))) = &received {
         let size = (address.addr_len() as usize).min(size_of::<sockaddr_in6>()) as i32;
-        memory::<u8>(sender, size).copy_from_slice(memory(address.as_ptr().expose_provenance() as i64, size));
+        memory::<u8>(sender, size)
+            .copy_from_slice(memory(address.as_ptr().expose_provenance() as i64, size));
     }
     match received {
         // This is about an earlier datagram, to someone else.
@@ -71,7 +105,12 @@ fn receive(vm: &Vm, fd: Fd, buffer: i64, length: i32, sender: i64, is_connected:
 
 fn send(vm: &Vm, fd: Fd, buffer: i64, length: i32, target: i64, target_size: i32) -> Throws<i32> {
     // SAFETY: the JDK has written an address of this size there.
-    let target = unsafe { SocketAddrAny::read(std::ptr::with_exposed_provenance(target as usize), target_size as u32) };
+    let target = unsafe {
+        SocketAddrAny::read(
+            std::ptr::with_exposed_provenance(target as usize),
+            target_size as u32,
+        )
+    };
     let sent = blocking::ready(vm, fd, PollFlags::OUT)
         .and_then(|()| net::sendto(fd, memory(buffer, length), SendFlags::DONTWAIT, &target));
     finish(vm, sent)

@@ -21,12 +21,18 @@ pub const CLASSES: &[Class] = &[(
     &[
         native("init", nothing),
         native("getAll", all),
-        native("getByName0", |vm: &Vm, name: String| find(vm, &|entry| entry.interface_name == name)),
+        native("getByName0", |vm: &Vm, name: String| {
+            find(vm, &|entry| entry.interface_name == name)
+        }),
         native("getByIndex0", |vm: &Vm, wanted: i32| {
-            find(vm, &|entry| index(&entry.interface_name) == wanted && !is_alias(entry))
+            find(vm, &|entry| {
+                index(&entry.interface_name) == wanted && !is_alias(entry)
+            })
         }),
         native("getByInetAddress0", with_address),
-        native("boundInetAddress0", |vm: &Vm, address| with_address(vm, address).map(|found| found.is_some())),
+        native("boundInetAddress0", |vm: &Vm, address| {
+            with_address(vm, address).map(|found| found.is_some())
+        }),
         native("isUp0", has_flags::<{ libc::IFF_UP | libc::IFF_RUNNING }>),
         native("isLoopback0", has_flags::<{ libc::IFF_LOOPBACK }>),
         native("isP2P0", has_flags::<{ libc::IFF_POINTOPOINT }>),
@@ -37,18 +43,29 @@ pub const CLASSES: &[Class] = &[(
 )];
 
 fn entries(vm: &Vm) -> Throws<Vec<InterfaceAddress>> {
-    socket(vm, getifaddrs().map(Iterator::collect).map_err(|error| errno(error.into())))
+    socket(
+        vm,
+        getifaddrs()
+            .map(Iterator::collect)
+            .map_err(|error| errno(error.into())),
+    )
 }
 
 fn ip(address: Option<SockaddrStorage>) -> Option<IpAddr> {
     let address = address?;
-    address.as_sockaddr_in().map(|four| four.ip().into()).or_else(|| Some(address.as_sockaddr_in6()?.ip().into()))
+    address
+        .as_sockaddr_in()
+        .map(|four| four.ip().into())
+        .or_else(|| Some(address.as_sockaddr_in6()?.ip().into()))
 }
 
 /// An entry for each Internet address. The JDK lists them, and interfaces, in the reverse of the system's order.
 fn addressed(vm: &Vm) -> Throws<Vec<InterfaceAddress>> {
     let uses_ipv6 = uses_ipv6(vm)?;
-    Ok(entries(vm)?.into_iter().filter(|entry| ip(entry.address).is_some_and(|ip| uses_ipv6 || ip.is_ipv4())).collect())
+    Ok(entries(vm)?
+        .into_iter()
+        .filter(|entry| ip(entry.address).is_some_and(|ip| uses_ipv6 || ip.is_ipv4()))
+        .collect())
 }
 
 /// `eth0:1` is an alias of the device `eth0`.
@@ -64,26 +81,41 @@ fn index(name: &str) -> i32 {
     if_nametoindex(device(name)).map_or(-1, |index| index as i32)
 }
 
-fn create_each<'a>(vm: &Vm, entries: &[InterfaceAddress], names: impl Iterator<Item = &'a str>) -> Throws<Obj> {
+fn create_each<'a>(
+    vm: &Vm,
+    entries: &[InterfaceAddress],
+    names: impl Iterator<Item = &'a str>,
+) -> Throws<Obj> {
     let mut distinct = Vec::new();
     for name in names {
         if !distinct.contains(&name) {
             distinct.push(name);
         }
     }
-    let created = distinct.into_iter().rev().map(|name| create(vm, entries, name).map(Some));
+    let created = distinct
+        .into_iter()
+        .rev()
+        .map(|name| create(vm, entries, name).map(Some));
     vm.new_references(INTERFACE, &created.collect::<Throws<Vec<_>>>()?)
 }
 
 fn all(vm: &Vm) -> Throws<Ref> {
     let entries = addressed(vm)?;
-    let interfaces = create_each(vm, &entries, entries.iter().map(|entry| device(&entry.interface_name)))?;
+    let interfaces = create_each(
+        vm,
+        &entries,
+        entries.iter().map(|entry| device(&entry.interface_name)),
+    )?;
     Ok((!entries.is_empty()).then_some(interfaces))
 }
 
 fn find(vm: &Vm, is_wanted: &dyn Fn(&InterfaceAddress) -> bool) -> Throws<Ref> {
     let entries = addressed(vm)?;
-    entries.iter().find(|entry| is_wanted(entry)).map(|entry| create(vm, &entries, &entry.interface_name)).transpose()
+    entries
+        .iter()
+        .find(|entry| is_wanted(entry))
+        .map(|entry| create(vm, &entries, &entry.interface_name))
+        .transpose()
 }
 
 fn with_address(vm: &Vm, wanted: Obj) -> Throws<Ref> {
@@ -93,21 +125,44 @@ fn with_address(vm: &Vm, wanted: Obj) -> Throws<Ref> {
 
 fn create(vm: &Vm, entries: &[InterfaceAddress], name: &str) -> Throws<Obj> {
     let interface = vm.construct(INTERFACE, "()V", &[])?;
-    let own = entries.iter().filter(|entry| entry.interface_name == name || device(&entry.interface_name) == name);
-    let bindings = own.clone().rev().map(|entry| create_binding(vm, interface, entry).map(Some));
+    let own = entries
+        .iter()
+        .filter(|entry| entry.interface_name == name || device(&entry.interface_name) == name);
+    let bindings = own
+        .clone()
+        .rev()
+        .map(|entry| create_binding(vm, interface, entry).map(Some));
     let bindings = bindings.collect::<Throws<Vec<_>>>()?;
-    let addresses: Vec<Ref> = bindings.iter().flatten().map(|binding| binding.field("address")).collect();
-    let aliases = create_each(vm, entries, own.map(|entry| &*entry.interface_name).filter(|&alias| alias != name))?;
-    aliases.elements::<Ref>().iter().flatten().for_each(|alias| alias.set_field("parent", Some(interface)));
+    let addresses: Vec<Ref> = bindings
+        .iter()
+        .flatten()
+        .map(|binding| binding.field("address"))
+        .collect();
+    let aliases = create_each(
+        vm,
+        entries,
+        own.map(|entry| &*entry.interface_name)
+            .filter(|&alias| alias != name),
+    )?;
+    aliases
+        .elements::<Ref>()
+        .iter()
+        .flatten()
+        .for_each(|alias| alias.set_field("parent", Some(interface)));
     let text = vm.new_string(name)?;
     let objects = [
         ("name", text),
         ("displayName", text),
-        ("addrs", vm.new_references("java/net/InetAddress", &addresses)?),
+        (
+            "addrs",
+            vm.new_references("java/net/InetAddress", &addresses)?,
+        ),
         ("bindings", vm.new_references(BINDING, &bindings)?),
         ("childs", aliases),
     ];
-    objects.into_iter().for_each(|(field, object)| interface.set_field(field, Some(object)));
+    objects
+        .into_iter()
+        .for_each(|(field, object)| interface.set_field(field, Some(object)));
     interface.set_field("index", index(name));
     interface.set_field("virtual", u8::from(device(name) != name));
     Ok(interface)
@@ -115,7 +170,11 @@ fn create(vm: &Vm, entries: &[InterfaceAddress], name: &str) -> Throws<Obj> {
 
 fn create_binding(vm: &Vm, interface: Obj, entry: &InterfaceAddress) -> Throws<Obj> {
     let scope = index(&entry.interface_name) as u32;
-    let create = |given| ip(given).map(|ip| address::create(vm, None, address::scoped(ip, 0, scope))).transpose();
+    let create = |given| {
+        ip(given)
+            .map(|ip| address::create(vm, None, address::scoped(ip, 0, scope)))
+            .transpose()
+    };
     let (binding, address) = (vm.construct(BINDING, "()V", &[])?, create(entry.address)?);
     if let Some(holder) = address
         .filter(|address| address.klass().is_boot_class("java/net/Inet6Address"))
@@ -135,17 +194,28 @@ fn create_binding(vm: &Vm, interface: Obj, entry: &InterfaceAddress) -> Throws<O
 }
 
 fn has_flags<const FLAGS: i32>(vm: &Vm, name: String) -> Throws<bool> {
-    let entry = entries(vm)?.into_iter().find(|entry| entry.interface_name == name);
+    let entry = entries(vm)?
+        .into_iter()
+        .find(|entry| entry.interface_name == name);
     Ok(socket(vm, entry.ok_or(Errno::NODEV))?.flags.bits() as i32 & FLAGS == FLAGS)
 }
 
 fn hardware_address(vm: &Vm, _: Ref, name: String) -> Throws<Ref> {
-    let mut own = entries(vm)?.into_iter().filter(|entry| entry.interface_name == device(&name));
+    let mut own = entries(vm)?
+        .into_iter()
+        .filter(|entry| entry.interface_name == device(&name));
     let bytes = own.find_map(|entry| entry.address?.as_link_addr()?.addr());
-    bytes.filter(|bytes| *bytes != [0; 6]).map(|bytes| vm.new_bytes(&bytes)).transpose()
+    bytes
+        .filter(|bytes| *bytes != [0; 6])
+        .map(|bytes| vm.new_bytes(&bytes))
+        .transpose()
 }
 
 fn largest_packet(vm: &Vm, name: String) -> Throws<i32> {
-    let text = std::fs::read_to_string(format!("/sys/class/net/{}/mtu", device(&name))).map_err(errno);
-    socket(vm, text.and_then(|text| text.trim().parse().map_err(|_| Errno::INVAL)))
+    let text =
+        std::fs::read_to_string(format!("/sys/class/net/{}/mtu", device(&name))).map_err(errno);
+    socket(
+        vm,
+        text.and_then(|text| text.trim().parse().map_err(|_| Errno::INVAL)),
+    )
 }

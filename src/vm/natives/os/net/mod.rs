@@ -21,7 +21,12 @@ const NET: &str = "sun/nio/ch/Net";
 const SOCKET_EXCEPTION: &str = "java/net/SocketException";
 
 pub fn socket_pair() -> Result<(OwnedFd, OwnedFd), Errno> {
-    rustix::net::socketpair(AddressFamily::UNIX, SocketType::STREAM, SocketFlags::CLOEXEC, None)
+    rustix::net::socketpair(
+        AddressFamily::UNIX,
+        SocketType::STREAM,
+        SocketFlags::CLOEXEC,
+        None,
+    )
 }
 
 fn new_socket(family: AddressFamily, kind: SocketType) -> Result<OwnedFd, Errno> {

@@ -71,13 +71,15 @@ pub const CLASSES: &[Class] = &[
 fn get<const COUNT: usize>(fd: Fd, level: i32, name: i32) -> Result<[i32; COUNT], Errno> {
     let (mut value, mut size) = ([0; COUNT], size_of::<[i32; COUNT]>() as libc::socklen_t);
     // SAFETY: the system writes at most `size` bytes, and any bits are an `i32`.
-    checked(unsafe { libc::getsockopt(fd.0, level, name, value.as_mut_ptr().cast(), &mut size) }).map(|_| value)
+    checked(unsafe { libc::getsockopt(fd.0, level, name, value.as_mut_ptr().cast(), &mut size) })
+        .map(|_| value)
 }
 
 pub fn set<T>(fd: impl AsFd, level: i32, name: i32, value: &T) -> Result<(), Errno> {
     let (fd, size) = (fd.as_fd().as_raw_fd(), size_of::<T>() as libc::socklen_t);
     // SAFETY: the system reads only `size` bytes.
-    checked(unsafe { libc::setsockopt(fd, level, name, std::ptr::from_ref(value).cast(), size) }).map(drop)
+    checked(unsafe { libc::setsockopt(fd, level, name, std::ptr::from_ref(value).cast(), size) })
+        .map(drop)
 }
 
 fn get_int<const LEVEL: i32, const NAME: i32>(vm: &Vm, fd: i32) -> Throws<i32> {
@@ -101,7 +103,9 @@ fn get_standard(vm: &Vm, fd: Fd, converts: bool, level: i32, name: i32) -> Throw
 
 fn set_standard(vm: &Vm, fd: Fd, converts: bool, level: i32, name: i32, value: i32) -> Throws<()> {
     let outcome = match (level, name) {
-        (SOL_SOCKET, libc::SO_LINGER) => set(fd, level, name, &[i32::from(value >= 0), value.max(0)]),
+        (SOL_SOCKET, libc::SO_LINGER) => {
+            set(fd, level, name, &[i32::from(value >= 0), value.max(0)])
+        }
         (IPPROTO_IP, libc::IP_TOS) if converts => set(fd, level, name, &(value & 0xFE)),
         _ => set(fd, level, name, &value),
     };
@@ -109,7 +113,11 @@ fn set_standard(vm: &Vm, fd: Fd, converts: bool, level: i32, name: i32, value: i
 }
 
 fn path_discovery(is_ipv6: bool) -> (i32, i32) {
-    if is_ipv6 { (IPPROTO_IPV6, libc::IPV6_MTU_DISCOVER) } else { (IPPROTO_IP, libc::IP_MTU_DISCOVER) }
+    if is_ipv6 {
+        (IPPROTO_IPV6, libc::IPV6_MTU_DISCOVER)
+    } else {
+        (IPPROTO_IP, libc::IP_MTU_DISCOVER)
+    }
 }
 
 fn membership(vm: &Vm, outcome: Result<(), Errno>) -> Throws<i32> {
@@ -127,22 +135,46 @@ fn join_4(vm: &Vm, joins: bool, fd: Fd, group: i32, interface: i32, source: i32)
         (true, _) => libc::IP_ADD_SOURCE_MEMBERSHIP,
         (false, _) => libc::IP_DROP_SOURCE_MEMBERSHIP,
     };
-    membership(vm, set(fd, IPPROTO_IP, name, &[group, interface, source].map(i32::to_be)))
+    membership(
+        vm,
+        set(
+            fd,
+            IPPROTO_IP,
+            name,
+            &[group, interface, source].map(i32::to_be),
+        ),
+    )
 }
 
 fn join_6(vm: &Vm, joins: bool, fd: Fd, group: Obj, index: i32, source: Ref) -> Throws<i32> {
     let outcome = match source {
         Some(source) => {
-            let name = if joins { libc::MCAST_JOIN_SOURCE_GROUP } else { libc::MCAST_LEAVE_SOURCE_GROUP };
-            set(fd, IPPROTO_IPV6, name, &SourceRequest::new(index, group, source))
-        }
-        None => {
-            let name = if joins { libc::IPV6_ADD_MEMBERSHIP } else { libc::IPV6_DROP_MEMBERSHIP };
+            let name = if joins {
+                libc::MCAST_JOIN_SOURCE_GROUP
+            } else {
+                libc::MCAST_LEAVE_SOURCE_GROUP
+            };
             set(
                 fd,
                 IPPROTO_IPV6,
                 name,
-                &libc::ipv6_mreq { ipv6mr_multiaddr: six(group), ipv6mr_interface: index as u32 },
+                &SourceRequest::new(index, group, source),
+            )
+        }
+        None => {
+            let name = if joins {
+                libc::IPV6_ADD_MEMBERSHIP
+            } else {
+                libc::IPV6_DROP_MEMBERSHIP
+            };
+            set(
+                fd,
+                IPPROTO_IPV6,
+                name,
+                &libc::ipv6_mreq {
+                    ipv6mr_multiaddr: six(group),
+                    ipv6mr_interface: index as u32,
+                },
             )
         }
     };
@@ -150,7 +182,9 @@ fn join_6(vm: &Vm, joins: bool, fd: Fd, group: Obj, index: i32, source: Ref) -> 
 }
 
 fn six(bytes: Obj) -> libc::in6_addr {
-    libc::in6_addr { s6_addr: bytes.elements::<u8>().try_into().unwrap_or_default() }
+    libc::in6_addr {
+        s6_addr: bytes.elements::<u8>().try_into().unwrap_or_default(),
+    }
 }
 
 /// `group_source_req`.
@@ -162,17 +196,29 @@ struct SourceRequest {
 
 /// A `sockaddr_storage` that holds an IPv6 address.
 #[repr(C, align(8))]
-struct Storage(libc::sockaddr_in6, [u8; size_of::<libc::sockaddr_storage>() - size_of::<libc::sockaddr_in6>()]);
+struct Storage(
+    libc::sockaddr_in6,
+    [u8; size_of::<libc::sockaddr_storage>() - size_of::<libc::sockaddr_in6>()],
+);
 
 impl SourceRequest {
     fn new(interface: i32, group: Obj, source: Obj) -> Self {
         let store = |bytes| {
             let (sin6_family, sin6_addr) = (libc::AF_INET6 as u16, six(bytes));
             Storage(
-                libc::sockaddr_in6 { sin6_family, sin6_port: 0, sin6_flowinfo: 0, sin6_addr, sin6_scope_id: 0 },
+                libc::sockaddr_in6 {
+                    sin6_family,
+                    sin6_port: 0,
+                    sin6_flowinfo: 0,
+                    sin6_addr,
+                    sin6_scope_id: 0,
+                },
                 [0; _],
             )
         };
-        Self { interface, group_and_source: [group, source].map(store) }
+        Self {
+            interface,
+            group_and_source: [group, source].map(store),
+        }
     }
 }

@@ -32,19 +32,29 @@ impl Origins {
         let mut origins = Self(vec![None; bytecode.len()]);
         origins.merge(0, &State::default());
         for handler in file.handlers(code) {
-            origins.merge(handler.target.into(), &State { stack: vec![Some(handler.target)], written: 0 });
+            origins.merge(
+                handler.target.into(),
+                &State {
+                    stack: vec![Some(handler.target)],
+                    written: 0,
+                },
+            );
         }
         let (mut work, mut grew) = (0, true);
         while std::mem::take(&mut grew) {
             for instruction in instructions(bytecode) {
-                let Some(mut state) = origins.0[instruction.offset].clone() else { continue };
+                let Some(mut state) = origins.0[instruction.offset].clone() else {
+                    continue;
+                };
                 work += state.stack.len();
                 if instruction.offset == wanted || work > BUDGET {
                     return origins;
                 }
                 state.execute(file, instruction);
                 let next = falls_through(instruction.opcode).then(|| instruction.end());
-                targets(instruction).chain(next).for_each(|successor| grew |= origins.merge(successor, &state));
+                targets(instruction)
+                    .chain(next)
+                    .for_each(|successor| grew |= origins.merge(successor, &state));
             }
         }
         origins
@@ -69,7 +79,12 @@ impl Origins {
     }
 
     pub fn producer(&self, consumer: usize, depth: usize) -> Option<usize> {
-        self.0[consumer].as_ref()?.stack.iter().nth_back(depth)?.map(usize::from)
+        self.0[consumer]
+            .as_ref()?
+            .stack
+            .iter()
+            .nth_back(depth)?
+            .map(usize::from)
     }
 
     pub fn is_written(&self, before: usize, local: u16) -> bool {
@@ -83,14 +98,24 @@ impl Origins {
 impl State {
     fn execute(&mut self, file: &ClassFile, instruction: Instruction<'_>) {
         if let Some(letter) = stored_type(instruction.opcode) {
-            let slots = if descriptor::slots(&[letter]) == 2 { 0b11u64 } else { 1 };
+            let slots = if descriptor::slots(&[letter]) == 2 {
+                0b11u64
+            } else {
+                1
+            };
             self.written |= slots.checked_shl(instruction.local().into()).unwrap_or(0);
         }
         let (popped, pushed) = slots(file, instruction);
-        let taken = self.stack.split_off(self.stack.len().saturating_sub(popped));
+        let taken = self
+            .stack
+            .split_off(self.stack.len().saturating_sub(popped));
         match EFFECTS[usize::from(instruction.opcode)] {
-            Effect::Shuffle(shuffle) => self.stack.extend(shuffle.result.iter().filter_map(|&place| taken.get(place))),
-            _ => self.stack.extend(std::iter::repeat_n(Some(instruction.offset as u16), pushed)),
+            Effect::Shuffle(shuffle) => self
+                .stack
+                .extend(shuffle.result.iter().filter_map(|&place| taken.get(place))),
+            _ => self
+                .stack
+                .extend(std::iter::repeat_n(Some(instruction.offset as u16), pushed)),
         }
     }
 }
@@ -99,14 +124,20 @@ impl State {
 fn slots(file: &ClassFile, instruction: Instruction<'_>) -> (usize, usize) {
     let size = Type::slots;
     let member = || match file.pool().get(instruction.pool_index()) {
-        Some(Constant::InvokeDynamic { name_and_type, .. }) => {
-            file.pool().name_and_type(name_and_type).map(|(_, descriptor)| descriptor)
-        }
-        _ => file.pool().member(instruction.pool_index()).map(|member| member.descriptor),
+        Some(Constant::InvokeDynamic { name_and_type, .. }) => file
+            .pool()
+            .name_and_type(name_and_type)
+            .map(|(_, descriptor)| descriptor),
+        _ => file
+            .pool()
+            .member(instruction.pool_index())
+            .map(|member| member.descriptor),
     };
     let field = || member().map_or(1, descriptor::slots);
     match EFFECTS[usize::from(instruction.opcode)] {
-        Effect::Nothing | Effect::Increment | Effect::Goto | Effect::Ret | Effect::CheckCast => (0, 0),
+        Effect::Nothing | Effect::Increment | Effect::Goto | Effect::Ret | Effect::CheckCast => {
+            (0, 0)
+        }
         Effect::Return(_) | Effect::Throw | Effect::Undefined => (0, 0),
         Effect::Push(result) | Effect::Load(result) => (0, size(result)),
         Effect::Constant => (0, 1 + usize::from(instruction.opcode == op::LDC2_W)),
@@ -117,7 +148,10 @@ fn slots(file: &ClassFile, instruction: Instruction<'_>) -> (usize, usize) {
         Effect::StoreReference | Effect::IfNull | Effect::Switch | Effect::Monitor => (1, 0),
         Effect::ArrayLoad(element) => (2, size(element)),
         Effect::ArrayStore(element) => (2 + size(element), 0),
-        Effect::ArrayLength | Effect::NewPrimitiveArray | Effect::NewReferenceArray | Effect::InstanceOf => (1, 1),
+        Effect::ArrayLength
+        | Effect::NewPrimitiveArray
+        | Effect::NewReferenceArray
+        | Effect::InstanceOf => (1, 1),
         Effect::NewMultiArray => (instruction.byte(3).into(), 1),
         Effect::Shuffle(shuffle) => (shuffle.groups.iter().sum(), 0),
         Effect::IfInts(count) => (count.into(), 0),
@@ -128,8 +162,14 @@ fn slots(file: &ClassFile, instruction: Instruction<'_>) -> (usize, usize) {
         Effect::PutField => (1 + field(), 0),
         Effect::Invoke => {
             let method = member().unwrap_or(b"()V");
-            let receiver = usize::from(!matches!(instruction.opcode, op::INVOKESTATIC | op::INVOKEDYNAMIC));
-            (receiver + argument_slots(method), descriptor::slots(descriptor::return_type(method)))
+            let receiver = usize::from(!matches!(
+                instruction.opcode,
+                op::INVOKESTATIC | op::INVOKEDYNAMIC
+            ));
+            (
+                receiver + argument_slots(method),
+                descriptor::slots(descriptor::return_type(method)),
+            )
         }
     }
 }

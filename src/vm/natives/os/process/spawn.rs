@@ -16,7 +16,10 @@ use crate::vm::natives::os::raw::Fd;
 use crate::vm::natives::{Class, native, nothing};
 use crate::vm::{Obj, Ref, Throws, Vm};
 
-pub const CLASSES: &[Class] = &[("java/lang/ProcessImpl", &[native("init", nothing), native("forkAndExec", start)])];
+pub const CLASSES: &[Class] = &[(
+    "java/lang/ProcessImpl",
+    &[native("init", nothing), native("forkAndExec", start)],
+)];
 
 struct Request<'a> {
     program: &'a OsStr,
@@ -28,7 +31,12 @@ struct Request<'a> {
 
 /// The first `count` of the C strings in a `byte[]`.
 fn strings<'a>(block: Obj, count: i32) -> Vec<&'a OsStr> {
-    block.elements::<u8>().split(|&byte| byte == 0).take(count as usize).map(OsStr::from_bytes).collect()
+    block
+        .elements::<u8>()
+        .split(|&byte| byte == 0)
+        .take(count as usize)
+        .map(OsStr::from_bytes)
+        .collect()
 }
 
 /// `streams` has the descriptors for the child's standard streams, with -1 for each that is to be a pipe. They are
@@ -54,14 +62,16 @@ fn start(
         environment: environment.map(|block| strings(block, variable_count)),
         folder: folder.map(|folder| strings(folder, 1)[0]),
     };
-    request.start(streams.elements_mut(), merges_errors).map_err(|error| {
-        let (number, text) = (error.raw_os_error(), describe(error));
-        let message = match vm.dialect.failed_processes_name_the_step() {
-            true => format!("Exec failed, error: {number} ({text}) "),
-            false => format!("error={number}, {text}"),
-        };
-        vm.throw(IO_EXCEPTION, &message)
-    })
+    request
+        .start(streams.elements_mut(), merges_errors)
+        .map_err(|error| {
+            let (number, text) = (error.raw_os_error(), describe(error));
+            let message = match vm.dialect.failed_processes_name_the_step() {
+                true => format!("Exec failed, error: {number} ({text}) "),
+                false => format!("error={number}, {text}"),
+            };
+            vm.throw(IO_EXCEPTION, &message)
+        })
 }
 
 /// The child's end of a standard stream, and ours if it is a pipe.
@@ -70,15 +80,26 @@ fn connect(given: i32, is_input: bool) -> Result<(OwnedFd, Option<OwnedFd>), Err
         return Ok((Fd(given).duplicate()?, None));
     }
     let (reader, writer) = pipe_with(PipeFlags::CLOEXEC)?;
-    Ok(if is_input { (reader, Some(writer)) } else { (writer, Some(reader)) })
+    Ok(if is_input {
+        (reader, Some(writer))
+    } else {
+        (writer, Some(reader))
+    })
 }
 
 impl Request<'_> {
     fn start(&self, streams: &mut [i32], merges_errors: bool) -> Result<i32, Errno> {
-        let ends = [connect(streams[0], true)?, connect(streams[1], false)?, connect(streams[2], false)?];
+        let ends = [
+            connect(streams[0], true)?,
+            connect(streams[1], false)?,
+            connect(streams[2], false)?,
+        ];
         let spawn = |command: &mut Command| {
             let end = |index: usize| ends[index].0.try_clone();
-            command.stdin(end(0)?).stdout(end(1)?).stderr(end(if merges_errors { 1 } else { 2 })?);
+            command
+                .stdin(end(0)?)
+                .stdout(end(1)?)
+                .stderr(end(if merges_errors { 1 } else { 2 })?);
             self.configure(command).spawn()
         };
         let file = self.locate()?;
@@ -100,7 +121,9 @@ impl Request<'_> {
         }
         let path = std::env::var_os("PATH").unwrap_or_else(|| ":/bin:/usr/bin".into());
         let mut failure = Errno::NOENT;
-        for file in std::env::split_paths(&path).map(|folder| Path::new(".").join(folder).join(self.program)) {
+        for file in std::env::split_paths(&path)
+            .map(|folder| Path::new(".").join(folder).join(self.program))
+        {
             let from_here = Path::new(self.folder.unwrap_or_default()).join(&file);
             match rustix::fs::access(&from_here, Access::EXEC_OK) {
                 Ok(()) if from_here.is_file() => return Ok(file),
@@ -113,10 +136,15 @@ impl Request<'_> {
 
     fn configure<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         if let Some(variables) = &self.environment {
-            command.env_clear().envs(variables.iter().filter_map(|variable| {
-                let mut parts = variable.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
-                parts.next().zip(parts.next())
-            }));
+            command
+                .env_clear()
+                .envs(variables.iter().filter_map(|variable| {
+                    let mut parts = variable
+                        .as_bytes()
+                        .splitn(2, |&byte| byte == b'=')
+                        .map(OsStr::from_bytes);
+                    parts.next().zip(parts.next())
+                }));
         }
         if let Some(folder) = self.folder {
             command.current_dir(folder);

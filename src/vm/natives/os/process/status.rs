@@ -12,13 +12,19 @@ pub struct Status {
 }
 
 /// In seconds since 1970.
-static BOOT_TIME: LazyLock<u64> = LazyLock::new(|| numbers("/proc/stat", "btime").first().copied().unwrap_or(0));
+static BOOT_TIME: LazyLock<u64> =
+    LazyLock::new(|| numbers("/proc/stat", "btime").first().copied().unwrap_or(0));
 
 /// The numbers on the line of a table that starts with `label`.
 pub fn numbers(file: &str, label: &str) -> Vec<u64> {
     let text = std::fs::read_to_string(file).unwrap_or_default();
-    let line = text.lines().find(|line| line.split_whitespace().next() == Some(label)).unwrap_or_default();
-    line.split_whitespace().filter_map(|word| word.parse().ok()).collect()
+    let line = text
+        .lines()
+        .find(|line| line.split_whitespace().next() == Some(label))
+        .unwrap_or_default();
+    line.split_whitespace()
+        .filter_map(|word| word.parse().ok())
+        .collect()
 }
 
 pub fn ticks(count: u64) -> Duration {
@@ -30,7 +36,13 @@ impl Status {
         let line = std::fs::read(format!("/proc/{process}/stat")).ok()?;
         // The second field is the name in parentheses, which may hold any byte.
         let after_name = String::from_utf8_lossy(line.rsplit(|&byte| byte == b')').next()?);
-        let field = |number: usize| after_name.split_whitespace().nth(number - 3)?.parse::<u64>().ok();
+        let field = |number: usize| {
+            after_name
+                .split_whitespace()
+                .nth(number - 3)?
+                .parse::<u64>()
+                .ok()
+        };
         Some(Self {
             parent: field(4)? as i64,
             processor_time: ticks(field(14)? + field(15)?),

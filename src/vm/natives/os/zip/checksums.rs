@@ -8,25 +8,41 @@ pub const CLASSES: &[Class] = &[
     (
         "java/util/zip/CRC32",
         &[
-            native("update", |_: &Vm, sum: i32, byte: i32| crc(sum, &[byte as u8])),
-            native("updateBytes0", |vm: &Vm, sum: i32, array: Obj, offset: i32, length: i32| -> Throws<i32> {
-                Ok(crc(sum, region(vm, array, offset, length)?))
+            native("update", |_: &Vm, sum: i32, byte: i32| {
+                crc(sum, &[byte as u8])
             }),
-            native("updateByteBuffer0", |_: &Vm, sum: i32, address: i64, offset: i32, length: i32| {
-                crc(sum, memory(address + i64::from(offset), length))
-            }),
+            native(
+                "updateBytes0",
+                |vm: &Vm, sum: i32, array: Obj, offset: i32, length: i32| -> Throws<i32> {
+                    Ok(crc(sum, region(vm, array, offset, length)?))
+                },
+            ),
+            native(
+                "updateByteBuffer0",
+                |_: &Vm, sum: i32, address: i64, offset: i32, length: i32| {
+                    crc(sum, memory(address + i64::from(offset), length))
+                },
+            ),
         ],
     ),
     (
         "java/util/zip/Adler32",
         &[
-            native("update", |_: &Vm, sum: i32, byte: i32| adler(sum, &[byte as u8])),
-            native("updateBytes", |vm: &Vm, sum: i32, array: Obj, offset: i32, length: i32| -> Throws<i32> {
-                Ok(adler(sum, region(vm, array, offset, length)?))
+            native("update", |_: &Vm, sum: i32, byte: i32| {
+                adler(sum, &[byte as u8])
             }),
-            native("updateByteBuffer", |_: &Vm, sum: i32, address: i64, offset: i32, length: i32| {
-                adler(sum, memory(address + i64::from(offset), length))
-            }),
+            native(
+                "updateBytes",
+                |vm: &Vm, sum: i32, array: Obj, offset: i32, length: i32| -> Throws<i32> {
+                    Ok(adler(sum, region(vm, array, offset, length)?))
+                },
+            ),
+            native(
+                "updateByteBuffer",
+                |_: &Vm, sum: i32, address: i64, offset: i32, length: i32| {
+                    adler(sum, memory(address + i64::from(offset), length))
+                },
+            ),
         ],
     ),
 ];

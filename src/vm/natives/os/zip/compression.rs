@@ -47,9 +47,15 @@ pub const CLASSES: &[Class] = &[
 ];
 
 const SHARED: &[Binding] = &[
-    native("setDictionary", |vm: &Vm, id, array, at, length| set_dictionary(vm, id, region(vm, array, at, length)?)),
-    native("setDictionaryBuffer", |vm: &Vm, id, address, length| set_dictionary(vm, id, memory(address, length))),
-    native("getAdler", |vm: &Vm, id| with(vm, id, |stream| stream.adler() as i32)),
+    native("setDictionary", |vm: &Vm, id, array, at, length| {
+        set_dictionary(vm, id, region(vm, array, at, length)?)
+    }),
+    native("setDictionaryBuffer", |vm: &Vm, id, address, length| {
+        set_dictionary(vm, id, memory(address, length))
+    }),
+    native("getAdler", |vm: &Vm, id| {
+        with(vm, id, |stream| stream.adler() as i32)
+    }),
     native("reset", |vm: &Vm, id| with(vm, id, Stream::reset)),
     native("end", handles::remove::<Stream>),
 ];
@@ -67,7 +73,10 @@ fn with<T>(vm: &Vm, id: i64, action: impl FnOnce(&mut Stream) -> T) -> Throws<T>
 }
 
 fn failure(vm: &Vm, id: i64, class: &str) -> Thrown {
-    with(vm, id, Stream::message).map_or_else(|other| other, |message| vm.throw_caused(class, message.as_deref(), None))
+    with(vm, id, Stream::message).map_or_else(
+        |other| other,
+        |message| vm.throw_caused(class, message.as_deref(), None),
+    )
 }
 
 fn set_dictionary(vm: &Vm, id: i64, dictionary: &[u8]) -> Throws<()> {
@@ -78,14 +87,28 @@ fn set_dictionary(vm: &Vm, id: i64, dictionary: &[u8]) -> Throws<()> {
 }
 
 /// The two counts in 31 bits each, whether the stream has ended, and a flag.
-fn pack(Progress { status, read, written }: Progress, flag: bool) -> i64 {
-    read as i64 | (written as i64) << 31 | i64::from(status == Z_STREAM_END) << 62 | i64::from(flag) << 63
+fn pack(
+    Progress {
+        status,
+        read,
+        written,
+    }: Progress,
+    flag: bool,
+) -> i64 {
+    read as i64
+        | (written as i64) << 31
+        | i64::from(status == Z_STREAM_END) << 62
+        | i64::from(flag) << 63
 }
 
 fn inflate(vm: &Vm, inflater: Obj, id: i64, input: &mut [u8], output: &mut [u8]) -> Throws<i64> {
-    let progress = with(vm, id, |stream| stream.advance(Step::Inflate, input, output))?;
+    let progress = with(vm, id, |stream| {
+        stream.advance(Step::Inflate, input, output)
+    })?;
     match progress.status {
-        status @ (Z_OK | Z_STREAM_END | Z_BUF_ERROR | Z_NEED_DICT) => Ok(pack(progress, status == Z_NEED_DICT)),
+        status @ (Z_OK | Z_STREAM_END | Z_BUF_ERROR | Z_NEED_DICT) => {
+            Ok(pack(progress, status == Z_NEED_DICT))
+        }
         Z_DATA_ERROR => {
             inflater.set_field("inputConsumed", progress.read as i32);
             inflater.set_field("outputConsumed", progress.written as i32);
@@ -97,16 +120,28 @@ fn inflate(vm: &Vm, inflater: Obj, id: i64, input: &mut [u8], output: &mut [u8])
 }
 
 /// `change` is zero, or has its lowest bit set under a new strategy and level. The flag says that it is still due.
-fn deflate(vm: &Vm, id: i64, input: &mut [u8], output: &mut [u8], flush: i32, change: i32) -> Throws<i64> {
+fn deflate(
+    vm: &Vm,
+    id: i64,
+    input: &mut [u8],
+    output: &mut [u8],
+    flush: i32,
+    change: i32,
+) -> Throws<i64> {
     let changes = change & 1 != 0;
     let step = if changes {
-        Step::Configure { level: change >> 3, strategy: change >> 1 & 3 }
+        Step::Configure {
+            level: change >> 3,
+            strategy: change >> 1 & 3,
+        }
     } else {
         Step::Deflate { flush }
     };
     let progress = with(vm, id, |stream| stream.advance(step, input, output))?;
     match progress.status {
-        status @ (Z_OK | Z_STREAM_END | Z_BUF_ERROR) => Ok(pack(progress, changes && status == Z_BUF_ERROR)),
+        status @ (Z_OK | Z_STREAM_END | Z_BUF_ERROR) => {
+            Ok(pack(progress, changes && status == Z_BUF_ERROR))
+        }
         _ => Err(failure(vm, id, "java/lang/InternalError")),
     }
 }

@@ -32,19 +32,36 @@ pub struct Progress {
 impl Stream {
     /// A stream that deflates with a level and a strategy, or without them inflates.
     pub fn new(settings: Option<(i32, i32)>, is_raw: bool) -> Result<Self, i32> {
-        let mut stream = Self { state: Box::new(MaybeUninit::zeroed()), deflates: settings.is_some() };
-        let (state, bits) = (stream.state.as_mut_ptr(), if is_raw { -WINDOW_BITS } else { WINDOW_BITS });
+        let mut stream = Self {
+            state: Box::new(MaybeUninit::zeroed()),
+            deflates: settings.is_some(),
+        };
+        let (state, bits) = (
+            stream.state.as_mut_ptr(),
+            if is_raw { -WINDOW_BITS } else { WINDOW_BITS },
+        );
         // SAFETY: the state is zeroed and has the size given.
         let status = unsafe {
             let version = z::zlibVersion();
             match settings {
-                Some((level, strategy)) => {
-                    z::deflateInit2_(state, level, z::Z_DEFLATED, bits, MEMORY_LEVEL, strategy, version, STREAM_SIZE)
-                }
+                Some((level, strategy)) => z::deflateInit2_(
+                    state,
+                    level,
+                    z::Z_DEFLATED,
+                    bits,
+                    MEMORY_LEVEL,
+                    strategy,
+                    version,
+                    STREAM_SIZE,
+                ),
                 None => z::inflateInit2_(state, bits, version, STREAM_SIZE),
             }
         };
-        if status == z::Z_OK { Ok(stream) } else { Err(status) }
+        if status == z::Z_OK {
+            Ok(stream)
+        } else {
+            Err(status)
+        }
     }
 
     fn fields(&mut self) -> &mut z::z_stream {
@@ -72,13 +89,21 @@ impl Stream {
     }
 
     pub fn set_dictionary(&mut self, dictionary: &[u8]) -> i32 {
-        let set = if self.deflates { z::deflateSetDictionary } else { z::inflateSetDictionary };
+        let set = if self.deflates {
+            z::deflateSetDictionary
+        } else {
+            z::inflateSetDictionary
+        };
         // SAFETY: zlib copies the dictionary.
         unsafe { set(self.fields(), dictionary.as_ptr(), dictionary.len() as u32) }
     }
 
     pub fn reset(&mut self) {
-        let reset = if self.deflates { z::deflateReset } else { z::inflateReset };
+        let reset = if self.deflates {
+            z::deflateReset
+        } else {
+            z::inflateReset
+        };
         // SAFETY: the stream is initialised, so this cannot fail either.
         unsafe { reset(self.fields()) };
     }
@@ -91,13 +116,21 @@ impl Stream {
     pub fn message(&mut self) -> Option<String> {
         let message = self.fields().msg;
         // SAFETY: zlib's messages are static strings.
-        (!message.is_null()).then(|| unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned())
+        (!message.is_null()).then(|| {
+            unsafe { CStr::from_ptr(message) }
+                .to_string_lossy()
+                .into_owned()
+        })
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        let end = if self.deflates { z::deflateEnd } else { z::inflateEnd };
+        let end = if self.deflates {
+            z::deflateEnd
+        } else {
+            z::inflateEnd
+        };
         // SAFETY: zlib frees what it allocated, and refuses a stream that it did not initialise.
         unsafe { end(self.state.as_mut_ptr()) };
     }
