@@ -5,11 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 const ROOT: &str = "src/oracle/run/agent/library.rs";
-const SOURCES: [&str; 3] = [
-    "src/oracle/run/agent",
-    "src/outcome/journal",
-    "src/outcome/mutf8.rs",
-];
+const SOURCES: [&str; 3] = ["src/oracle/run/agent", "src/journal", "src/names"];
 
 fn main() {
     for source in SOURCES {

@@ -16,65 +16,44 @@
 //! assert_eq!(finding.message, "Truncated class file");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-//!
-//! The items on this page are the library's whole interface.
+
+pub mod bytecode;
+pub mod check;
+pub mod classfile;
+#[cfg(feature = "cli")]
+mod cli;
+pub mod dialect;
+#[cfg(feature = "harness")]
+pub mod diff;
+mod error;
+pub mod fault;
+mod finding;
+#[cfg(feature = "harness")]
+pub mod generate;
+pub mod jdk;
+#[cfg(any(feature = "harness", feature = "vm"))]
+mod journal;
+pub mod link;
+pub mod names;
+#[cfg(feature = "harness")]
+pub mod oracle;
+#[cfg(feature = "cli")]
+pub mod report;
+pub mod source;
+pub mod static_host;
+mod sweep;
+pub mod verify;
+#[cfg(feature = "vm")]
+mod vm;
 
 pub use bytes::Bytes;
-pub use check::{
-    Baseline, Call, Checker, Error, Finding, Frame, ListedInstruction, Report, Severity, Site,
-    Verifier,
-};
+pub use check::{Baseline, Checker};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command;
-pub use outcome::Phase;
-pub use source::{Jdk, JdkError, Launch, LaunchError, Memory, Source, SourceError};
-
-// The tests and the fuzz targets see the modules. Nobody else does.
-#[cfg(feature = "internals")]
-pub mod check;
-#[cfg(not(feature = "internals"))]
-mod check;
-#[cfg(feature = "internals")]
-pub mod classfile;
-#[cfg(not(feature = "internals"))]
-mod classfile;
-#[cfg(feature = "internals")]
-pub mod cli;
-#[cfg(not(feature = "internals"))]
-mod cli;
-#[cfg(feature = "internals")]
-pub mod diff;
-#[cfg(not(feature = "internals"))]
-mod diff;
-#[cfg(feature = "internals")]
-pub mod generate;
-#[cfg(not(feature = "internals"))]
-mod generate;
-#[cfg(feature = "internals")]
-pub mod link;
-#[cfg(not(feature = "internals"))]
-mod link;
-#[cfg(feature = "internals")]
-pub mod oracle;
-#[cfg(not(feature = "internals"))]
-mod oracle;
-#[cfg(feature = "internals")]
-pub mod outcome;
-#[cfg(not(feature = "internals"))]
-mod outcome;
-#[cfg(feature = "internals")]
-pub mod report;
-#[cfg(not(feature = "internals"))]
-mod report;
-#[cfg(feature = "internals")]
-pub mod source;
-#[cfg(not(feature = "internals"))]
-mod source;
-#[cfg(feature = "internals")]
-pub mod verify;
-#[cfg(not(feature = "internals"))]
-mod verify;
-#[cfg(feature = "internals")]
-pub mod vm;
-#[cfg(not(feature = "internals"))]
-mod vm;
+pub use error::Error;
+pub use fault::Phase;
+pub use finding::{Call, Finding, Frame, ListedInstruction, Report, Severity, Site};
+pub use jdk::{Jdk, JdkError, Launch, LaunchError};
+pub use source::{Memory, Source, SourceError};
+pub use sweep::Verifier;

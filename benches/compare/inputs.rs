@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 

@@ -14,7 +14,9 @@ mod measure;
 mod programs;
 
 use std::ffi::OsStr;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};

@@ -1,7 +1,7 @@
 //! Any bytes as a jar: every entry is read, and every archive inside it.
 #![no_main]
 
-use classproof::outcome::Dialect;
+use classproof::dialect::Dialect;
 use classproof::source::Archive;
 use classproof::{Bytes, Source};
 use libfuzzer_sys::fuzz_target;

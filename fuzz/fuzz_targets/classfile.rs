@@ -4,10 +4,14 @@
 use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
-use classproof::classfile::{self, ParseOptions, model, module_info::ModuleInfo, text};
+use classproof::classfile::module_info::ModuleInfo;
+use classproof::classfile::{
+    ParseOptions, model, text, {self},
+};
+use classproof::dialect::Dialect;
 use classproof::diff::Own;
+use classproof::fault::Rule;
 use classproof::generate::{Case, Class};
-use classproof::outcome::{Dialect, Rule};
 use classproof::{Bytes, Launch};
 use classproof_fuzz::{FAMILIES, JDK, mutate};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::settings::{SettingsFile, VERSION};
-use super::{Error, Report, Severity};
+use crate::error::Error;
+use crate::finding::{Report, Severity};
 
 const PREAMBLE: &str = "# Findings that `classproof check --baseline` accepts: the place, the rule and what is needed.\n";
 

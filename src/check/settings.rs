@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::Error;
+use crate::error::Error;
 use crate::source::{SourceError, limits, read_text};
 
 /// The only version of either format so far.

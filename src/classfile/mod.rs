@@ -2,15 +2,12 @@
 
 mod attribute_kind;
 mod cursor;
-pub mod instruction;
 pub mod model;
 pub mod module_info;
-pub mod op;
 mod parse;
 mod pool;
 mod reused;
 mod scan;
-mod starts;
 pub mod tag;
 pub mod text;
 mod view;
@@ -21,10 +18,7 @@ pub use pool::{Constant, MemberRef, Pool, PoolEntry};
 pub use reused::Reused;
 pub(crate) use reused::reused;
 pub use scan::Padded;
-pub use starts::mark_starts;
 pub use view::*;
-
-pub use crate::outcome::{Access, descriptor};
 
 /// The first four bytes of a class file.
 pub const MAGIC: u32 = 0xCAFE_BABE;

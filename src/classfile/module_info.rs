@@ -5,7 +5,7 @@ use bytes::Bytes;
 use super::cursor::Cursor;
 use super::parse::outline;
 use super::{AttributeKind, ClassFile, Constant, Pool};
-use crate::outcome::Name;
+use crate::names::Name;
 
 /// A module's declaration. Packages and classes have their internal names, with slashes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

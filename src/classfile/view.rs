@@ -2,7 +2,8 @@
 
 use bytes::Bytes;
 
-use super::{Access, AttributeKind, Pool, PoolEntry};
+use super::{AttributeKind, Pool, PoolEntry};
+use crate::names::Access;
 
 /// A range of the class file's bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

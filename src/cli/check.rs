@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::Failure;
+use super::CommandError;
 use super::options::{Global, INPUTS};
 use super::verify::{conclude, with_progress};
 use crate::check::{Baseline, Checker};
+use crate::jdk::{Jdk, Launch, Main};
 use crate::report::findings::Format;
+use crate::source::expand_class_path;
 use crate::source::services::is_binary_name;
-use crate::source::{Jdk, Launch, Main, expand_class_path};
 
 /// Predict the linkage errors of a deployment, without running it
 #[derive(clap::Args)]
@@ -65,7 +66,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn checker(&self, jdk: &Jdk) -> Result<Checker, Failure> {
+    pub fn checker(&self, jdk: &Jdk) -> Result<Checker, CommandError> {
         let mut launch = Launch::parse_unordered(&self.arguments)?;
         let mut checker = self.entry.iter().fold(Checker::new(jdk), Checker::entry);
         for argument in std::mem::take(&mut launch.arguments) {
@@ -98,7 +99,7 @@ fn names_class(argument: &str) -> bool {
         && !["jar", "war", "ear", "zip", "jmod", "class", "java"].contains(&last.as_str())
 }
 
-pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
+pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let checker = args.inputs.checker(&global.jdk()?)?.list_notes(args.all);
     // The process is about to end, which frees the classes much faster.

@@ -8,14 +8,14 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use super::options::{Global, jdk_at};
-use super::{Failure, check, diff_run, verify};
+use super::{CommandError, check, diff_run, verify};
 use crate::diff::{
     Contest, Report, Subject, Tally, compare_case, compare_classes, compare_deployment,
 };
 use crate::generate::Case;
+use crate::jdk::Jdk;
 use crate::report::comparison::write_report;
 use crate::report::findings::progress_bar;
-use crate::source::Jdk;
 
 /// Each job has a JVM of a few hundred megabytes, so more than this many must be asked for.
 const MOST_DEFAULT_JOBS: usize = 8;
@@ -108,7 +108,7 @@ impl Limits {
         self.jobs.map_or_else(cores, NonZeroUsize::get)
     }
 
-    pub fn contest(&self, global: &Global, versus: Option<Jdk>) -> Result<Contest, Failure> {
+    pub fn contest(&self, global: &Global, versus: Option<Jdk>) -> Result<Contest, CommandError> {
         Ok(Contest {
             jdk: global.jdk()?,
             versus,
@@ -130,11 +130,11 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a time above zero, such as 90, 45s, 10m or 2h")
 }
 
-pub fn versus(home: Option<&Path>) -> Result<Option<Jdk>, Failure> {
+pub fn versus(home: Option<&Path>) -> Result<Option<Jdk>, CommandError> {
     home.map(|home| jdk_at(Some(home))).transpose()
 }
 
-pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
+pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     let versus = versus(args.versus.as_deref())?;
     let report = match args.command {
         Command::Run(run) => return diff_run::execute(global, run, versus, args.format),
@@ -162,14 +162,14 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
     exit_status(&report.tally)
 }
 
-pub fn exit_status(tally: &Tally) -> Result<ExitCode, Failure> {
+pub fn exit_status(tally: &Tally) -> Result<ExitCode, CommandError> {
     if tally.incomparable > 0 && tally.incomparable == tally.total() {
         return Err("nothing could be compared".into());
     }
     Ok(ExitCode::from(u8::from(tally.differ > 0)))
 }
 
-fn verify(contest: &Contest, inputs: &verify::Inputs, jobs: usize) -> Result<Report, Failure> {
+fn verify(contest: &Contest, inputs: &verify::Inputs, jobs: usize) -> Result<Report, CommandError> {
     let opened = inputs.open(&contest.jdk)?;
     let elements = opened.class_path().elements();
     let subjects = opened.classes().into_iter();
@@ -187,7 +187,7 @@ fn verify(contest: &Contest, inputs: &verify::Inputs, jobs: usize) -> Result<Rep
     })?)
 }
 
-fn read_case(path: &Path) -> Result<Case, Failure> {
+fn read_case(path: &Path) -> Result<Case, CommandError> {
     let file = if path.is_dir() {
         path.join("case.txt")
     } else {

@@ -1,6 +1,8 @@
 //! `classproof diff run`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{
+    IsTerminal, Write, {self},
+};
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
@@ -8,9 +10,9 @@ use std::time::Duration;
 
 use super::diff::{Format, duration};
 use super::options::{Global, Program};
-use super::{Failure, INTERRUPTED};
+use super::{CommandError, INTERRUPTED};
 use crate::diff::run::{Experiment, INTERRUPT, Input, Runner};
-use crate::source::{Jdk, Main};
+use crate::jdk::{Jdk, Main};
 use crate::{report, vm};
 
 /// Run a program here and on the real JVM, and compare the life cycle of its classes
@@ -44,7 +46,7 @@ pub fn execute(
     args: Args,
     versus: Option<Jdk>,
     format: Format,
-) -> Result<ExitCode, Failure> {
+) -> Result<ExitCode, CommandError> {
     let jdk = global.jdk()?;
     let oldest = versus.iter().fold(&jdk, |oldest, other| {
         if other.release() < oldest.release() {

@@ -1,8 +1,12 @@
 //! `classproof fuzz`.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::PathBuf;
-use std::process::{self, ExitCode};
+use std::process::{
+    ExitCode, {self},
+};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -11,12 +15,13 @@ use strum::VariantArray;
 
 use super::diff::{Format, Limits, exit_status, versus};
 use super::options::Global;
-use super::{Failure, INTERRUPTED};
+use super::{CommandError, INTERRUPTED};
 use crate::diff::campaign::{Campaign, Deck, Event, Mix, Seeds, Shard, Store, Summary};
 use crate::diff::{Contest, Own};
 use crate::generate::Family;
+use crate::jdk::{Jdk, Launch};
 use crate::report::comparison::{progress_line, write_finding, write_summary};
-use crate::source::{ClassPathBuilder, Jdk, Launch, expand_class_path};
+use crate::source::{ClassPathBuilder, expand_class_path};
 
 /// The size of a campaign that is given no bound.
 const DEFAULT_CASES: u64 = 10_000;
@@ -76,7 +81,7 @@ pub struct Args {
     format: Format,
 }
 
-pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
+pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     let out = &mut anstream::stdout();
     let is_text = args.format == Format::Text;
     let summary = if args.merge.is_empty() {
@@ -104,7 +109,7 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
 }
 
 /// Runs the campaign, and writes each finding as soon as it is saved.
-fn play(contest: &Contest, args: &Args, out: &mut dyn Write) -> Result<Summary, Failure> {
+fn play(contest: &Contest, args: &Args, out: &mut dyn Write) -> Result<Summary, CommandError> {
     let Contest { jdk, versus, .. } = contest;
     // Both JVMs must be able to load what is generated.
     let oldest = versus
@@ -159,7 +164,7 @@ fn play(contest: &Contest, args: &Args, out: &mut dyn Write) -> Result<Summary, 
     Ok(summary)
 }
 
-fn deck(jdk: &Jdk, args: &Args) -> Result<Deck, Failure> {
+fn deck(jdk: &Jdk, args: &Args) -> Result<Deck, CommandError> {
     let mut class_path = ClassPathBuilder::new(jdk.dialect());
     for path in &args.paths {
         for path in if path.ends_with("*") {
@@ -212,7 +217,7 @@ fn replay_command(
     words
 }
 
-fn progress_bar(cases: Option<u64>) -> Result<ProgressBar, Failure> {
+fn progress_bar(cases: Option<u64>) -> Result<ProgressBar, CommandError> {
     let (bar, template) = match cases {
         Some(cases) => (ProgressBar::new(cases), "{elapsed} {bar:24} {wide_msg}"),
         None => (ProgressBar::no_length(), "{elapsed} {spinner} {wide_msg}"),

@@ -9,7 +9,9 @@ mod run;
 mod show;
 mod verify;
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -18,7 +20,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 const INTERRUPTED: u8 = 130;
 
 /// Why a job could not be done. It is printed with its causes, and the exit status is 2.
-type Failure = Box<dyn std::error::Error + Send + Sync>;
+type CommandError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Tells what the JVM will do with your classes, and proves it against the real one.
 #[derive(Parser)]
@@ -57,7 +59,7 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn dispatch() -> Result<ExitCode, Failure> {
+fn dispatch() -> Result<ExitCode, CommandError> {
     let Cli { global, command } = Cli::parse_from(options::arguments()?);
     match command {
         Command::Verify(args) => verify::execute(&global, args),

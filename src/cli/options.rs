@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 use std::error::Error;
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 
-use super::{Cli, Failure};
-use crate::source::{Jdk, Launch, OptionKind, expand_argument};
+use super::{Cli, CommandError};
+use crate::jdk::{Jdk, Launch, OptionKind, expand_argument};
 
 #[derive(clap::Args)]
 pub struct Global {
@@ -20,13 +22,13 @@ pub struct Global {
 
 impl Global {
     /// The JDK to imitate and compare with. Call it once, since it may print a notice.
-    pub fn jdk(&self) -> Result<Jdk, Failure> {
+    pub fn jdk(&self) -> Result<Jdk, CommandError> {
         jdk_at(self.jdk.as_deref())
     }
 }
 
 /// The JDK in `home`, or the default one, with a notice if its release only borrows a dialect.
-pub fn jdk_at(home: Option<&Path>) -> Result<Jdk, Failure> {
+pub fn jdk_at(home: Option<&Path>) -> Result<Jdk, CommandError> {
     let jdk = Jdk::find(home)?;
     if let Some(notice) = jdk.notice() {
         writeln!(io::stderr(), "classproof: {notice}")?;
@@ -50,7 +52,7 @@ pub struct Program {
 
 impl Program {
     /// A launch that names a program.
-    pub fn launch(&self) -> Result<Launch, Failure> {
+    pub fn launch(&self) -> Result<Launch, CommandError> {
         let launch = Launch::parse(&self.arguments)?;
         launch
             .main
@@ -62,7 +64,7 @@ impl Program {
 
 /// The process's arguments, ready for clap: with `@file` expanded, and with everything that is in `java`'s syntax
 /// moved behind `--`, where a [`PROGRAM`] or [`INPUTS`] argument collects it.
-pub fn arguments() -> Result<Vec<OsString>, Failure> {
+pub fn arguments() -> Result<Vec<OsString>, CommandError> {
     let mut pending = Pending {
         given: std::env::args_os().collect(),
         expanded: VecDeque::new(),
@@ -135,7 +137,7 @@ struct Pending {
 }
 
 impl Pending {
-    fn next(&mut self) -> Result<Option<OsString>, Failure> {
+    fn next(&mut self) -> Result<Option<OsString>, CommandError> {
         while self.expanded.is_empty() {
             match self.given.pop_front().map(OsString::into_string) {
                 Some(Ok(text)) => self.expanded = expand_argument(&text)?.into(),

@@ -1,18 +1,22 @@
 //! `classproof run`.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::Failure;
+use super::CommandError;
 use super::options::{Global, Program};
 use crate::report::trace::{Timeline, Tree};
 use crate::vm::observe::trace::{Sink, Tracer};
 use crate::vm::observe::{JournalKeeper, Observer, VerboseClasses};
-use crate::vm::{self, Exit, Options};
+use crate::vm::{
+    Exit, Options, {self},
+};
 
 /// Run a program as `java` does, on classproof's loader
 ///
@@ -54,7 +58,7 @@ enum Traced {
     All,
 }
 
-pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
+pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     let (jdk, launch) = (global.jdk()?, args.program.launch()?);
     let cannot_write =
         |path: &Path, error: io::Error| format!("cannot write {}: {error}", path.display());

@@ -1,17 +1,25 @@
 //! `classproof show`.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use bytes::Bytes;
 
-use super::Failure;
+use super::CommandError;
 use super::options::Global;
-use crate::classfile::{self, ParseOptions, descriptor, text};
-use crate::outcome::{Dialect, FormatRule, Name, Rule};
-use crate::source::{self, Element, SourceError, limits};
+use crate::classfile::{
+    ParseOptions, text, {self},
+};
+use crate::dialect::Dialect;
+use crate::fault::{FormatRule, Rule};
+use crate::names::{Name, descriptor};
+use crate::source::{
+    Element, SourceError, limits, {self},
+};
 
 /// Print a class file as text, damaged ones too, or assemble that text
 #[derive(clap::Args)]
@@ -38,7 +46,7 @@ pub fn execute(
         class,
         assemble,
     }: Args,
-) -> Result<ExitCode, Failure> {
+) -> Result<ExitCode, CommandError> {
     if let Some(output) = assemble {
         return write_class(&input, &output).map(|()| ExitCode::SUCCESS);
     }
@@ -81,7 +89,7 @@ fn internal_name(class: &str) -> Name {
     Name::from_dotted(class.strip_suffix(".class").unwrap_or(class))
 }
 
-fn class_at(global: &Global, input: &Path) -> Result<Bytes, Failure> {
+fn class_at(global: &Global, input: &Path) -> Result<Bytes, CommandError> {
     if !input.exists()
         && let Some(bytes) = input
             .to_str()
@@ -107,7 +115,7 @@ fn jdk_class(global: &Global, name: &Name) -> Option<io::Result<Bytes>> {
     )
 }
 
-fn class_in(input: &Path, class: &str, dialect: Dialect) -> Result<Bytes, Failure> {
+fn class_in(input: &Path, class: &str, dialect: Dialect) -> Result<Bytes, CommandError> {
     let found = Element::open(input, Some(dialect), false)?
         .source()
         .class(&internal_name(class));
@@ -122,7 +130,7 @@ fn class_in(input: &Path, class: &str, dialect: Dialect) -> Result<Bytes, Failur
     })
 }
 
-fn write_class(input: &Path, output: &Path) -> Result<(), Failure> {
+fn write_class(input: &Path, output: &Path) -> Result<(), CommandError> {
     let text = String::from_utf8(read(input)?)
         .map_err(|_| format!("{} is not text in UTF-8", input.display()))?;
     let bytes = text::assemble(&text).map_err(|error| format!("{}, {error}", input.display()))?;

@@ -3,11 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::Failure;
+use super::CommandError;
 use super::options::{Global, INPUTS};
-use crate::check::{Progress, Report, Subjects, Verifier};
-use crate::report::findings::{self, Format};
-use crate::source::{Jdk, Launch, expand_class_path};
+use crate::finding::Report;
+use crate::jdk::{Jdk, Launch};
+use crate::report::findings::{
+    Format, {self},
+};
+use crate::source::expand_class_path;
+use crate::sweep::{Progress, Subjects, Verifier};
 
 /// Load and link every class in jars, folders and class files, and report what the JVM would throw
 #[derive(clap::Args)]
@@ -41,7 +45,7 @@ pub struct Inputs {
 
 impl Inputs {
     /// The options in `java`'s syntax. Its `arguments` are the PATHs.
-    pub fn launch(&self) -> Result<Launch, Failure> {
+    pub fn launch(&self) -> Result<Launch, CommandError> {
         let launch = Launch::parse_unordered(&self.arguments)?;
         if launch.main.is_some() {
             return Err(
@@ -53,7 +57,7 @@ impl Inputs {
         Ok(launch)
     }
 
-    pub fn open(&self, jdk: &Jdk) -> Result<Subjects, Failure> {
+    pub fn open(&self, jdk: &Jdk) -> Result<Subjects, CommandError> {
         let launch = self.launch()?;
         let mut verifier = Verifier::new(jdk);
         for path in &launch.arguments {
@@ -73,7 +77,7 @@ impl Inputs {
     }
 }
 
-pub fn execute(global: &Global, args: Args) -> Result<ExitCode, Failure> {
+pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     let subjects = args.inputs.open(&global.jdk()?)?;
     let report = with_progress(|progress| subjects.report(progress));
     // The process is about to end, which frees the classes much faster.
@@ -93,7 +97,7 @@ pub fn with_progress<R>(sweep: impl FnOnce(Progress<'_>) -> R) -> R {
 }
 
 /// Prints a report, and gives the exit status that it calls for.
-pub fn conclude(report: Report, format: Format) -> Result<ExitCode, Failure> {
+pub fn conclude(report: Report, format: Format) -> Result<ExitCode, CommandError> {
     findings::print(&report, format)?;
     let status = ExitCode::from(u8::from(report.has_errors()));
     std::mem::forget(report);

@@ -2,8 +2,8 @@
 
 use super::{Mismatch, Pair, Report, lanes};
 use crate::generate::{Action, Case, Loader, Step};
+use crate::names::Name;
 use crate::oracle::OracleError;
-use crate::outcome::Name;
 
 /// How many classes share a loader. Fresh loaders bound the JVM's memory, and show again what each class loads.
 const CLASSES_PER_LOADER: usize = 1000;

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::fault::{FormatFault, VerifyFault};
+use crate::names::Name;
 use crate::oracle::{Extent, Loss, Observation, Request, Thrown, Transcript};
-use crate::outcome::{FormatFault, Name, VerifyFault};
 
 /// The rules for which the JVM words its message by whatever follows the class file or the code in its memory.
 const OVERREADS: [&str; 2] = [

@@ -2,8 +2,8 @@
 
 use super::Engine;
 use crate::generate::{Action, Case, Delegation};
+use crate::jdk::Jdk;
 use crate::oracle::{LoaderSpec, Oracle, OracleError, Parent, Script, Setup, Transcript};
-use crate::source::Jdk;
 
 pub struct Jvm {
     oracle: Oracle,

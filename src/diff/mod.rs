@@ -24,7 +24,6 @@ pub use deployment::compare_deployment;
 pub use engine::{Engine, Pair};
 pub use jvm::Jvm;
 pub use own::Own;
-pub use record::{Failure, Mismatch, Outcome, Report, Tally};
+pub use record::{Mismatch, RecordedError, Report, Side, Tally};
 pub use setup::{Contest, SetupError};
-#[cfg(feature = "internals")]
 pub use shrink::shrink;

@@ -7,12 +7,18 @@ use bytes::Bytes;
 use foldhash::HashSet;
 
 use super::{Engine, panics};
-use crate::check::host::{self, BootError, LoaderSpec, Requests, StaticHost};
+use crate::fault::{Derivation, ErrorClass, Phase, Rule};
 use crate::generate::{Action, Case, Class, Delegation, Step};
-use crate::link::{self, Host, LoaderKind, Surroundings};
+use crate::jdk::{Jdk, Launch};
+use crate::link::{
+    Host, LoaderKind, Surroundings, {self},
+};
+use crate::names::mutf8;
 use crate::oracle::{Extent, Observation, OracleError, Request, Thrown, Transcript};
-use crate::outcome::{Derivation, ErrorClass, Phase, Rule, mutf8};
-use crate::source::{ClassPath, Element, Jdk, Launch, Source, class_file_path, class_name_at};
+use crate::source::{ClassPath, Element, Source, class_file_path, class_name_at};
+use crate::static_host::{
+    BootError, LoaderSpec, Requests, StaticHost, {self},
+};
 use crate::verify::{OrderDependence, order_dependence};
 
 /// It runs no code, so it takes [`Action::Run`] only as far as linking. It is cheap to clone: clones share the JDK's loaded classes.
@@ -76,8 +82,8 @@ impl Own {
         }
     }
 
-    fn loaders(&self, case: &Case, requests: &Arc<Requests>) -> Vec<host::Loader> {
-        let mut loaders = Vec::<host::Loader>::with_capacity(case.loaders.len());
+    fn loaders(&self, case: &Case, requests: &Arc<Requests>) -> Vec<static_host::Loader> {
+        let mut loaders = Vec::<static_host::Loader>::with_capacity(case.loaders.len());
         for loader in &case.loaders {
             let library = loaders.is_empty().then(|| self.library.clone());
             let source = Arc::new(CaseSource {
@@ -88,8 +94,8 @@ impl Own {
                 name: loader.name.as_str().into(),
                 parent: loader.parent.map(|parent| loaders[parent].clone()),
                 delegation: match loader.delegation {
-                    Delegation::ParentFirst => host::Delegation::ParentFirst,
-                    Delegation::ChildFirst => host::Delegation::ChildFirst,
+                    Delegation::ParentFirst => static_host::Delegation::ParentFirst,
+                    Delegation::ChildFirst => static_host::Delegation::ChildFirst,
                 },
                 class_path: Arc::new(ClassPath::new(vec![Element::unlisted(source)])),
                 requests: Some(requests.clone()),
@@ -105,10 +111,10 @@ impl Own {
         loaders
     }
 
-    fn take(&self, step: &Step, loader: &host::Loader) -> Observation {
+    fn take(&self, step: &Step, loader: &static_host::Loader) -> Observation {
         let host = &*self.host;
         let absent = || {
-            host::Thrown::new(Derivation::ClassNotFound {
+            static_host::PredictedError::new(Derivation::ClassNotFound {
                 name: step.class.clone(),
             })
         };
@@ -133,7 +139,7 @@ impl Own {
     }
 
     /// Links a class, and notes how far the order in which a JVM takes methods could change the outcome.
-    fn link(&self, class: &host::Class, mut observation: Observation) -> Observation {
+    fn link(&self, class: &static_host::Class, mut observation: Observation) -> Observation {
         let host = &*self.host;
         let unlinked = unlinked_supertypes(class);
         let failure = link::link(host, class).err();
@@ -180,7 +186,7 @@ impl Own {
 }
 
 /// The classes of a case that linking `class` would link, itself included.
-fn unlinked_supertypes(class: &host::Class) -> Vec<host::Class> {
+fn unlinked_supertypes(class: &static_host::Class) -> Vec<static_host::Class> {
     let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::default(), vec![class]);
     while let Some(class) = pending.pop() {
         if !class.is_linked()
@@ -195,7 +201,11 @@ fn unlinked_supertypes(class: &host::Class) -> Vec<host::Class> {
 }
 
 /// All that a JVM may throw for `thrown`, each once. A limit of ours stands as an `OutOfMemoryError`.
-pub(super) fn alternatives(host: &StaticHost, phase: Phase, thrown: &host::Thrown) -> Vec<Thrown> {
+pub(super) fn alternatives(
+    host: &StaticHost,
+    phase: Phase,
+    thrown: &static_host::PredictedError,
+) -> Vec<Thrown> {
     let describe = |rule: &dyn Rule, is_limit: bool| {
         let error = if is_limit {
             ErrorClass::OutOfMemoryError

@@ -1,7 +1,9 @@
 //! Turning a panic of ours into an outcome.
 
 use std::cell::RefCell;
-use std::panic::{self, AssertUnwindSafe};
+use std::panic::{
+    AssertUnwindSafe, {self},
+};
 use std::sync::Once;
 
 use crate::oracle::Loss;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::compare::{Conduct, Reason, StepComparison, Verdict};
+use crate::fault::Phase;
 use crate::generate::Case;
 use crate::oracle::Thrown;
-use crate::outcome::Phase;
 
 /// How many things were compared, and how each ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,15 +63,15 @@ pub struct Mismatch {
     pub source: Option<String>,
     /// What was done with the class, such as `link`.
     pub step: String,
-    pub subject: Outcome,
-    pub reference: Outcome,
+    pub subject: Side,
+    pub reference: Side,
 }
 
 /// One engine's side of a [`Mismatch`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct Side {
     /// Empty if it accepted. Our loader lists one error for each bad method.
-    pub thrown: Vec<Failure>,
+    pub thrown: Vec<RecordedError>,
     /// What a program returned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub returned: Option<String>,
@@ -84,7 +84,7 @@ pub struct Outcome {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Failure {
+pub struct RecordedError {
     pub phase: Phase,
     pub error: String,
     /// All its lines.
@@ -104,20 +104,20 @@ impl Mismatch {
             loader: loaders[step.loader].to_owned(),
             source: None,
             step: step.action.to_string(),
-            subject: Outcome::of(&comparison.subject, &loaders),
-            reference: Outcome::of(&comparison.reference, &loaders),
+            subject: Side::of(&comparison.subject, &loaders),
+            reference: Side::of(&comparison.reference, &loaders),
         }
     }
 }
 
-impl Outcome {
+impl Side {
     pub(super) fn of(conduct: &Conduct, loaders: &[&str]) -> Self {
         let failure = |Thrown {
                            phase,
                            error,
                            message,
                            rule,
-                       }| Failure {
+                       }| RecordedError {
             phase,
             error,
             message,

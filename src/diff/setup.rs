@@ -7,11 +7,12 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use super::{Engine, Jvm, Own, Pair};
-use crate::check::host::BootError;
 use crate::generate::Case;
+use crate::jdk::{Jdk, Launch};
+use crate::names::Name;
 use crate::oracle::{OracleError, Script, Setup, Transcript, loading_options};
-use crate::outcome::Name;
-use crate::source::{ClassPath, Element, Jdk, Launch};
+use crate::source::{ClassPath, Element};
+use crate::static_host::BootError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
@@ -20,7 +21,7 @@ pub enum SetupError {
     #[error(transparent)]
     Boot(#[from] BootError),
     #[error(transparent)]
-    Check(#[from] crate::check::Error),
+    Check(#[from] crate::error::Error),
 }
 
 /// Who is compared with whom, and how.

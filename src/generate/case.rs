@@ -3,7 +3,7 @@
 use arbitrary::Unstructured;
 use bytes::Bytes;
 
-use crate::outcome::Name;
+use crate::names::Name;
 
 /// What two engines are given to compare. Every engine starts it with fresh loaders.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

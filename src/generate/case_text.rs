@@ -16,8 +16,10 @@
 use std::fmt::Write;
 
 use super::{Action, Case, Class, Delegation, Import, Loader, Step};
-use crate::classfile::{self, text};
-use crate::outcome::{Name, mutf8};
+use crate::classfile::{
+    text, {self},
+};
+use crate::names::{Name, mutf8};
 
 const VERSION: &str = "1";
 

@@ -3,7 +3,7 @@
 use arbitrary::Unstructured;
 
 use super::{Case, Mutator};
-use crate::outcome::Dialect;
+use crate::dialect::Dialect;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr, strum::VariantArray,

@@ -3,7 +3,7 @@
 use arbitrary::Unstructured;
 
 use super::Case;
-use crate::outcome::Dialect;
+use crate::dialect::Dialect;
 
 type Mutation =
     dyn Fn(&mut Unstructured<'_>, &mut Case, Dialect) -> arbitrary::Result<bool> + Send + Sync;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Class, ClassRef, Declared, Host, LoaderKind, resolve_class};
-use crate::classfile::Access;
-use crate::outcome::{Denial, Resolution};
+use crate::fault::{Denial, Resolution};
+use crate::names::Access;
 
 /// The nest that a class turned out to be in.
 pub(super) enum Nest<C> {

@@ -9,8 +9,9 @@ use parking_lot::Mutex;
 use super::access::Nest;
 use super::members::{Sought, Tables};
 use super::{Host, InitState, LoaderRef, Member, Members, Module};
-use crate::classfile::{Access, ClassFile, Version, descriptor};
-use crate::outcome::{ClassInfo, MemberInfo, Name};
+use crate::classfile::{ClassFile, Version};
+use crate::fault::{ClassInfo, MemberInfo};
+use crate::names::{Access, Name, descriptor};
 
 pub type ClassRef<H> = Arc<Class<H>>;
 

@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use super::{Class, ClassRef, Host, Loader, LoaderRef};
-use crate::classfile::descriptor;
-use crate::outcome::{Clash, Derivation, Name};
+use crate::fault::{Clash, Derivation};
+use crate::names::{Name, descriptor};
 
 /// Loaders that must agree on one name, and the class that one of them has given for it.
 struct Group<H: Host> {

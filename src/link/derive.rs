@@ -11,8 +11,11 @@ use super::appender::Appender;
 use super::class::{Relatives, State};
 use super::members::{Sought, Tables};
 use super::{Class, ClassRef, Host, LoaderKind, LoaderRef, constraints, load};
-use crate::classfile::{self, Access, ClassFile, ParseOptions, Span, descriptor};
-use crate::outcome::{Derivation, Fault, Name, SealingBreach};
+use crate::classfile::{
+    ClassFile, ParseOptions, Span, {self},
+};
+use crate::fault::{Derivation, Fault, SealingBreach};
+use crate::names::{Access, Name, descriptor};
 
 /// The classes whose supertypes one thread is loading, each with its loader's id.
 #[derive(Default)]

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::{Class, ClassRef, Constraints, InProgress, LoaderRef};
 use crate::classfile::ClassFile;
-use crate::outcome::{Dialect, Fault};
+use crate::dialect::Dialect;
+use crate::fault::Fault;
 
 pub trait Host: Sized {
     /// What the host keeps with each class. Array classes get the default.

@@ -3,9 +3,12 @@
 use std::sync::atomic::Ordering;
 
 use super::{ClassRef, Host, LoaderKind, load, prepare};
-use crate::classfile::{Access, ClassFile};
-use crate::outcome::Fault;
-use crate::verify::{self, Hierarchy, Rejection};
+use crate::classfile::ClassFile;
+use crate::fault::Fault;
+use crate::names::Access;
+use crate::verify::{
+    Hierarchy, Rejection, {self},
+};
 
 /// Links a class after its superclass and its superinterfaces. A failed link can be tried again.
 pub fn link<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {

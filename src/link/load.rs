@@ -4,8 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::class::State;
 use super::{Class, ClassRef, Host, LoaderRef, constraints};
-use crate::classfile::{Access, Version, descriptor};
-use crate::outcome::{Derivation, Name, mutf8};
+use crate::classfile::Version;
+use crate::fault::Derivation;
+use crate::names::{Access, Name, descriptor, mutf8};
 
 /// Loads a class or an array class with `loader` as the initiating loader.
 pub fn load<H: Host>(

@@ -11,7 +11,7 @@ use parking_lot::RwLock;
 
 use super::module::fresh_id;
 use super::{ClassRef, Host, Module};
-use crate::outcome::Name;
+use crate::names::Name;
 
 pub type LoaderRef<H> = Arc<Loader<H>>;
 

@@ -6,7 +6,10 @@ use bytes::Bytes;
 use foldhash::fast::FixedState;
 use wide::u8x16;
 
-use crate::classfile::{self, Access, ClassFile};
+use crate::classfile::{
+    ClassFile, {self},
+};
+use crate::names::Access;
 
 /// A field or a method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

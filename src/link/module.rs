@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use hashbrown::{HashMap, HashSet};
 use parking_lot::RwLock;
 
-use crate::outcome::{Denial, ModuleInfo, Name};
+use crate::fault::{Denial, ModuleInfo};
+use crate::names::Name;
 
 /// The modules that a package is exported to, or that a module reads.
 #[derive(Clone, Copy)]

@@ -11,8 +11,8 @@ use hashbrown::HashSet;
 
 use super::select::Inherited;
 use super::{ClassRef, Host, Member, constraints};
-use crate::classfile::Access;
-use crate::outcome::{Clash, Derivation};
+use crate::fault::{Clash, Derivation};
+use crate::names::Access;
 
 /// What fills a slot of a type's table for one name and descriptor.
 struct Occupant<'a, H: Host> {

@@ -7,8 +7,9 @@ use super::members::Sought;
 use super::prepare::first_in_table;
 use super::select::{Inherited, is_stub, resolved_info, select_special};
 use super::{ClassRef, Declared, Host, LoaderKind, Member, constraints, load};
-use crate::classfile::{Access, descriptor, op};
-use crate::outcome::{Denial, MemberInfo, Resolution};
+use crate::bytecode::op;
+use crate::fault::{Denial, MemberInfo, Resolution};
+use crate::names::{Access, descriptor};
 
 /// A reference to a member, whose class is already resolved.
 pub struct Reference<'a, 'n, H: Host> {

@@ -6,8 +6,8 @@ use super::members::Sought;
 use super::prepare::first_implemented;
 use super::resolve::Call;
 use super::{ClassRef, Declared, Host, Member, constraints, load};
-use crate::classfile::Access;
-use crate::outcome::{MemberInfo, Name, Resolution, Rule};
+use crate::fault::{MemberInfo, Resolution, Rule};
+use crate::names::{Access, Name};
 
 /// Whether `method` can override `other`, its namesake in a superclass (JVMS 5.4.5).
 pub(super) fn overrides<H: Host>(method: Declared<'_, H>, other: Declared<'_, H>) -> bool {

@@ -1,9 +1,12 @@
 //! Reading what `javasrc/oracle/Worker.java` answers.
 
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 
 use super::{Extent, Observation, Request, Resolution, Thrown};
-use crate::outcome::{Name, Phase, mutf8};
+use crate::fault::Phase;
+use crate::names::{Name, mutf8};
 
 /// The first word from a worker.
 pub(super) const READY: u32 = 0xCAFE_BABE;

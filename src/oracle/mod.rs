@@ -28,7 +28,7 @@ pub use program::Program;
 pub use script::{LoaderSpec, Parent, Script};
 use worker::Worker;
 
-use crate::source::{Jdk, JdkError};
+use crate::jdk::{Jdk, JdkError};
 
 /// Why there is no JVM to ask.
 #[derive(Debug, thiserror::Error)]

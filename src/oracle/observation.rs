@@ -1,7 +1,8 @@
 //! What an engine was seen to do.
 
 use super::Resolution;
-use crate::outcome::{Name, Phase};
+use crate::fault::Phase;
+use crate::names::Name;
 
 /// A throwable that ended a step.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use crate::source::{Grant, Launch, Main, Verification};
+use crate::jdk::{Grant, Launch, Main, Verification};
 
 /// The system properties that change which class a name stands for. Others could make the JVM run the user's code.
 const PROPERTIES: [&str; 4] = [

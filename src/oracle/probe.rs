@@ -1,7 +1,7 @@
 //! Asking the JVM to resolve references without running them.
 
 use super::Thrown;
-use crate::outcome::Name;
+use crate::names::Name;
 
 /// One of the things that resolving a reference takes. Indices are into the pool of the class that holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

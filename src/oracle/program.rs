@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::{OracleError, isolated_command};
-use crate::source::Jdk;
+use crate::jdk::Jdk;
 
 /// A file's name and text.
 type JavaSource = (&'static str, &'static str);

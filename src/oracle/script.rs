@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{MemberProbe, Probe};
-use crate::outcome::mutf8;
+use crate::names::mutf8;
 
 #[derive(Clone, Copy)]
 enum Tag {

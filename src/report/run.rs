@@ -1,13 +1,15 @@
 //! The comparison of two runs of a program.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use anstyle::{AnsiColor, Style};
 use indicatif::HumanCount;
 
 use super::comparison::side_by_side;
 use crate::diff::run::{Divergence, Record, Trial};
-use crate::outcome::journal::printable;
+use crate::names::printable;
 
 const BOLD: Style = Style::new().bold();
 const GOOD: Style = AnsiColor::Green.on_default().bold();

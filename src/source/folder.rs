@@ -1,6 +1,8 @@
 //! Class files in a tree of folders.
 
-use std::io::{self, ErrorKind};
+use std::io::{
+    ErrorKind, {self},
+};
 use std::path::{Component, Path, PathBuf};
 
 use bytes::Bytes;

@@ -1,21 +1,20 @@
-//! Bytes by name: folders, archives, the JDK image and memory; class paths; finding the JDK and its modules.
+//! Bytes by name: folders, archives, the JDK image and memory, and the class paths made of them.
 
 mod archive;
 mod class_path;
 mod folder;
 mod image;
 mod inflate;
-mod jdk;
-mod launch;
 pub mod limits;
 mod mapping;
 pub mod maven;
 mod memory;
-pub mod modules;
 pub mod services;
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 use std::path::Path;
 
 pub use archive::{Archive, Section, Signatures};
@@ -25,11 +24,9 @@ pub use class_path::{
 };
 pub use folder::Folder;
 pub use image::{Image, Resource};
-pub use jdk::{Jdk, JdkError};
-pub use launch::{Grant, Launch, LaunchError, Main, OptionKind, Verification, expand_argument};
 pub use memory::Memory;
 
-use crate::outcome::mutf8;
+use crate::names::mutf8;
 
 /// Somewhere that class files come from. Implement it to judge classes that live in a database, say.
 ///
@@ -92,7 +89,7 @@ pub fn class_name_at(path: &str) -> Option<&str> {
 }
 
 /// The error for bytes that are not what their format promises.
-fn damaged(cause: impl Into<String>) -> io::Error {
+pub(crate) fn damaged(cause: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, cause.into())
 }
 

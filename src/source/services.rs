@@ -48,6 +48,6 @@ pub fn is_binary_name(name: &str) -> bool {
             .all(|character| character == '.' || is_identifier_part(character))
 }
 
-pub(super) fn is_identifier_part(character: char) -> bool {
+pub(crate) fn is_identifier_part(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '$')
 }

@@ -2,14 +2,16 @@
 
 use smallvec::SmallVec;
 
-use super::failure::Outcome;
 use super::limits::Budget;
 use super::loaded::{ClassId, Classes, Search};
 use super::names::Names;
+use super::refusal::Checked;
 use super::slots::{Run, Slots};
-use super::types::Type;
-use crate::classfile::{ClassFile, Member, Padded, Pool, Reused, op, reused, tag};
-use crate::outcome::{Dialect, Verifier};
+use crate::bytecode::op;
+use crate::bytecode::types::Type;
+use crate::classfile::{ClassFile, Member, Padded, Pool, Reused, reused, tag};
+use crate::dialect::Dialect;
+use crate::fault::Verifier;
 
 /// The first version in which `invokespecial` and `invokestatic` may name interface methods.
 const INTERFACE_METHODS_VERSION: u16 = 52;
@@ -54,7 +56,7 @@ impl<'a> Context<'a> {
         classes: &'a mut dyn Classes,
         dialect: Dialect,
         verifier: Verifier,
-    ) -> Outcome<Self> {
+    ) -> Checked<Self> {
         let pool = file.pool();
         let entries = usize::from(pool.count());
         let conflates_booleans =
@@ -95,7 +97,7 @@ impl<'a> Context<'a> {
 
     /// The type of a `CONSTANT_Class`.
     #[inline]
-    pub fn class(&mut self, index: u16) -> Outcome<Type> {
+    pub fn class(&mut self, index: u16) -> Checked<Type> {
         match self.decoded.get(usize::from(index)) {
             Some(known) if known.result != Type::TOP => Ok(known.result),
             _ => self.decode_class(index),
@@ -103,7 +105,7 @@ impl<'a> Context<'a> {
     }
 
     #[inline(never)]
-    fn decode_class(&mut self, index: u16) -> Outcome<Type> {
+    fn decode_class(&mut self, index: u16) -> Checked<Type> {
         let name = self
             .pool
             .entry(index)
@@ -125,7 +127,7 @@ impl<'a> Context<'a> {
 
     /// The descriptor in a `CONSTANT_Utf8`.
     #[inline]
-    pub fn signature(&mut self, index: u16) -> Outcome<Signature> {
+    pub fn signature(&mut self, index: u16) -> Checked<Signature> {
         match self.decoded.get(usize::from(index)) {
             Some(&known) if known.result != Type::TOP => Ok(known),
             _ => self.decode_signature(index),
@@ -133,7 +135,7 @@ impl<'a> Context<'a> {
     }
 
     /// A descriptor whose result may be left undecoded, since mentioning a class can make type inference load it.
-    pub fn signature_before_result(&mut self, index: u16) -> Outcome<Signature> {
+    pub fn signature_before_result(&mut self, index: u16) -> Checked<Signature> {
         match self.decoded.get(usize::from(index)) {
             Some(&known) if known.result != Type::TOP => Ok(known),
             _ => self.decode_parameters(self.pool.padded(index).unwrap_or_default(), &mut 0),
@@ -141,7 +143,7 @@ impl<'a> Context<'a> {
     }
 
     #[inline(never)]
-    fn decode_signature(&mut self, index: u16) -> Outcome<Signature> {
+    fn decode_signature(&mut self, index: u16) -> Checked<Signature> {
         let (text, position) = (self.pool.padded(index).unwrap_or_default(), &mut 0);
         let mut signature = self.decode_parameters(text, position)?;
         signature.result = self.field_type(text, position)?;
@@ -151,7 +153,7 @@ impl<'a> Context<'a> {
 
     /// Leaves `position` at the result.
     #[inline(always)]
-    fn decode_parameters(&mut self, text: Padded<'a>, position: &mut usize) -> Outcome<Signature> {
+    fn decode_parameters(&mut self, text: Padded<'a>, position: &mut usize) -> Checked<Signature> {
         let first = self.parameters.len();
         if text.text().starts_with(b"(") {
             *position = 1;
@@ -177,7 +179,7 @@ impl<'a> Context<'a> {
 
     /// Reads the type at `position`.
     #[inline(always)]
-    fn field_type(&mut self, text: Padded<'a>, position: &mut usize) -> Outcome<Type> {
+    fn field_type(&mut self, text: Padded<'a>, position: &mut usize) -> Checked<Type> {
         let (bytes, mut dimensions) = (text.text(), 0);
         loop {
             let letter = bytes.get(*position).copied().unwrap_or(0);
@@ -265,7 +267,7 @@ impl<'a> Context<'a> {
 
     /// The type of the constant at `index`, if it is one that this opcode can load.
     #[inline]
-    pub fn constant(&mut self, opcode: u8, index: u16) -> Outcome<Option<Type>> {
+    pub fn constant(&mut self, opcode: u8, index: u16) -> Checked<Option<Type>> {
         let value = match self.pool.tag(index).unwrap_or(0) {
             tag::STRING => Type::STRING,
             tag::INTEGER => Type::INT,
@@ -319,7 +321,7 @@ impl<'a> Context<'a> {
 
     /// The class of `holder`, if it is a superclass of the current class.
     #[inline]
-    pub fn as_superclass(&mut self, holder: Type) -> Outcome<Option<ClassId>> {
+    pub fn as_superclass(&mut self, holder: Type) -> Checked<Option<ClassId>> {
         if !self.names.names_superclass(holder) {
             return Ok(None);
         }
@@ -338,7 +340,7 @@ impl<'a> Context<'a> {
         holder: Type,
         member: Reference,
         search: Search,
-    ) -> Outcome<bool> {
+    ) -> Checked<bool> {
         Ok(self
             .as_superclass(holder)?
             .is_some_and(|class| self.is_protected_in(class, member, search)))

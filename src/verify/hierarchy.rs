@@ -1,6 +1,7 @@
 //! What the verifier asks about other classes.
 
-use crate::classfile::{Access, ClassFile};
+use crate::classfile::ClassFile;
+use crate::names::Access;
 
 /// The classes around the one being verified. Only [`Hierarchy::load`] loads anything.
 pub trait Hierarchy {

@@ -1,7 +1,7 @@
 //! Limits on the verification of one method, far above what compilers produce.
 
-use super::failure::{Outcome, require};
-use crate::outcome::VerifyRule;
+use super::refusal::{Checked, require};
+use crate::fault::VerifyRule;
 
 /// How many slots of frames, handlers and instructions may be visited.
 const WORK: usize = 1 << 28;
@@ -22,14 +22,14 @@ impl Budget {
     };
 
     #[inline]
-    pub fn spend(&mut self, work: usize) -> Outcome {
+    pub fn spend(&mut self, work: usize) -> Checked {
         require!(work <= self.work, VerifyRule::TooComplex);
         self.work -= work;
         Ok(())
     }
 
     #[inline]
-    pub fn keep(&mut self, slots: usize) -> Outcome {
+    pub fn keep(&mut self, slots: usize) -> Checked {
         require!(slots <= self.memory, VerifyRule::TooComplex);
         self.memory -= slots;
         Ok(())

@@ -24,7 +24,7 @@ pub enum Search {
 }
 
 pub trait Classes {
-    /// On failure, gives the number of the error.
+    /// On refusal, gives the number of the error.
     fn load(&mut self, name: &[u8]) -> Result<ClassId, usize>;
     fn name(&self, class: ClassId) -> &[u8];
     fn is_interface(&self, class: ClassId) -> bool;

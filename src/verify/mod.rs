@@ -3,27 +3,27 @@
 //! The two verifiers share the types, the decoded constant pool and the table of instruction effects. Each keeps its
 //! own rules for assignment, since they differ in which classes they load, and loading is visible behaviour.
 
-mod check;
 mod context;
-pub(crate) mod effect;
-mod failure;
 mod hierarchy;
 mod infer;
 mod limits;
 mod loaded;
 mod names;
+mod refusal;
 mod slots;
 mod switch;
-pub(crate) mod types;
+mod typecheck;
 
 use context::Context;
-use failure::Outcome;
 pub use hierarchy::Hierarchy;
 use limits::Budget;
 use loaded::{Classes, Loaded};
+use refusal::Checked;
 
 use crate::classfile::{ClassFile, Code, Member};
-use crate::outcome::{Dialect, Name, Rule, Verifier, VerifyDetails, VerifyFault};
+use crate::dialect::Dialect;
+use crate::fault::{Rule, Verifier, VerifyDetails, VerifyFault};
+use crate::names::Name;
 
 /// The first version with stack maps, and the only one that falls back to type inference.
 const STACK_MAP_VERSION: u16 = 50;
@@ -113,7 +113,7 @@ pub fn order_dependence<H: Hierarchy>(
         dialect,
         wanted: usize::MAX,
     };
-    let checked = job.each_method::<check::Checker>();
+    let checked = job.each_method::<typecheck::TypeChecker>();
     if !checked.iter().any(allows_fallback) || !job.each_method::<infer::Inferrer>().is_empty() {
         OrderDependence::Rejection
     } else if checked.iter().all(allows_fallback) {
@@ -179,9 +179,9 @@ struct Job<'a> {
 trait MethodVerifier<'a>: Sized {
     const KIND: Verifier;
 
-    fn new(context: Context<'a>) -> Outcome<Self>;
+    fn new(context: Context<'a>) -> Checked<Self>;
     fn context(&mut self) -> &mut Context<'a>;
-    fn verify(&mut self, method: &Member, code: &Code) -> Outcome;
+    fn verify(&mut self, method: &Member, code: &Code) -> Checked;
 }
 
 impl Job<'_> {
@@ -198,7 +198,7 @@ impl Job<'_> {
         } else if code.clone().next().is_none() {
             return Vec::new();
         } else {
-            let checked = self.each_method::<check::Checker>();
+            let checked = self.each_method::<typecheck::TypeChecker>();
             if major > STACK_MAP_VERSION || !checked.iter().any(allows_fallback) {
                 return checked;
             }
@@ -218,7 +218,7 @@ impl Job<'_> {
         let mut verifier =
             match Context::new(file, self.classes, self.dialect, V::KIND).and_then(V::new) {
                 Ok(verifier) => verifier,
-                Err(failure) => return vec![failure.into_rejection(file, 0, V::KIND)],
+                Err(refusal) => return vec![refusal.into_rejection(file, 0, V::KIND)],
             };
         let rejected = file
             .methods

@@ -4,13 +4,12 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 
-use super::failure::{Failure, Outcome, require};
 use super::loaded::{ClassId, Classes};
-use super::types::Type;
+use super::refusal::{Checked, Refusal, require};
+use crate::bytecode::types::Type;
 use crate::classfile::{Reused, reused};
-use crate::outcome::{
-    FrameSlot, FrameState, Name, TypeMismatch, VerificationType, Verifier, VerifyRule,
-};
+use crate::fault::{FrameSlot, FrameState, TypeMismatch, VerificationType, Verifier, VerifyRule};
+use crate::names::Name;
 
 pub struct Names<'a> {
     pub classes: &'a mut dyn Classes,
@@ -54,7 +53,7 @@ impl<'a> Names<'a> {
     }
 
     /// The type of the class being verified, which needs no loading.
-    pub fn intern_current(&mut self, name: &'a [u8]) -> Outcome<Type> {
+    pub fn intern_current(&mut self, name: &'a [u8]) -> Checked<Type> {
         let current = self.intern(name)?;
         self.entries[current.number()].class = Some(ClassId::CURRENT);
         Ok(current)
@@ -62,7 +61,7 @@ impl<'a> Names<'a> {
 
     /// The type of the class that the current loader knows by `name`.
     #[inline(always)]
-    pub fn intern(&mut self, name: &'a [u8]) -> Outcome<Type> {
+    pub fn intern(&mut self, name: &'a [u8]) -> Checked<Type> {
         match self.find(name) {
             Some(known) => Ok(known),
             None => self.add_named(name),
@@ -70,7 +69,7 @@ impl<'a> Names<'a> {
     }
 
     #[inline(never)]
-    fn add_named(&mut self, name: &'a [u8]) -> Outcome<Type> {
+    fn add_named(&mut self, name: &'a [u8]) -> Checked<Type> {
         let mut entry = Entry {
             name,
             class: None,
@@ -106,7 +105,7 @@ impl<'a> Names<'a> {
     }
 
     /// The type of a class that was found without its name.
-    pub fn type_of(&mut self, class: ClassId) -> Outcome<Type> {
+    pub fn type_of(&mut self, class: ClassId) -> Checked<Type> {
         let name = self.classes.name(class);
         if let Some(named) = self.find(name) {
             let known = self.class(named)?;
@@ -159,7 +158,7 @@ impl<'a> Names<'a> {
     }
 
     #[inline]
-    fn add(&mut self, entry: Entry<'a>) -> Outcome<Type> {
+    fn add(&mut self, entry: Entry<'a>) -> Checked<Type> {
         require!(
             self.entries.len() < Type::MAX_CLASSES,
             VerifyRule::TooComplex
@@ -170,7 +169,7 @@ impl<'a> Names<'a> {
 
     /// Loads the class of a class type, once.
     #[inline]
-    pub fn class(&mut self, class_type: Type) -> Outcome<ClassId> {
+    pub fn class(&mut self, class_type: Type) -> Checked<ClassId> {
         let entry = &mut self.entries[class_type.number()];
         match entry.class {
             Some(class) => Ok(class),
@@ -250,7 +249,7 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// The failure of `rule` over a value of the wrong type.
+    /// The refusal of `rule` over a value of the wrong type.
     #[cold]
     pub fn mismatch(
         &self,
@@ -258,7 +257,7 @@ impl<'a> Names<'a> {
         expected: Expected,
         actual: Type,
         slot: Option<FrameSlot>,
-    ) -> Box<Failure> {
+    ) -> Box<Refusal> {
         let expected = match expected {
             Expected::Exactly(half) if half.is_second_half() => self.describe(half.first_half()),
             Expected::Exactly(value) => self.describe(value),
@@ -269,13 +268,13 @@ impl<'a> Names<'a> {
         } else {
             actual
         });
-        let mut failure = Box::<Failure>::from(rule);
-        failure.mismatch = Some(TypeMismatch {
+        let mut refusal = Box::<Refusal>::from(rule);
+        refusal.mismatch = Some(TypeMismatch {
             expected,
             actual,
             slot,
         });
-        failure
+        refusal
     }
 }
 
@@ -315,8 +314,8 @@ fn well_known(name: &[u8]) -> Option<Type> {
         .map(Type::class)
 }
 
-fn load(classes: &mut dyn Classes, name: &[u8]) -> Outcome<ClassId> {
+fn load(classes: &mut dyn Classes, name: &[u8]) -> Checked<ClassId> {
     classes
         .load(name)
-        .map_err(|error| Failure::of_load(name, error))
+        .map_err(|error| Refusal::of_load(name, error))
 }

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut, Range};
 
 use wide::i32x8;
 
-use super::types::Type;
+use crate::bytecode::types::Type;
 use crate::classfile::Reused;
 
 pub const BLOCK: usize = 8;

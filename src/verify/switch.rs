@@ -1,7 +1,8 @@
 //! The parts of a switch instruction that both verifiers check.
 
-use crate::classfile::instruction::Instruction;
-use crate::classfile::{Version, op};
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::op;
+use crate::classfile::Version;
 
 /// The first version whose switches may be padded with anything.
 const FREE_PADDING_VERSION: u16 = 51;

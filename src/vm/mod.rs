@@ -12,7 +12,9 @@ mod threads;
 
 use std::cell::{Cell, RefCell};
 use std::fmt;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -20,12 +22,13 @@ use hashbrown::{HashMap, HashTable};
 pub use heap::{Edge, Obj, Plain, Ref, Root, Value};
 pub use launcher::{StartError, compile_source_file, run};
 use observe::Observer;
-pub use runtime::{ClassData, Klass, LoaderData, Location, Method, Shape, Thrown, Throws, Type};
+pub use runtime::{ClassData, Exception, Klass, LoaderData, Location, Method, Shape, Throws, Type};
 pub use threads::{Deadlock, Thread, Wait};
 
+use crate::dialect::Dialect;
+use crate::jdk::{Jdk, Launch, Verification};
 use crate::link::{Constraints, Loader, LoaderKind, LoaderRef, Module};
-use crate::outcome::Dialect;
-use crate::source::{Image, Jdk, Launch, Verification};
+use crate::source::Image;
 
 /// How to run a program, beyond what `java`'s own arguments say.
 #[derive(Default)]

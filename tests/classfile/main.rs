@@ -10,9 +10,12 @@ mod rules;
 mod show;
 mod text;
 
-use classproof::classfile::{self, ClassFile, ParseOptions};
+use classproof::classfile::{
+    ClassFile, ParseOptions, {self},
+};
+use classproof::dialect::Dialect;
+use classproof::fault::FormatFault;
 use classproof::generate::{Case, Class};
-use classproof::outcome::{Dialect, FormatFault};
 use common::Agreed;
 
 /// Assembles a class. A text that does not start with its version follows `version 52, class A`.

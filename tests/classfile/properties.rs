@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
 use classproof::classfile::{model, text};
+use classproof::dialect::Dialect;
 use classproof::generate::{Case, Mutator, format};
-use classproof::outcome::Dialect;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

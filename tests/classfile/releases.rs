@@ -1,6 +1,7 @@
 //! Each way in which releases differ in the format, on the JDK that runs the tests.
 
-use classproof::outcome::{Dialect, Rule};
+use classproof::dialect::Dialect;
+use classproof::fault::Rule;
 
 use crate::{agree, class, parse};
 

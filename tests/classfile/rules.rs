@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use classproof::classfile::name_of;
-use classproof::outcome::{Dialect, FormatFault, FormatRule, Rule};
+use classproof::dialect::Dialect;
+use classproof::fault::{FormatFault, FormatRule, Rule};
 
 use crate::{agree, class, common, parse};
 

@@ -18,12 +18,12 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use classproof::dialect::Dialect;
 use classproof::diff::{Comparison, Contest, Mismatch, Pair, Verdict, headline};
 use classproof::generate::Case;
+use classproof::jdk::Jdk;
 use classproof::oracle::Thrown;
-use classproof::outcome::Dialect;
 use classproof::report::comparison::write_mismatch;
-use classproof::source::Jdk;
 use parking_lot::Mutex;
 
 const EXECUTABLE: &str = env!("CARGO_BIN_EXE_classproof");
@@ -145,7 +145,7 @@ impl Agreed {
         self
     }
 
-    /// `rule` is as [`classproof::outcome::Rule::rule`] gives it.
+    /// `rule` is as [`classproof::fault::Rule::rule`] gives it.
     #[track_caller]
     pub fn by_rule(self, rule: &str) -> Self {
         assert_eq!(self.failure().rule, Some(rule), "{:?}", self.failure());

@@ -1,8 +1,16 @@
 //! Each module uses only those above it in ARCHITECTURE.md.
 
 use std::fs;
+use std::path::Path;
 
 use crate::{ROOT, files};
+
+/// The top-level module of a file in `src`.
+fn module_of(file: &Path) -> &str {
+    let relative = file.strip_prefix(Path::new(ROOT).join("src")).unwrap();
+    let first = relative.iter().next().unwrap().to_str().unwrap();
+    first.trim_end_matches(".rs")
+}
 
 #[test]
 fn no_module_uses_one_below_it() {
@@ -22,7 +30,7 @@ fn no_module_uses_one_below_it() {
 
     let mut upward = Vec::new();
     for (position, module) in modules.iter().enumerate() {
-        for file in files(&format!("src/{module}")) {
+        for file in files("src").filter(|file| module_of(file) == *module) {
             let text = fs::read_to_string(&file).unwrap();
             let code = text
                 .lines()

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
-use classproof::outcome::Dialect;
+use classproof::dialect::Dialect;
 
 use super::{ROOT, files};
 

@@ -7,8 +7,8 @@ use std::sync::atomic::AtomicBool;
 use classproof::diff::campaign::{Campaign, Deck, Mix, Shard, Store, Summary};
 use classproof::diff::{Aspect, Engine, Jvm, Own, Pair, Reason, Verdict, shrink};
 use classproof::generate::{Case, Family};
+use classproof::jdk::Launch;
 use classproof::oracle::{OracleError, Setup, Transcript};
-use classproof::source::Launch;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 

@@ -1,8 +1,10 @@
 //! The comparison is strict, and lets pass only what a JVM does not repeat.
 
 use classproof::diff::{Aspect, Comparison, Reason, Verdict, headline};
+use classproof::fault::Phase::{
+    Link, Load, {self},
+};
 use classproof::oracle::{Extent, Loss, Observation, Request, Thrown, Transcript};
-use classproof::outcome::Phase::{self, Link, Load};
 
 use crate::common::agree;
 

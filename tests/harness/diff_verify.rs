@@ -5,8 +5,8 @@ use std::process::Command;
 
 use classproof::diff::{Engine, Own, Pair, Reason, Subject, compare_classes};
 use classproof::generate::Case;
+use classproof::jdk::Launch;
 use classproof::oracle::{Loss, OracleError, Transcript};
-use classproof::source::Launch;
 use tempfile::TempDir;
 
 use crate::common;

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use classproof::diff::{Engine, Jvm};
+use classproof::fault::Phase;
 use classproof::generate::Case;
 use classproof::oracle::{Loss, Setup};
-use classproof::outcome::Phase;
 
-use crate::common::{self, agree, case};
+use crate::common::{
+    agree, case, {self},
+};
 use crate::support::{BAD, GOOD};
 
 fn program(body: &str) -> Case {

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
 use classproof::diff::{StepComparison, Verdict};
+use classproof::fault::{FormatFault, LinkFault, VerifyFault};
 use classproof::generate::{Case, Family, Mutator};
-use classproof::outcome::{FormatFault, LinkFault, VerifyFault};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;

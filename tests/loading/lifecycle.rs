@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use classproof::Launch;
-use classproof::check::host::StaticHost;
-use classproof::classfile::Access;
-use classproof::link::{self, Host};
+use classproof::link::{
+    Host, {self},
+};
+use classproof::names::Access;
+use classproof::static_host::StaticHost;
 
 use crate::{THROWS, agree, common};
 

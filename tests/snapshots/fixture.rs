@@ -1,14 +1,17 @@
 //! Finding the fixtures and building them, as docs/snapshots.md describes.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use classproof::classfile::{name_of, text};
 use classproof::diff::run::{Experiment, Input};
+use classproof::jdk::Jdk;
 use classproof::oracle::{Program, isolated_command};
-use classproof::source::{Jdk, class_file_path};
+use classproof::source::class_file_path;
 use walkdir::WalkDir;
 
 const BUILDER: &str = include_str!("../../javasrc/builder/Builder.java");

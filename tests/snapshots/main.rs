@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 use std::{env, slice};
 
 use classproof::diff::run::{Comparison, Runner};
-use classproof::source::Jdk;
+use classproof::jdk::Jdk;
 use common::jdk;
 use fixture::Fixture;
 use rayon::prelude::*;

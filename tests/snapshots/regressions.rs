@@ -1,6 +1,8 @@
 //! Discrepancies that generated programs found, each cut down to one driver.
 
-use crate::common::{self, Agreed};
+use crate::common::{
+    Agreed, {self},
+};
 
 /// Runs `code` after the classes, in the last loader that they name. A class that says `+new` gets a constructor.
 #[track_caller]

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
+use classproof::dialect::Dialect;
 use classproof::diff::run::Record;
-use classproof::outcome::Dialect;
 
 use crate::fixture::repository;
 

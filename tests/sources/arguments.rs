@@ -1,6 +1,7 @@
 //! `java`'s own syntax: options, wildcards and argument files.
 
-use classproof::source::{Grant, Launch, LaunchError, Main, expand_argument, expand_class_path};
+use classproof::jdk::{Grant, Launch, LaunchError, Main, expand_argument};
+use classproof::source::expand_class_path;
 
 use crate::project::Project;
 

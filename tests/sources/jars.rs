@@ -1,6 +1,8 @@
 //! Jars of every shape, read by us and by the JVM's own `URLClassLoader`.
 
-use classproof::classfile::{self, ParseOptions};
+use classproof::classfile::{
+    ParseOptions, {self},
+};
 use classproof::source::ClassPathBuilder;
 
 use crate::common;

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
 
-use classproof::source::modules::{BuiltinLoader, ModuleGraph};
-use classproof::source::{Image, Jdk, Launch};
+use classproof::jdk::modules::{BuiltinLoader, ModuleGraph};
+use classproof::jdk::{Jdk, Launch};
+use classproof::source::Image;
 
 use crate::common;
 use crate::project::Project;
@@ -160,7 +161,7 @@ fn the_boot_layer_is_the_jvms() {
         "--limit-modules java.sql --add-modules jdk.unsupported",
     ] {
         let launch = Launch::parse(options.split_whitespace()).unwrap();
-        let describe = |module: &classproof::source::modules::FoundModule| {
+        let describe = |module: &classproof::jdk::modules::FoundModule| {
             let loader = match module.loader {
                 BuiltinLoader::Boot => "boot",
                 BuiltinLoader::Platform => "platform",

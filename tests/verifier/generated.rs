@@ -6,7 +6,9 @@ use classproof::generate::code;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::common::{self, dialect};
+use crate::common::{
+    dialect, {self},
+};
 
 fn config(cases: u32) -> Config {
     Config {

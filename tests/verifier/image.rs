@@ -3,8 +3,13 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use classproof::classfile::{self, Access, ClassFile, Member, ParseOptions, descriptor};
-use classproof::verify::{self, Hierarchy};
+use classproof::classfile::{
+    ClassFile, Member, ParseOptions, {self},
+};
+use classproof::names::{Access, descriptor};
+use classproof::verify::{
+    Hierarchy, {self},
+};
 
 use crate::common::{dialect, jdk};
 

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use classproof::diff::Own;
 
-use crate::common::{self, agree};
+use crate::common::{
+    agree, {self},
+};
 use crate::{class, run, with_helpers};
 
 const BASE: &str = "class public Base";

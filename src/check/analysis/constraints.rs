@@ -11,12 +11,15 @@ use super::findings::{Collected, Writer};
 use super::summary::EdgeKind;
 use super::{Program, scan};
 use crate::check::deployment::Booted;
-use crate::check::explain::{Explainer, describe, element_name};
-use crate::check::host::Thrown;
-use crate::check::{Error, Finding, Severity};
-use crate::classfile::descriptor;
-use crate::link::{self, Declared};
-use crate::outcome::{Derivation, Fault, LinkFault, Name, Phase, Resolution, mutf8};
+use crate::error::Error;
+use crate::fault::{Derivation, Fault, LinkFault, Phase, Resolution};
+use crate::finding::explain::{Explainer, describe, element_name};
+use crate::finding::{Finding, Severity};
+use crate::link::{
+    Declared, {self},
+};
+use crate::names::{Name, descriptor, mutf8};
+use crate::static_host::PredictedError;
 
 const MOST_PARTICIPANTS: usize = 8;
 
@@ -64,7 +67,7 @@ fn has_contested_name(program: &Program<'_>) -> bool {
 }
 
 /// The class that two loaders disagree on, if that is the fault.
-fn contested(thrown: &Thrown) -> Option<Name> {
+fn contested(thrown: &PredictedError) -> Option<Name> {
     let Fault::Link(fault) = &*thrown.fault else {
         return None;
     };
@@ -100,7 +103,7 @@ impl Replay<'_, '_, '_> {
         if program.outcomes[unit].summary().is_none() {
             return true;
         }
-        let severity = |open: Errors, thrown: &Thrown| match open {
+        let severity = |open: Errors, thrown: &PredictedError| match open {
             _ if !running => Severity::Note,
             open if open.meets(program.errors(thrown)) => Severity::Error,
             _ => Severity::Warning,

@@ -6,12 +6,12 @@ use hashbrown::HashMap;
 
 use super::Program;
 use super::findings::{Collected, Writer};
-use super::summary::Outcome;
+use super::summary::Fate;
 use crate::check::deployment::Parent;
-use crate::check::host::Origin;
-use crate::check::{Finding, Severity};
-use crate::outcome::Phase;
+use crate::fault::Phase;
+use crate::finding::{Finding, Severity};
 use crate::source::{Element, class_file_path, class_name_at};
+use crate::static_host::Origin;
 
 /// A copy that a loader could see and passes over, and that differs from the one that it takes.
 pub struct Duplicate<'a> {
@@ -92,7 +92,7 @@ pub fn find<'a>(program: &Program<'a>) -> Vec<Duplicate<'a>> {
         .filter(|(_, unit)| unit.loader > 0)
     {
         let path = class_file_path(unit.name.as_bytes());
-        if let Outcome::Hidden(class) = &program.outcomes[position] {
+        if let Fate::Hidden(class) = &program.outcomes[position] {
             program.unit_of(class).into_iter().for_each(|winner| {
                 compare(winner, &path, program.units[winner].element, unit.element)
             });

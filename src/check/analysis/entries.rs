@@ -8,12 +8,14 @@ use super::Program;
 use super::errors::Errors;
 use super::reach::{Node, Reach, Target};
 use super::summary::EdgeKind;
+use crate::check::Unit;
 use crate::check::deployment::Entry;
-use crate::check::finding::Subject;
-use crate::check::host::{Class, Origin};
-use crate::check::{Error, Finding, Unit};
+use crate::error::Error;
+use crate::fault::Phase;
+use crate::finding::{Finding, Subject};
 use crate::link;
-use crate::outcome::{Name, Phase};
+use crate::names::Name;
+use crate::static_host::{Class, Origin};
 
 /// Works out all that the deployment's entry points lead to, and gives the findings for those that are not there.
 pub fn explore(program: &Program<'_>, reach: &mut Reach<'_, '_>) -> Result<Vec<Finding>, Error> {

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
-use crate::outcome::ErrorClass;
+use crate::fault::ErrorClass;
 
 /// As a guard, the errors that it stops. As the state of some code, the errors that would go unhandled there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

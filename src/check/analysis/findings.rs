@@ -7,13 +7,14 @@ use parking_lot::Mutex;
 
 use super::Program;
 use super::reach::{Mark, Reach, Step, Target};
-use super::summary::{BadReference, Outcome, Summary};
-use crate::check::explain::{Explainer, code};
-use crate::check::host::Thrown;
-use crate::check::{Call, Finding, Severity};
-use crate::classfile::{ClassFile, op};
+use super::summary::{BadReference, Fate, Summary};
+use crate::bytecode::op;
+use crate::classfile::ClassFile;
+use crate::fault::{Phase, Rule};
+use crate::finding::explain::{Explainer, code};
+use crate::finding::{Call, Finding, Severity};
 use crate::link::Host;
-use crate::outcome::{Phase, Rule};
+use crate::static_host::PredictedError;
 
 /// How many steps to keep at each end of a long call path.
 const PATH_END: usize = 12;
@@ -113,7 +114,7 @@ impl<'r, 'a> Writer<'r, 'a> {
         path.into_iter().filter_map(call).collect()
     }
 
-    fn mark(&self, target: Target) -> (Severity, Option<Step>, Option<&Thrown>) {
+    fn mark(&self, target: Target) -> (Severity, Option<Step>, Option<&PredictedError>) {
         let mark = self.reach.marks.get(&target);
         mark.map_or(
             (Severity::Note, None, None),
@@ -130,8 +131,8 @@ impl<'r, 'a> Writer<'r, 'a> {
         let mut collected = Collected::default();
         let (severity, at, _) = self.mark(Target::Class(unit));
         match &self.program.outcomes[unit] {
-            Outcome::Hidden(_) => {}
-            Outcome::NotLoaded(thrown) => {
+            Fate::Hidden(_) => {}
+            Fate::NotLoaded(thrown) => {
                 let is_stray = thrown
                     .missing_class()
                     .is_some_and(|name| name.to_string() == self.program.units[unit].name);
@@ -146,7 +147,7 @@ impl<'r, 'a> Writer<'r, 'a> {
                         .finding(self.program.subject(unit), Phase::Load, thrown)
                 });
             }
-            Outcome::NotLinked(class, thrown) => {
+            Fate::NotLinked(class, thrown) => {
                 let count = if thrown.is_verdict_on(class) {
                     thrown.bad_methods().len()
                 } else {
@@ -162,7 +163,7 @@ impl<'r, 'a> Writer<'r, 'a> {
                     })
                 });
             }
-            Outcome::Linked(summary) => {
+            Fate::Linked(summary) => {
                 self.references(&mut collected, unit, summary);
                 for (position, bad) in summary.selections.iter().enumerate() {
                     let (severity, at, thrown) = self.mark(Target::Selection(unit, position));

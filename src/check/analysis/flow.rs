@@ -1,8 +1,10 @@
 //! Which instructions of a verified method can follow which.
 
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::op::{
+    Operands, {self},
+};
 use crate::classfile::Handler;
-use crate::classfile::instruction::Instruction;
-use crate::classfile::op::{self, Operands};
 
 /// The offsets at which execution can go on when `instruction` completes normally.
 pub fn successors(instruction: Instruction<'_>) -> impl Iterator<Item = usize> {

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::errors::Errors;
 use super::flow;
-use crate::check::host::Class;
-use crate::classfile::instruction::Instruction;
+use crate::bytecode::instruction::Instruction;
 use crate::classfile::{ClassFile, Code, Constant, Handler};
+use crate::static_host::Class;
 
 /// How many instructions of a catch-all to follow before taking it that the method goes on.
 const LONGEST_RETHROW: usize = 200;
@@ -114,8 +114,8 @@ fn task_bodies(file: &ClassFile) -> impl Iterator<Item = &[u8]> {
         else {
             return None;
         };
-        let made = crate::classfile::descriptor::return_type(pool.name_and_type(name_and_type)?.1);
-        crate::classfile::descriptor::class_name(made)
+        let made = crate::names::descriptor::return_type(pool.name_and_type(name_and_type)?.1);
+        crate::names::descriptor::class_name(made)
             .filter(|made| matches!(*made, RUNNABLE | CALLABLE))?;
         let Constant::MethodHandle { reference, .. } =
             pool.get(file.bootstrap_method(bootstrap)?.1.nth(1)?)?

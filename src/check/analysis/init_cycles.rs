@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use super::Program;
 use super::findings::{Collected, Writer};
 use super::summary::{Edge, EdgeKind};
-use crate::check::explain::code;
-use crate::check::{Finding, Severity};
-use crate::outcome::{Phase, mutf8};
+use crate::fault::Phase;
+use crate::finding::explain::code;
+use crate::finding::{Finding, Severity};
+use crate::names::mutf8;
 
 /// How many calls deep, and how many methods in all, an initialiser is followed.
 const DEPTH: usize = 4;

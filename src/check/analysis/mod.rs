@@ -28,36 +28,40 @@ use findings::{Collected, Writer};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use reach::Reach;
-pub use summary::{BadReference, Outcome, Summary};
+pub use summary::{BadReference, Fate, Summary};
 
-use super::finding::Subject;
-use super::host::{Class, Loader, StaticHost, Thrown};
-use super::sweep::sweep;
-use super::{Deployment, Error, Finding, Progress, Report, Unit};
-use crate::link::{self, Host};
-use crate::outcome::{Name, Rule, mutf8};
+use super::{Deployment, Unit};
+use crate::error::Error;
+use crate::fault::Rule;
+use crate::finding::{Finding, Report, Subject};
+use crate::link::{
+    Host, {self},
+};
+use crate::names::{Name, mutf8};
+use crate::static_host::{Class, Loader, PredictedError, StaticHost};
+use crate::sweep::{Progress, sweep};
 
 impl Deployment {
     /// Loads and links a class, and resolves every reference that its instructions use. Loader constraints, seals
     /// and signers depend on what else has been loaded, and are no part of this.
-    pub fn examine(&self, unit: &Unit<'_>) -> Outcome {
+    pub fn examine(&self, unit: &Unit<'_>) -> Fate {
         let (host, loader) = (&self.booted.host, &self.booted.loaders[unit.loader]);
         let class = match link::load(host, loader, &mutf8::encode(unit.name)) {
             Ok(class) => class,
-            Err(thrown) => return Outcome::NotLoaded(thrown),
+            Err(thrown) => return Fate::NotLoaded(thrown),
         };
-        let is_patch = matches!(unit.origin, super::host::Origin::Module { .. });
+        let is_patch = matches!(unit.origin, crate::static_host::Origin::Module { .. });
         if class.data.origin != unit.origin || !is_patch && !Arc::ptr_eq(class.loader(), loader) {
-            return Outcome::Hidden(class);
+            return Fate::Hidden(class);
         }
         let outcome = match (link::link(host, &class), host.file_of(&class)) {
             (Ok(()), Some(file)) => {
-                Outcome::Linked(Box::new(scan::summarise(host, &class, &file, |_| {
+                Fate::Linked(Box::new(scan::summarise(host, &class, &file, |_| {
                     Some(Vec::new())
                 })))
             }
-            (Ok(()), None) => Outcome::Hidden(class.clone()),
-            (Err(thrown), _) => Outcome::NotLinked(class.clone(), thrown),
+            (Ok(()), None) => Fate::Hidden(class.clone()),
+            (Err(thrown), _) => Fate::NotLinked(class.clone(), thrown),
         };
         class.release_file();
         outcome
@@ -100,7 +104,8 @@ pub(super) fn report(
     constraints::check(&writer, &mut collected)?;
     init_cycles::warn(&writer, cycles, &mut collected);
 
-    let is_jdks = |outcome: &&Outcome| matches!(outcome, Outcome::Hidden(class) if summary::is_library(class));
+    let is_jdks =
+        |outcome: &&Fate| matches!(outcome, Fate::Hidden(class) if summary::is_library(class));
     let report = Report {
         classes: program.units.len(),
         hidden_by_jdk: program.outcomes.iter().filter(is_jdks).count(),
@@ -151,7 +156,7 @@ struct Program<'a> {
     host: &'a StaticHost,
     units: Vec<Unit<'a>>,
     /// One for each unit.
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<Fate>,
     /// By their numbers, those of the JDK too.
     classes: Vec<Option<Class>>,
     /// The unit of each of `classes`.
@@ -185,7 +190,7 @@ impl<'a> Program<'a> {
                 if let Some(class) = outcome.class() {
                     class_units[class.data.number as usize] = Some(position as u32);
                 }
-                if let Outcome::NotLoaded(_) | Outcome::NotLinked(..) = outcome {
+                if let Fate::NotLoaded(_) | Fate::NotLinked(..) = outcome {
                     broken.entry(unit.name.into()).or_default().push(position);
                 }
             }
@@ -223,8 +228,8 @@ impl<'a> Program<'a> {
     }
 
     /// The unit called `name` that fails to load with the fault of `thrown`.
-    fn unloadable_unit(&self, name: &Name, thrown: &Thrown) -> Option<usize> {
-        let is_it = |&unit: &usize| matches!(&self.outcomes[unit], Outcome::NotLoaded(own) if own.fault == thrown.fault);
+    fn unloadable_unit(&self, name: &Name, thrown: &PredictedError) -> Option<usize> {
+        let is_it = |&unit: &usize| matches!(&self.outcomes[unit], Fate::NotLoaded(own) if own.fault == thrown.fault);
         self.broken.get(name)?.iter().copied().find(is_it)
     }
 
@@ -233,7 +238,7 @@ impl<'a> Program<'a> {
         self.unloadable_unit(reference.broken_class.as_ref()?, &reference.thrown)
     }
 
-    fn culprit_unit(&self, thrown: &Thrown) -> Option<usize> {
+    fn culprit_unit(&self, thrown: &PredictedError) -> Option<usize> {
         let culprit = thrown.culprit.as_ref()?;
         let is_it = |&unit: &usize| {
             self.deployment.topology.loaders[self.units[unit].loader].name == culprit.loader
@@ -293,7 +298,7 @@ impl<'a> Program<'a> {
             .collect()
     }
 
-    fn errors(&self, thrown: &Thrown) -> Errors {
+    fn errors(&self, thrown: &PredictedError) -> Errors {
         Errors::of(thrown.error_class(self.host.dialect()))
     }
 

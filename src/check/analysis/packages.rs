@@ -4,12 +4,13 @@ use hashbrown::HashMap;
 
 use super::errors::Errors;
 use super::findings::{Collected, Writer};
-use crate::check::host::Origin;
-use crate::check::{Finding, Severity, Unit};
-use crate::classfile::descriptor;
+use crate::check::Unit;
+use crate::fault::{ErrorClass, Phase};
+use crate::finding::{Finding, Severity};
 use crate::link::Host;
-use crate::outcome::{ErrorClass, Name, Phase};
+use crate::names::{Name, descriptor};
 use crate::source::{Archive, Element, Section, Signatures, class_file_path};
+use crate::static_host::Origin;
 
 /// What one jar or folder says about its classes.
 #[derive(Default)]

@@ -7,16 +7,23 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::errors::Errors;
-use super::guards::{self, Guard};
-use super::reflection::{self, LookupKind};
+use super::guards::{
+    Guard, {self},
+};
+use super::reflection::{
+    LookupKind, {self},
+};
 use super::resolver::could_hold_answer;
-use super::summary::{EdgeKind, Outcome, Summary};
+use super::summary::{EdgeKind, Fate, Summary};
 use super::{Program, all_loaders, flow, scan};
-use crate::check::host::StaticHost;
-use crate::classfile::instruction::{Instruction, instructions};
-use crate::classfile::{ClassFile, Code, Handler, MemberRef, descriptor, op};
-use crate::link::{self, Call};
-use crate::outcome::Name;
+use crate::bytecode::instruction::{Instruction, instructions};
+use crate::bytecode::op;
+use crate::classfile::{ClassFile, Code, Handler, MemberRef};
+use crate::link::{
+    Call, {self},
+};
+use crate::names::{Name, descriptor};
+use crate::static_host::StaticHost;
 
 /// How many times an answer is followed into another class or method.
 const ROUNDS: usize = 4;
@@ -71,7 +78,7 @@ pub fn apply(program: &mut Program<'_>) {
             .filter_map(|(unit, it)| Some((unit, it?)))
         {
             if let Some(summary) = guarded {
-                program.outcomes[unit] = Outcome::Linked(Box::new(summary));
+                program.outcomes[unit] = Fate::Linked(Box::new(summary));
             }
             fresh.extend(
                 found
@@ -224,7 +231,7 @@ impl<'a> Study<'a> {
         for (_, failure) in summary.references_of(method) {
             if failure
                 .guards
-                .meets(Errors::of(crate::outcome::Rule::error_class(
+                .meets(Errors::of(crate::fault::Rule::error_class(
                     &failure.thrown,
                     link::Host::dialect(host),
                 )))

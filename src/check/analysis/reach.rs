@@ -12,10 +12,12 @@ use rayon::prelude::*;
 
 use super::Program;
 use super::errors::Errors;
-use super::summary::{Edge, EdgeKind, Outcome, is_library};
-use crate::check::Severity;
-use crate::check::host::{Class, StaticHost, Thrown};
-use crate::link::{self, Call, Declared};
+use super::summary::{Edge, EdgeKind, Fate, is_library};
+use crate::finding::Severity;
+use crate::link::{
+    Call, Declared, {self},
+};
+use crate::static_host::{Class, PredictedError, StaticHost};
 
 /// Something that can be reached. Each number is the position of a unit.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +52,7 @@ pub struct Mark {
     pub severity: Severity,
     pub at: Option<Step>,
     /// What is thrown there, which for a selection depends on the call.
-    pub thrown: Thrown,
+    pub thrown: PredictedError,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -118,7 +120,7 @@ impl<'p, 'a> Reach<'p, 'a> {
             .outcomes
             .par_iter()
             .with_min_len(1024)
-            .filter_map(Outcome::summary)
+            .filter_map(Fate::summary)
             .for_each(|summary| {
                 let calls = summary
                     .edges
@@ -243,7 +245,7 @@ impl<'p, 'a> Reach<'p, 'a> {
             }
             match &self.program.outcomes[unit] {
                 _ if gained.is_empty() => {}
-                Outcome::NotLoaded(thrown) => self.mark_class(unit, thrown, gained, at),
+                Fate::NotLoaded(thrown) => self.mark_class(unit, thrown, gained, at),
                 outcome => {
                     let supertypes = outcome
                         .class()
@@ -264,8 +266,8 @@ impl<'p, 'a> Reach<'p, 'a> {
         self.newly_initialised.push(unit);
         let program = self.program;
         match &program.outcomes[unit] {
-            Outcome::NotLinked(_, thrown) => self.mark_class(unit, thrown, open, at),
-            Outcome::Linked(summary) => {
+            Fate::NotLinked(_, thrown) => self.mark_class(unit, thrown, open, at),
+            Fate::Linked(summary) => {
                 program
                     .initialised_first(&summary.class)
                     .for_each(|it| self.enter(Node::Initialised(it), open, at));
@@ -274,7 +276,7 @@ impl<'p, 'a> Reach<'p, 'a> {
                     .into_iter()
                     .for_each(|it| self.enter(Node::Method(unit, it), open, at));
             }
-            Outcome::Hidden(_) | Outcome::NotLoaded(_) => {}
+            Fate::Hidden(_) | Fate::NotLoaded(_) => {}
         }
     }
 
@@ -467,13 +469,19 @@ impl<'p, 'a> Reach<'p, 'a> {
     }
 
     /// Marks a class that fails, and the one that it fails for.
-    fn mark_class(&mut self, unit: usize, thrown: &Thrown, open: Errors, at: Option<Step>) {
+    fn mark_class(&mut self, unit: usize, thrown: &PredictedError, open: Errors, at: Option<Step>) {
         for unit in std::iter::once(unit).chain(self.program.culprit_unit(thrown)) {
             self.mark(Target::Class(unit), thrown, open, at);
         }
     }
 
-    pub fn mark(&mut self, target: Target, thrown: &Thrown, open: Errors, at: Option<Step>) {
+    pub fn mark(
+        &mut self,
+        target: Target,
+        thrown: &PredictedError,
+        open: Errors,
+        at: Option<Step>,
+    ) {
         let severity = if open.meets(self.program.errors(thrown)) {
             Severity::Error
         } else {

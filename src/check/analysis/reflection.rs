@@ -1,9 +1,10 @@
 //! The reflection that can be followed: a constant name, handed straight to whatever loads it.
 
-use crate::classfile::instruction::Instruction;
-use crate::classfile::{ClassFile, Constant, descriptor, op};
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::op;
+use crate::classfile::{ClassFile, Constant};
 use crate::link::Call;
-use crate::outcome::Name;
+use crate::names::{Name, descriptor};
 
 /// How many instructions may stand between a name and the call that takes it.
 const REACH: usize = 8;

@@ -1,24 +1,30 @@
 //! Resolving the constants of one class, each as the instruction that uses it would.
 
 use super::errors::Errors;
-use super::reflection::{self, Lookup, LookupKind};
+use super::reflection::{
+    Lookup, LookupKind, {self},
+};
 use super::summary::{Edge, EdgeKind, is_library};
-use crate::check::explain::element_name;
-use crate::check::host::{Class, StaticHost, Thrown};
-use crate::classfile::{ClassFile, Constant, MemberRef, Reused, descriptor, op, reused, tag};
-use crate::link::{self, Call, Declared, FieldUse, Reference};
-use crate::outcome::{Derivation, Name};
+use crate::bytecode::op;
+use crate::classfile::{ClassFile, Constant, MemberRef, Reused, reused, tag};
+use crate::fault::Derivation;
+use crate::finding::explain::element_name;
+use crate::link::{
+    Call, Declared, FieldUse, Reference, {self},
+};
+use crate::names::{Name, descriptor};
+use crate::static_host::{Class, PredictedError, StaticHost};
 
 /// Why a constant cannot be resolved.
 #[derive(Clone)]
 pub struct Unresolved {
-    pub thrown: Thrown,
+    pub thrown: PredictedError,
     /// The class that exists but cannot be loaded, if that is why.
     pub broken_class: Option<Name>,
 }
 
-impl From<Thrown> for Unresolved {
-    fn from(thrown: Thrown) -> Self {
+impl From<PredictedError> for Unresolved {
+    fn from(thrown: PredictedError) -> Self {
         Self {
             thrown,
             broken_class: None,
@@ -27,7 +33,7 @@ impl From<Thrown> for Unresolved {
 }
 
 impl Unresolved {
-    fn of_class(thrown: Thrown, name: &[u8]) -> Self {
+    fn of_class(thrown: PredictedError, name: &[u8]) -> Self {
         let name = element_name(name);
         let is_circular = matches!(thrown.derivation(), Some(Derivation::Circularity { .. }));
         let is_absent = thrown

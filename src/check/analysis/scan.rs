@@ -3,16 +3,24 @@
 use std::ops::Range;
 
 use super::errors::Errors;
-use super::guards::{self, Guard};
+use super::guards::{
+    Guard, {self},
+};
 use super::resolver::{Resolver, Unresolved};
 use super::summary::{BadReference, BadSelection, Edge, Summary};
 use super::{flow, probes, reflection};
-use crate::check::host::{Class, StaticHost, Thrown};
-use crate::classfile::instruction::Instruction;
-use crate::classfile::op::{self, Operands};
-use crate::classfile::{Access, ClassFile, Constant, Reused, counted_rows, mark_starts, reused};
-use crate::link::{self, Call};
-use crate::outcome::Derivation;
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::mark_starts;
+use crate::bytecode::op::{
+    Operands, {self},
+};
+use crate::classfile::{ClassFile, Constant, Reused, counted_rows, reused};
+use crate::fault::Derivation;
+use crate::link::{
+    Call, {self},
+};
+use crate::names::Access;
+use crate::static_host::{Class, PredictedError, StaticHost};
 
 /// The summary of a class. `gates` gives the guards that probes add to a method, or `None` to leave the method out.
 pub fn summarise(
@@ -245,7 +253,7 @@ impl Scanner<'_> {
             _ if lookup.kind == reflection::LookupKind::Asks => {}
             Err(failure) => self.fail(place, failure, true),
             Ok(false) if !self.has_handler(place.method, lookup.call) => {
-                let absent = Thrown::new(Derivation::ClassNotFound { name: lookup.class });
+                let absent = PredictedError::new(Derivation::ClassNotFound { name: lookup.class });
                 // It may be meant for another loader, or be caught by a caller, so it is never more than a warning.
                 self.fail(
                     Place {

@@ -5,12 +5,17 @@ use super::entries::construct;
 use super::errors::Errors;
 use super::reach::{Node, Reach};
 use super::summary::is_library;
-use crate::check::finding::Subject;
-use crate::check::host::{Class, Loader, Origin};
-use crate::check::{Error, Finding, Severity};
-use crate::link::{self, Host};
-use crate::outcome::{Name, Phase};
-use crate::source::services::{self, is_binary_name};
+use crate::error::Error;
+use crate::fault::Phase;
+use crate::finding::{Finding, Severity, Subject};
+use crate::link::{
+    Host, {self},
+};
+use crate::names::Name;
+use crate::source::services::{
+    is_binary_name, {self},
+};
+use crate::static_host::{Class, Loader, Origin};
 
 /// Services that only a compiler loads.
 const COMPILE_TIME: [&str; 2] = [

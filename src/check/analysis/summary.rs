@@ -1,20 +1,20 @@
 //! What is kept of a class once its file has been read and released.
 
 use super::errors::Errors;
-use crate::check::host::{Class, Thrown};
 use crate::link::Call;
-use crate::outcome::Name;
+use crate::names::Name;
+use crate::static_host::{Class, PredictedError};
 
 /// What became of one class file of a deployment.
-pub enum Outcome {
+pub enum Fate {
     /// Its loader finds this other class under its name.
     Hidden(Class),
-    NotLoaded(Thrown),
-    NotLinked(Class, Thrown),
+    NotLoaded(PredictedError),
+    NotLinked(Class, PredictedError),
     Linked(Box<Summary>),
 }
 
-impl Outcome {
+impl Fate {
     /// The class that was made of the file.
     pub fn class(&self) -> Option<&Class> {
         match self {
@@ -80,7 +80,7 @@ pub struct BadReference {
     /// `None` for a catch type.
     pub opcode: Option<u8>,
     pub pool_index: u16,
-    pub thrown: Thrown,
+    pub thrown: PredictedError,
     /// The class that exists but cannot be loaded, if that is why.
     pub(super) broken_class: Option<Name>,
     pub(super) guards: Errors,
@@ -92,7 +92,7 @@ pub struct BadReference {
 pub struct BadSelection {
     pub name: Name,
     pub descriptor: Name,
-    pub thrown: Thrown,
+    pub thrown: PredictedError,
 }
 
 /// Something that an instruction sets in motion. Classes are known by their numbers.
@@ -146,8 +146,8 @@ impl EdgeKind {
 
 /// Whether a class is the JDK's, or one that its boot or extension loader was given. Those are not analysed.
 pub(super) fn is_library(class: &Class) -> bool {
-    use crate::check::host::Origin;
     use crate::link::LoaderKind;
+    use crate::static_host::Origin;
     match class.data.origin {
         Origin::Nowhere | Origin::Image { .. } => true,
         Origin::Module { .. } => false,

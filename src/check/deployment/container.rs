@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::topology::{Entry, LoaderPlan, Parent, Topology};
-use crate::check::host::Delegation;
-use crate::outcome::{Dialect, Name};
+use crate::dialect::Dialect;
+use crate::names::Name;
 use crate::source::{Archive, ClassPath, Element, Folder, Section, Source, SourceError, limits};
+use crate::static_host::Delegation;
 
 /// The elements of `web.xml` that name a class for the container to instantiate.
 const WEB_COMPONENTS: [&str; 3] = ["servlet-class", "filter-class", "listener-class"];

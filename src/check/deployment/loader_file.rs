@@ -8,12 +8,12 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::topology::{Entry, LoaderPlan, Parent, Topology, listed_class_path};
-use crate::check::Error;
-use crate::check::host::Delegation;
 use crate::check::settings::SettingsFile;
-use crate::classfile::descriptor;
-use crate::outcome::{Dialect, Name};
+use crate::dialect::Dialect;
+use crate::error::Error;
+use crate::names::{Name, descriptor};
 use crate::source::{ClassPath, Element, SourceError, expand_class_path};
+use crate::static_host::Delegation;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -6,17 +6,19 @@ mod topology;
 
 use std::path::PathBuf;
 
+use rayon::prelude::*;
 pub use topology::{Booted, Entry, Parent, Topology};
 
-use rayon::prelude::*;
-
 use super::analysis;
-use super::finding::Subject;
-use super::host::{BootError, Origin};
-use super::{Error, Finding, Progress, Report};
-use crate::outcome::{Name, Phase};
-use crate::source::modules::LayerFault;
-use crate::source::{Element, Jdk, Launch, Main};
+use crate::error::Error;
+use crate::fault::Phase;
+use crate::finding::{Finding, Report, Subject};
+use crate::jdk::modules::LayerFault;
+use crate::jdk::{Jdk, Launch, Main};
+use crate::names::Name;
+use crate::source::Element;
+use crate::static_host::{BootError, Origin};
+use crate::sweep::Progress;
 
 /// Predicts the linkage errors of a deployment, without running any of it.
 ///
@@ -157,7 +159,7 @@ impl Checker {
             topology,
             booted,
         };
-        super::require_classes(
+        crate::error::require_classes(
             deployment
                 .elements()
                 .into_iter()

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use super::container::{Container, Unpacker};
 use super::{Checker, loader_file};
-use crate::check::Error;
-use crate::check::host::{BootError, Delegation, Loader, LoaderSpec, StaticHost};
+use crate::dialect::Dialect;
+use crate::error::Error;
+use crate::jdk::{Grant, Jdk, Launch, Main};
 use crate::link::Host;
-use crate::outcome::{Dialect, Name};
+use crate::names::Name;
 use crate::source::{
-    Archive, ClassPath, ClassPathBuilder, Element, Grant, Jdk, Launch, Main, Section, SourceError,
-    expand_class_path,
+    Archive, ClassPath, ClassPathBuilder, Element, Section, SourceError, expand_class_path,
 };
+use crate::static_host::{BootError, Delegation, Loader, LoaderSpec, StaticHost};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Parent {

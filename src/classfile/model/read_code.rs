@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use super::read::Reader;
 use super::shape::Place;
 use super::{Code, Frame, Handler, Item, Label, Op, Operand, Switch, Type};
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::op::{
+    Operands, {self},
+};
 use crate::classfile::cursor::Cursor;
-use crate::classfile::instruction::Instruction;
-use crate::classfile::op::{self, Operands};
 
 /// A label is numbered by its offset if that is below this, so that the text form shows offsets.
 const FIRST_FAR_LABEL: u32 = 100_000;

@@ -4,7 +4,9 @@ use hashbrown::HashMap;
 
 use super::write::{Result, WriteError, Writer};
 use super::{Code, Frame, Item, Label, Op, Operand, Switch, Type};
-use crate::classfile::op::{self, Operands};
+use crate::bytecode::op::{
+    Operands, {self},
+};
 
 /// Where the labels and frames of one method's code have come to lie.
 #[derive(Default)]

@@ -1,8 +1,8 @@
 //! Which access flags go together (JVMS 4.1, 4.5, 4.6).
 
 use super::walk::{Mention, Result, Walk, require};
-use crate::classfile::Access;
-use crate::outcome::FormatRule::*;
+use crate::fault::FormatRule::*;
+use crate::names::Access;
 
 const PUBLIC: u16 = Access::PUBLIC;
 const PRIVATE: u16 = Access::PRIVATE;

@@ -2,8 +2,11 @@
 
 use super::Section;
 use super::walk::{Mode, Result, Walk, first_repeated, require};
-use crate::classfile::{Access, MAGIC, Version, rows, tag};
-use crate::outcome::FormatRule::{self, *};
+use crate::classfile::{MAGIC, Version, rows, tag};
+use crate::fault::FormatRule::{
+    *, {self},
+};
+use crate::names::Access;
 
 const OBJECT: &[u8] = b"java/lang/Object";
 const OLDEST_MAJOR: u16 = 45;

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::flags::INNER_CLASS_FLAGS;
 use super::walk::{Result, Walk, first_repeated, require};
 use crate::classfile::tag;
-use crate::outcome::FormatRule::*;
+use crate::fault::FormatRule::*;
 
 /// The inner class, the outer class, the simple name and the flags.
 type Row = [u16; 4];

@@ -20,7 +20,9 @@ use bytes::Bytes;
 
 use self::walk::{Mode, Walk};
 use super::ClassFile;
-use crate::outcome::{Dialect, FormatFault, Name};
+use crate::dialect::Dialect;
+use crate::fault::FormatFault;
+use crate::names::Name;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ParseOptions<'a> {

@@ -2,10 +2,11 @@
 
 use super::syntax::{Flaw, Syntax};
 use super::walk::{Result, Walk, require};
-use crate::classfile::AttributeKind;
-use crate::classfile::Padded;
-use crate::outcome::FormatFault;
-use crate::outcome::FormatRule::{self, *};
+use crate::classfile::{AttributeKind, Padded};
+use crate::fault::FormatFault;
+use crate::fault::FormatRule::{
+    *, {self},
+};
 
 /// What a string has proved to be, as bits of `PoolEntry::proven`.
 const FIELD_NAME: u8 = 1;

@@ -1,7 +1,9 @@
 //! The syntax of strings, names and descriptors (JVMS 4.2, 4.3, 4.4.7).
 
 use crate::classfile::Padded;
-use crate::outcome::{Dialect, FormatRule, mutf8};
+use crate::dialect::Dialect;
+use crate::fault::FormatRule;
+use crate::names::mutf8;
 
 /// What a text is refused with: a rule about one of its parts, or `None` for the caller's rule about the whole.
 pub(super) type Flaw = Option<FormatRule>;

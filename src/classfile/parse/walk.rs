@@ -6,7 +6,8 @@ use super::code::Variable;
 use super::{ParseOptions, Progress, Section};
 use crate::classfile::cursor::Cursor;
 use crate::classfile::{AttributeKind, ClassFile, Reused, Span, reused};
-use crate::outcome::{Dialect, FormatFault, FormatRule, Subject};
+use crate::dialect::Dialect;
+use crate::fault::{FormatFault, FormatRule, Subject};
 
 pub(super) type Result<T = ()> = std::result::Result<T, FormatFault>;
 

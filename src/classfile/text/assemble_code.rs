@@ -3,13 +3,17 @@
 use hashbrown::HashMap;
 
 use super::assemble::Assembler;
-use super::tokens::{self, Token};
+use super::tokens::{
+    Token, {self},
+};
 use super::{AssembleError, Result, words};
+use crate::bytecode::op::{
+    Operands, {self},
+};
 use crate::classfile::model::shape::Place;
 use crate::classfile::model::{
     Attribute, Body, Code, Frame, Handler, Item, Label, Op, Operand, Switch, Type,
 };
-use crate::classfile::op::{self, Operands};
 use crate::classfile::tag;
 
 /// The labels of the current method.

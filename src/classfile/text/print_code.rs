@@ -2,11 +2,12 @@
 
 use super::print::Printer;
 use super::words;
+use crate::bytecode::op;
 use crate::classfile::model::shape::Place;
 use crate::classfile::model::{
     Attribute, Body, Code, Frame, Handler, Item, Label, Op, Operand, Switch, Type,
 };
-use crate::classfile::{op, tag};
+use crate::classfile::tag;
 
 impl Printer<'_> {
     pub(super) fn code(&mut self, code: &Code) {

@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
-use super::words::{self, Words};
+use super::words::{
+    Words, {self},
+};
 use super::{AssembleError, Result};
-use crate::outcome::mutf8;
+use crate::names::mutf8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'a> {

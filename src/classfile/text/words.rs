@@ -1,8 +1,10 @@
 //! The vocabulary that the printer and the assembler share.
 
+use crate::bytecode::op;
 use crate::classfile::model::Type;
 use crate::classfile::model::shape::{ANY, FlagsOf};
-use crate::classfile::{Access, Pool, descriptor, op, tag};
+use crate::classfile::{Pool, tag};
+use crate::names::{Access, descriptor};
 
 /// Words with the values that they stand for.
 pub type Words<T> = &'static [(&'static str, T)];

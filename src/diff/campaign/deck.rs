@@ -8,10 +8,10 @@ use fastrand::Rng;
 
 use super::steering::{Pilot, Weights};
 use super::{CampaignError, Seeds};
+use crate::dialect::Dialect;
 use crate::diff::{Own, panics};
 use crate::generate::{Case, Family, Mutator};
 use crate::oracle::Loss;
-use crate::outcome::Dialect;
 
 /// The random bytes for one generator or mutator.
 const ENTROPY: usize = 8192;

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use crate::diff::Own;
 use crate::generate::{Case, Class};
-use crate::outcome::Name;
+use crate::names::Name;
 use crate::source::ClassPath;
 
 /// Most seeds are chosen to be no larger than this with all that they need, since a JVM's time goes by bytes.

@@ -1,6 +1,8 @@
 //! The folder that a campaign saves into. Everything appears there whole, by a rename, or not at all.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 use std::{fs, path};
 

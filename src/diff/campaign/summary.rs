@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::CampaignError;
 use crate::diff::{Mismatch, Tally, Verdict};
-use crate::outcome::{FormatFault, LinkFault, VerifyFault};
+use crate::fault::{FormatFault, LinkFault, VerifyFault};
 
 const VERSION: u32 = 1;
 

@@ -5,7 +5,7 @@ use super::{Campaign, CampaignError, Finding};
 use crate::diff::cause::Cause;
 use crate::diff::compare::Conduct;
 use crate::diff::shrink::shrink;
-use crate::diff::{Comparison, Mismatch, Outcome, Pair, Reason, StepComparison, Verdict};
+use crate::diff::{Comparison, Mismatch, Pair, Reason, Side, StepComparison, Verdict};
 use crate::generate::Case;
 use crate::oracle::Loss;
 
@@ -59,8 +59,8 @@ pub fn file_panic(findings: &mut Vec<Finding>, number: u64, panic: Loss) -> Verd
             loader: String::new(),
             source: None,
             step: "generate".to_owned(),
-            subject: Outcome::of(&step.subject, &[]),
-            reference: Outcome::default(),
+            subject: Side::of(&step.subject, &[]),
+            reference: Side::default(),
         };
         findings.push(new_finding(
             &cause,

@@ -3,10 +3,11 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::check::{Deployment, Finding};
-use crate::diff::{Aspect, Failure, Mismatch, Outcome, Reason, Verdict};
+use crate::check::Deployment;
+use crate::diff::{Aspect, Mismatch, Reason, RecordedError, Side, Verdict};
+use crate::fault::ErrorClass;
+use crate::finding::Finding;
 use crate::oracle::Thrown;
-use crate::outcome::ErrorClass;
 
 /// The clashes that `check` predicts.
 #[derive(Default)]
@@ -85,7 +86,7 @@ impl Clashes {
                     rule,
                     ..
                 } = finding;
-                let thrown = vec![Failure {
+                let thrown = vec![RecordedError {
                     phase,
                     error,
                     message,
@@ -101,11 +102,11 @@ impl Clashes {
                     loader,
                     source: Some(source),
                     step: phase.to_string(),
-                    subject: Outcome {
+                    subject: Side {
                         thrown,
-                        ..Outcome::default()
+                        ..Side::default()
                     },
-                    reference: Outcome::default(),
+                    reference: Side::default(),
                 }
             })
     }

@@ -12,15 +12,20 @@ use stage::{Stage, Witness};
 
 use super::own::alternatives;
 use super::{
-    Aspect, Conduct, Contest, Mismatch, Outcome, Reason, Report, SetupError, StepComparison,
-    Verdict, lanes,
+    Aspect, Conduct, Contest, Mismatch, Reason, Report, SetupError, Side, StepComparison, Verdict,
+    lanes,
 };
-use crate::check::host::{Class, StaticHost};
-use crate::check::{self, Checker, Deployment, Summary, Unit};
+use crate::check::{
+    Checker, Deployment, Summary, Unit, {self},
+};
 use crate::classfile::ClassFile;
-use crate::link::{self, Host};
+use crate::fault::{ErrorClass, Phase};
+use crate::link::{
+    Host, {self},
+};
+use crate::names::mutf8;
 use crate::oracle::{Observation, OracleError, Resolution, Script, Thrown, Transcript};
-use crate::outcome::{ErrorClass, Phase, mutf8};
+use crate::static_host::{Class, StaticHost};
 
 /// How many classes go to a JVM at once.
 const BATCH: usize = 256;
@@ -160,13 +165,13 @@ impl Trial<'_> {
             ..Prediction::default()
         };
         match self.deployment.examine(unit) {
-            check::Outcome::NotLoaded(thrown) => failing(Phase::Load, thrown),
-            check::Outcome::NotLinked(_, thrown) => failing(Phase::Link, thrown),
-            check::Outcome::Hidden(other) => link::link(self.host(), &other).map_or_else(
+            check::Fate::NotLoaded(thrown) => failing(Phase::Load, thrown),
+            check::Fate::NotLinked(_, thrown) => failing(Phase::Link, thrown),
+            check::Fate::Hidden(other) => link::link(self.host(), &other).map_or_else(
                 |thrown| failing(Phase::Link, thrown),
                 |()| Prediction::default(),
             ),
-            check::Outcome::Linked(summary) => self.predict_references(&summary.class, &summary),
+            check::Fate::Linked(summary) => self.predict_references(&summary.class, &summary),
         }
     }
 
@@ -226,8 +231,8 @@ impl Trial<'_> {
                     .to_string(),
                 source: Some(unit.element.location().to_owned()),
                 step: describe(),
-                subject: Outcome::of(&step.subject, &[]),
-                reference: Outcome::of(&step.reference, &[]),
+                subject: Side::of(&step.subject, &[]),
+                reference: Side::of(&step.reference, &[]),
             });
         };
         let [(ours, our_answers), (theirs, their_answers)] =

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use crate::check::host::Class;
-use crate::classfile::instruction::instructions;
-use crate::classfile::{ClassFile, Constant, op, tag};
+use crate::bytecode::instruction::instructions;
+use crate::bytecode::op;
+use crate::classfile::{ClassFile, Constant, tag};
+use crate::dialect::Dialect;
+use crate::names::Name;
 use crate::oracle::{MemberProbe, Probe};
-use crate::outcome::{Dialect, Name};
+use crate::static_host::Class;
 
 /// From this version on, a final field may be written only by an initialiser (JVMS 6.5, `putfield`).
 const STRICT_FINALS_VERSION: u16 = 53;

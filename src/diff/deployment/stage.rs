@@ -1,19 +1,24 @@
 //! Setting a JVM up with the loaders of a deployment.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::slice;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use tempfile::NamedTempFile;
 
-use crate::check::host::{APPLICATION_PACKAGES, CONTAINER_PACKAGES, Delegation};
 use crate::check::{Parent, Topology};
 use crate::diff::setup::for_a_jvm;
 use crate::diff::{Contest, SetupError};
-use crate::oracle::{self, LoaderSpec, Oracle, OracleError, Resolution, Script, Setup, Transcript};
-use crate::outcome::Name;
-use crate::source::{Jdk, class_file_path};
+use crate::jdk::Jdk;
+use crate::names::Name;
+use crate::oracle::{
+    LoaderSpec, Oracle, OracleError, Resolution, Script, Setup, Transcript, {self},
+};
+use crate::source::class_file_path;
+use crate::static_host::{APPLICATION_PACKAGES, CONTAINER_PACKAGES, Delegation};
 
 /// A JVM whose own application loader is the deployment's first loader.
 pub struct Stage {

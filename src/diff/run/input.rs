@@ -1,6 +1,8 @@
 //! Standard input, which can be read once and is needed by every run.
 
-use std::io::{self, Read, Write};
+use std::io::{
+    Read, Write, {self},
+};
 use std::sync::Arc;
 use std::thread;
 

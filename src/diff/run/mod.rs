@@ -12,17 +12,15 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, io, slice};
 
-#[cfg(feature = "internals")]
-pub use compare::Excuse;
-pub use compare::{Comparison, Divergence};
+pub use compare::{Comparison, Divergence, Excuse};
 pub use input::Input;
 pub use record::Record;
 pub use stage::INTERRUPT;
 use stage::Stage;
 
+use crate::jdk::{Jdk, JdkError};
 use crate::oracle::isolated_command;
 use crate::oracle::run::{VARIATIONS, WITH_EQUAL_HASHES, observing_options};
-use crate::source::{Jdk, JdkError};
 
 /// How long a JVM gets, besides a multiple of our own time, to end a program in which we found a deadlock.
 const DEADLOCK_PATIENCE: Duration = Duration::from_secs(3);

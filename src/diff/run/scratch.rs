@@ -1,6 +1,8 @@
 //! A copy of the working folder, so that every run of a program finds the same files and none changes the user's.
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};

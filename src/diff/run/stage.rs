@@ -1,12 +1,13 @@
 //! Running a program to its end, or until patience does, on one engine after another.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs::{
+    File, {self},
+};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use tempfile::TempDir;
 

@@ -6,9 +6,10 @@ use std::fmt::Write;
 use super::record::{AT_EXIT, ENDING, IN_VAIN, LOADERS, OUTPUT, Record, Section, THREAD, UNLOADED};
 use super::stage::{Ending, Performance};
 use crate::diff::headline;
+use crate::fault::Phase;
+use crate::journal::{APPLICATION_LOADER, Event, Id, PLATFORM_LOADER};
+use crate::names::printable;
 use crate::oracle::run::events;
-use crate::outcome::Phase;
-use crate::outcome::journal::{APPLICATION_LOADER, Event, Id, PLATFORM_LOADER, printable};
 
 pub(super) const NEVER_ENDS: &str = "does not end";
 

@@ -6,9 +6,12 @@
 use arbitrary::{Result, Unstructured};
 
 use super::world::Value;
-use crate::classfile::model::{self, Class, Code, Frame, Item, Label, Op, Operand};
-use crate::classfile::{Constant, op};
-use crate::verify::types::Type;
+use crate::bytecode::op;
+use crate::bytecode::types::Type;
+use crate::classfile::Constant;
+use crate::classfile::model::{
+    Class, Code, Frame, Item, Label, Op, Operand, {self},
+};
 
 pub struct Builder<'b, 'u> {
     pub u: &'b mut Unstructured<'u>,

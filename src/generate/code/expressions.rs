@@ -3,11 +3,14 @@
 use arbitrary::Result;
 
 use super::builder::{Builder, slots};
-use super::world::{self, INT, Value};
+use super::world::{
+    INT, Value, {self},
+};
+use crate::bytecode::effect::{EFFECTS, Effect};
+use crate::bytecode::op;
+use crate::bytecode::types::Type;
+use crate::classfile::Constant;
 use crate::classfile::model::{Label, Operand};
-use crate::classfile::{Constant, op};
-use crate::verify::effect::{EFFECTS, Effect};
-use crate::verify::types::Type;
 
 impl Builder<'_, '_> {
     pub fn expression(&mut self, wanted: Value) -> Result<()> {

@@ -12,8 +12,8 @@ pub use mutate::mutators;
 use world::Value;
 
 use super::Case;
-use crate::classfile::Access;
-use crate::outcome::Dialect;
+use crate::dialect::Dialect;
+use crate::names::Access;
 
 /// A class of any version whose methods both verifiers accept, with the small classes that they mention.
 pub fn generate(u: &mut Unstructured<'_>, dialect: Dialect) -> Result<Case> {

@@ -4,10 +4,12 @@ use arbitrary::Result;
 
 use super::builder::{Builder, slots};
 use super::expressions::array_family_place;
-use super::world::{self, INT, Value};
+use super::world::{
+    INT, Value, {self},
+};
+use crate::bytecode::effect::Effect;
+use crate::bytecode::op;
 use crate::classfile::model::{Code, Handler, Operand};
-use crate::classfile::op;
-use crate::verify::effect::Effect;
 
 const OBJECT: Value = Value::Reference(world::OBJECT);
 

@@ -4,10 +4,13 @@ use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
 
-use crate::classfile::model::{self, Code, Item, Label};
-use crate::classfile::{Access, op};
+use crate::bytecode::op;
+use crate::bytecode::types::Type;
+use crate::classfile::model::{
+    Code, Item, Label, {self},
+};
 use crate::generate::Class;
-use crate::verify::types::Type;
+use crate::names::Access;
 
 pub const SUBJECT: &str = "app/Subject";
 pub const CHILD: &str = "app/Child";

@@ -3,10 +3,15 @@
 use arbitrary::{Error, Result};
 
 use super::Draft;
-use crate::classfile::AttributeKind::{self, *};
-use crate::classfile::model::Value::{self, Byte, FewRows, Index, Number, Rows};
+use crate::classfile::AttributeKind::{
+    *, {self},
+};
+use crate::classfile::model::Value::{
+    Byte, FewRows, Index, Number, Rows, {self},
+};
 use crate::classfile::model::{Attribute, Body, Item, Label};
-use crate::classfile::{Access, Constant, tag};
+use crate::classfile::{Constant, tag};
+use crate::names::Access;
 
 /// What can hold attributes.
 #[derive(Clone, Copy, PartialEq)]
@@ -307,7 +312,7 @@ fn variables(draft: &mut Draft<'_, '_>, Site(_, method): Site) -> Result<Vec<Val
             draft.add_text(Draft::name)?,
             draft.add_text(Draft::field_type)?,
         );
-        let slots = crate::classfile::descriptor::slots(
+        let slots = crate::names::descriptor::slots(
             draft.class.pool.view().utf8(descriptor).unwrap_or_default(),
         );
         let code = draft.code_of(method)?;

@@ -5,7 +5,8 @@ use arbitrary::Result;
 use super::draft::choose_major;
 use super::{Draft, Edit};
 use crate::classfile::model::Value;
-use crate::classfile::{Access, AttributeKind, Constant, tag};
+use crate::classfile::{AttributeKind, Constant, tag};
+use crate::names::Access;
 
 pub const EDITS: &[(&str, Edit)] = &[
     ("magic", |draft| {

@@ -4,8 +4,10 @@ use arbitrary::Result;
 
 use super::break_pool::odd_pair;
 use super::{Draft, Edit};
+use crate::bytecode::op;
 use crate::classfile::model::{Attribute, Body, Handler, Item, Label, Member, Value};
-use crate::classfile::{Access, AttributeKind, Constant, op};
+use crate::classfile::{AttributeKind, Constant};
+use crate::names::Access;
 
 pub const EDITS: &[(&str, Edit)] = &[
     ("field-flags", |draft| on_field(draft, flags)),

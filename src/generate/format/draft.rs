@@ -2,9 +2,10 @@
 
 use arbitrary::{Error, Result, Unstructured};
 
+use crate::bytecode::op;
 use crate::classfile::model::{Class, Code, Frame, Handler, Item, Label, Type};
-use crate::classfile::{Access, descriptor, op};
-use crate::outcome::Dialect;
+use crate::dialect::Dialect;
+use crate::names::{Access, descriptor};
 
 pub const OBJECT: &str = "java/lang/Object";
 

@@ -14,7 +14,7 @@ use arbitrary::Unstructured;
 
 pub(super) use self::draft::{Draft, choose_major};
 use super::{Case, Class, Mutator};
-use crate::outcome::Dialect;
+use crate::dialect::Dialect;
 
 /// One class that loads and links, of any version, with a few members, constants and attributes.
 pub fn generate(u: &mut Unstructured<'_>, dialect: Dialect) -> arbitrary::Result<Case> {

@@ -3,7 +3,7 @@
 use arbitrary::Result;
 
 use super::Draft;
-use crate::outcome::mutf8;
+use crate::names::mutf8;
 
 /// Identifiers in every version of Unicode that a JDK has, with a zero character and one outside the basic plane.
 const IDENTIFIERS: &[&str] = &["a", "value", "$", "_x", "é", "名前", "x\0", "\u{10400}"];

@@ -4,9 +4,8 @@ use arbitrary::{Error, Result, Unstructured};
 
 use super::break_types::choose_edge;
 use super::emit::{empty_class, shuffle};
-use crate::classfile::descriptor;
 use crate::generate::{Action, Case, Class, Delegation, Import, Loader, Mutator, Step};
-use crate::outcome::Name;
+use crate::names::{Name, descriptor};
 
 type Change = fn(&mut Unstructured<'_>, &mut Case) -> Result<()>;
 

@@ -4,11 +4,14 @@ use arbitrary::{Error, Result, Unstructured};
 
 use super::emit::add_method;
 use super::plan::METHODS;
-use crate::classfile::model::{self, Value};
-use crate::classfile::{Access, AttributeKind, Version};
+use crate::classfile::model::{
+    Value, {self},
+};
+use crate::classfile::{AttributeKind, Version};
+use crate::dialect::Dialect;
 use crate::generate::format::Draft;
 use crate::generate::{Case, Mutator};
-use crate::outcome::{Dialect, Name};
+use crate::names::{Access, Name};
 
 /// Types of the JDK that in some release are final, sealed, hidden in their package or module, or missing.
 const GUARDED_CLASSES: &[&str] = &[

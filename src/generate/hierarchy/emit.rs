@@ -3,9 +3,13 @@
 use arbitrary::{Result, Unstructured};
 
 use super::plan::{OBJECT, Plan, SHARED, Supertype, Type};
-use crate::classfile::model::{self, Code, Item, Value};
-use crate::classfile::{Access, AttributeKind, descriptor, op};
+use crate::bytecode::op;
+use crate::classfile::AttributeKind;
+use crate::classfile::model::{
+    Code, Item, Value, {self},
+};
 use crate::generate::{Action, Case, Class, Step};
+use crate::names::{Access, descriptor};
 
 impl Plan {
     pub fn into_case(self, u: &mut Unstructured<'_>) -> Result<Case> {

@@ -8,7 +8,7 @@ mod plan;
 use arbitrary::Unstructured;
 
 use super::{Case, Mutator};
-use crate::outcome::Dialect;
+use crate::dialect::Dialect;
 
 /// A few classes and interfaces in one to four loaders, all of which load and link.
 pub fn generate(u: &mut Unstructured<'_>, dialect: Dialect) -> arbitrary::Result<Case> {

@@ -2,10 +2,11 @@
 
 use arbitrary::{Result, Unstructured};
 
-use crate::classfile::{Access, AttributeKind};
+use crate::classfile::AttributeKind;
+use crate::dialect::Dialect;
 use crate::generate::format::choose_major;
 use crate::generate::{Delegation, Import, Loader};
-use crate::outcome::Dialect;
+use crate::names::Access;
 
 pub const OBJECT: &str = "java/lang/Object";
 

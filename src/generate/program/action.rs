@@ -6,10 +6,12 @@ use arbitrary::{Result, Unstructured};
 
 use super::log::LOG;
 use super::world::{FIELDS, SHARED, Signature, World, odds};
+use crate::bytecode::op;
+use crate::classfile::Constant;
 use crate::classfile::model::{
     Code, Constants, Frame, Handler, Item, Label, Operand, Type as FrameType,
 };
-use crate::classfile::{Access, Constant, op};
+use crate::names::Access;
 
 /// The methods in which a type acts with its own rights. Only drivers call them.
 pub const STATIC_SCRIPT: &str = "staticScript";

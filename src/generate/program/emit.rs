@@ -3,11 +3,17 @@
 use arbitrary::{Result, Unstructured};
 
 use super::action::{INSTANCE_SCRIPT, STATIC_SCRIPT, Writer};
-use super::log::{self, LOG};
+use super::log::{
+    LOG, {self},
+};
 use super::world::{SHARED, World, odds};
-use crate::classfile::model::{self, Attribute, Code, Value};
-use crate::classfile::{Access, AttributeKind, Constant, op};
+use crate::bytecode::op;
+use crate::classfile::model::{
+    Attribute, Code, Value, {self},
+};
+use crate::classfile::{AttributeKind, Constant};
 use crate::generate::{Action, Case, Class, Step};
+use crate::names::Access;
 
 const OBJECT: &str = "java/lang/Object";
 const PUBLIC_CLASS: u16 = Access::PUBLIC | Access::SUPER;

@@ -12,7 +12,7 @@ use arbitrary::{Result, Unstructured};
 use world::World;
 
 use super::Case;
-use crate::outcome::Dialect;
+use crate::dialect::Dialect;
 
 /// Many of a program's references are meant to fail, but its steps are not.
 pub fn generate(u: &mut Unstructured<'_>, _: Dialect) -> Result<Case> {

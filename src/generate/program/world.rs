@@ -2,8 +2,8 @@
 
 use arbitrary::{Result, Unstructured};
 
-use crate::classfile::Access;
 use crate::generate::{Delegation, Loader};
+use crate::names::Access;
 
 /// A class that every loader defines and that descriptors mention, so that loading constraints arise.
 pub const SHARED: &str = "s/Shared";

@@ -12,7 +12,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::{fs, io};
 
-use crate::outcome::journal::{Event, Id};
+use crate::journal::{Event, Id};
 
 const AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
 

@@ -1,6 +1,8 @@
 //! A campaign's progress, findings and summary.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use indicatif::HumanCount;
 

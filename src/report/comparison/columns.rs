@@ -1,6 +1,8 @@
 //! Two texts side by side, with what differs marked.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use anstyle::{AnsiColor, Style};
 use similar::utils::diff_words;

@@ -3,15 +3,17 @@
 mod campaign;
 mod columns;
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use anstyle::{AnsiColor, Style};
 pub use campaign::{progress_line, write_finding, write_summary};
 pub use columns::side_by_side;
 use indicatif::HumanCount;
 
-use crate::diff::{Aspect, Mismatch, Outcome, Reason, Report, Tally, Verdict, headline};
-use crate::outcome::journal::printable;
+use crate::diff::{Aspect, Mismatch, Reason, Report, Side, Tally, Verdict, headline};
+use crate::names::printable;
 
 const BOLD: Style = Style::new().bold();
 const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -78,7 +80,7 @@ pub fn write_mismatch(
     )
 }
 
-fn lines(outcome: &Outcome) -> Vec<String> {
+fn lines(outcome: &Side) -> Vec<String> {
     let mut lines = Vec::from_iter(outcome.lost.clone());
     for (index, failure) in outcome.thrown.iter().enumerate() {
         let or = if index == 0 {

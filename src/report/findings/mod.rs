@@ -3,11 +3,13 @@
 mod sarif;
 mod text;
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{
+    BufWriter, IsTerminal, Write, {self},
+};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::check::Report;
+use crate::finding::Report;
 
 /// How to print findings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

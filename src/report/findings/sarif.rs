@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde_json::{Value, json};
 
-use crate::check::{Finding, Report, Site};
+use crate::finding::{Finding, Report, Site};
 
 /// Results are written one by one, since a tree of them all would take many times the memory of the report.
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {

@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::check::{Finding, Frame, Report, Severity, Site};
-use crate::classfile::descriptor;
-use crate::outcome::journal::printable;
+use crate::finding::{Finding, Frame, Report, Severity, Site};
+use crate::names::{descriptor, printable};
 
 /// How many findings of one cause get a call path or, for a missing class, a listing. The rest would be alike.
 const SHOWN_IN_FULL: usize = 2;

@@ -6,7 +6,7 @@ mod tree;
 pub use timeline::Timeline;
 pub use tree::Tree;
 
-use crate::vm::observe::trace::{Cause, Failure, Finding, Origin, Waiting};
+use crate::vm::observe::trace::{Cause, Finding, InitFailure, Origin, Waiting};
 
 fn describe_cause(Cause { instruction, place }: &Cause) -> String {
     format!("{instruction} at {place}")
@@ -62,7 +62,7 @@ fn explain(finding: &Finding) -> (String, Vec<String>) {
                         .map(|origin| format!("  one defined {}", describe_origin(origin))),
                 );
             }
-            if let Some(Failure {
+            if let Some(InitFailure {
                 class,
                 thread,
                 summary,

@@ -6,7 +6,7 @@ use std::io::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::{describe_cause, describe_origin, explain};
-use crate::outcome::journal::printable;
+use crate::names::printable;
 use crate::vm::observe::trace::{Activity, Cause, Sink, Step, ThreadName, What};
 
 const PLAIN: Style = Style::new();

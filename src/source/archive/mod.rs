@@ -17,7 +17,7 @@ pub use signing::Signatures;
 
 use super::mapping::Mapping;
 use super::{Source, SourceError, damaged, limits, too_large};
-use crate::outcome::Dialect;
+use crate::dialect::Dialect;
 
 const MANIFEST: &str = "META-INF/MANIFEST.MF";
 const VERSIONS: &str = "META-INF/versions/";
@@ -57,7 +57,6 @@ impl Archive {
     }
 
     /// As [`Archive::open`], for an archive that is in memory.
-    #[cfg(feature = "internals")]
     pub fn from_bytes(location: &str, bytes: Bytes) -> Result<Self, SourceError> {
         Self::read_directory(location.to_owned(), bytes, None, 1)
             .map_err(|cause| SourceError::new(location, cause))

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::{ClassPath, Element};
-use crate::outcome::Dialect;
+use crate::dialect::Dialect;
 use crate::source::{Archive, Source, SourceError};
 
 /// Collects elements in order. Each jar is followed by those that its manifest names, and none appears twice.

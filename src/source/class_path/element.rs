@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use crate::classfile;
-use crate::outcome::Dialect;
+use crate::dialect::Dialect;
 use crate::source::{
     Archive, Folder, Memory, Source, SourceError, class_name_at, damaged, limits, read_file,
 };

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use super::archive::hash_path;
 use super::{class_file_path, class_name_at};
-use crate::outcome::descriptor::package;
+use crate::names::descriptor::package;
 
 /// What one class loader can define. Finding a class takes the same time however many jars there are.
 #[derive(Default)]

@@ -1,18 +1,18 @@
 //! How type inference merges two types, and which classes it loads to do so (JVMS 4.10.2.2).
 
-use crate::verify::failure::Outcome;
+use crate::bytecode::types::Type;
 use crate::verify::names::Names;
-use crate::verify::types::Type;
+use crate::verify::refusal::Checked;
 
 /// A value can stand for `target` if merging it in leaves `target` as it is.
 #[inline]
-pub fn is_assignable(names: &mut Names<'_>, value: Type, target: Type) -> Outcome<bool> {
+pub fn is_assignable(names: &mut Names<'_>, value: Type, target: Type) -> Checked<bool> {
     Ok(value == target || join(names, value, target, is_class_assignable)? == target)
 }
 
 /// The type of a slot that holds `value` on one path and `known` on another.
 #[inline]
-pub fn merge(names: &mut Names<'_>, value: Type, known: Type) -> Outcome<Type> {
+pub fn merge(names: &mut Names<'_>, value: Type, known: Type) -> Checked<Type> {
     if value == known {
         Ok(known)
     } else {
@@ -21,14 +21,14 @@ pub fn merge(names: &mut Names<'_>, value: Type, known: Type) -> Outcome<Type> {
 }
 
 /// Joins two different classes, of which the second is not `Object`.
-type JoinClasses = fn(&mut Names<'_>, Type, Type) -> Outcome<Type>;
+type JoinClasses = fn(&mut Names<'_>, Type, Type) -> Checked<Type>;
 
 fn join(
     names: &mut Names<'_>,
     value: Type,
     known: Type,
     join_classes: JoinClasses,
-) -> Outcome<Type> {
+) -> Checked<Type> {
     if !value.is_reference() || !known.is_reference() {
         return Ok(Type::TOP);
     }
@@ -67,7 +67,7 @@ fn as_objects(reference: Type) -> Type {
 }
 
 /// Gives `target` if the class `value` can stand for it, and otherwise `Object`.
-fn is_class_assignable(names: &mut Names<'_>, value: Type, target: Type) -> Outcome<Type> {
+fn is_class_assignable(names: &mut Names<'_>, value: Type, target: Type) -> Checked<Type> {
     let target_class = names.class(target)?;
     if names.classes.is_interface(target_class) {
         return Ok(target);
@@ -84,7 +84,7 @@ fn is_class_assignable(names: &mut Names<'_>, value: Type, target: Type) -> Outc
 }
 
 /// The nearest common superclass, where an interface counts as `Object`.
-fn common_class(names: &mut Names<'_>, value: Type, known: Type) -> Outcome<Type> {
+fn common_class(names: &mut Names<'_>, value: Type, known: Type) -> Checked<Type> {
     if value == Type::OBJECT {
         return Ok(value);
     }

@@ -6,14 +6,15 @@
 
 use std::iter::repeat_n;
 
-use crate::classfile::instruction::{Instruction, instructions};
-use crate::classfile::{Code, Handler, Member, op};
-use crate::outcome::{Verifier, VerifyRule};
+use crate::bytecode::effect::{EFFECTS, Effect};
+use crate::bytecode::instruction::{Instruction, instructions};
+use crate::bytecode::op;
+use crate::bytecode::types::Type;
+use crate::classfile::{Code, Handler, Member};
+use crate::fault::{Verifier, VerifyRule};
 use crate::verify::MethodVerifier;
 use crate::verify::context::Context;
-use crate::verify::effect::{EFFECTS, Effect};
-use crate::verify::failure::{Outcome, require};
-use crate::verify::types::Type;
+use crate::verify::refusal::{Checked, require};
 
 const VALUE: Type = Type::INT;
 const REFERENCE: Type = Type::OBJECT;
@@ -34,7 +35,7 @@ fn is_jsr(instruction: Instruction<'_>) -> bool {
 impl<'a> MethodVerifier<'a> for CollectorCheck<'a> {
     const KIND: Verifier = Verifier::TypeInference;
 
-    fn new(mut context: Context<'a>) -> Outcome<Self> {
+    fn new(mut context: Context<'a>) -> Checked<Self> {
         // This analysis loads nothing, and only type inference loads a class for being mentioned.
         context.names.verifier = Verifier::TypeChecking;
         Ok(Self(context))
@@ -44,7 +45,7 @@ impl<'a> MethodVerifier<'a> for CollectorCheck<'a> {
         &mut self.0
     }
 
-    fn verify(&mut self, _: &Member, code: &Code) -> Outcome {
+    fn verify(&mut self, _: &Member, code: &Code) -> Checked {
         let file = self.0.file;
         let bytes = file.slice(code.instructions);
         if !has_subroutines(bytes) {
@@ -84,7 +85,7 @@ impl<'a> MethodVerifier<'a> for CollectorCheck<'a> {
         while let Some(offset) = analysis.pending.pop() {
             analysis
                 .visit(offset)
-                .map_err(|failure| failure.at(offset))?;
+                .map_err(|refusal| refusal.at(offset))?;
         }
         Ok(())
     }
@@ -147,7 +148,7 @@ struct Analysis<'c, 'a> {
 }
 
 impl Analysis<'_, '_> {
-    fn visit(&mut self, offset: usize) -> Outcome {
+    fn visit(&mut self, offset: usize) -> Checked {
         let instruction = Instruction::at(self.code, offset).ok_or(REFUSED)?;
         self.slots = self.states[offset].clone().unwrap_or_default();
         if can_throw(instruction.opcode) {
@@ -175,7 +176,7 @@ impl Analysis<'_, '_> {
         Ok(())
     }
 
-    fn flow_into_handlers(&mut self, offset: u16) -> Outcome {
+    fn flow_into_handlers(&mut self, offset: u16) -> Checked {
         self.context.budget.spend(self.handlers.len())?;
         let stack = self.slots.split_off(self.address_locals.len());
         self.slots.push(REFERENCE);
@@ -193,7 +194,7 @@ impl Analysis<'_, '_> {
         Ok(())
     }
 
-    fn flow_into(&mut self, offset: usize) -> Outcome {
+    fn flow_into(&mut self, offset: usize) -> Checked {
         self.context.budget.spend(16 + self.slots.len())?;
         let Some(known) = self.states.get_mut(offset).ok_or(REFUSED)? else {
             self.states[offset] = Some(self.slots.clone());
@@ -218,7 +219,7 @@ impl Analysis<'_, '_> {
         Ok(())
     }
 
-    fn apply(&mut self, instruction: Instruction<'_>) -> Outcome {
+    fn apply(&mut self, instruction: Instruction<'_>) -> Checked {
         use Type as T;
         let index = instruction.pool_index();
         let (operands, result): (&[Type], _) = match EFFECTS[usize::from(instruction.opcode)] {
@@ -257,7 +258,7 @@ impl Analysis<'_, '_> {
             Effect::Shuffle(shuffle) => {
                 let taken: Vec<_> = (0..shuffle.groups.iter().sum())
                     .map(|_| self.pop())
-                    .collect::<Outcome<_>>()?;
+                    .collect::<Checked<_>>()?;
                 self.slots.extend(
                     shuffle
                         .result
@@ -290,7 +291,7 @@ impl Analysis<'_, '_> {
         self.replace(operands, result)
     }
 
-    fn use_member(&mut self, opcode: u8, index: u16) -> Outcome {
+    fn use_member(&mut self, opcode: u8, index: u16) -> Checked {
         let member = self.context.reference(opcode, index).ok_or(REFUSED)?;
         let signature = self.context.signature(member.descriptor)?;
         let has_receiver = !matches!(opcode, op::GETSTATIC | op::PUTSTATIC | op::INVOKESTATIC);
@@ -308,7 +309,7 @@ impl Analysis<'_, '_> {
         )
     }
 
-    fn replace(&mut self, operands: &[Type], result: Type) -> Outcome {
+    fn replace(&mut self, operands: &[Type], result: Type) -> Checked {
         for expected in operands.iter().rev().flat_map(|&operand| kinds(operand)) {
             require!(self.pop()? == expected, REFUSED);
         }
@@ -316,7 +317,7 @@ impl Analysis<'_, '_> {
         Ok(())
     }
 
-    fn pop(&mut self) -> Outcome<Type> {
+    fn pop(&mut self) -> Checked<Type> {
         require!(self.slots.len() > self.address_locals.len(), REFUSED);
         Ok(self.slots.pop().unwrap_or_default())
     }

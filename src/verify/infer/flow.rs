@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 use super::Inferrer;
 use super::assign::{is_assignable, merge};
 use super::frames::{Frame, Run, Stack};
-use crate::classfile::instruction::Instruction;
-use crate::outcome::{FrameSlot, VerifyRule};
-use crate::verify::effect::Effect;
-use crate::verify::failure::{Outcome, require};
+use crate::bytecode::effect::Effect;
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::types::Type;
+use crate::fault::{FrameSlot, VerifyRule};
 use crate::verify::names::Expected;
-use crate::verify::types::Type;
+use crate::verify::refusal::{Checked, require};
 
 impl Inferrer<'_> {
     #[inline]
@@ -19,7 +19,7 @@ impl Inferrer<'_> {
         effect: &Effect,
         number: usize,
         instruction: Instruction<'_>,
-    ) -> Outcome {
+    ) -> Checked {
         if !self.handlers.is_empty() {
             self.propagate_to_handlers(effect, number)?;
         }
@@ -54,7 +54,7 @@ impl Inferrer<'_> {
     }
 
     /// A handler sees the local variables from before the instruction, and also those after a constructor.
-    fn propagate_to_handlers(&mut self, effect: &Effect, number: usize) -> Outcome {
+    fn propagate_to_handlers(&mut self, effect: &Effect, number: usize) -> Checked {
         let constructed = self
             .popped
             .last()
@@ -89,12 +89,12 @@ impl Inferrer<'_> {
         Ok(())
     }
 
-    fn jump(&mut self, target: i64, frame: Frame) -> Outcome {
+    fn jump(&mut self, target: i64, frame: Frame) -> Checked {
         self.flow_into(self.node(target).unwrap_or(usize::MAX), frame)
     }
 
     #[inline]
-    pub(super) fn flow_into(&mut self, number: usize, arriving: Frame) -> Outcome {
+    pub(super) fn flow_into(&mut self, number: usize, arriving: Frame) -> Checked {
         require!(number < self.nodes.len(), VerifyRule::OldFallsOffEnd);
         match self.nodes[number].frame {
             None => self.update(number, arriving),
@@ -103,15 +103,15 @@ impl Inferrer<'_> {
         Ok(())
     }
 
-    fn merge_into(&mut self, number: usize, arriving: Frame, known: Frame) -> Outcome {
+    fn merge_into(&mut self, number: usize, arriving: Frame, known: Frame) -> Checked {
         self.context.budget.spend(4)?;
         let stack = self
             .merge_stacks(arriving.stack, known.stack)
-            .map_err(|mut failure| {
+            .map_err(|mut refusal| {
                 let (names, offset) = (&self.context.names, self.nodes[number].instruction.offset);
-                failure.frame = Some(self.frames.describe(names, 0, arriving));
-                failure.target_frame = Some(self.frames.describe(names, offset, known));
-                failure
+                refusal.frame = Some(self.frames.describe(names, 0, arriving));
+                refusal.target_frame = Some(self.frames.describe(names, offset, known));
+                refusal
             })?;
         let merged = Frame {
             stack,
@@ -127,7 +127,7 @@ impl Inferrer<'_> {
     }
 
     /// Gives `known` itself if all of `arriving` is assignable to it. Otherwise every slot is merged.
-    fn merge_stacks(&mut self, arriving: Stack, known: Stack) -> Outcome<Stack> {
+    fn merge_stacks(&mut self, arriving: Stack, known: Stack) -> Checked<Stack> {
         require!(
             arriving.depth == known.depth,
             VerifyRule::OldStackHeight {
@@ -172,7 +172,7 @@ impl Inferrer<'_> {
     }
 
     /// Keeps the variables that both have. From the first that is not assignable on, every one is merged.
-    fn merge_locals(&mut self, arriving: Run, known: Run) -> Outcome<Run> {
+    fn merge_locals(&mut self, arriving: Run, known: Run) -> Checked<Run> {
         let mut merged = Run {
             start: known.start,
             length: known.length.min(arriving.length),

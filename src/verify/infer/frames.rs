@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::outcome::FrameState;
-use crate::verify::failure::Outcome;
+use crate::bytecode::types::Type;
+use crate::fault::FrameState;
 use crate::verify::limits::Budget;
 use crate::verify::names::Names;
-use crate::verify::types::Type;
+use crate::verify::refusal::Checked;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Frame {
@@ -90,7 +90,7 @@ impl Frames {
         locals: &mut Run,
         length: usize,
         budget: &mut Budget,
-    ) -> Outcome<&mut [Type]> {
+    ) -> Checked<&mut [Type]> {
         let (start, length) = (self.locals.len(), length.max(locals.length as usize));
         budget.keep(length)?;
         self.locals.extend_from_within(locals.range());
@@ -127,7 +127,7 @@ impl Frames {
         stack: &mut Stack,
         slots: &[Type],
         budget: &mut Budget,
-    ) -> Outcome {
+    ) -> Checked {
         budget.keep(2 * slots.len())?;
         for _ in slots {
             self.pop(stack);
@@ -143,7 +143,7 @@ impl Frames {
         is_old: impl Fn(Type) -> bool,
         new: Type,
         budget: &mut Budget,
-    ) -> Outcome {
+    ) -> Checked {
         budget.spend(stack.depth as usize)?;
         let Some((deepest, _)) = self
             .slots(*stack)

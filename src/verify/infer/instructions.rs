@@ -2,12 +2,12 @@
 
 use super::Inferrer;
 use super::assign::is_assignable;
-use crate::classfile::instruction::Instruction;
-use crate::outcome::{FrameSlot, VerifyRule};
-use crate::verify::effect::{Effect, Shuffle, is_array_of};
-use crate::verify::failure::{Failure, Outcome, require};
+use crate::bytecode::effect::{Effect, Shuffle, is_array_of};
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::types::Type;
+use crate::fault::{FrameSlot, VerifyRule};
 use crate::verify::names::Expected;
-use crate::verify::types::Type;
+use crate::verify::refusal::{Checked, Refusal, require};
 
 impl Inferrer<'_> {
     #[inline]
@@ -16,7 +16,7 @@ impl Inferrer<'_> {
         effect: &Effect,
         number: usize,
         instruction: Instruction<'_>,
-    ) -> Outcome {
+    ) -> Checked {
         match *effect {
             Effect::Nothing | Effect::Goto | Effect::Undefined => Ok(()),
             Effect::Push(value) => self.push(value),
@@ -121,7 +121,7 @@ impl Inferrer<'_> {
     }
 
     #[inline]
-    fn push_slot(&mut self, value: Type) -> Outcome {
+    fn push_slot(&mut self, value: Type) -> Checked {
         require!(
             self.frame.stack.depth < self.max_stack,
             VerifyRule::OldStackOverflow
@@ -131,7 +131,7 @@ impl Inferrer<'_> {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, value: Type) -> Outcome {
+    pub(super) fn push(&mut self, value: Type) -> Checked {
         self.push_slot(value)?;
         if value.is_wide() {
             self.push_slot(value.second_half())
@@ -141,7 +141,7 @@ impl Inferrer<'_> {
     }
 
     #[inline]
-    pub(super) fn pop_slot(&mut self) -> Outcome<Type> {
+    pub(super) fn pop_slot(&mut self) -> Checked<Type> {
         self.frames
             .pop(&mut self.frame.stack)
             .ok_or_else(|| VerifyRule::OldStackUnderflow.into())
@@ -149,7 +149,7 @@ impl Inferrer<'_> {
 
     /// Pops a primitive of this type, or any reference for a reference type.
     #[inline]
-    pub(super) fn pop(&mut self, expected: Type) -> Outcome<Type> {
+    pub(super) fn pop(&mut self, expected: Type) -> Checked<Type> {
         if expected.is_reference() {
             return self.pop_reference_or(|_| false);
         }
@@ -165,7 +165,7 @@ impl Inferrer<'_> {
     }
 
     #[inline]
-    pub(super) fn pop_reference_or(&mut self, is_allowed: impl Fn(Type) -> bool) -> Outcome<Type> {
+    pub(super) fn pop_reference_or(&mut self, is_allowed: impl Fn(Type) -> bool) -> Checked<Type> {
         match self.pop_slot()? {
             top if top.is_reference() || is_allowed(top) => Ok(top),
             top => Err(self.bad_operand(
@@ -176,11 +176,11 @@ impl Inferrer<'_> {
         }
     }
 
-    fn pop_ints(&mut self, count: u8) -> Outcome {
+    fn pop_ints(&mut self, count: u8) -> Checked {
         (0..count).try_for_each(|_| self.pop(Type::INT).map(drop))
     }
 
-    fn pop_array_and_index(&mut self, element: Type) -> Outcome<Type> {
+    fn pop_array_and_index(&mut self, element: Type) -> Checked<Type> {
         self.pop(Type::INT)?;
         let array = self.pop_slot()?;
         if is_array_of(array, element) {
@@ -200,14 +200,14 @@ impl Inferrer<'_> {
         ))
     }
 
-    /// The failure for the slot that was just popped.
+    /// The refusal for the slot that was just popped.
     #[cold]
     pub(super) fn bad_operand(
         &self,
         rule: VerifyRule,
         expected: Expected,
         actual: Type,
-    ) -> Box<Failure> {
+    ) -> Box<Refusal> {
         self.context.names.mismatch(
             rule,
             expected,
@@ -222,7 +222,7 @@ impl Inferrer<'_> {
         value: Type,
         target: Type,
         rule: VerifyRule,
-    ) -> Outcome {
+    ) -> Checked {
         let names = &mut self.context.names;
         if is_assignable(names, value, target)? {
             Ok(())
@@ -231,7 +231,7 @@ impl Inferrer<'_> {
         }
     }
 
-    fn shuffle(&mut self, shuffle: &Shuffle) -> Outcome {
+    fn shuffle(&mut self, shuffle: &Shuffle) -> Checked {
         for &size in shuffle.groups {
             let mut lowest = Type::TOP;
             for _ in 0..size {
@@ -252,7 +252,7 @@ impl Inferrer<'_> {
             .try_for_each(|&place| self.push_slot(self.popped[self.popped.len() - 1 - place]))
     }
 
-    fn check_return(&mut self, kind: Type) -> Outcome {
+    fn check_return(&mut self, kind: Type) -> Checked {
         require!(
             kind != Type::VOID || !self.frame.this_uninitialized,
             VerifyRule::OldReturnBeforeSuper
@@ -270,7 +270,7 @@ impl Inferrer<'_> {
     }
 
     /// Checks that a local variable holds a primitive type.
-    fn load(&mut self, index: u16, expected: Type) -> Outcome {
+    fn load(&mut self, index: u16, expected: Type) -> Checked {
         if !expected.is_wide() {
             return self
                 .load_any(
@@ -301,7 +301,7 @@ impl Inferrer<'_> {
         index: u16,
         is_expected: impl Fn(Type) -> bool,
         expected: Expected,
-    ) -> Outcome<Type> {
+    ) -> Checked<Type> {
         let value = self.frames.local(self.frame.locals, index.into());
         let rule = match value {
             Some(value) if is_expected(value) => {
@@ -321,7 +321,7 @@ impl Inferrer<'_> {
         expected: Expected,
         actual: Option<Type>,
         index: u16,
-    ) -> Box<Failure> {
+    ) -> Box<Refusal> {
         self.context.names.mismatch(
             rule,
             expected,
@@ -331,7 +331,7 @@ impl Inferrer<'_> {
     }
 
     /// The other half of a wide value that is overwritten stays; loads look at both.
-    fn store(&mut self, index: u16, value: Type) -> Outcome {
+    fn store(&mut self, index: u16, value: Type) -> Checked {
         let index = usize::from(index);
         let slots = if value.is_wide() {
             &[value, value.second_half()][..]

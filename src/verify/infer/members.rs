@@ -2,19 +2,19 @@
 
 use super::Inferrer;
 use super::assign::is_assignable;
-use crate::classfile::instruction::Instruction;
-use crate::classfile::op;
-use crate::outcome::VerifyRule;
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::op;
+use crate::bytecode::types::Type;
+use crate::fault::VerifyRule;
 use crate::verify::context::Reference;
-use crate::verify::failure::{Outcome, require};
 use crate::verify::names::Expected;
-use crate::verify::types::Type;
+use crate::verify::refusal::{Checked, require};
 
 /// How many operands a call may have, its receiver included.
 const MAX_OPERANDS: usize = 255;
 
 impl Inferrer<'_> {
-    pub(super) fn access_field(&mut self, number: usize, instruction: Instruction<'_>) -> Outcome {
+    pub(super) fn access_field(&mut self, number: usize, instruction: Instruction<'_>) -> Checked {
         let field = self.member(instruction)?;
         let is_put = matches!(instruction.opcode, op::PUTSTATIC | op::PUTFIELD);
         // Mentioning a class can load it, so the type of a field that is read waits until it is pushed.
@@ -48,7 +48,7 @@ impl Inferrer<'_> {
     }
 
     /// A constructor may set its own fields before `super()`, and even set them to `this`.
-    fn pop_putfield_operand(&mut self, field: Reference) -> Outcome<Type> {
+    fn pop_putfield_operand(&mut self, field: Reference) -> Checked<Type> {
         let holder = self.context.class(field.class)?;
         let allows_this = self.frames.slots(self.frame.stack).next()
             == Some(Type::UNINITIALIZED_THIS)
@@ -57,14 +57,14 @@ impl Inferrer<'_> {
         Ok(if allows_this { holder } else { value })
     }
 
-    fn check_protected(&mut self, number: usize, receiver: Type) -> Outcome {
+    fn check_protected(&mut self, number: usize, receiver: Type) -> Checked {
         if self.nodes[number].is_protected {
             self.require_assignable(receiver, self.context.this, VerifyRule::OldProtectedMember)?;
         }
         Ok(())
     }
 
-    pub(super) fn invoke(&mut self, number: usize, call: Instruction<'_>) -> Outcome {
+    pub(super) fn invoke(&mut self, number: usize, call: Instruction<'_>) -> Checked {
         let method = self.member(call)?;
         let signature = self.context.signature_before_result(method.descriptor)?;
         let has_receiver = call.opcode != op::INVOKESTATIC;
@@ -101,7 +101,7 @@ impl Inferrer<'_> {
                 .is_ok_and(|method| self.context.file.utf8(method.name) == b"<init>")
     }
 
-    fn pop_receiver(&mut self, number: usize, opcode: u8, method: Reference) -> Outcome {
+    fn pop_receiver(&mut self, number: usize, opcode: u8, method: Reference) -> Checked {
         let (holder, this) = (self.context.class(method.class)?, self.context.this);
         let receiver = self.pop(Type::OBJECT)?;
         self.require_assignable(receiver, holder, VerifyRule::OldCallReceiver)?;
@@ -126,7 +126,7 @@ impl Inferrer<'_> {
         &mut self,
         number: usize,
         constructor: Reference,
-    ) -> Outcome<(Type, Type)> {
+    ) -> Checked<(Type, Type)> {
         let (holder, object) = (self.context.class(constructor.class)?, self.pop_slot()?);
         if !object.is_uninitialized() {
             return Err(self.bad_operand(
@@ -154,7 +154,7 @@ impl Inferrer<'_> {
     }
 
     /// Gives every copy of an object its class. The object stays in `popped`, for the handlers of the call.
-    fn initialize(&mut self, object: Type, class: Type) -> Outcome {
+    fn initialize(&mut self, object: Type, class: Type) -> Checked {
         self.popped.push(object);
         self.frame.this_uninitialized &= object != Type::UNINITIALIZED_THIS;
         self.frames.replace_on_stack(

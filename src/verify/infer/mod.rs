@@ -17,12 +17,12 @@ use frames::{Frame, Frames};
 
 use super::MethodVerifier;
 use super::context::Context;
-use super::effect::EFFECTS;
-use super::failure::{Failure, Outcome, require};
-use super::types::Type;
-use crate::classfile::instruction::Instruction;
+use super::refusal::{Checked, Refusal, require};
+use crate::bytecode::effect::EFFECTS;
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::types::Type;
 use crate::classfile::{Code, Member};
-use crate::outcome::{Verifier, VerifyRule};
+use crate::fault::{Verifier, VerifyRule};
 
 /// What one visit to an instruction costs, in the budget's slots.
 const VISIT_COST: usize = 16;
@@ -66,7 +66,7 @@ struct Handler {
 impl<'a> MethodVerifier<'a> for Inferrer<'a> {
     const KIND: Verifier = Verifier::TypeInference;
 
-    fn new(mut context: Context<'a>) -> Outcome<Self> {
+    fn new(mut context: Context<'a>) -> Checked<Self> {
         // The JVM has these names from the start, and asks the loader for those that a superclass has.
         for known in [Type::THROWABLE, Type::OBJECT] {
             context.as_superclass(known)?;
@@ -89,7 +89,7 @@ impl<'a> MethodVerifier<'a> for Inferrer<'a> {
         &mut self.context
     }
 
-    fn verify(&mut self, method: &Member, code: &Code) -> Outcome {
+    fn verify(&mut self, method: &Member, code: &Code) -> Checked {
         require!(
             !method.access.is_public()
                 || !(method.access.is_private() || method.access.is_protected()),
@@ -102,7 +102,7 @@ impl<'a> MethodVerifier<'a> for Inferrer<'a> {
             let instruction = self.nodes[number].instruction;
             self.nodes[number].is_protected = self
                 .check_operands(instruction, code.max_locals)
-                .map_err(|failure| failure.at(instruction.offset))?;
+                .map_err(|refusal| refusal.at(instruction.offset))?;
         }
         self.read_handlers(code)?;
 
@@ -124,7 +124,7 @@ impl<'a> MethodVerifier<'a> for Inferrer<'a> {
 
 impl Inferrer<'_> {
     /// Visits the pending nodes in order, and tells whether there were any.
-    fn sweep(&mut self) -> Outcome<bool> {
+    fn sweep(&mut self) -> Checked<bool> {
         self.context.budget.spend(self.pending.len())?;
         let mut any = false;
         for word in 0..self.pending.len() {
@@ -141,7 +141,7 @@ impl Inferrer<'_> {
     }
 
     #[inline]
-    fn visit(&mut self, number: usize) -> Outcome {
+    fn visit(&mut self, number: usize) -> Checked {
         let Node {
             instruction,
             frame: Some(before),
@@ -158,7 +158,7 @@ impl Inferrer<'_> {
         let effect = &EFFECTS[usize::from(instruction.opcode)];
         self.apply(effect, number, instruction)
             .and_then(|()| self.propagate(effect, number, instruction))
-            .map_err(|failure| self.locate(failure, instruction.offset, before))
+            .map_err(|refusal| self.locate(refusal, instruction.offset, before))
     }
 
     /// Gives a node a new frame, so that it is visited again.
@@ -174,11 +174,11 @@ impl Inferrer<'_> {
     }
 
     #[cold]
-    fn locate(&self, mut failure: Box<Failure>, offset: usize, before: Frame) -> Box<Failure> {
-        failure
+    fn locate(&self, mut refusal: Box<Refusal>, offset: usize, before: Frame) -> Box<Refusal> {
+        refusal
             .frame
             .get_or_insert_with(|| self.frames.describe(&self.context.names, offset, before))
             .offset = offset as u16;
-        failure.at(offset)
+        refusal.at(offset)
     }
 }

@@ -2,21 +2,23 @@
 
 use super::frames::Stack;
 use super::{Handler, Inferrer, Node};
-use crate::classfile::instruction::Instruction;
-use crate::classfile::{Code, descriptor, op};
-use crate::outcome::VerifyRule;
+use crate::bytecode::effect::{EFFECTS, Effect, primitive_array_element};
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::op;
+use crate::bytecode::types::Type;
+use crate::classfile::Code;
+use crate::fault::VerifyRule;
+use crate::names::descriptor;
 use crate::verify::context::Reference;
-use crate::verify::effect::{EFFECTS, Effect, primitive_array_element};
-use crate::verify::failure::{Failure, Outcome, require};
 use crate::verify::loaded::Search;
-use crate::verify::types::Type;
+use crate::verify::refusal::{Checked, Refusal, require};
 use crate::verify::{STACK_MAP_VERSION, switch};
 
 /// In [`Inferrer::node_at`], an offset inside an instruction.
 const NO_NODE: u16 = u16::MAX;
 
 impl<'a> Inferrer<'a> {
-    pub(super) fn find_instructions(&mut self, code: &'a [u8]) -> Outcome {
+    pub(super) fn find_instructions(&mut self, code: &'a [u8]) -> Checked {
         self.nodes.clear();
         self.node_at.clear();
         self.node_at.resize(code.len(), NO_NODE);
@@ -51,7 +53,7 @@ impl<'a> Inferrer<'a> {
         &mut self,
         instruction: Instruction<'_>,
         max_locals: u16,
-    ) -> Outcome<bool> {
+    ) -> Checked<bool> {
         let is_local = |slots| usize::from(instruction.local()) + slots <= max_locals.into();
         match EFFECTS[usize::from(instruction.opcode)] {
             Effect::Load(value) | Effect::Store(value) => {
@@ -107,7 +109,7 @@ impl<'a> Inferrer<'a> {
         Ok(false)
     }
 
-    fn check_call_operands(&mut self, call: Instruction<'_>) -> Outcome<bool> {
+    fn check_call_operands(&mut self, call: Instruction<'_>) -> Checked<bool> {
         require!(call.opcode != op::INVOKEDYNAMIC, VerifyRule::OldDynamicCall);
         let method = self.member(call)?;
         let holder = self.context.class(method.class)?;
@@ -154,7 +156,7 @@ impl<'a> Inferrer<'a> {
         }
     }
 
-    pub(super) fn constant(&mut self, instruction: Instruction<'_>) -> Outcome<Type> {
+    pub(super) fn constant(&mut self, instruction: Instruction<'_>) -> Checked<Type> {
         let index = instruction.pool_index();
         self.context
             .constant(instruction.opcode, index)?
@@ -162,14 +164,14 @@ impl<'a> Inferrer<'a> {
     }
 
     #[inline]
-    pub(super) fn member(&self, instruction: Instruction<'_>) -> Outcome<Reference> {
+    pub(super) fn member(&self, instruction: Instruction<'_>) -> Checked<Reference> {
         let index = instruction.short(1);
         self.context
             .reference(instruction.opcode, index)
             .ok_or_else(|| self.bad_pool_operand(index))
     }
 
-    pub(super) fn class_operand(&mut self, instruction: Instruction<'_>) -> Outcome<Type> {
+    pub(super) fn class_operand(&mut self, instruction: Instruction<'_>) -> Checked<Type> {
         let index = instruction.short(1);
         if self.context.is_class_index(index) {
             self.context.class(index)
@@ -179,7 +181,7 @@ impl<'a> Inferrer<'a> {
     }
 
     /// The array that an instruction makes, and how many lengths it takes.
-    pub(super) fn new_array(&mut self, instruction: Instruction<'_>) -> Outcome<(Type, u8)> {
+    pub(super) fn new_array(&mut self, instruction: Instruction<'_>) -> Checked<(Type, u8)> {
         if instruction.opcode == op::NEWARRAY {
             let element =
                 primitive_array_element(instruction.byte(1)).ok_or(VerifyRule::OldNewarrayType)?;
@@ -199,7 +201,7 @@ impl<'a> Inferrer<'a> {
     }
 
     #[cold]
-    fn bad_pool_operand(&self, index: u16) -> Box<Failure> {
+    fn bad_pool_operand(&self, index: u16) -> Box<Refusal> {
         if self.context.is_pool_index(index) {
             VerifyRule::OldPoolKind.into()
         } else {
@@ -208,7 +210,7 @@ impl<'a> Inferrer<'a> {
     }
 
     /// The JVM takes them from the last to the first, here and when it merges into them.
-    pub(super) fn read_handlers(&mut self, code: &Code) -> Outcome {
+    pub(super) fn read_handlers(&mut self, code: &Code) -> Checked {
         self.handlers.clear();
         let rows: Vec<_> = self.context.file.handlers(code).collect();
         for row in rows.into_iter().rev() {
@@ -232,7 +234,7 @@ impl<'a> Inferrer<'a> {
                 None => Type::THROWABLE,
             };
             self.require_assignable(caught, Type::THROWABLE, VerifyRule::OldCatchType)
-                .map_err(|failure| failure.at(row.target.into()))?;
+                .map_err(|refusal| refusal.at(row.target.into()))?;
             let mut stack = Stack::default();
             self.frames.push(&mut stack, caught);
             self.handlers.push(Handler {
@@ -248,7 +250,7 @@ impl<'a> Inferrer<'a> {
 
 /// Why there is no whole instruction at `offset`.
 #[cold]
-fn unreadable(code: &[u8], offset: usize) -> Box<Failure> {
+fn unreadable(code: &[u8], offset: usize) -> Box<Refusal> {
     // The JVM reads a word of which only the first bytes are in the code. Its others are whatever lies beyond.
     let padded = [code, &[0; 3]].concat();
     let word = |word| switch::word(&padded, offset, word);
@@ -279,7 +281,7 @@ fn unreadable(code: &[u8], offset: usize) -> Box<Failure> {
         _ => 0,
     };
     let rule = rule(offset as u16);
-    Box::<Failure>::from(if length_end > code.len() {
+    Box::<Refusal>::from(if length_end > code.len() {
         VerifyRule::OldLengthPastEnd(rule.into())
     } else {
         rule

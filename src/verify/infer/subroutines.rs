@@ -2,10 +2,10 @@
 
 use super::Inferrer;
 use super::frames::{Frame, Run};
-use crate::outcome::VerifyRule;
-use crate::verify::effect::{EFFECTS, Effect};
-use crate::verify::failure::{Outcome, require};
-use crate::verify::types::Type;
+use crate::bytecode::effect::{EFFECTS, Effect};
+use crate::bytecode::types::Type;
+use crate::fault::VerifyRule;
+use crate::verify::refusal::{Checked, require};
 
 /// Where the bit of a local variable is in a call.
 fn bit_of(local: usize) -> (usize, u32) {
@@ -24,7 +24,7 @@ impl Inferrer<'_> {
         )
     }
 
-    fn copy_calls(&mut self, calls: Run, added: usize) -> Outcome<Run> {
+    fn copy_calls(&mut self, calls: Run, added: usize) -> Checked<Run> {
         self.context.budget.keep(calls.length as usize + added)?;
         let store = &mut self.frames.calls;
         let start = store.len();
@@ -33,7 +33,7 @@ impl Inferrer<'_> {
         Ok(Run::tail(store, start))
     }
 
-    pub(super) fn enter_subroutine(&mut self, subroutine: u16) -> Outcome {
+    pub(super) fn enter_subroutine(&mut self, subroutine: u16) -> Checked {
         let outer = self.frame.calls;
         require!(
             self.find_call(outer, subroutine.into()).is_none(),
@@ -46,7 +46,7 @@ impl Inferrer<'_> {
 
     /// Notes in every subroutine that is in progress that these local variables are its own.
     #[inline]
-    pub(super) fn note_use(&mut self, first: usize, count: usize) -> Outcome {
+    pub(super) fn note_use(&mut self, first: usize, count: usize) -> Checked {
         if self.frame.calls.length == 0 {
             Ok(())
         } else {
@@ -54,7 +54,7 @@ impl Inferrer<'_> {
         }
     }
 
-    fn note_in_calls(&mut self, local: usize) -> Outcome {
+    fn note_in_calls(&mut self, local: usize) -> Checked {
         let ((word, bit), size) = (bit_of(local), self.frames.call_size);
         self.context
             .budget
@@ -73,7 +73,7 @@ impl Inferrer<'_> {
 
     /// Keeps the calls that both have in the same order, each with the variables that it has used in either.
     #[inline]
-    pub(super) fn merge_calls(&mut self, mut arriving: Run, known: Run) -> Outcome<Run> {
+    pub(super) fn merge_calls(&mut self, mut arriving: Run, known: Run) -> Checked<Run> {
         if known.length == 0 || arriving == known {
             return Ok(known);
         }
@@ -104,7 +104,7 @@ impl Inferrer<'_> {
     }
 
     /// An object from `new` cannot pass into or out of a subroutine until it is constructed.
-    pub(super) fn without_new_objects(&mut self, mut frame: Frame) -> Outcome<Frame> {
+    pub(super) fn without_new_objects(&mut self, mut frame: Frame) -> Checked<Frame> {
         let budget = &mut self.context.budget;
         budget.spend(frame.locals.length as usize)?;
         if self.frames.locals[frame.locals.range()]
@@ -123,7 +123,7 @@ impl Inferrer<'_> {
     }
 
     /// Returns, by the `ret` with this number, to after every `jsr` to the subroutine whose address is in `local`.
-    pub(super) fn leave_subroutine(&mut self, ret: usize, local: u16) -> Outcome {
+    pub(super) fn leave_subroutine(&mut self, ret: usize, local: u16) -> Checked {
         let subroutine = self
             .frames
             .local(self.frame.locals, local.into())
@@ -157,7 +157,7 @@ impl Inferrer<'_> {
         calling: Frame,
         leaving: Frame,
         subroutine: u16,
-    ) -> Outcome<Frame> {
+    ) -> Checked<Frame> {
         let outer = self
             .find_call(leaving.calls, subroutine.into())
             .ok_or(VerifyRule::OldRetOutsideSubroutine)?;

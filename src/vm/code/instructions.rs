@@ -1,13 +1,16 @@
 //! What each instruction (JVMS 6.5) translates to.
 
-use super::Kind::{self, *};
+use super::Kind::{
+    *, {self},
+};
 use super::Op;
 use super::liveness::stored_type;
 use super::operands::{Holds, Place};
 use super::translate::Translator;
-use crate::classfile::instruction::Instruction;
-use crate::classfile::{descriptor, op};
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::op;
 use crate::link::LoaderKind;
+use crate::names::descriptor;
 use crate::vm::Value;
 use crate::vm::runtime::{constant_letter, number};
 

@@ -3,9 +3,11 @@
 //! A local holds one where every path to that point stored one last. As on HotSpot's interpreter, it keeps its
 //! object alive until then, whether or not it is read again.
 
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::op::{
+    Operands, {self},
+};
 use crate::classfile::Code;
-use crate::classfile::instruction::Instruction;
-use crate::classfile::op::{self, Operands};
 use crate::vm::Method;
 
 #[inline]

@@ -1,7 +1,7 @@
 //! Structured locking (JVMS 2.11.10): a frame may leave only the monitors that it entered, and must leave them all.
 
 use super::stack::{Frame, Stack};
-use crate::vm::{Obj, Thrown, Vm};
+use crate::vm::{Exception, Obj, Vm};
 
 impl Stack {
     /// Notes that `frame`, the top one, has entered a monitor.
@@ -57,7 +57,7 @@ impl Vm {
         is_balanced
     }
 
-    pub(super) fn unbalanced_monitors(&self) -> Thrown {
+    pub(super) fn unbalanced_monitors(&self) -> Exception {
         self.throw_bare("java/lang/IllegalMonitorStateException")
     }
 }

@@ -17,7 +17,7 @@ mod unwind;
 pub(super) use quicken::Provisional;
 pub use stack::Stack;
 
-use crate::classfile::descriptor;
+use crate::names::descriptor;
 use crate::vm::code::{Code, stub};
 use crate::vm::{Method, Throws, Value, Vm};
 

@@ -2,8 +2,11 @@
 
 use std::cell::Cell;
 
-use crate::classfile::{MemberRef, op};
-use crate::link::{self, Call, FieldUse, Reference};
+use crate::bytecode::op;
+use crate::classfile::MemberRef;
+use crate::link::{
+    Call, FieldUse, Reference, {self},
+};
 use crate::vm::code::{Kind, Op};
 use crate::vm::{Klass, Method, Throws, Value, Vm};
 

@@ -9,7 +9,7 @@ use crate::vm::code::{Case, Kind, Op};
 use crate::vm::heap::ARRAY_DATA;
 use crate::vm::natives::Arguments;
 use crate::vm::runtime::{Adapter, KEY_FIELD};
-use crate::vm::{Klass, Method, Obj, Ref, Thrown, Throws, Value, Vm};
+use crate::vm::{Exception, Klass, Method, Obj, Ref, Throws, Value, Vm};
 
 fn compare<T: PartialOrd>(left: T, right: T, unordered: i32) -> i32 {
     left.partial_cmp(&right)
@@ -40,7 +40,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
     let mut registers: *mut Value = (*frame).registers;
 
     'dispatch: loop {
-        let thrown: Thrown = 'throw: {
+        let thrown: Exception = 'throw: {
             /// A register of the current operation.
             macro_rules! reg {
                 ($field:ident) => {
@@ -92,7 +92,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 ($field:ident) => {
                     match reg!($field).object() {
                         Some(object) => object,
-                        None => throw!(Failure::Null),
+                        None => throw!(Trap::Null),
                     }
                 };
             }
@@ -134,7 +134,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
             macro_rules! divide {
                 ($read:ident, $operation:ident) => {
                     compute!($read, |left, right| if right == 0 {
-                        throw!(Failure::DivisionByZero)
+                        throw!(Trap::DivisionByZero)
                     } else {
                         left.$operation(right)
                     })
@@ -145,7 +145,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 ($type:ty) => {{
                     let (array, index) = (object!(b), reg!(c).int());
                     if index as u32 as usize >= array.length() {
-                        throw!(Failure::Index(index, array))
+                        throw!(Trap::Index(index, array))
                     }
                     array
                         .pointer::<$type>(ARRAY_DATA as usize)
@@ -178,7 +178,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                     let method: Method = $method;
                     let callee_registers = &raw mut reg!(b);
                     if frame >= stack.last_frame || callee_registers > stack.last_register {
-                        throw!(Failure::StackOverflow)
+                        throw!(Trap::StackOverflow)
                     }
                     (*frame).pc = pc;
                     frame = frame.add(1);
@@ -217,7 +217,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                         .and_then(Method::of_member_name)
                     {
                         Some(method) => method,
-                        None => throw!(Failure::Null),
+                        None => throw!(Trap::Null),
                     }
                 };
             }
@@ -412,7 +412,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                             object!(b).klass().component.unwrap_unchecked(),
                         )
                     {
-                        throw!(Failure::ArrayStore(value))
+                        throw!(Trap::ArrayStore(value))
                     }
                     store!(address)
                 }
@@ -468,7 +468,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 }
                 Kind::CheckCast => match (reg!(b).object(), Klass::from_bits((*pc).x)) {
                     (Some(object), target) if !vm.is_subtype(object.klass(), target) => {
-                        throw!(Failure::Cast(object, target))
+                        throw!(Trap::Cast(object, target))
                     }
                     _ => next!(),
                 },
@@ -484,7 +484,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                     object!(b);
                     next!()
                 }
-                Kind::Throw => throw!(Failure::Thrown(object!(b))),
+                Kind::Throw => throw!(Trap::Exception(object!(b))),
                 Kind::MonitorEnter => {
                     let object = object!(b);
                     lock!(object);
@@ -494,7 +494,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                 Kind::MonitorExit => {
                     let object = object!(b);
                     if !away!(stack.note_exit(&mut *frame, object) && vm.release_if_held(object)) {
-                        throw!(Failure::UnbalancedMonitors)
+                        throw!(Trap::UnbalancedMonitors)
                     }
                     next!()
                 }
@@ -511,7 +511,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                     next!()
                 }
                 Kind::CheckUnlocked if !stack.has_entered(frame) => next!(),
-                Kind::Unlock | Kind::CheckUnlocked => throw!(Failure::UnbalancedMonitors),
+                Kind::Unlock | Kind::CheckUnlocked => throw!(Trap::UnbalancedMonitors),
 
                 Kind::InvokeStatic => call!(Method::from_bits((*pc).x)),
                 Kind::InvokeDirect => call_direct!(),
@@ -574,7 +574,7 @@ pub unsafe fn run(vm: &Vm, stack: &Stack, entry: *mut Frame) -> Throws<Value> {
                         .and_then(|form| form.get::<Ref>(KEY_FIELD))
                         .and_then(Method::of_member_name)
                     else {
-                        throw!(Failure::Null)
+                        throw!(Trap::Null)
                     };
                     (*frame).method = method;
                     pc = method.entry.get();
@@ -613,7 +613,7 @@ fn new_arrays(vm: &Vm, klass: Klass, lengths: &[Value]) -> Throws<Obj> {
 }
 
 /// Why an operation throws. Making the exception is kept out of the loop.
-enum Failure {
+enum Trap {
     Null,
     DivisionByZero,
     Index(i32, Obj),
@@ -621,13 +621,13 @@ enum Failure {
     Cast(Obj, Klass),
     UnbalancedMonitors,
     StackOverflow,
-    Thrown(Obj),
+    Exception(Obj),
 }
 
-impl Failure {
+impl Trap {
     #[cold]
     #[inline(never)]
-    fn raise(self, vm: &Vm) -> Thrown {
+    fn raise(self, vm: &Vm) -> Exception {
         vm.scoped(|| match self {
             Self::Null => vm.null_pointer(),
             Self::DivisionByZero => vm.throw("java/lang/ArithmeticException", "/ by zero"),
@@ -638,7 +638,7 @@ impl Failure {
             Self::Cast(object, target) => vm.bad_cast(object.klass(), target),
             Self::UnbalancedMonitors => vm.unbalanced_monitors(),
             Self::StackOverflow => vm.stack_overflow(),
-            Self::Thrown(object) => Thrown(object),
+            Self::Exception(object) => Exception(object),
         })
     }
 }

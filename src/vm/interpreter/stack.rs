@@ -149,11 +149,11 @@ impl Stack {
             visit(method, method.klass.mirror());
             let mut visit_register = |register: usize| {
                 let slot = frame.registers.wrapping_add(register);
+                if slot >= callee_registers {
+                    return;
+                }
                 // SAFETY: the register is within its frame.
-                if let Some(object) = (slot < callee_registers)
-                    .then(|| unsafe { slot.read() })
-                    .and_then(Value::object)
-                {
+                if let Some(object) = unsafe { slot.read() }.object() {
                     visit(method, object);
                 }
             };

@@ -2,7 +2,7 @@
 
 use super::stack::{Frame, Stack};
 use crate::vm::code::Op;
-use crate::vm::{Thrown, Throws, Value, Vm};
+use crate::vm::{Exception, Throws, Value, Vm};
 
 impl Frame {
     /// Readies the top frame for a collection. A callee may have left numbers where references were.
@@ -26,7 +26,7 @@ impl Vm {
         &self,
         stack: &Stack,
         entry: *mut Frame,
-        mut thrown: Thrown,
+        mut thrown: Exception,
     ) -> Throws<*mut Frame> {
         self.observer
             .iter()
@@ -53,7 +53,7 @@ impl Vm {
 
     /// Leaves the exception alone on the frame's operand stack if there is a handler. A failure to resolve a
     /// catch type replaces the exception, as if the handler had thrown it.
-    fn find_handler(&self, frame: Frame, thrown: &mut Thrown) -> Option<*const Op> {
+    fn find_handler(&self, frame: Frame, thrown: &mut Exception) -> Option<*const Op> {
         let method = frame.method;
         let (code, definition) = (method.code.get()?, method.definition().code.as_ref()?);
         let mut offset = code.offset_of(frame.op_index()?);

@@ -1,8 +1,10 @@
 //! Bringing up the JDK's class library, in the order that it expects.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
-use crate::vm::{Location, Obj, Thrown, Throws, Value, Vm};
+use crate::vm::{Exception, Location, Obj, Throws, Value, Vm};
 
 const SYSTEM: &str = "java/lang/System";
 const MAXIMUM_PRIORITY: i32 = 10;
@@ -90,7 +92,7 @@ impl Vm {
         Ok(self.keep_for_ever(main))
     }
 
-    pub(super) fn abandon_boot(&self, thrown: Thrown) -> ! {
+    pub(super) fn abandon_boot(&self, thrown: Exception) -> ! {
         self.abandon(format!(
             "the class library did not start{}",
             trace_of(thrown)
@@ -99,7 +101,7 @@ impl Vm {
 }
 
 /// The class library may be in no state to print a stack trace. Each line follows a line break.
-fn trace_of(thrown: Thrown) -> String {
+fn trace_of(thrown: Exception) -> String {
     let mut trace = String::new();
     for (depth, error) in std::iter::successors(Some(thrown), |error| error.cause())
         .take(8)

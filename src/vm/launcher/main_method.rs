@@ -1,7 +1,7 @@
 //! Finding and calling `main` (JLS 12.1).
 
+use crate::jdk::Main;
 use crate::link::Call;
-use crate::source::Main;
 use crate::vm::{Throws, Value, Vm};
 
 const HELPER: &str = "sun/launcher/LauncherHelper";

@@ -10,7 +10,8 @@ use std::io;
 pub(super) use properties::vm_properties;
 pub use source_file::compile as compile_source_file;
 
-use crate::source::{Archive, Jdk, JdkError, Launch, Main, SourceError};
+use crate::jdk::{Jdk, JdkError, Launch, Main};
+use crate::source::{Archive, SourceError};
 use crate::vm::{Exit, Obj, Options, Throws, Vm};
 
 /// Why a program could not be started.

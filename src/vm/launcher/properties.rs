@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::source::{Grant, Launch, Main, expand_class_path};
+use crate::jdk::{Grant, Launch, Main};
+use crate::source::expand_class_path;
 use crate::vm::Vm;
 
 fn text(path: &Path) -> String {

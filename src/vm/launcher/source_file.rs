@@ -1,16 +1,17 @@
 //! Running a `.java` file, which the JDK's javac compiles first.
 
-use std::fs;
-use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::{fs, io};
 
 use tempfile::TempDir;
 
 use super::{StartError, properties};
-use crate::classfile::{self, ParseOptions, descriptor};
-use crate::outcome::Name;
-use crate::source::{Jdk, Launch, Main};
+use crate::classfile::{
+    ParseOptions, {self},
+};
+use crate::jdk::{Jdk, Launch, Main};
+use crate::names::{Name, descriptor};
 
 /// Compiles `path` into a folder that it puts first on `launch`'s class path, and names the main class there.
 /// `None` means that javac has reported errors.

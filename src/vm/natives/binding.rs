@@ -1,6 +1,6 @@
 //! Making plain Rust functions callable as native methods.
 
-use crate::classfile::descriptor;
+use crate::names::descriptor;
 use crate::vm::{Klass, Obj, Ref, Throws, Type, Value, Vm};
 
 pub type NativeFn = fn(&Vm, Arguments) -> Throws<Value>;
@@ -88,7 +88,7 @@ pub trait Native<Signature>: Copy {
 
 macro_rules! arities {
     ($($parameter:ident)*) => {
-        impl<Function, R: Outcome, $($parameter: Parameter),*> Native<(R, $($parameter,)*)> for Function
+        impl<Function, R: NativeResult, $($parameter: Parameter),*> Native<(R, $($parameter,)*)> for Function
         where
             Function: Fn(&Vm, $($parameter),*) -> R + Copy,
         {
@@ -146,7 +146,7 @@ parameters! {
 }
 
 /// What a native can give, with or without [`Throws`].
-pub trait Outcome {
+pub trait NativeResult {
     const KIND: u8;
 
     fn finish(self) -> Throws<Value>;
@@ -154,7 +154,7 @@ pub trait Outcome {
 
 macro_rules! outcomes {
     ($($type:ty, $kind:literal => |$value:pat_param| $convert:expr;)*) => {
-        $(impl Outcome for $type {
+        $(impl NativeResult for $type {
             const KIND: u8 = $kind;
 
             #[inline(always)]
@@ -180,7 +180,7 @@ outcomes! {
     Ref, b'L' => |value| value;
 }
 
-impl<T: Outcome> Outcome for Throws<T> {
+impl<T: NativeResult> NativeResult for Throws<T> {
     const KIND: u8 = T::KIND;
 
     #[inline(always)]

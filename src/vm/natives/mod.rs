@@ -5,9 +5,15 @@
 //! descriptor has the same kinds of parameters and result, so one name can have an entry for each release's form.
 //! A method that has no entry throws UnsatisfiedLinkError.
 
+mod awt;
 mod binding;
 mod lang;
+mod management;
+mod null_pointer;
 mod os;
+#[cfg(test)]
+mod tests;
+mod zip;
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
@@ -19,6 +25,26 @@ use hashbrown::HashMap;
 
 use crate::link::LoaderKind;
 use crate::vm::{Method, Throws, Vm};
+
+/// The natives that serve neither `java.lang` nor the operating system.
+const SUPPORT_TABLES: &[&[Class]] = &[
+    awt::CLASSES,
+    management::memory::CLASSES,
+    management::runtime::CLASSES,
+    management::system::CLASSES,
+    management::threads::CLASSES,
+    null_pointer::CLASSES,
+    zip::checksums::CLASSES,
+    zip::compression::CLASSES,
+];
+
+fn tables() -> impl Iterator<Item = &'static Class> {
+    [lang::TABLES, os::TABLES, SUPPORT_TABLES]
+        .into_iter()
+        .flatten()
+        .copied()
+        .flatten()
+}
 
 /// What natives remember between calls, one value for each type.
 #[derive(Default)]
@@ -39,12 +65,7 @@ impl Vm {
     pub(super) fn bind_native(&self, method: Method) -> Throws<NativeFn> {
         let is_jdk = method.klass.loader().kind() != LoaderKind::Custom
             && method.klass.module().name().is_some();
-        let classes = lang::TABLES
-            .iter()
-            .chain(os::TABLES)
-            .copied()
-            .flatten()
-            .filter(|_| is_jdk);
+        let classes = tables().filter(|_| is_jdk);
         let own = classes.filter(|(class, _)| class.as_bytes() == &**method.klass.name());
         let (name, descriptor, is_static) = (
             method.name(),

@@ -4,10 +4,9 @@ use std::cell::RefCell;
 
 use hashbrown::HashMap;
 
-use crate::classfile::descriptor;
+use crate::journal::{ClassState, Id, Inspector, Value};
 use crate::link::InitState;
-use crate::outcome::journal::{ClassState, Id, Inspector, Value};
-use crate::outcome::mutf8;
+use crate::names::{descriptor, mutf8};
 use crate::vm::{Klass, Location, Obj, Ref, Type, Vm};
 
 /// Numbers for objects, which whoever holds them must purge after each collection.

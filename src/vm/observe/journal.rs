@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::Observer;
 use super::inspect::{Inspection, Tags};
-use crate::outcome::journal::{Event, Journal, printable};
-use crate::vm::{Deadlock, Klass, Obj, Thrown, Vm};
+use crate::journal::{Event, Journal};
+use crate::names::printable;
+use crate::vm::{Deadlock, Exception, Klass, Obj, Vm};
 
 pub struct JournalKeeper {
     journal: Journal,
@@ -75,7 +76,7 @@ impl Observer for JournalKeeper {
         }
     }
 
-    fn thrown(&self, vm: &Vm, thrown: Thrown) {
+    fn thrown(&self, vm: &Vm, thrown: Exception) {
         self.journal.thrown(&self.inspect(vm), thrown.0);
     }
 

@@ -8,7 +8,7 @@ mod verbose;
 pub use journal::JournalKeeper;
 pub use verbose::VerboseClasses;
 
-use crate::vm::{Deadlock, Klass, Obj, Thrown, Vm};
+use crate::vm::{Deadlock, Exception, Klass, Obj, Vm};
 
 /// Each method is called on the thread concerned, so `vm.thread()` has its stack, except where it says otherwise.
 #[allow(unused_variables, reason = "the names document the defaults")]
@@ -23,7 +23,7 @@ pub trait Observer {
     fn linked(&self, vm: &Vm, klass: Klass) {}
 
     /// A Java frame is looking for a handler. One throwable may come here many times.
-    fn thrown(&self, vm: &Vm, thrown: Thrown) {}
+    fn thrown(&self, vm: &Vm, thrown: Exception) {}
 
     fn thread_started(&self, vm: &Vm, thread: Obj) {}
 
@@ -33,10 +33,10 @@ pub trait Observer {
     /// Its supertypes are done, and its `<clinit>` is next if it has one.
     fn running_initialiser(&self, vm: &Vm, klass: Klass) {}
 
-    fn initialised(&self, vm: &Vm, klass: Klass, failure: Option<Thrown>) {}
+    fn initialised(&self, vm: &Vm, klass: Klass, failure: Option<Exception>) {}
 
     /// `error` is about to be thrown because `klass` failed earlier.
-    fn used_failed_class(&self, vm: &Vm, klass: Klass, error: Thrown) {}
+    fn used_failed_class(&self, vm: &Vm, klass: Klass, error: Exception) {}
 
     /// Whether [`Observer::early_static_access`] is wanted for this class, which slows its initialisation.
     fn watches_statics(&self, klass: Klass) -> bool {

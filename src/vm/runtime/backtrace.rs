@@ -38,8 +38,8 @@ impl Location {
     pub fn all_in(backtrace: Obj) -> impl Iterator<Item = Self> {
         packed(backtrace).iter().map(|frame| {
             let address = frame & ((1 << OFFSET_SHIFT) - 1) & !BELOW_HIDDEN;
-            // SAFETY: `fill_in_backtrace` stored these bits, beside the method's class.
             Self {
+                // SAFETY: `fill_in_backtrace` stored these bits, beside the method's class.
                 method: unsafe { Method::from_bits(address) },
                 offset: (frame >> OFFSET_SHIFT) as u16,
             }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 
-use crate::source::{ClassPath, Element, Launch};
+use crate::jdk::Launch;
+use crate::source::{ClassPath, Element};
 
 pub struct BootPath {
     /// `--patch-module`.

@@ -1,6 +1,8 @@
 //! Calling Java from Rust by name. Each argument is one [`Value`], whatever its width.
 
-use crate::link::{self, Call, Reference};
+use crate::link::{
+    Call, Reference, {self},
+};
 use crate::vm::{Klass, Method, Obj, Throws, Value, Vm};
 
 impl Vm {

@@ -4,9 +4,12 @@
 //! types, method handles and call sites, and runs bootstrap methods.
 
 use super::number;
-use crate::classfile::{ClassFile, Constant, MemberRef, descriptor};
-use crate::link::{self, Call, ClassRef, FieldUse, Reference};
-use crate::vm::{Klass, Method, Obj, Ref, Thrown, Throws, Value, Vm};
+use crate::classfile::{ClassFile, Constant, MemberRef};
+use crate::link::{
+    Call, ClassRef, FieldUse, Reference, {self},
+};
+use crate::names::descriptor;
+use crate::vm::{Exception, Klass, Method, Obj, Ref, Throws, Value, Vm};
 
 const UPCALLS: &str = "java/lang/invoke/MethodHandleNatives";
 const INVOKE_VIRTUAL: i32 = 5;
@@ -56,7 +59,7 @@ impl Vm {
     }
 
     /// Only code that was spared verification can get here.
-    fn bad_entry(&self, index: u16) -> Thrown {
+    fn bad_entry(&self, index: u16) -> Exception {
         self.throw(
             "java/lang/VerifyError",
             &format!("Illegal constant pool index {index}"),
@@ -265,7 +268,7 @@ impl Vm {
         self.upcall(name, &arguments)
     }
 
-    fn as_bootstrap_failure(&self, thrown: Thrown) -> Thrown {
+    fn as_bootstrap_failure(&self, thrown: Exception) -> Exception {
         if thrown.is("java/lang/Error") {
             thrown
         } else {

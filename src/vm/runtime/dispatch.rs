@@ -5,8 +5,10 @@
 
 use std::cell::Cell;
 
-use crate::link::{self, Call, Host};
-use crate::outcome::Resolution;
+use crate::fault::Resolution;
+use crate::link::{
+    Call, Host, {self},
+};
 use crate::vm::{Klass, Method, Throws, Vm};
 
 const ENTRIES: usize = 4096;

@@ -1,9 +1,11 @@
 //! The VM's side of the initialisation protocol (JVMS 5.5).
 
 use super::remembered::Remembered;
-use crate::link::{self, ClassRef, Executor};
+use crate::link::{
+    ClassRef, Executor, {self},
+};
 use crate::vm::threads::Wait;
-use crate::vm::{Klass, Obj, Ref, Thrown, Throws, Vm};
+use crate::vm::{Exception, Klass, Obj, Ref, Throws, Vm};
 
 const INITIALISER_ERROR: &str = "java/lang/ExceptionInInitializerError";
 
@@ -26,7 +28,7 @@ impl Vm {
 
     /// What later uses of a failed class give as their cause: the failure in words, with its stack trace, so that
     /// it keeps no class alive.
-    fn describe_failure(&self, failure: Thrown) -> Throws<Obj> {
+    fn describe_failure(&self, failure: Exception) -> Throws<Obj> {
         let thread = self.thread().name();
         let error = self
             .throw(
@@ -76,7 +78,7 @@ impl Executor for Vm {
         }
     }
 
-    fn end_initialisation(&self, class: &ClassRef<Self>, failure: Option<&Thrown>) {
+    fn end_initialisation(&self, class: &ClassRef<Self>, failure: Option<&Exception>) {
         let klass = Klass::of(class);
         klass.is_initialised.set(failure.is_none());
         self.settle_provisional(klass);
@@ -90,7 +92,7 @@ impl Executor for Vm {
         self.wake_all(|wait| wait == Wait::Class(klass));
     }
 
-    fn wrap_initialiser_error(&self, thrown: Thrown) -> Thrown {
+    fn wrap_initialiser_error(&self, thrown: Exception) -> Exception {
         if thrown.is("java/lang/Error") {
             thrown
         } else {
@@ -98,13 +100,13 @@ impl Executor for Vm {
         }
     }
 
-    fn failed_class_error(&self, class: &ClassRef<Self>) -> Thrown {
+    fn failed_class_error(&self, class: &ClassRef<Self>) -> Exception {
         let klass = Klass::of(class);
         let message = format!("Could not initialize class {}", klass.java_name());
         let error = self.throw_caused(
             "java/lang/NoClassDefFoundError",
             Some(&message),
-            klass.initialisation_failure.get().map(Thrown),
+            klass.initialisation_failure.get().map(Exception),
         );
         if let Some(observer) = &self.observer {
             observer.used_failed_class(self, klass, error);
@@ -112,7 +114,7 @@ impl Executor for Vm {
         error
     }
 
-    fn recall_failure(&self, class: &ClassRef<Self>, reference: u64) -> Option<Thrown> {
+    fn recall_failure(&self, class: &ClassRef<Self>, reference: u64) -> Option<Exception> {
         let remembered = Klass::of(class)
             .failures
             .borrow()
@@ -121,7 +123,7 @@ impl Executor for Vm {
         Some(self.repeat(&remembered))
     }
 
-    fn remember_failure(&self, class: &ClassRef<Self>, reference: u64, error: &Thrown) {
+    fn remember_failure(&self, class: &ClassRef<Self>, reference: u64, error: &Exception) {
         if error.is("java/lang/LinkageError") {
             let klass = Klass::of(class);
             klass

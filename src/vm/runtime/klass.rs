@@ -15,7 +15,7 @@ use super::method::MethodData;
 use super::remembered::Remembered;
 use crate::classfile::{ClassFile, Span};
 use crate::link::{Call, ClassRef, LoaderKind};
-use crate::outcome::mutf8;
+use crate::names::mutf8;
 use crate::vm::code::Kind;
 use crate::vm::heap::{ARRAY_DATA, FIELDS_START};
 use crate::vm::{Method, Obj, Ref, Vm};

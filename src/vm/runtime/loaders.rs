@@ -6,13 +6,14 @@ use std::sync::Arc;
 use bytes::Bytes;
 use hashbrown::HashMap;
 
-use crate::classfile::descriptor;
+use crate::dialect::Dialect;
+use crate::fault::{Derivation, Fault, LinkFault, Rule};
 use crate::link::{
-    self, ClassRef, Constraints, Definition, Host, InProgress, Loader, LoaderKind, LoaderRef,
-    Module,
+    ClassRef, Constraints, Definition, Host, InProgress, Loader, LoaderKind, LoaderRef, Module,
+    {self},
 };
-use crate::outcome::{Derivation, Dialect, Fault, LinkFault, Name, Rule, mutf8};
-use crate::vm::{Klass, Obj, Ref, Thrown, Throws, Vm};
+use crate::names::{Name, descriptor, mutf8};
+use crate::vm::{Exception, Klass, Obj, Ref, Throws, Vm};
 
 #[derive(Default)]
 pub struct ClassData {
@@ -255,7 +256,7 @@ fn is_parallel_capable(loader: Obj) -> bool {
 impl Host for Vm {
     type ClassData = ClassData;
     type LoaderData = LoaderData;
-    type Error = Thrown;
+    type Error = Exception;
 
     fn dialect(&self) -> Dialect {
         self.dialect
@@ -276,7 +277,7 @@ impl Host for Vm {
         }
     }
 
-    fn fail(&self, fault: Fault) -> Thrown {
+    fn fail(&self, fault: Fault) -> Exception {
         let is_not_found = matches!(&fault, Fault::Link(LinkFault::Derivation(fault)) if matches!(**fault, Derivation::ClassNotFound { .. }));
         let cause = self.thread().not_found.take().filter(|_| is_not_found);
         let class = fault.error_class(self.dialect).name().replace('.', "/");
@@ -288,7 +289,7 @@ impl Host for Vm {
         )
     }
 
-    fn summarise(&self, error: &Thrown) -> Option<String> {
+    fn summarise(&self, error: &Exception) -> Option<String> {
         (!error.is("java/lang/VirtualMachineError")).then(|| error.summary())
     }
 

@@ -5,8 +5,9 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 
 use super::KEY_FIELD;
-use crate::classfile::{self, Access, descriptor};
+use crate::classfile::{self};
 use crate::link::{Declared, LoaderKind, Member};
+use crate::names::{Access, descriptor};
 use crate::vm::code::{Code, Op, stub};
 use crate::vm::natives::NativeFn;
 use crate::vm::{Klass, Obj, Ref, Vm};

@@ -1,8 +1,11 @@
 //! `Class` objects, and preparation (JVMS 5.4.2), since they hold the static fields.
 
 use super::{KEY_FIELD, OwnedKlass};
-use crate::classfile::{Access, Constant, counted_rows, descriptor};
-use crate::link::{self, ClassRef, LoaderRef};
+use crate::classfile::{Constant, counted_rows};
+use crate::link::{
+    ClassRef, LoaderRef, {self},
+};
+use crate::names::{Access, descriptor};
 use crate::vm::{Klass, Obj, Ref, Shape, Throws, Value, Vm};
 
 /// What a `Class` object stands for.

@@ -27,4 +27,4 @@ pub use loaders::{ClassData, LoaderData};
 pub use method::Method;
 pub use mirror::Type;
 pub(super) use mirror::number;
-pub use throw::{Thrown, Throws};
+pub use throw::{Exception, Throws};

@@ -1,8 +1,8 @@
 //! Throwing again what a resolution first failed with (JVMS 5.4.3).
 
 use crate::classfile::Constant;
-use crate::outcome::mutf8;
-use crate::vm::{Klass, Obj, Thrown, Vm};
+use crate::names::mutf8;
+use crate::vm::{Exception, Klass, Obj, Vm};
 
 /// Set in the key of a call site. The key of any other reference is its pool index.
 pub(super) const CALL_SITE: u64 = 1 << 32;
@@ -19,8 +19,8 @@ pub struct Remembered {
 
 impl Remembered {
     /// For the reference of `klass` with this key.
-    pub(super) fn of(error: Thrown, klass: Klass, key: u64) -> Self {
-        let parts = |thrown: Thrown| (thrown.0.klass().name().to_string(), thrown.message());
+    pub(super) fn of(error: Exception, klass: Klass, key: u64) -> Self {
+        let parts = |thrown: Exception| (thrown.0.klass().name().to_string(), thrown.message());
         let (class, message) = parts(error);
         if key & CALL_SITE != 0 {
             return Self {
@@ -52,7 +52,7 @@ fn subject(klass: &Klass, index: u16) -> Option<&[u8]> {
 
 impl Vm {
     /// A new error like the remembered one. Its class is looked for by name, and by the boot loader alone.
-    pub(super) fn repeat(&self, Remembered { error, cause }: &Remembered) -> Thrown {
+    pub(super) fn repeat(&self, Remembered { error, cause }: &Remembered) -> Exception {
         let make = |(class, message): &Parts| {
             self.keep(self.throw_caused(class, message.as_deref(), None).0)
         };
@@ -67,6 +67,6 @@ impl Vm {
         };
         cause
             .and_then(|cause| chain(cause).err())
-            .unwrap_or(Thrown(error))
+            .unwrap_or(Exception(error))
     }
 }

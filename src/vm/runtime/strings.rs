@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 
 use super::KEY_FIELD;
 use super::layout::STRING_CODER;
-use crate::outcome::mutf8;
+use crate::names::mutf8;
 use crate::vm::{Klass, Obj, Ref, Throws, Vm};
 
 const LATIN1: u8 = 0;

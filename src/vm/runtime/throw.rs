@@ -6,11 +6,11 @@ use crate::vm::{Klass, Obj, Ref, Vm};
 
 /// A `Throwable` on its way up the stack.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Thrown(pub Obj);
+pub struct Exception(pub Obj);
 
-pub type Throws<T> = Result<T, Thrown>;
+pub type Throws<T> = Result<T, Exception>;
 
-impl Thrown {
+impl Exception {
     /// Whether it is an instance of the boot loader's class of this name.
     pub fn is(self, class: &str) -> bool {
         self.0.klass().extends(class)
@@ -35,7 +35,7 @@ impl Thrown {
     }
 }
 
-impl fmt::Debug for Thrown {
+impl fmt::Debug for Exception {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.summary())
     }
@@ -44,24 +44,24 @@ impl fmt::Debug for Thrown {
 impl Vm {
     /// A new exception of the boot loader's class `class`, or whatever making it throws.
     #[cold]
-    pub fn throw(&self, class: &str, message: &str) -> Thrown {
+    pub fn throw(&self, class: &str, message: &str) -> Exception {
         self.throw_caused(class, Some(message), None)
     }
 
     /// As [`Vm::throw`], without a message.
     #[cold]
-    pub fn throw_bare(&self, class: &str) -> Thrown {
+    pub fn throw_bare(&self, class: &str) -> Exception {
         self.throw_caused(class, None, None)
     }
 
     #[cold]
-    pub fn null_pointer(&self) -> Thrown {
+    pub fn null_pointer(&self) -> Exception {
         self.throw_bare("java/lang/NullPointerException")
     }
 
     /// The error for something that a real JVM does and this one does not.
     #[cold]
-    pub fn unsupported(&self, what: &str) -> Thrown {
+    pub fn unsupported(&self, what: &str) -> Exception {
         self.throw(
             "java/lang/UnsupportedOperationException",
             &format!("classproof does not support {what}"),
@@ -73,8 +73,8 @@ impl Vm {
         &self,
         class: &str,
         message: Option<&str>,
-        cause: Option<Thrown>,
-    ) -> Thrown {
+        cause: Option<Exception>,
+    ) -> Exception {
         if !self.can_throw.get() {
             self.abandon(format!("{class}: {}", message.unwrap_or_default()));
         }
@@ -84,21 +84,21 @@ impl Vm {
     }
 
     /// An exception of a class whose constructor takes only the cause.
-    pub fn wrap(&self, class: &str, cause: Thrown) -> Thrown {
+    pub fn wrap(&self, class: &str, cause: Exception) -> Exception {
         self.construct(
             class,
             "(Ljava/lang/Throwable;)V",
             &[self.keep(cause.0).into()],
         )
-        .map_or_else(|other| other, Thrown)
+        .map_or_else(|other| other, Exception)
     }
 
     fn new_throwable(
         &self,
         klass: Klass,
         message: Option<&str>,
-        cause: Option<Thrown>,
-    ) -> Throws<Thrown> {
+        cause: Option<Exception>,
+    ) -> Throws<Exception> {
         let cause = cause.map(|cause| self.keep(cause.0));
         let error = match message {
             Some(message) => self.instantiate(
@@ -111,11 +111,11 @@ impl Vm {
         if cause.is_some() {
             error.set_field("cause", cause);
         }
-        Ok(Thrown(error))
+        Ok(Exception(error))
     }
 
     /// Makes an error without running its constructor, for which there may be no room.
-    fn new_resource_error(&self, class: &str, message: Option<&str>) -> Throws<Thrown> {
+    fn new_resource_error(&self, class: &str, message: Option<&str>) -> Throws<Exception> {
         let error = self.new_object(self.boot_class(class)?)?;
         error.set_field(
             "detailMessage",
@@ -125,17 +125,17 @@ impl Vm {
         );
         error.set_field("cause", Some(error));
         self.fill_in_backtrace(error)?;
-        Ok(Thrown(error))
+        Ok(Exception(error))
     }
 
     #[cold]
-    pub fn stack_overflow(&self) -> Thrown {
+    pub fn stack_overflow(&self) -> Exception {
         self.new_resource_error("java/lang/StackOverflowError", None)
             .unwrap_or_else(|other| other)
     }
 
     #[cold]
-    pub fn out_of_memory(&self, message: &str) -> Thrown {
+    pub fn out_of_memory(&self, message: &str) -> Exception {
         if self.is_out_of_memory.replace(true) || !self.can_throw.get() {
             self.abandon(format!("java.lang.OutOfMemoryError: {message}"));
         }
@@ -145,7 +145,7 @@ impl Vm {
     }
 
     #[cold]
-    pub fn index_out_of_bounds(&self, index: i32, length: usize) -> Thrown {
+    pub fn index_out_of_bounds(&self, index: i32, length: usize) -> Exception {
         self.throw(
             "java/lang/ArrayIndexOutOfBoundsException",
             &format!("Index {index} out of bounds for length {length}"),
@@ -153,7 +153,7 @@ impl Vm {
     }
 
     #[cold]
-    pub fn bad_cast(&self, from: Klass, to: Klass) -> Thrown {
+    pub fn bad_cast(&self, from: Klass, to: Klass) -> Exception {
         let [from_info, to_info] = [from, to].map(|klass| klass.info());
         let whereabouts = from_info.whereabouts_with(&to_info);
         self.throw(

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Thread, Wait};
 use crate::link::{InitState, LoaderKind};
-use crate::outcome::Name;
+use crate::names::Name;
 use crate::vm::runtime::Location;
 use crate::vm::{Exit, Obj, Ref, Vm};
 

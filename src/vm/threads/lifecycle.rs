@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use super::{Thread, Wait};
-use crate::vm::{Obj, Ref, Thrown, Throws, Vm};
+use crate::vm::{Exception, Obj, Ref, Throws, Vm};
 
 /// `Thread.threadStatus`, in the bits of the JVM Tool Interface.
 #[derive(Clone, Copy)]
@@ -106,7 +106,7 @@ impl Vm {
     }
 
     /// Reports what the current thread left uncaught, ends its `Thread`, and wakes those that join it.
-    pub(in crate::vm) fn detach_thread(&self, uncaught: Option<Thrown>) {
+    pub(in crate::vm) fn detach_thread(&self, uncaught: Option<Exception>) {
         let Some(object) = self.thread().object.get() else {
             return;
         };
@@ -120,7 +120,7 @@ impl Vm {
             )?;
             self.invoke(method, arguments)
         };
-        if let Some(Thrown(error)) = uncaught
+        if let Some(Exception(error)) = uncaught
             && let Err(second) = call(
                 "dispatchUncaughtException",
                 "(Ljava/lang/Throwable;)V",

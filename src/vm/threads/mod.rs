@@ -17,9 +17,9 @@ pub(super) use monitors::Monitors;
 pub(super) use scheduler::Scheduler;
 
 use crate::link::InProgress;
-use crate::outcome::Name;
+use crate::names::Name;
 use crate::vm::interpreter::Stack;
-use crate::vm::{Klass, Obj, Ref, Thrown};
+use crate::vm::{Exception, Klass, Obj, Ref};
 
 /// What a thread that is not running waits for. Whoever wakes it, it checks its own condition again.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +52,7 @@ pub struct Thread {
     /// The calls of `loadClass` that the VM has made and that have not returned: the loader's id, and the name.
     pub(super) requests: RefCell<Vec<(u64, Name)>>,
     /// What a loader threw for the class that the linker is about to report missing.
-    pub(super) not_found: Cell<Option<Thrown>>,
+    pub(super) not_found: Cell<Option<Exception>>,
     /// For `LockSupport.park`.
     pub(super) permit: Cell<bool>,
     wait: Cell<Wait>,

@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 
 use super::{Status, Wait};
 use crate::vm::heap::LOCK;
-use crate::vm::{Obj, Thrown, Throws, Vm};
+use crate::vm::{Exception, Obj, Throws, Vm};
 
 const OWNER_SHIFT: u32 = 18;
 const ENTRY: u32 = 2;
@@ -136,7 +136,7 @@ impl Vm {
         outcome
     }
 
-    fn not_owner(&self) -> Thrown {
+    fn not_owner(&self) -> Exception {
         self.throw(
             "java/lang/IllegalMonitorStateException",
             "current thread is not owner",

@@ -6,9 +6,10 @@ use super::super::world;
 use super::operands::other_method_descriptor;
 use super::{edit, on_subject};
 use crate::classfile::model::Class;
-use crate::classfile::{Access, Constant, Version};
+use crate::classfile::{Constant, Version};
+use crate::dialect::Dialect;
 use crate::generate::{Case, Delegation, Loader, Mutator};
-use crate::outcome::Dialect;
+use crate::names::Access;
 
 pub(super) fn mutators() -> Vec<Mutator> {
     vec![

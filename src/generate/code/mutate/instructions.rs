@@ -4,9 +4,11 @@ use arbitrary::Result;
 
 use super::super::world;
 use super::{Mutation, Site, any_value};
+use crate::bytecode::op::{
+    Operands, {self},
+};
 use crate::classfile::Constant;
 use crate::classfile::model::{Item, Op, Operand};
-use crate::classfile::op::{self, Operands};
 
 pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
     ("delete-instruction", |site| {

@@ -8,7 +8,9 @@ mod tables;
 
 use arbitrary::{Result, Unstructured};
 
-use super::world::{self, Value};
+use super::world::{
+    Value, {self},
+};
 use crate::classfile::model::{Class, Code, Item, Label, Op};
 use crate::generate::Mutator;
 

@@ -4,8 +4,10 @@ use arbitrary::Result;
 
 use super::super::world;
 use super::{Mutation, Site, any_value};
+use crate::bytecode::op;
+use crate::classfile::Constant;
 use crate::classfile::model::{Item, Op, Operand};
-use crate::classfile::{Constant, descriptor, op};
+use crate::names::descriptor;
 
 pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
     ("other-local", other_local),

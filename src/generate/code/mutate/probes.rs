@@ -4,11 +4,14 @@
 use arbitrary::{Result, Unstructured};
 
 use super::super::builder::frame_type;
-use super::super::world::{self, Value};
+use super::super::world::{
+    Value, {self},
+};
 use super::{Mutation, Site, any_reference, any_value};
+use crate::bytecode::effect::{EFFECTS, Effect};
+use crate::bytecode::op;
 use crate::classfile::model::{Class, Code, Frame, Handler, Item, Label, Operand, Type};
-use crate::classfile::{Access, op};
-use crate::verify::effect::{EFFECTS, Effect};
+use crate::names::Access;
 
 pub(super) const PROBES: &[(&str, Mutation)] = &[
     ("probe-instruction", |site| {
@@ -400,7 +403,7 @@ fn tangle(site: &mut Site<'_, '_>, choices: &[Step]) -> Result<()> {
             step @ (Step::StoreInt | Step::StoreLong | Step::StoreReference) => {
                 let value = match step {
                     Step::StoreInt => world::INT,
-                    Step::StoreLong => Value::Primitive(crate::verify::types::Type::LONG),
+                    Step::StoreLong => Value::Primitive(crate::bytecode::types::Type::LONG),
                     _ => Value::Reference(world::any_class(site.u)?),
                 };
                 site.access_static(op::GETSTATIC, value);

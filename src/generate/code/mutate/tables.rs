@@ -4,8 +4,9 @@ use arbitrary::Result;
 
 use super::super::world;
 use super::{Mutation, Site};
+use crate::bytecode::op;
+use crate::classfile::AttributeKind;
 use crate::classfile::model::{Attribute, Body, Frame, Handler, Item, Type, Value};
-use crate::classfile::{AttributeKind, op};
 
 pub(super) const MUTATIONS: &[(&str, Mutation)] = &[
     ("smaller-stack", |site| {

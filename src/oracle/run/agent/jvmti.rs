@@ -3,10 +3,12 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::iter::successors;
 use std::mem::transmute;
-use std::ptr::{self, NonNull};
+use std::ptr::{
+    NonNull, {self},
+};
 
-use crate::outcome::journal::{ClassState, Id, Inspector, Value};
-use crate::outcome::mutf8;
+use crate::journal::{ClassState, Id, Inspector, Value};
+use crate::names::mutf8;
 
 /// Points to a table of functions, each of which takes it as its first argument.
 pub type Table = *const *const *const c_void;
@@ -207,10 +209,10 @@ impl Jvm {
     }
 
     fn take_text(&self, text: *mut c_char) -> String {
-        // SAFETY: JVMTI has just written a C string there.
         let length = if text.is_null() {
             0
         } else {
+            // SAFETY: JVMTI has just written a C string there.
             unsafe { CStr::from_ptr(text) }.count_bytes()
         };
         mutf8::decode(&self.take(text.cast::<u8>(), length)).into_owned()

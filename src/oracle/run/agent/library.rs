@@ -3,8 +3,13 @@
 #[path = "mod.rs"]
 mod agent;
 
-#[path = "../../../outcome"]
-mod outcome {
-    pub mod journal;
+#[path = "../../../journal/mod.rs"]
+mod journal;
+
+#[path = "../../../names"]
+mod names {
     pub mod mutf8;
+    mod printable;
+
+    pub use printable::printable;
 }

@@ -9,7 +9,7 @@ use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::jvmti::{ACC_STATIC, Env, Handle, Jvm, Member, Table, jni, tool};
-use crate::outcome::journal::{ClassState, Inspector};
+use crate::journal::{ClassState, Inspector};
 
 const ACC_PUBLIC: i32 = 1;
 /// The flags of a `MemberName` for a static field.

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use jvmti::{Env, Handle, Jvm, Table};
 
-use crate::outcome::journal::{Event, Inspector, Journal};
+use crate::journal::{Event, Inspector, Journal};
 
 const VM_INIT: i32 = 50;
 const VM_DEATH: i32 = 51;

@@ -1,9 +1,11 @@
 //! `Class`: what a type is, and finding one by name.
 
 use super::{Class, native, nothing};
-use crate::classfile::{Access, descriptor};
-use crate::link::{self, LoaderKind};
-use crate::outcome::{MESSAGE_LIMIT, mutf8};
+use crate::fault::MESSAGE_LIMIT;
+use crate::link::{
+    LoaderKind, {self},
+};
+use crate::names::{Access, descriptor, mutf8};
 use crate::vm::{Klass, Obj, Ref, Throws, Type, Vm};
 
 pub const NATIVES: &[Class] = &[(

@@ -1,8 +1,9 @@
 //! The `Field`, `Method`, `Constructor`, `Parameter` and `RecordComponent` objects of reflection.
 
 use super::{Class, ILLEGAL_ARGUMENT, native};
-use crate::classfile::{Span, counted_rows, descriptor, rows};
+use crate::classfile::{Span, counted_rows, rows};
 use crate::link;
+use crate::names::descriptor;
 use crate::vm::{Klass, Method, Obj, Ref, Throws, Type, Vm};
 
 pub const NATIVES: &[Class] = &[

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Class, ILLEGAL_ARGUMENT, native};
 use crate::link::{Audience, LoaderKind, Module};
-use crate::outcome::Name;
+use crate::names::Name;
 use crate::vm::{Obj, Ref, Throws, Vm};
 
 pub const NATIVES: &[Class] = &[(

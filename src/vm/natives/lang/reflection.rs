@@ -3,8 +3,8 @@
 use super::members::reflected_method;
 use super::nesting::nest_host;
 use super::{Class, ILLEGAL_ARGUMENT, class, native};
-use crate::classfile::descriptor;
 use crate::link::Call;
+use crate::names::descriptor;
 use crate::vm::{Klass, Method, Obj, Ref, Throws, Type, Value, Vm};
 
 pub const NATIVES: &[Class] = &[

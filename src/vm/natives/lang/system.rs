@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::{Class, native, nothing};
-use crate::classfile::descriptor;
+use crate::names::descriptor;
 use crate::vm::heap::ARRAY_DATA;
 use crate::vm::launcher::vm_properties;
-use crate::vm::{Klass, Obj, Ref, Thrown, Throws, Vm};
+use crate::vm::{Exception, Klass, Obj, Ref, Throws, Vm};
 
 pub const NATIVES: &[Class] = &[
     (
@@ -144,7 +144,7 @@ fn array_copy(vm: &Vm, source: Obj, from: i32, target: Obj, to: i32, count: i32)
 }
 
 #[cold]
-fn bad_copy(vm: &Vm, source: Obj, from: i32, target: Obj, to: i32, count: i32) -> Thrown {
+fn bad_copy(vm: &Vm, source: Obj, from: i32, target: Obj, to: i32, count: i32) -> Exception {
     let store = |problem: String| {
         vm.throw(
             "java/lang/ArrayStoreException",
@@ -195,7 +195,7 @@ fn bad_copy(vm: &Vm, source: Obj, from: i32, target: Obj, to: i32, count: i32) -
 }
 
 #[cold]
-fn bad_element(vm: &Vm, source: Klass, bound: Klass) -> Thrown {
+fn bad_element(vm: &Vm, source: Klass, bound: Klass) -> Exception {
     let (from, to) = (source.java_name(), bound.java_name());
     let problem = match vm.is_subtype(bound, source) {
         true => format!(

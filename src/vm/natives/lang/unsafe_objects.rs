@@ -7,7 +7,7 @@ use super::reflection::allocate_instance;
 use super::system::since_epoch;
 use super::{Class, native, nothing};
 use crate::vm::heap::ARRAY_DATA;
-use crate::vm::{Klass, Obj, Ref, Thrown, Throws, Type, Vm};
+use crate::vm::{Exception, Klass, Obj, Ref, Throws, Type, Vm};
 
 pub const NATIVES: &[Class] = &[(
     "jdk/internal/misc/Unsafe",
@@ -41,7 +41,7 @@ pub const NATIVES: &[Class] = &[(
             allocate_instance(vm, class)
         }),
         native("throwException", |_: &Vm, _: Obj, throwable: Obj| {
-            Throws::<()>::Err(Thrown(throwable))
+            Throws::<()>::Err(Exception(throwable))
         }),
         native("park", park),
         native("unpark", |vm: &Vm, _: Obj, thread: Ref| {

@@ -2,7 +2,7 @@
 
 use rustix::io::Errno;
 
-use crate::vm::{Thrown, Throws, Vm};
+use crate::vm::{Exception, Throws, Vm};
 
 pub const IO_EXCEPTION: &str = "java/io/IOException";
 
@@ -15,7 +15,7 @@ pub fn describe(error: Errno) -> String {
 }
 
 #[cold]
-pub fn exception(vm: &Vm, class: &str, error: Errno) -> Thrown {
+pub fn exception(vm: &Vm, class: &str, error: Errno) -> Exception {
     vm.throw(class, &describe(error))
 }
 

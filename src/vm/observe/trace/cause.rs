@@ -1,9 +1,11 @@
 //! Finding the instruction behind a load, an initialisation or an error.
 
 use super::Cause;
-use crate::classfile::instruction::Instruction;
-use crate::classfile::op::{self, Operands};
-use crate::outcome::Name;
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::op::{
+    Operands, {self},
+};
+use crate::names::Name;
 use crate::vm::{Klass, Location, Shape, Thread};
 
 /// The innermost instruction of a class that `is_shown`. If `loading` names a class, it passes over a loader's

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
-use crate::outcome::Name;
+use crate::names::Name;
 use crate::vm::{Edge, Klass, Obj, Ref, Root, Shape, Vm};
 
 enum Holder {

@@ -10,14 +10,16 @@ use std::time::Instant;
 
 use hashbrown::{HashMap, HashSet};
 use holders::Holders;
-pub use step::{Activity, Cause, Failure, Finding, Origin, Sink, Step, ThreadName, Waiting, What};
+pub use step::{
+    Activity, Cause, Finding, InitFailure, Origin, Sink, Step, ThreadName, Waiting, What,
+};
 
 use super::Observer;
 use super::inspect::{Inspection, Tags, read};
+use crate::journal::{describe, is_application_class};
 use crate::link::{LoaderKind, LoaderRef};
-use crate::outcome::Name;
-use crate::outcome::journal::{describe, is_application_class};
-use crate::vm::{Deadlock, Klass, Location, Obj, Ref, Thread, Thrown, Vm};
+use crate::names::Name;
+use crate::vm::{Deadlock, Exception, Klass, Location, Obj, Ref, Thread, Vm};
 
 /// The most frames shown of an initialiser's failure, and the most live loaders that are explained.
 const SHOWN_FRAMES: usize = 8;
@@ -39,7 +41,7 @@ pub struct Tracer {
 struct Traced {
     origin: Origin,
     statics: HashMap<usize, EarlyUse>,
-    failure: Option<Failure>,
+    failure: Option<InitFailure>,
 }
 
 /// What has happened to a static while its class is being initialised.
@@ -170,7 +172,7 @@ impl Tracer {
             .collect()
     }
 
-    fn report_error(&self, vm: &Vm, error: Thrown, first_failure: Option<Failure>) {
+    fn report_error(&self, vm: &Vm, error: Exception, first_failure: Option<InitFailure>) {
         let summary = error
             .summary()
             .lines()
@@ -198,7 +200,7 @@ impl Tracer {
     }
 
     /// A class that fails because a class that it needs has failed, fails for that one's reason.
-    fn failure_of(&self, vm: &Vm, klass: Klass, thrown: Thrown) -> Failure {
+    fn failure_of(&self, vm: &Vm, klass: Klass, thrown: Exception) -> InitFailure {
         let inherited = klass.supertypes().find_map(|above| {
             self.classes
                 .borrow()
@@ -207,7 +209,7 @@ impl Tracer {
                 .clone()
         });
         inherited.unwrap_or_else(|| {
-            let is_wrapper = |error: &Thrown| error.is("java/lang/ExceptionInInitializerError");
+            let is_wrapper = |error: &Exception| error.is("java/lang/ExceptionInInitializerError");
             let chain = std::iter::successors(Some(thrown), |error| {
                 error.cause().filter(|_| is_wrapper(error))
             });
@@ -224,7 +226,7 @@ impl Tracer {
                 .take(SHOWN_FRAMES)
                 .map(ToString::to_string)
                 .collect();
-            Failure {
+            InitFailure {
                 class: klass.java_name(),
                 thread: vm.thread().name(),
                 summary: thrown.summary(),
@@ -319,7 +321,7 @@ impl Observer for Tracer {
         self.begin(vm, Activity::Init, klass);
     }
 
-    fn initialised(&self, vm: &Vm, klass: Klass, failure: Option<Thrown>) {
+    fn initialised(&self, vm: &Vm, klass: Klass, failure: Option<Exception>) {
         let described = failure.map(|thrown| self.failure_of(vm, klass, thrown));
         if let Some(traced) = self.classes.borrow_mut().get_mut(&klass) {
             (traced.statics, traced.failure) = (HashMap::new(), described);
@@ -327,7 +329,7 @@ impl Observer for Tracer {
         self.end(vm, klass, failure.is_some());
     }
 
-    fn used_failed_class(&self, vm: &Vm, klass: Klass, error: Thrown) {
+    fn used_failed_class(&self, vm: &Vm, klass: Klass, error: Exception) {
         let first_failure = self
             .classes
             .borrow()
@@ -337,7 +339,7 @@ impl Observer for Tracer {
         self.report_error(vm, error, first_failure);
     }
 
-    fn thrown(&self, vm: &Vm, thrown: Thrown) {
+    fn thrown(&self, vm: &Vm, thrown: Exception) {
         let may_matter =
             thrown.is("java/lang/LinkageError") || thrown.is("java/lang/ClassCastException");
         if may_matter && self.reported.borrow_mut().insert(thrown.0) {

@@ -83,7 +83,7 @@ pub enum Finding {
         summary: String,
         cause: Option<Cause>,
         namesakes: Vec<Origin>,
-        first_failure: Option<Failure>,
+        first_failure: Option<InitFailure>,
     },
     /// Each thread waits for the next, and the last for the first.
     Deadlock(Vec<Waiting>),
@@ -93,7 +93,7 @@ pub enum Finding {
 
 /// How an initialiser failed.
 #[derive(Clone)]
-pub struct Failure {
+pub struct InitFailure {
     pub class: String,
     pub thread: String,
     pub summary: String,

@@ -3,7 +3,9 @@
 use std::ffi::c_void;
 
 use rustix::io::Errno;
-use rustix::mm::{self, Advice, MapFlags, MsyncFlags, ProtFlags};
+use rustix::mm::{
+    Advice, MapFlags, MsyncFlags, ProtFlags, {self},
+};
 
 use super::{FILE_CHANNEL, UNIX_FILE_DISPATCHER};
 use crate::vm::natives::os::errors::OrThrow;

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use rustix::fs::{
-    self, Access, AtFlags, CWD, Gid, Mode, StatxFlags, Timespec, Timestamps, Uid, XattrFlags,
+    Access, AtFlags, CWD, Gid, Mode, StatxFlags, Timespec, Timestamps, Uid, XattrFlags, {self},
 };
 use rustix::io::Errno;
 

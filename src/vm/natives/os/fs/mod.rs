@@ -8,7 +8,7 @@ pub mod watch;
 
 use rustix::io::Errno;
 
-use crate::vm::{Thrown, Throws, Vm};
+use crate::vm::{Exception, Throws, Vm};
 
 const DISPATCHER: &str = "sun/nio/fs/UnixNativeDispatcher";
 const LINUX_DISPATCHER: &str = "sun/nio/fs/LinuxNativeDispatcher";
@@ -17,11 +17,11 @@ fn unix<T>(vm: &Vm, outcome: Result<T, Errno>) -> Throws<T> {
     outcome.map_err(|error| unix_exception(vm, error))
 }
 
-fn unix_exception(vm: &Vm, error: Errno) -> Thrown {
+fn unix_exception(vm: &Vm, error: Errno) -> Exception {
     vm.construct(
         "sun/nio/fs/UnixException",
         "(I)V",
         &[error.raw_os_error().into()],
     )
-    .map_or_else(|other| other, Thrown)
+    .map_or_else(|other| other, Exception)
 }

@@ -3,7 +3,9 @@
 use std::mem::offset_of;
 
 use libc::inotify_event;
-use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
+use rustix::fs::inotify::{
+    CreateFlags, WatchFlags, {self},
+};
 
 use super::unix;
 use crate::vm::natives::os::blocking;

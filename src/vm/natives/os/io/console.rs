@@ -1,6 +1,8 @@
 //! `java.io.Console`.
 
-use rustix::termios::{self, LocalModes, OptionalActions};
+use rustix::termios::{
+    LocalModes, OptionalActions, {self},
+};
 
 use crate::vm::natives::os::errors::OrThrow;
 use crate::vm::natives::os::raw::Fd;

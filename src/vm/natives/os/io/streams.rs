@@ -11,7 +11,7 @@ use crate::vm::natives::os::errors::{IO_EXCEPTION, OrThrow, describe};
 use crate::vm::natives::os::raw::{Fd, region};
 use crate::vm::natives::os::text::Name;
 use crate::vm::natives::{Class, native, nothing};
-use crate::vm::{Obj, Ref, Thrown, Throws, Vm};
+use crate::vm::{Exception, Obj, Ref, Throws, Vm};
 
 pub const CLASSES: &[Class] = &[
     (
@@ -90,7 +90,7 @@ fn open(vm: &Vm, stream: Obj, path: Obj, flags: OFlags) -> Throws<()> {
         (Err(error), _) => {
             let arguments = [path.into(), vm.new_string(&describe(error))?.into()];
             let descriptor = "(Ljava/lang/String;Ljava/lang/String;)V";
-            Err(Thrown(vm.construct(
+            Err(Exception(vm.construct(
                 "java/io/FileNotFoundException",
                 descriptor,
                 &arguments,

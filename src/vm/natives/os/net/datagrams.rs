@@ -5,7 +5,9 @@ use std::mem::offset_of;
 use libc::{sockaddr_in, sockaddr_in6};
 use rustix::event::PollFlags;
 use rustix::io::Errno;
-use rustix::net::{self, RecvFlags, SendFlags, SocketAddrAny};
+use rustix::net::{
+    RecvFlags, SendFlags, SocketAddrAny, {self},
+};
 
 use super::socket;
 use crate::vm::natives::os::blocking;

@@ -1,7 +1,9 @@
 //! `System.inheritedChannel`, the socket that a service manager passes as standard input.
 
 use rustix::fs::{Mode, OFlags};
-use rustix::net::{self, AddressFamily, sockopt};
+use rustix::net::{
+    AddressFamily, sockopt, {self},
+};
 
 use super::{address, sockets, unix};
 use crate::vm::natives::os::errors::OrThrow;

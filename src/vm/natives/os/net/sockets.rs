@@ -7,11 +7,13 @@ use rustix::event::PollFlags;
 use rustix::io::Errno;
 use rustix::net::addr::SocketAddrArg;
 use rustix::net::{
-    self, AddressFamily, RecvFlags, SendFlags, Shutdown, SocketAddrAny, SocketFlags, SocketType,
-    sockopt,
+    AddressFamily, RecvFlags, SendFlags, Shutdown, SocketAddrAny, SocketFlags, SocketType, sockopt,
+    {self},
 };
 
-use super::address::{self, uses_ipv6};
+use super::address::{
+    uses_ipv6, {self},
+};
 use super::{NET, new_socket, options, socket};
 use crate::vm::natives::os::blocking;
 use crate::vm::natives::os::channels::{INTERRUPTED, UNAVAILABLE, int_status};

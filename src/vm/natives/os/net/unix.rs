@@ -1,6 +1,8 @@
 //! Unix domain sockets.
 
-use rustix::net::{self, AddressFamily, SocketAddrAny, SocketAddrUnix, SocketType};
+use rustix::net::{
+    AddressFamily, SocketAddrAny, SocketAddrUnix, SocketType, {self},
+};
 
 use super::{SOCKET_EXCEPTION, new_socket, socket, sockets};
 use crate::vm::natives::os::raw::Fd;

@@ -1,0 +1,8 @@
+//! The JDK that is imitated: finding it, its launcher's command line, and its modules.
+
+mod home;
+mod launch;
+pub mod modules;
+
+pub use home::{Jdk, JdkError};
+pub use launch::{Grant, Launch, LaunchError, Main, OptionKind, Verification, expand_argument};
