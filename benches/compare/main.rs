@@ -14,9 +14,7 @@ mod measure;
 mod programs;
 
 use std::ffi::OsStr;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};

@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
 use classproof::classfile::module_info::ModuleInfo;
-use classproof::classfile::{
-    ParseOptions, model, text, {self},
-};
+use classproof::classfile::{self, ParseOptions, model, text};
 use classproof::dialect::Dialect;
 use classproof::diff::Own;
 use classproof::fault::Rule;

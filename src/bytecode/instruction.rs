@@ -1,8 +1,6 @@
 //! Walking the instructions of a method.
 
-use super::op::{
-    Operands, {self},
-};
+use super::op::{self, Operands};
 
 /// One whole instruction. Its accessors give zero for an operand that it does not have.
 #[derive(Clone, Copy, Debug)]

@@ -1,12 +1,8 @@
 //! `classproof fuzz`.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::{
-    ExitCode, {self},
-};
+use std::process::{self, ExitCode};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 

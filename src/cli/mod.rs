@@ -9,9 +9,7 @@ mod run;
 mod show;
 mod verify;
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};

@@ -3,9 +3,7 @@
 use std::collections::VecDeque;
 use std::error::Error;
 use std::ffi::OsString;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;

@@ -1,9 +1,7 @@
 //! `classproof run`.
 
 use std::fs::File;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -14,9 +12,7 @@ use super::options::{Global, Program};
 use crate::report::trace::{Timeline, Tree};
 use crate::vm::observe::trace::{Sink, Tracer};
 use crate::vm::observe::{JournalKeeper, Observer, VerboseClasses};
-use crate::vm::{
-    Exit, Options, {self},
-};
+use crate::vm::{self, Exit, Options};
 
 /// Run a program as `java` does, on classproof's loader
 ///

@@ -1,9 +1,7 @@
 //! `classproof show`.
 
 use std::fs;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -11,15 +9,11 @@ use bytes::Bytes;
 
 use super::CommandError;
 use super::options::Global;
-use crate::classfile::{
-    ParseOptions, text, {self},
-};
+use crate::classfile::{self, ParseOptions, text};
 use crate::dialect::Dialect;
 use crate::fault::{FormatRule, Rule};
 use crate::names::{Name, descriptor};
-use crate::source::{
-    Element, SourceError, limits, {self},
-};
+use crate::source::{self, Element, SourceError, limits};
 
 /// Print a class file as text, damaged ones too, or assemble that text
 #[derive(clap::Args)]

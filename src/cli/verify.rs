@@ -7,9 +7,7 @@ use super::CommandError;
 use super::options::{Global, INPUTS};
 use crate::finding::Report;
 use crate::jdk::{Jdk, Launch};
-use crate::report::findings::{
-    Format, {self},
-};
+use crate::report::findings::{self, Format};
 use crate::source::expand_class_path;
 use crate::sweep::{Progress, Subjects, Verifier};
 

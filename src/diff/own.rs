@@ -10,15 +10,11 @@ use super::{Engine, panics};
 use crate::fault::{Derivation, ErrorClass, Phase, Rule};
 use crate::generate::{Action, Case, Class, Delegation, Step};
 use crate::jdk::{Jdk, Launch};
-use crate::link::{
-    Host, LoaderKind, Surroundings, {self},
-};
+use crate::link::{self, Host, LoaderKind, Surroundings};
 use crate::names::mutf8;
 use crate::oracle::{Extent, Observation, OracleError, Request, Thrown, Transcript};
 use crate::source::{ClassPath, Element, Source, class_file_path, class_name_at};
-use crate::static_host::{
-    BootError, LoaderSpec, Requests, StaticHost, {self},
-};
+use crate::static_host::{self, BootError, LoaderSpec, Requests, StaticHost};
 use crate::verify::{OrderDependence, order_dependence};
 
 /// It runs no code, so it takes [`Action::Run`] only as far as linking. It is cheap to clone: clones share the JDK's loaded classes.

@@ -1,9 +1,7 @@
 //! Turning a panic of ours into an outcome.
 
 use std::cell::RefCell;
-use std::panic::{
-    AssertUnwindSafe, {self},
-};
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 use crate::oracle::Loss;

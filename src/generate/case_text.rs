@@ -16,9 +16,7 @@
 use std::fmt::Write;
 
 use super::{Action, Case, Class, Delegation, Import, Loader, Step};
-use crate::classfile::{
-    text, {self},
-};
+use crate::classfile::{self, text};
 use crate::names::{Name, mutf8};
 
 const VERSION: &str = "1";

@@ -7,9 +7,7 @@ mod event;
 mod value;
 
 use std::fs::File;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::iter::successors;
 use std::path::Path;
 use std::sync::Mutex;

@@ -11,9 +11,7 @@ use super::appender::Appender;
 use super::class::{Relatives, State};
 use super::members::{Sought, Tables};
 use super::{Class, ClassRef, Host, LoaderKind, LoaderRef, constraints, load};
-use crate::classfile::{
-    ClassFile, ParseOptions, Span, {self},
-};
+use crate::classfile::{self, ClassFile, ParseOptions, Span};
 use crate::fault::{Derivation, Fault, SealingBreach};
 use crate::names::{Access, Name, descriptor};
 

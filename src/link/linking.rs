@@ -6,9 +6,7 @@ use super::{ClassRef, Host, LoaderKind, load, prepare};
 use crate::classfile::ClassFile;
 use crate::fault::Fault;
 use crate::names::Access;
-use crate::verify::{
-    Hierarchy, Rejection, {self},
-};
+use crate::verify::{self, Hierarchy, Rejection};
 
 /// Links a class after its superclass and its superinterfaces. A failed link can be tried again.
 pub fn link<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {

@@ -6,9 +6,7 @@ use bytes::Bytes;
 use foldhash::fast::FixedState;
 use wide::u8x16;
 
-use crate::classfile::{
-    ClassFile, {self},
-};
+use crate::classfile::{self, ClassFile};
 use crate::names::Access;
 
 /// A field or a method.

@@ -1,8 +1,6 @@
 //! Reading what `javasrc/oracle/Worker.java` answers.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 use super::{Extent, Observation, Request, Resolution, Thrown};
 use crate::fault::Phase;

@@ -1,22 +1,14 @@
 //! One JVM process.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    BufReader, Read, Seek, Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek, Write};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus};
-use std::sync::mpsc::{
-    Receiver, Sender, {self},
-};
-use std::thread::{
-    JoinHandle, {self},
-};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use std::{env, slice};
 

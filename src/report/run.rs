@@ -1,8 +1,6 @@
 //! The comparison of two runs of a program.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use indicatif::HumanCount;

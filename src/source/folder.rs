@@ -1,8 +1,6 @@
 //! Class files in a tree of folders.
 
-use std::io::{
-    ErrorKind, {self},
-};
+use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use bytes::Bytes;

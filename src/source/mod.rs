@@ -12,9 +12,7 @@ mod memory;
 pub mod services;
 
 use std::fs::File;
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::path::Path;
 
 pub use archive::{Archive, Section, Signatures};

@@ -2,9 +2,7 @@
 //!
 //! Without this, each of a broken class's many users would read it and its supertypes again.
 
-use std::thread::{
-    ThreadId, {self},
-};
+use std::thread::{self, ThreadId};
 
 use hashbrown::HashMap;
 

@@ -7,9 +7,7 @@ use std::{env, fs};
 use super::{Layer, Loader, LoaderData, LoaderSpec};
 use crate::jdk::modules::{BuiltinLoader, LayerFault, ModuleError, ModuleGraph};
 use crate::jdk::{Jdk, Launch};
-use crate::link::{
-    LoaderKind, {self},
-};
+use crate::link::{self, LoaderKind};
 use crate::source::{ClassPath, ClassPathBuilder, Element, SourceError};
 
 /// The boot class path of JDK 8, within `java.home`.

@@ -11,9 +11,7 @@ use parking_lot::{Mutex, RwLock};
 use super::failures::Failures;
 use super::{Class, Culprit, Defect, Loader, Origin, PredictedError, StaticHost};
 use crate::fault::Derivation;
-use crate::link::{
-    Definition, LoaderKind, {self},
-};
+use crate::link::{self, Definition, LoaderKind};
 use crate::names::{Name, descriptor};
 use crate::source::ClassPath;
 

@@ -19,19 +19,13 @@ pub use loader::{
 use numbers::Numbers;
 pub use predicted::{BadMethod, Culprit, Defect, PredictedError};
 
-use crate::classfile::{
-    ClassFile, ParseOptions, {self},
-};
+use crate::classfile::{self, ClassFile, ParseOptions};
 use crate::dialect::Dialect;
 use crate::fault::{Fault, Rule};
 use crate::jdk::{Jdk, Launch, Verification};
-use crate::link::{
-    Constraints, Host, InProgress, LoaderKind, Surroundings, {self},
-};
+use crate::link::{self, Constraints, Host, InProgress, LoaderKind, Surroundings};
 use crate::source::{ClassPath, Element};
-use crate::verify::{
-    Rejection, {self},
-};
+use crate::verify::{self, Rejection};
 
 pub type Class = link::ClassRef<StaticHost>;
 pub type Loader = link::LoaderRef<StaticHost>;

@@ -12,9 +12,7 @@ mod threads;
 
 use std::cell::{Cell, RefCell};
 use std::fmt;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
 

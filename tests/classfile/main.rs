@@ -10,9 +10,7 @@ mod rules;
 mod show;
 mod text;
 
-use classproof::classfile::{
-    ClassFile, ParseOptions, {self},
-};
+use classproof::classfile::{self, ClassFile, ParseOptions};
 use classproof::dialect::Dialect;
 use classproof::fault::FormatFault;
 use classproof::generate::{Case, Class};

@@ -1,9 +1,7 @@
 //! The comparison is strict, and lets pass only what a JVM does not repeat.
 
 use classproof::diff::{Aspect, Comparison, Reason, Verdict, headline};
-use classproof::fault::Phase::{
-    Link, Load, {self},
-};
+use classproof::fault::Phase::{self, Link, Load};
 use classproof::oracle::{Extent, Loss, Observation, Request, Thrown, Transcript};
 
 use crate::common::agree;

@@ -7,9 +7,7 @@ use classproof::fault::Phase;
 use classproof::generate::Case;
 use classproof::oracle::{Loss, Setup};
 
-use crate::common::{
-    agree, case, {self},
-};
+use crate::common::{self, agree, case};
 use crate::support::{BAD, GOOD};
 
 fn program(body: &str) -> Case {

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use classproof::Launch;
-use classproof::link::{
-    Host, {self},
-};
+use classproof::link::{self, Host};
 use classproof::names::Access;
 use classproof::static_host::StaticHost;
 

@@ -1,9 +1,7 @@
 //! Finding the fixtures and building them, as docs/snapshots.md describes.
 
 use std::ffi::OsStr;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 

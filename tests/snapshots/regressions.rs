@@ -1,8 +1,6 @@
 //! Discrepancies that generated programs found, each cut down to one driver.
 
-use crate::common::{
-    Agreed, {self},
-};
+use crate::common::{self, Agreed};
 
 /// Runs `code` after the classes, in the last loader that they name. A class that says `+new` gets a constructor.
 #[track_caller]

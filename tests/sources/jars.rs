@@ -1,8 +1,6 @@
 //! Jars of every shape, read by us and by the JVM's own `URLClassLoader`.
 
-use classproof::classfile::{
-    ParseOptions, {self},
-};
+use classproof::classfile::{self, ParseOptions};
 use classproof::source::ClassPathBuilder;
 
 use crate::common;

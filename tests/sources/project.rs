@@ -7,9 +7,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
-use classproof::classfile::{
-    text, {self},
-};
+use classproof::classfile::{self, text};
 use classproof::source::{Folder, Source};
 use serde_json::Value;
 use tempfile::TempDir;

@@ -6,9 +6,7 @@ use classproof::generate::code;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::common::{
-    dialect, {self},
-};
+use crate::common::{self, dialect};
 
 fn config(cases: u32) -> Config {
     Config {

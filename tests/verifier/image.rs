@@ -3,13 +3,9 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use classproof::classfile::{
-    ClassFile, Member, ParseOptions, {self},
-};
+use classproof::classfile::{self, ClassFile, Member, ParseOptions};
 use classproof::names::{Access, descriptor};
-use classproof::verify::{
-    Hierarchy, {self},
-};
+use classproof::verify::{self, Hierarchy};
 
 use crate::common::{dialect, jdk};
 

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use classproof::diff::Own;
 
-use crate::common::{
-    agree, {self},
-};
+use crate::common::{self, agree};
 use crate::{class, run, with_helpers};
 
 const BASE: &str = "class public Base";

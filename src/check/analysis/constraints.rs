@@ -15,9 +15,7 @@ use crate::error::Error;
 use crate::fault::{Derivation, Fault, LinkFault, Phase, Resolution};
 use crate::finding::explain::{Explainer, describe, element_name};
 use crate::finding::{Finding, Severity};
-use crate::link::{
-    Declared, {self},
-};
+use crate::link::{self, Declared};
 use crate::names::{Name, descriptor, mutf8};
 use crate::static_host::PredictedError;
 

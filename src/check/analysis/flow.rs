@@ -1,9 +1,7 @@
 //! Which instructions of a verified method can follow which.
 
 use crate::bytecode::instruction::Instruction;
-use crate::bytecode::op::{
-    Operands, {self},
-};
+use crate::bytecode::op::{self, Operands};
 use crate::classfile::Handler;
 
 /// The offsets at which execution can go on when `instruction` completes normally.

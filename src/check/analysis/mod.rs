@@ -34,9 +34,7 @@ use super::{Deployment, Unit};
 use crate::error::Error;
 use crate::fault::Rule;
 use crate::finding::{Finding, Report, Subject};
-use crate::link::{
-    Host, {self},
-};
+use crate::link::{self, Host};
 use crate::names::{Name, mutf8};
 use crate::static_host::{Class, Loader, PredictedError, StaticHost};
 use crate::sweep::{Progress, sweep};

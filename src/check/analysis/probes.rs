@@ -7,21 +7,15 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::errors::Errors;
-use super::guards::{
-    Guard, {self},
-};
-use super::reflection::{
-    LookupKind, {self},
-};
+use super::guards::{self, Guard};
+use super::reflection::{self, LookupKind};
 use super::resolver::could_hold_answer;
 use super::summary::{EdgeKind, Fate, Summary};
 use super::{Program, all_loaders, flow, scan};
 use crate::bytecode::instruction::{Instruction, instructions};
 use crate::bytecode::op;
 use crate::classfile::{ClassFile, Code, Handler, MemberRef};
-use crate::link::{
-    Call, {self},
-};
+use crate::link::{self, Call};
 use crate::names::{Name, descriptor};
 use crate::static_host::StaticHost;
 

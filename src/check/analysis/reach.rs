@@ -14,9 +14,7 @@ use super::Program;
 use super::errors::Errors;
 use super::summary::{Edge, EdgeKind, Fate, is_library};
 use crate::finding::Severity;
-use crate::link::{
-    Call, Declared, {self},
-};
+use crate::link::{self, Call, Declared};
 use crate::static_host::{Class, PredictedError, StaticHost};
 
 /// Something that can be reached. Each number is the position of a unit.

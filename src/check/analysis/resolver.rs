@@ -1,17 +1,13 @@
 //! Resolving the constants of one class, each as the instruction that uses it would.
 
 use super::errors::Errors;
-use super::reflection::{
-    Lookup, LookupKind, {self},
-};
+use super::reflection::{self, Lookup, LookupKind};
 use super::summary::{Edge, EdgeKind, is_library};
 use crate::bytecode::op;
 use crate::classfile::{ClassFile, Constant, MemberRef, Reused, reused, tag};
 use crate::fault::Derivation;
 use crate::finding::explain::element_name;
-use crate::link::{
-    Call, Declared, FieldUse, Reference, {self},
-};
+use crate::link::{self, Call, Declared, FieldUse, Reference};
 use crate::names::{Name, descriptor};
 use crate::static_host::{Class, PredictedError, StaticHost};
 

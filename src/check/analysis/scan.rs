@@ -3,22 +3,16 @@
 use std::ops::Range;
 
 use super::errors::Errors;
-use super::guards::{
-    Guard, {self},
-};
+use super::guards::{self, Guard};
 use super::resolver::{Resolver, Unresolved};
 use super::summary::{BadReference, BadSelection, Edge, Summary};
 use super::{flow, probes, reflection};
 use crate::bytecode::instruction::Instruction;
 use crate::bytecode::mark_starts;
-use crate::bytecode::op::{
-    Operands, {self},
-};
+use crate::bytecode::op::{self, Operands};
 use crate::classfile::{ClassFile, Constant, Reused, counted_rows, reused};
 use crate::fault::Derivation;
-use crate::link::{
-    Call, {self},
-};
+use crate::link::{self, Call};
 use crate::names::Access;
 use crate::static_host::{Class, PredictedError, StaticHost};
 

@@ -8,13 +8,9 @@ use super::summary::is_library;
 use crate::error::Error;
 use crate::fault::Phase;
 use crate::finding::{Finding, Severity, Subject};
-use crate::link::{
-    Host, {self},
-};
+use crate::link::{self, Host};
 use crate::names::Name;
-use crate::source::services::{
-    is_binary_name, {self},
-};
+use crate::source::services::{self, is_binary_name};
 use crate::static_host::{Class, Loader, Origin};
 
 /// Services that only a compiler loads.

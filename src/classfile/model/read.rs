@@ -3,15 +3,11 @@
 use bytes::Bytes;
 
 use super::read_code::Labels;
-use super::shape::{
-    MAX_DEPTH, Place, Shape, {self},
-};
+use super::shape::{self, MAX_DEPTH, Place, Shape};
 use super::{Attribute, Body, Class, Constants, Damage, Member, Value};
 use crate::classfile::cursor::Cursor;
 use crate::classfile::parse::outline;
-use crate::classfile::{
-    AttributeKind, ClassFile, MAGIC, Pool, Section, Span, {self},
-};
+use crate::classfile::{self, AttributeKind, ClassFile, MAGIC, Pool, Section, Span};
 
 impl Class {
     /// Reads any bytes. What does not have the layout of a class file is kept as [`Damage`].

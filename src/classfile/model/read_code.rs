@@ -6,9 +6,7 @@ use super::read::Reader;
 use super::shape::Place;
 use super::{Code, Frame, Handler, Item, Label, Op, Operand, Switch, Type};
 use crate::bytecode::instruction::Instruction;
-use crate::bytecode::op::{
-    Operands, {self},
-};
+use crate::bytecode::op::{self, Operands};
 use crate::classfile::cursor::Cursor;
 
 /// A label is numbered by its offset if that is below this, so that the text form shows offsets.

@@ -4,9 +4,7 @@ use hashbrown::HashMap;
 
 use super::write::{Result, WriteError, Writer};
 use super::{Code, Frame, Item, Label, Op, Operand, Switch, Type};
-use crate::bytecode::op::{
-    Operands, {self},
-};
+use crate::bytecode::op::{self, Operands};
 
 /// Where the labels and frames of one method's code have come to lie.
 #[derive(Default)]

@@ -4,13 +4,9 @@
 //! a wrong length or count can surface as any other fault.
 
 use super::walk::{Mode, Result, Walk, require};
-use crate::classfile::AttributeKind::{
-    *, {self},
-};
+use crate::classfile::AttributeKind::{self, *};
 use crate::classfile::{Span, tag};
-use crate::fault::FormatRule::{
-    *, {self},
-};
+use crate::fault::FormatRule::{self, *};
 
 /// What an attribute belongs to, which decides the wording of its faults.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,13 +3,9 @@
 use super::Section;
 use super::attributes::{Header, Holder, Seen};
 use super::walk::{Result, Walk, require};
-use crate::classfile::AttributeKind::{
-    *, {self},
-};
+use crate::classfile::AttributeKind::{self, *};
 use crate::classfile::{Span, tag};
-use crate::fault::FormatRule::{
-    *, {self},
-};
+use crate::fault::FormatRule::{self, *};
 
 /// The attributes that the JVM skips at first and reads after all others, in this order.
 const DEFERRED: [AttributeKind; 4] = [InnerClasses, NestMembers, Record, PermittedSubclasses];

@@ -3,9 +3,7 @@
 use super::attributes::Seen;
 use super::walk::{Result, Walk, require};
 use crate::classfile::{AttributeKind, Code, Span, Version, tag};
-use crate::fault::FormatRule::{
-    *, {self},
-};
+use crate::fault::FormatRule::{self, *};
 
 const MAX_CODE_LENGTH: u32 = 65_535;
 

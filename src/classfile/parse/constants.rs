@@ -7,9 +7,7 @@ use super::names::plain_roles;
 use super::walk::{Mode, Result, Walk, require};
 use crate::classfile::tag::*;
 use crate::classfile::{Padded, PoolEntry};
-use crate::fault::FormatRule::{
-    *, {self},
-};
+use crate::fault::FormatRule::{self, *};
 
 /// By a constant's tag, the tags that its two operands may lead to, as bits. All are set for one that is no index.
 const OPERAND_TAGS: [[u32; 2]; PACKAGE as usize] = {

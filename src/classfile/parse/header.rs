@@ -3,9 +3,7 @@
 use super::Section;
 use super::walk::{Mode, Result, Walk, first_repeated, require};
 use crate::classfile::{MAGIC, Version, rows, tag};
-use crate::fault::FormatRule::{
-    *, {self},
-};
+use crate::fault::FormatRule::{self, *};
 use crate::names::Access;
 
 const OBJECT: &[u8] = b"java/lang/Object";

@@ -8,9 +8,7 @@ use super::Section;
 use super::attributes::{Header, Holder, Seen};
 use super::walk::{Mode, Result, Walk, first_repeated, require};
 use crate::classfile::{AttributeKind, Member, reused, tag};
-use crate::fault::FormatRule::{
-    *, {self},
-};
+use crate::fault::FormatRule::{self, *};
 use crate::names::Access;
 
 /// The flags, the name, the descriptor and the count of attributes.

@@ -4,9 +4,7 @@ use super::syntax::{Flaw, Syntax};
 use super::walk::{Result, Walk, require};
 use crate::classfile::{AttributeKind, Padded};
 use crate::fault::FormatFault;
-use crate::fault::FormatRule::{
-    *, {self},
-};
+use crate::fault::FormatRule::{self, *};
 
 /// What a string has proved to be, as bits of `PoolEntry::proven`.
 const FIELD_NAME: u8 = 1;

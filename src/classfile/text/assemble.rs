@@ -1,13 +1,9 @@
 //! Assembling a class, its members and their attributes.
 
 use super::assemble_code::Labels;
-use super::tokens::{
-    Token, Tokens, {self},
-};
+use super::tokens::{self, Token, Tokens};
 use super::{AssembleError, FORMAT_VERSION, Result, words};
-use crate::classfile::model::shape::{
-    ANY, FlagsOf, MAX_DEPTH, Place, Shape, {self},
-};
+use crate::classfile::model::shape::{self, ANY, FlagsOf, MAX_DEPTH, Place, Shape};
 use crate::classfile::model::{Attribute, Body, Class, Damage, Member, Value};
 use crate::classfile::{AttributeKind, Section, Version, tag};
 

@@ -3,13 +3,9 @@
 use hashbrown::HashMap;
 
 use super::assemble::Assembler;
-use super::tokens::{
-    Token, {self},
-};
+use super::tokens::{self, Token};
 use super::{AssembleError, Result, words};
-use crate::bytecode::op::{
-    Operands, {self},
-};
+use crate::bytecode::op::{self, Operands};
 use crate::classfile::model::shape::Place;
 use crate::classfile::model::{
     Attribute, Body, Code, Frame, Handler, Item, Label, Op, Operand, Switch, Type,

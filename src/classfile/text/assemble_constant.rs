@@ -3,9 +3,7 @@
 use std::str::FromStr;
 
 use super::assemble::Assembler;
-use super::tokens::{
-    Token, {self},
-};
+use super::tokens::{self, Token};
 use super::{Result, words};
 use crate::classfile::model::shape::ANY;
 use crate::classfile::{Constant, tag};

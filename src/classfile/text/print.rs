@@ -5,9 +5,7 @@ use std::fmt::{Display, Write};
 use hashbrown::HashSet;
 
 use super::{FORMAT_VERSION, words};
-use crate::classfile::model::shape::{
-    ANY, FlagsOf, Place, Shape, {self},
-};
+use crate::classfile::model::shape::{self, ANY, FlagsOf, Place, Shape};
 use crate::classfile::model::{Attribute, Body, Class, Damage, Member, Value};
 use crate::classfile::{AttributeKind, Constant, MAGIC, Pool, Section, tag};
 

@@ -2,9 +2,7 @@
 
 use std::fmt::Write;
 
-use super::words::{
-    Words, {self},
-};
+use super::words::{self, Words};
 use super::{AssembleError, Result};
 use crate::names::mutf8;
 

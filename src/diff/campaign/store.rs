@@ -1,8 +1,6 @@
 //! The folder that a campaign saves into. Everything appears there whole, by a rename, or not at all.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, path};
 

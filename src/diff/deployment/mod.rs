@@ -15,14 +15,10 @@ use super::{
     Aspect, Conduct, Contest, Mismatch, Reason, Report, SetupError, Side, StepComparison, Verdict,
     lanes,
 };
-use crate::check::{
-    Checker, Deployment, Summary, Unit, {self},
-};
+use crate::check::{self, Checker, Deployment, Summary, Unit};
 use crate::classfile::ClassFile;
 use crate::fault::{ErrorClass, Phase};
-use crate::link::{
-    Host, {self},
-};
+use crate::link::{self, Host};
 use crate::names::mutf8;
 use crate::oracle::{Observation, OracleError, Resolution, Script, Thrown, Transcript};
 use crate::static_host::{Class, StaticHost};

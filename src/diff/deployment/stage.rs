@@ -1,8 +1,6 @@
 //! Setting a JVM up with the loaders of a deployment.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::slice;
 use std::sync::Arc;
 
@@ -14,9 +12,7 @@ use crate::diff::setup::for_a_jvm;
 use crate::diff::{Contest, SetupError};
 use crate::jdk::Jdk;
 use crate::names::Name;
-use crate::oracle::{
-    LoaderSpec, Oracle, OracleError, Resolution, Script, Setup, Transcript, {self},
-};
+use crate::oracle::{self, LoaderSpec, Oracle, OracleError, Resolution, Script, Setup, Transcript};
 use crate::source::class_file_path;
 use crate::static_host::{APPLICATION_PACKAGES, CONTAINER_PACKAGES, Delegation};
 

@@ -1,8 +1,6 @@
 //! Standard input, which can be read once and is needed by every run.
 
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 use std::sync::Arc;
 use std::thread;
 

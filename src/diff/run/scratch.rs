@@ -1,8 +1,6 @@
 //! A copy of the working folder, so that every run of a program finds the same files and none changes the user's.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};

@@ -1,9 +1,7 @@
 //! Showing a place in the code, and what the verifier made of it.
 
 use crate::bytecode::instruction::{Instruction, instructions};
-use crate::bytecode::op::{
-    Operands, {self},
-};
+use crate::bytecode::op::{self, Operands};
 use crate::classfile::{ClassFile, Constant};
 use crate::fault::{
     FrameSlot, FrameState, TypeMismatch, VerificationType, VerifyFault, VerifyRule,

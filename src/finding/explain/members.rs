@@ -1,9 +1,7 @@
 //! Why a member is not what its user was compiled against, and where the expected one is.
 
 use super::{Diagnosis, Explainer};
-use crate::classfile::{
-    ParseOptions, {self},
-};
+use crate::classfile::{self, ParseOptions};
 use crate::fault::{ClassInfo, MemberInfo, Resolution};
 use crate::link::{Host, LoaderKind};
 use crate::names::descriptor;

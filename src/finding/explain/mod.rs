@@ -15,7 +15,7 @@ use super::{Finding, Subject};
 use crate::bytecode::instruction::Instruction;
 use crate::classfile::ClassFile;
 use crate::fault::{
-    ClassInfo, Denial, Derivation, Fault, FormatFault, FormatRule, LinkFault, Phase, Rule, {self},
+    self, ClassInfo, Denial, Derivation, Fault, FormatFault, FormatRule, LinkFault, Phase, Rule,
 };
 use crate::link::Host;
 use crate::names::{Name, descriptor};

@@ -9,9 +9,7 @@ use super::world::Value;
 use crate::bytecode::op;
 use crate::bytecode::types::Type;
 use crate::classfile::Constant;
-use crate::classfile::model::{
-    Class, Code, Frame, Item, Label, Op, Operand, {self},
-};
+use crate::classfile::model::{self, Class, Code, Frame, Item, Label, Op, Operand};
 
 pub struct Builder<'b, 'u> {
     pub u: &'b mut Unstructured<'u>,

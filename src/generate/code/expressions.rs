@@ -3,9 +3,7 @@
 use arbitrary::Result;
 
 use super::builder::{Builder, slots};
-use super::world::{
-    INT, Value, {self},
-};
+use super::world::{self, INT, Value};
 use crate::bytecode::effect::{EFFECTS, Effect};
 use crate::bytecode::op;
 use crate::bytecode::types::Type;

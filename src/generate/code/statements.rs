@@ -4,9 +4,7 @@ use arbitrary::Result;
 
 use super::builder::{Builder, slots};
 use super::expressions::array_family_place;
-use super::world::{
-    INT, Value, {self},
-};
+use super::world::{self, INT, Value};
 use crate::bytecode::effect::Effect;
 use crate::bytecode::op;
 use crate::classfile::model::{Code, Handler, Operand};

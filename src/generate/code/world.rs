@@ -6,9 +6,7 @@ use arbitrary::{Result, Unstructured};
 
 use crate::bytecode::op;
 use crate::bytecode::types::Type;
-use crate::classfile::model::{
-    Code, Item, Label, {self},
-};
+use crate::classfile::model::{self, Code, Item, Label};
 use crate::generate::Class;
 use crate::names::Access;
 

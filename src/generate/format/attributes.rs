@@ -3,12 +3,8 @@
 use arbitrary::{Error, Result};
 
 use super::Draft;
-use crate::classfile::AttributeKind::{
-    *, {self},
-};
-use crate::classfile::model::Value::{
-    Byte, FewRows, Index, Number, Rows, {self},
-};
+use crate::classfile::AttributeKind::{self, *};
+use crate::classfile::model::Value::{self, Byte, FewRows, Index, Number, Rows};
 use crate::classfile::model::{Attribute, Body, Item, Label};
 use crate::classfile::{Constant, tag};
 use crate::names::Access;

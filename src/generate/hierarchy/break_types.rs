@@ -4,9 +4,7 @@ use arbitrary::{Error, Result, Unstructured};
 
 use super::emit::add_method;
 use super::plan::METHODS;
-use crate::classfile::model::{
-    Value, {self},
-};
+use crate::classfile::model::{self, Value};
 use crate::classfile::{AttributeKind, Version};
 use crate::dialect::Dialect;
 use crate::generate::format::Draft;

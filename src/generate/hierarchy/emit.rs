@@ -5,9 +5,7 @@ use arbitrary::{Result, Unstructured};
 use super::plan::{OBJECT, Plan, SHARED, Supertype, Type};
 use crate::bytecode::op;
 use crate::classfile::AttributeKind;
-use crate::classfile::model::{
-    Code, Item, Value, {self},
-};
+use crate::classfile::model::{self, Code, Item, Value};
 use crate::generate::{Action, Case, Class, Step};
 use crate::names::{Access, descriptor};
 

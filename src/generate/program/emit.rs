@@ -3,14 +3,10 @@
 use arbitrary::{Result, Unstructured};
 
 use super::action::{INSTANCE_SCRIPT, STATIC_SCRIPT, Writer};
-use super::log::{
-    LOG, {self},
-};
+use super::log::{self, LOG};
 use super::world::{SHARED, World, odds};
 use crate::bytecode::op;
-use crate::classfile::model::{
-    Attribute, Code, Value, {self},
-};
+use crate::classfile::model::{self, Attribute, Code, Value};
 use crate::classfile::{AttributeKind, Constant};
 use crate::generate::{Action, Case, Class, Step};
 use crate::names::Access;

@@ -6,9 +6,7 @@ use super::{BuiltinLoader, FoundModule};
 use crate::bytecode::instruction::instructions;
 use crate::bytecode::op;
 use crate::classfile::module_info::ModuleInfo;
-use crate::classfile::{
-    Constant, ParseOptions, {self},
-};
+use crate::classfile::{self, Constant, ParseOptions};
 use crate::dialect::Dialect;
 use crate::names::{Name, descriptor};
 use crate::source::{Image, damaged};

@@ -1,8 +1,6 @@
 //! A campaign's progress, findings and summary.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use indicatif::HumanCount;
 

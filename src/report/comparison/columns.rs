@@ -1,8 +1,6 @@
 //! Two texts side by side, with what differs marked.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use similar::utils::diff_words;

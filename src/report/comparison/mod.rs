@@ -3,9 +3,7 @@
 mod campaign;
 mod columns;
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 pub use campaign::{progress_line, write_finding, write_summary};

@@ -2,9 +2,7 @@
 
 use std::cmp::Reverse;
 use std::fmt::Display;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 

@@ -3,9 +3,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::rc::Rc;
 
 use serde_json::{Value, json};

@@ -1,8 +1,6 @@
 //! Reading `StackMapTable` (JVMS 4.7.4) into whole frames.
 
-use super::layout::{
-    Layout, {self},
-};
+use super::layout::{self, Layout};
 use crate::bytecode::types::Type;
 use crate::classfile::{Code, Reused, reused};
 use crate::fault::VerifyRule;

@@ -1,8 +1,6 @@
 //! What each instruction (JVMS 6.5) translates to.
 
-use super::Kind::{
-    *, {self},
-};
+use super::Kind::{self, *};
 use super::Op;
 use super::liveness::stored_type;
 use super::operands::{Holds, Place};

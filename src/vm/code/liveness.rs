@@ -4,9 +4,7 @@
 //! object alive until then, whether or not it is read again.
 
 use crate::bytecode::instruction::Instruction;
-use crate::bytecode::op::{
-    Operands, {self},
-};
+use crate::bytecode::op::{self, Operands};
 use crate::classfile::Code;
 use crate::vm::Method;
 

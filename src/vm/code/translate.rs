@@ -8,12 +8,8 @@ use smallvec::SmallVec;
 use super::operands::{Emitter, Holds, Place};
 use super::{Case, Code, Kind, Op, TooLarge, liveness};
 use crate::bytecode::instruction::{Instruction, instructions};
-use crate::bytecode::op::{
-    Operands, {self},
-};
-use crate::classfile::{
-    ClassFile, {self},
-};
+use crate::bytecode::op::{self, Operands};
+use crate::classfile::{self, ClassFile};
 use crate::vm::Method;
 
 #[derive(Clone, Copy, Default)]

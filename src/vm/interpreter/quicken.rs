@@ -4,9 +4,7 @@ use std::cell::Cell;
 
 use crate::bytecode::op;
 use crate::classfile::MemberRef;
-use crate::link::{
-    Call, FieldUse, Reference, {self},
-};
+use crate::link::{self, Call, FieldUse, Reference};
 use crate::vm::code::{Kind, Op};
 use crate::vm::{Klass, Method, Throws, Value, Vm};
 

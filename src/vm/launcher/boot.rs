@@ -1,8 +1,6 @@
 //! Bringing up the JDK's class library, in the order that it expects.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use crate::vm::{Exception, Location, Obj, Throws, Value, Vm};
 

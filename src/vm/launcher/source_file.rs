@@ -7,9 +7,7 @@ use std::{fs, io};
 use tempfile::TempDir;
 
 use super::{StartError, properties};
-use crate::classfile::{
-    ParseOptions, {self},
-};
+use crate::classfile::{self, ParseOptions};
 use crate::jdk::{Jdk, Launch, Main};
 use crate::names::{Name, descriptor};
 

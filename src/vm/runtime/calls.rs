@@ -1,8 +1,6 @@
 //! Calling Java from Rust by name. Each argument is one [`Value`], whatever its width.
 
-use crate::link::{
-    Call, Reference, {self},
-};
+use crate::link::{self, Call, Reference};
 use crate::vm::{Klass, Method, Obj, Throws, Value, Vm};
 
 impl Vm {

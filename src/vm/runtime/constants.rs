@@ -5,9 +5,7 @@
 
 use super::number;
 use crate::classfile::{ClassFile, Constant, MemberRef};
-use crate::link::{
-    Call, ClassRef, FieldUse, Reference, {self},
-};
+use crate::link::{self, Call, ClassRef, FieldUse, Reference};
 use crate::names::descriptor;
 use crate::vm::{Exception, Klass, Method, Obj, Ref, Throws, Value, Vm};
 

@@ -6,9 +6,7 @@
 use std::cell::Cell;
 
 use crate::fault::Resolution;
-use crate::link::{
-    Call, Host, {self},
-};
+use crate::link::{self, Call, Host};
 use crate::vm::{Klass, Method, Throws, Vm};
 
 const ENTRIES: usize = 4096;

@@ -1,9 +1,7 @@
 //! The VM's side of the initialisation protocol (JVMS 5.5).
 
 use super::remembered::Remembered;
-use crate::link::{
-    ClassRef, Executor, {self},
-};
+use crate::link::{self, ClassRef, Executor};
 use crate::vm::threads::Wait;
 use crate::vm::{Exception, Klass, Obj, Ref, Throws, Vm};
 

@@ -9,8 +9,8 @@ use hashbrown::HashMap;
 use crate::dialect::Dialect;
 use crate::fault::{Derivation, Fault, LinkFault, Rule};
 use crate::link::{
-    ClassRef, Constraints, Definition, Host, InProgress, Loader, LoaderKind, LoaderRef, Module,
-    {self},
+    self, ClassRef, Constraints, Definition, Host, InProgress, Loader, LoaderKind, LoaderRef,
+    Module,
 };
 use crate::names::{Name, descriptor, mutf8};
 use crate::vm::{Exception, Klass, Obj, Ref, Throws, Vm};

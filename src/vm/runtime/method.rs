@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 
 use super::KEY_FIELD;
-use crate::classfile::{self};
+use crate::classfile;
 use crate::link::{Declared, LoaderKind, Member};
 use crate::names::{Access, descriptor};
 use crate::vm::code::{Code, Op, stub};

@@ -2,9 +2,7 @@
 
 use super::{KEY_FIELD, OwnedKlass};
 use crate::classfile::{Constant, counted_rows};
-use crate::link::{
-    ClassRef, LoaderRef, {self},
-};
+use crate::link::{self, ClassRef, LoaderRef};
 use crate::names::{Access, descriptor};
 use crate::vm::{Klass, Obj, Ref, Shape, Throws, Value, Vm};
 

@@ -4,9 +4,7 @@ use arbitrary::Result;
 
 use super::super::world;
 use super::{Mutation, Site, any_value};
-use crate::bytecode::op::{
-    Operands, {self},
-};
+use crate::bytecode::op::{self, Operands};
 use crate::classfile::Constant;
 use crate::classfile::model::{Item, Op, Operand};
 

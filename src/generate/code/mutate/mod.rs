@@ -8,9 +8,7 @@ mod tables;
 
 use arbitrary::{Result, Unstructured};
 
-use super::world::{
-    Value, {self},
-};
+use super::world::{self, Value};
 use crate::classfile::model::{Class, Code, Item, Label, Op};
 use crate::generate::Mutator;
 

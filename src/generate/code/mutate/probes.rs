@@ -4,9 +4,7 @@
 use arbitrary::{Result, Unstructured};
 
 use super::super::builder::frame_type;
-use super::super::world::{
-    Value, {self},
-};
+use super::super::world::{self, Value};
 use super::{Mutation, Site, any_reference, any_value};
 use crate::bytecode::effect::{EFFECTS, Effect};
 use crate::bytecode::op;

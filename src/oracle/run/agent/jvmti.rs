@@ -3,9 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::iter::successors;
 use std::mem::transmute;
-use std::ptr::{
-    NonNull, {self},
-};
+use std::ptr::{self, NonNull};
 
 use crate::journal::{ClassState, Id, Inspector, Value};
 use crate::names::mutf8;

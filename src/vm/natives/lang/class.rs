@@ -2,9 +2,7 @@
 
 use super::{Class, native, nothing};
 use crate::fault::MESSAGE_LIMIT;
-use crate::link::{
-    LoaderKind, {self},
-};
+use crate::link::{self, LoaderKind};
 use crate::names::{Access, descriptor, mutf8};
 use crate::vm::{Klass, Obj, Ref, Throws, Type, Vm};
 

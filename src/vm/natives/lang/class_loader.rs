@@ -9,9 +9,7 @@ use super::class::require_short_name;
 use super::nesting::nest_host;
 use super::{Class, native, nothing};
 use crate::classfile;
-use crate::link::{
-    Definition, Hidden, LoaderKind, {self},
-};
+use crate::link::{self, Definition, Hidden, LoaderKind};
 use crate::names::Name;
 use crate::vm::natives::os::raw::memory;
 use crate::vm::{ClassData, Klass, Obj, Ref, Throws, Vm};

@@ -2,9 +2,7 @@
 
 use super::members::{is_trusted_final, reflected};
 use super::{Class, ILLEGAL_ARGUMENT, native, nothing};
-use crate::link::{
-    Call, FieldUse, Reference, {self},
-};
+use crate::link::{self, Call, FieldUse, Reference};
 use crate::names::mutf8;
 use crate::vm::runtime::KEY_FIELD;
 use crate::vm::{Klass, Method, Obj, Ref, Shape, Throws, Vm};

@@ -1,15 +1,11 @@
 //! The system properties that describe the platform.
 
-use std::io::{
-    IsTerminal, {self},
-};
+use std::io::{self, IsTerminal};
 use std::os::unix::ffi::OsStringExt;
 
 use nix::unistd::{User, getuid};
 
-use super::locale::{
-    Locale, {self},
-};
+use super::locale::{self, Locale};
 use super::text;
 use crate::vm::natives::{Class, native};
 use crate::vm::{Obj, Ref, Throws, Value, Vm};

@@ -4,9 +4,7 @@
 //! it for a way out of a deadlock.
 
 use std::cell::{Cell, OnceCell};
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicI32, Ordering};

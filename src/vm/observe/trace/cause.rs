@@ -2,9 +2,7 @@
 
 use super::Cause;
 use crate::bytecode::instruction::Instruction;
-use crate::bytecode::op::{
-    Operands, {self},
-};
+use crate::bytecode::op::{self, Operands};
 use crate::names::Name;
 use crate::vm::{Klass, Location, Shape, Thread};
 

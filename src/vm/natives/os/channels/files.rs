@@ -1,8 +1,6 @@
 //! The descriptors under channels: their position, size and mode, and closing one that other threads wait on.
 
-use rustix::fs::{
-    FileType, OFlags, SeekFrom, {self},
-};
+use rustix::fs::{self, FileType, OFlags, SeekFrom};
 use rustix::pipe::PipeFlags;
 use rustix::process::{Resource, getrlimit};
 

@@ -3,9 +3,7 @@
 use std::ffi::c_void;
 
 use rustix::io::Errno;
-use rustix::mm::{
-    Advice, MapFlags, MsyncFlags, ProtFlags, {self},
-};
+use rustix::mm::{self, Advice, MapFlags, MsyncFlags, ProtFlags};
 
 use super::{FILE_CHANNEL, UNIX_FILE_DISPATCHER};
 use crate::vm::natives::os::errors::OrThrow;

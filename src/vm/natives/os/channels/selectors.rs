@@ -3,9 +3,7 @@
 use std::mem::offset_of;
 use std::time::Instant;
 
-use rustix::event::epoll::{
-    CreateFlags, Event, EventData, EventFlags, {self},
-};
+use rustix::event::epoll::{self, CreateFlags, Event, EventData, EventFlags};
 use rustix::event::{EventfdFlags, PollFlags, Timespec, eventfd};
 use rustix::io::Errno;
 

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use rustix::fs::{
-    Access, AtFlags, CWD, Gid, Mode, StatxFlags, Timespec, Timestamps, Uid, XattrFlags, {self},
+    self, Access, AtFlags, CWD, Gid, Mode, StatxFlags, Timespec, Timestamps, Uid, XattrFlags,
 };
 use rustix::io::Errno;
 

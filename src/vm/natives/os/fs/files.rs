@@ -1,16 +1,12 @@
 //! Opening, copying, linking and removing files, and listing folders.
 
 use std::fs::File;
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::num::NonZeroU64;
 use std::os::unix::ffi::OsStrExt;
 
 use rustix::event::PollFlags;
-use rustix::fs::{
-    Advice, AtFlags, CWD, Dir, FileType, Mode, OFlags, {self},
-};
+use rustix::fs::{self, Advice, AtFlags, CWD, Dir, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
 use super::{DISPATCHER, LINUX_DISPATCHER, unix};

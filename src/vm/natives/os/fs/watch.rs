@@ -3,9 +3,7 @@
 use std::mem::offset_of;
 
 use libc::inotify_event;
-use rustix::fs::inotify::{
-    CreateFlags, WatchFlags, {self},
-};
+use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 
 use super::unix;
 use crate::vm::natives::os::blocking;

@@ -1,8 +1,6 @@
 //! `java.io.Console`.
 
-use rustix::termios::{
-    LocalModes, OptionalActions, {self},
-};
+use rustix::termios::{self, LocalModes, OptionalActions};
 
 use crate::vm::natives::os::errors::OrThrow;
 use crate::vm::natives::os::raw::Fd;

@@ -9,9 +9,7 @@ use rustix::fs::{Access, AtFlags, CWD, Mode, OFlags, Timespec, Timestamps, UTIME
 use rustix::io::Errno;
 
 use crate::vm::natives::os::errors::{OrThrow, errno};
-use crate::vm::natives::os::text::{
-    Name, {self},
-};
+use crate::vm::natives::os::text::{self, Name};
 use crate::vm::natives::{Class, native, nothing};
 use crate::vm::{Obj, Ref, Throws, Vm};
 

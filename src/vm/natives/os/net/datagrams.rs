@@ -5,9 +5,7 @@ use std::mem::offset_of;
 use libc::{sockaddr_in, sockaddr_in6};
 use rustix::event::PollFlags;
 use rustix::io::Errno;
-use rustix::net::{
-    RecvFlags, SendFlags, SocketAddrAny, {self},
-};
+use rustix::net::{self, RecvFlags, SendFlags, SocketAddrAny};
 
 use super::socket;
 use crate::vm::natives::os::blocking;

@@ -1,9 +1,7 @@
 //! `System.inheritedChannel`, the socket that a service manager passes as standard input.
 
 use rustix::fs::{Mode, OFlags};
-use rustix::net::{
-    AddressFamily, sockopt, {self},
-};
+use rustix::net::{self, AddressFamily, sockopt};
 
 use super::{address, sockets, unix};
 use crate::vm::natives::os::errors::OrThrow;

@@ -7,9 +7,7 @@ use nix::net::if_::if_nametoindex;
 use nix::sys::socket::SockaddrStorage;
 use rustix::io::Errno;
 
-use super::address::{
-    uses_ipv6, {self},
-};
+use super::address::{self, uses_ipv6};
 use super::socket;
 use crate::vm::natives::os::errors::errno;
 use crate::vm::natives::{Class, native, nothing};

@@ -5,13 +5,9 @@ use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::os::fd::AsRawFd;
 
 use rustix::io::Errno;
-use rustix::net::{
-    AddressFamily, SocketAddrAny, SocketType, {self},
-};
+use rustix::net::{self, AddressFamily, SocketAddrAny, SocketType};
 
-use super::address::{
-    uses_ipv6, {self},
-};
+use super::address::{self, uses_ipv6};
 use super::{new_socket, options, socket, sockets};
 use crate::vm::natives::os::blocking;
 use crate::vm::natives::os::errors::OrThrow;

@@ -7,13 +7,11 @@ use rustix::event::PollFlags;
 use rustix::io::Errno;
 use rustix::net::addr::SocketAddrArg;
 use rustix::net::{
-    AddressFamily, RecvFlags, SendFlags, Shutdown, SocketAddrAny, SocketFlags, SocketType, sockopt,
-    {self},
+    self, AddressFamily, RecvFlags, SendFlags, Shutdown, SocketAddrAny, SocketFlags, SocketType,
+    sockopt,
 };
 
-use super::address::{
-    uses_ipv6, {self},
-};
+use super::address::{self, uses_ipv6};
 use super::{NET, new_socket, options, socket};
 use crate::vm::natives::os::blocking;
 use crate::vm::natives::os::channels::{INTERRUPTED, UNAVAILABLE, int_status};

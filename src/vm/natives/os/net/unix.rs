@@ -1,8 +1,6 @@
 //! Unix domain sockets.
 
-use rustix::net::{
-    AddressFamily, SocketAddrAny, SocketAddrUnix, SocketType, {self},
-};
+use rustix::net::{self, AddressFamily, SocketAddrAny, SocketAddrUnix, SocketType};
 
 use super::{SOCKET_EXCEPTION, new_socket, socket, sockets};
 use crate::vm::natives::os::raw::Fd;

@@ -7,9 +7,7 @@ use std::os::unix::fs::MetadataExt;
 
 use rustix::event::PollFlags;
 use rustix::io::Errno;
-use rustix::process::{
-    Pid, PidfdFlags, Signal, WaitId, WaitIdOptions, {self},
-};
+use rustix::process::{self, Pid, PidfdFlags, Signal, WaitId, WaitIdOptions};
 
 use super::status::Status;
 use crate::vm::natives::os::fs::users::user_name;
