@@ -6,6 +6,7 @@ use std::process::{self, ExitCode};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use indicatif::{ProgressBar, ProgressStyle};
 use strum::VariantArray;
 
@@ -13,10 +14,11 @@ use super::diff::{Format, Limits, exit_status, versus};
 use super::options::Global;
 use super::{CommandError, INTERRUPTED};
 use crate::diff::campaign::{Campaign, Deck, Event, Mix, Seeds, Shard, Store, Summary};
-use crate::diff::{Contest, Own};
+use crate::diff::trial::{self, Series, TrialFamily};
+use crate::diff::{Contest, Own, Tally};
 use crate::generate::Family;
 use crate::jdk::{Jdk, Launch};
-use crate::report::comparison::{progress_line, write_finding, write_summary};
+use crate::report::comparison::{progress_line, write_finding, write_series, write_summary};
 use crate::source::{ClassPathBuilder, expand_class_path};
 
 /// The size of a campaign that is given no bound.
@@ -44,7 +46,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Stop after this many cases, counting those of all shards [default: 10000, unless --time is given]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     cases: Option<u64>,
     /// Stop after this long, such as 90, 45s, 10m or 2h
     #[arg(long, value_name = "DURATION", value_parser = super::diff::duration)]
@@ -52,9 +54,9 @@ pub struct Args {
     /// Where to save findings
     #[arg(long, value_name = "DIR", default_value = "classproof-findings")]
     out: PathBuf,
-    /// Use only these families' generators and mutators [default: all]
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    family: Vec<Family>,
+    /// Use only these families' generators and mutators [default: format, hierarchy, code and program]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = family_names())]
+    family: Vec<String>,
     /// Use only the mutators with this in their name
     #[arg(long, value_name = "TEXT")]
     mutator: Option<String>,
@@ -77,7 +79,50 @@ pub struct Args {
     format: Format,
 }
 
+impl Args {
+    fn has_family(&self, name: &str) -> bool {
+        self.family.iter().any(|given| given == name)
+    }
+
+    fn families(&self) -> Vec<Family> {
+        let is_chosen = |family: &Family| self.family.is_empty() || self.has_family(family.into());
+        Family::VARIANTS.iter().copied().filter(is_chosen).collect()
+    }
+
+    fn cases(&self) -> Option<u64> {
+        match (self.cases, self.time) {
+            (None, None) => Some(DEFAULT_CASES),
+            (cases, _) => cases,
+        }
+    }
+
+    /// The given seed, or a new one that is announced.
+    fn seed(&self) -> io::Result<u64> {
+        if let Some(seed) = self.seed {
+            return Ok(seed);
+        }
+        // Small enough for any reader of JSON.
+        let seed = fastrand::u32(..).into();
+        writeln!(io::stderr(), "classproof: playing --seed {seed}")?;
+        Ok(seed)
+    }
+}
+
+fn family_names() -> PossibleValuesParser {
+    let of_classes = Family::VARIANTS
+        .iter()
+        .map(|&family| (family.into(), family.about()));
+    let of_trials = trial::FAMILIES
+        .iter()
+        .map(|family| (family.name, family.about));
+    let all = of_classes.chain(of_trials);
+    PossibleValuesParser::new(all.map(|(name, about)| PossibleValue::new(name).help(about)))
+}
+
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
+    if let Some(&family) = trial::FAMILIES.iter().find(|it| args.has_family(it.name)) {
+        return play_series(global, &args, family);
+    }
     let out = &mut anstream::stdout();
     let is_text = args.format == Format::Text;
     let summary = if args.merge.is_empty() {
@@ -97,11 +142,69 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     } else {
         writeln!(out, "{}", serde_json::to_string_pretty(&summary)?)?;
     }
-    if summary.interrupted && summary.tally.differ == 0 {
+    ending(summary.interrupted, &summary.tally)
+}
+
+fn ending(is_interrupted: bool, tally: &Tally) -> Result<ExitCode, CommandError> {
+    if is_interrupted && tally.differ == 0 {
         Ok(INTERRUPTED.into())
+    } else if tally.total() == 0 {
+        Err("no case was played".into())
     } else {
-        exit_status(&summary.tally)
+        exit_status(tally)
     }
+}
+
+/// The first interrupt ends the campaign in good order, and a second one at once.
+fn stop_at_interrupt() -> Result<(), ctrlc::Error> {
+    ctrlc::set_handler(|| {
+        if INTERRUPT.swap(true, Ordering::Relaxed) {
+            process::exit(INTERRUPTED.into());
+        }
+    })
+}
+
+fn play_series(
+    global: &Global,
+    args: &Args,
+    family: TrialFamily,
+) -> Result<ExitCode, CommandError> {
+    let is_alone = args.family.len() == 1
+        && args.paths.is_empty()
+        && args.merge.is_empty()
+        && args.mutator.is_none()
+        && args.versus.is_none();
+    if !is_alone {
+        let others = "another family, SEED-PATHs, --mutator, --versus or --merge";
+        return Err(format!("the family {} does not go with {others}", family.name).into());
+    }
+    let series = Series {
+        family,
+        contest: &args.limits.contest(global, None)?,
+        seed: args.seed()?,
+        cases: args.cases(),
+        time: args.time,
+        shard: args.shard.unwrap_or(Shard::WHOLE),
+        jobs: args.limits.jobs(),
+        out: &args.out,
+        interrupt: &INTERRUPT,
+    };
+    stop_at_interrupt()?;
+    let bar = progress_bar(series.cases.map(|cases| cases / series.shard.count))?;
+    let summary = series.run(|summary| bar.set_position(summary.cases));
+    bar.finish_and_clear();
+    let (summary, out) = (summary?, &mut anstream::stdout());
+    match args.format {
+        Format::Text => write_series(out, &summary)?,
+        Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&summary)?)?,
+    }
+    let tally = Tally {
+        agree: summary.agree,
+        differ: summary.differ,
+        incomparable: summary.incomparable,
+        ..Tally::default()
+    };
+    ending(summary.interrupted, &tally)
 }
 
 /// Runs the campaign, and writes each finding as soon as it is saved.
@@ -120,23 +223,15 @@ fn play(contest: &Contest, args: &Args, out: &mut dyn Write) -> Result<Summary, 
         deck: &deck,
         pair: &pair,
         store: &store,
-        cases: args.cases.or(args.time.is_none().then_some(DEFAULT_CASES)),
+        cases: args.cases(),
         time: args.time,
         shard: args.shard.unwrap_or(Shard::WHOLE),
         jobs: args.limits.jobs(),
         // Generated programs are valid, and break no rule of loading.
-        counts_rules: versus.is_none() && args.family != [Family::Program],
+        counts_rules: versus.is_none() && args.families() != [Family::Program],
         interrupt: &INTERRUPT,
     };
-    ctrlc::set_handler(|| {
-        if INTERRUPT.swap(true, Ordering::Relaxed) {
-            process::exit(INTERRUPTED.into());
-        }
-    })?;
-    if args.seed.is_none() {
-        writeln!(io::stderr(), "classproof: playing --seed {}", deck.seed())?;
-    }
-
+    stop_at_interrupt()?;
     let bar = progress_bar(campaign.cases.map(|cases| cases / campaign.shard.count))?;
     let (engines, mut written) = (pair.names(), Ok(()));
     let summary = campaign.run(|event| match event {
@@ -179,17 +274,13 @@ fn deck(jdk: &Jdk, args: &Args) -> Result<Deck, CommandError> {
                 .ok_or("there are no classes in the SEED-PATHs")?,
         ),
     };
-    let is_chosen = |family: &Family| args.family.is_empty() || args.family.contains(family);
-    let families: Vec<_> = Family::VARIANTS.iter().copied().filter(is_chosen).collect();
-    // Small enough for any reader of JSON.
-    let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
     let mix = Mix {
-        families,
+        families: args.families(),
         mutator: args.mutator.clone(),
         seeds,
         only_seeds: args.only_seeds,
     };
-    Ok(Deck::new(seed, jdk.dialect(), mix, own)?)
+    Ok(Deck::new(args.seed()?, jdk.dialect(), mix, own)?)
 }
 
 /// The command that compares a saved case with the same engines, without the case's path.

@@ -17,6 +17,7 @@ mod record;
 pub mod run;
 mod setup;
 mod shrink;
+pub mod trial;
 
 pub use classes::{Subject, compare_case, compare_classes};
 pub use compare::{Aspect, Comparison, Conduct, Reason, StepComparison, Verdict, headline};

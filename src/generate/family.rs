@@ -5,9 +5,7 @@ use arbitrary::Unstructured;
 use super::{Case, Mutator};
 use crate::dialect::Dialect;
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr, strum::VariantArray,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Family {
     /// Every constant and attribute, and damage to the bytes
@@ -21,6 +19,16 @@ pub enum Family {
 }
 
 impl Family {
+    /// One line that says what its cases are.
+    pub fn about(self) -> &'static str {
+        match self {
+            Self::Format => "Every constant and attribute, and damage to the bytes",
+            Self::Hierarchy => "Hierarchies of classes and graphs of loaders",
+            Self::Code => "Methods, for both verifiers",
+            Self::Program => "Programs that initialise, resolve and select",
+        }
+    }
+
     /// A case that the dialect's JVM accepts.
     pub fn generate(self, u: &mut Unstructured<'_>, dialect: Dialect) -> arbitrary::Result<Case> {
         match self {

@@ -85,7 +85,7 @@ pub fn initialise<H: Executor>(host: &H, class: &ClassRef<H>) -> Result<(), H::E
     }
     let supertypes = host
         .begin_initialisation(class)
-        .and_then(|()| initialise_supertypes(host, class));
+        .and_then(|()| initialised_before(class).try_for_each(|it| initialise(host, it)));
     let is_own_failure = supertypes.is_ok();
     let outcome = supertypes.and_then(|()| host.run_initialiser(class));
     *class.state.init.lock() = if outcome.is_ok() {
@@ -104,25 +104,22 @@ pub fn initialise<H: Executor>(host: &H, class: &ClassRef<H>) -> Result<(), H::E
 }
 
 /// Step 7: the superclass, then the superinterfaces that declare a non-abstract instance method, each after its own.
-fn initialise_supertypes<H: Executor>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
-    if class.is_interface() {
-        return Ok(());
-    }
-    if let Some(superclass) = class.superclass() {
-        initialise(host, superclass)?;
-    }
-    let with_defaults = class
-        .interfaces
+/// Some may come twice.
+pub fn initialised_before<H: Host>(class: &ClassRef<H>) -> impl Iterator<Item = &ClassRef<H>> {
+    let (superclass, direct) = if class.is_interface() {
+        (None, &[][..])
+    } else {
+        (class.superclass(), class.interfaces())
+    };
+    let interfaces = direct
         .iter()
-        .filter(|interface| interface.has_default_methods);
-    let in_order =
-        with_defaults.flat_map(|interface| interface.all_interfaces().iter().chain([interface]));
-    in_order
-        .filter(|interface| {
-            interface
-                .methods()
-                .flags()
-                .any(|flags| !flags.is_abstract() && !flags.is_static())
-        })
-        .try_for_each(|interface| initialise(host, interface))
+        .filter(|interface| interface.has_default_methods)
+        .flat_map(|interface| interface.all_interfaces().iter().chain([interface]))
+        .filter(|interface| declares_instance_code(interface));
+    superclass.into_iter().chain(interfaces)
+}
+
+fn declares_instance_code<H: Host>(interface: &ClassRef<H>) -> bool {
+    let mut methods = interface.methods().flags();
+    methods.any(|flags| !flags.is_abstract() && !flags.is_static())
 }

@@ -24,7 +24,7 @@ pub use class::{Class, ClassRef, Declared};
 pub use constraints::Constraints;
 pub use derive::{Definition, Hidden, InProgress, define, define_hidden, define_or_find};
 pub use host::Host;
-pub use initialise::{Executor, InitState, initialise, sticky};
+pub use initialise::{Executor, InitState, initialise, initialised_before, sticky};
 pub use linking::{Surroundings, link, verify_class};
 pub use load::{array_of, find, load};
 pub use loader::{Loader, LoaderKind, LoaderRef};

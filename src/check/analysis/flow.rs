@@ -1,36 +1,9 @@
 //! Which instructions of a verified method can follow which.
 
+use crate::bytecode::flow::successors;
 use crate::bytecode::instruction::Instruction;
-use crate::bytecode::op::{self, Operands};
+use crate::bytecode::op;
 use crate::classfile::Handler;
-
-/// The offsets at which execution can go on when `instruction` completes normally.
-pub fn successors(instruction: Instruction<'_>) -> impl Iterator<Item = usize> {
-    let (jumps, is_switch) = match op::operands(instruction.opcode) {
-        Some(Operands::Branch | Operands::WideBranch) => (true, false),
-        Some(Operands::TableSwitch | Operands::LookupSwitch) => (true, true),
-        _ => (false, false),
-    };
-    let stops = is_switch
-        || is_return(instruction)
-        || matches!(
-            instruction.opcode,
-            op::GOTO | op::GOTO_W | op::RET | op::ATHROW
-        );
-    let cases = is_switch
-        .then(|| instruction.cases().map(|(_, target)| target))
-        .into_iter()
-        .flatten();
-    let targets = jumps
-        .then(|| instruction.target())
-        .into_iter()
-        .chain(cases)
-        .map(|target| target as usize);
-    (!stops)
-        .then(|| instruction.end())
-        .into_iter()
-        .chain(targets)
-}
 
 pub fn is_return(instruction: Instruction<'_>) -> bool {
     matches!(instruction.opcode, op::IRETURN..=op::RETURN)

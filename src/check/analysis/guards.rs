@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::errors::Errors;
 use super::flow;
+use crate::bytecode::flow::successors;
 use crate::bytecode::instruction::Instruction;
 use crate::classfile::{ClassFile, Code, Constant, Handler};
 use crate::static_host::Class;
@@ -68,7 +69,7 @@ fn only_rethrows(code: &[u8], handler: &Handler) -> bool {
         if flow::is_return(instruction) || tries_again || found.len() > LONGEST_RETHROW {
             return false;
         }
-        for offset in flow::successors(instruction).take(LONGEST_RETHROW) {
+        for offset in successors(instruction).take(LONGEST_RETHROW) {
             if !found.contains(&offset) {
                 found.push(offset);
             }

@@ -246,23 +246,7 @@ impl<'a> Program<'a> {
 
     /// The units that are initialised before a class: its superclass, and superinterfaces with default methods.
     fn initialised_first(&self, class: &Class) -> impl Iterator<Item = usize> {
-        let has_defaults = |interface: &&Class| {
-            interface
-                .methods()
-                .iter()
-                .any(|it| !it.access.is_abstract() && !it.access.is_static())
-        };
-        let interfaces = class
-            .all_interfaces()
-            .iter()
-            .filter(|it| !summary::is_library(it))
-            .filter(has_defaults);
-        class
-            .superclass()
-            .into_iter()
-            .chain(interfaces)
-            .filter(|_| !class.is_interface())
-            .filter_map(|it| self.unit_of(it))
+        link::initialised_before(class).filter_map(|it| self.unit_of(it))
     }
 
     /// For the number of each supertype that is not the JDK's, the unit of its concrete class if it has just one.

@@ -26,7 +26,7 @@ impl Shard {
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
     /// The number in the campaign of this shard's `position`th case.
-    pub(super) fn case(self, position: u64) -> u64 {
+    pub(crate) fn case(self, position: u64) -> u64 {
         position
             .saturating_mul(self.count)
             .saturating_add(self.index - 1)

@@ -2,6 +2,7 @@
 
 mod campaign;
 mod columns;
+mod series;
 
 use std::io::{self, Write};
 
@@ -9,6 +10,7 @@ use anstyle::{AnsiColor, Style};
 pub use campaign::{progress_line, write_finding, write_summary};
 pub use columns::side_by_side;
 use indicatif::HumanCount;
+pub use series::write_series;
 
 use crate::diff::{Aspect, Mismatch, Reason, Report, Side, Tally, Verdict, headline};
 use crate::names::printable;

@@ -7,6 +7,7 @@
 use std::iter::repeat_n;
 
 use crate::bytecode::effect::{EFFECTS, Effect};
+use crate::bytecode::flow::successors;
 use crate::bytecode::instruction::{Instruction, instructions};
 use crate::bytecode::op;
 use crate::bytecode::types::Type;
@@ -111,25 +112,6 @@ fn plausible_calls<'a>(code: &'a [u8], handlers: &[Handler]) -> Vec<Instruction<
     instructions(code)
         .filter(|&instruction| is_jsr(instruction) && is_seen[instruction.offset])
         .collect()
-}
-
-/// Where an instruction can go on, exceptions and `ret` aside.
-fn successors(instruction: Instruction<'_>) -> impl Iterator<Item = usize> {
-    let effect = EFFECTS[usize::from(instruction.opcode)];
-    let (jumps, falls_through) = match effect {
-        Effect::IfInts(_) | Effect::IfNull | Effect::IfSame => (true, true),
-        Effect::Goto | Effect::Jsr | Effect::Switch => (true, false),
-        Effect::Return(_) | Effect::Throw | Effect::Ret => (false, false),
-        _ => (false, true),
-    };
-    let cases = instruction
-        .cases()
-        .take_while(move |_| effect == Effect::Switch)
-        .map(|(_, target)| target);
-    let targets = cases
-        .chain(jumps.then(|| instruction.target()))
-        .map(|target| target as usize);
-    targets.chain(falls_through.then_some(instruction.end()))
 }
 
 struct Analysis<'c, 'a> {
