@@ -1,39 +1,32 @@
 //! Assembling a class path from what a user wrote and from what manifests add.
 
 use std::ffi::OsStr;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
+use super::references::{Follower, Skipped};
 use super::{ClassPath, Element};
 use crate::dialect::Dialect;
-use crate::source::{Archive, Source, SourceError};
+use crate::source::SourceError;
 
 /// Collects elements in order. Each jar is followed by those that its manifest names, and none appears twice.
 pub struct ClassPathBuilder {
     dialect: Dialect,
-    lists_referenced_folders: bool,
+    follower: Follower,
     elements: Vec<Element>,
     /// The position of each file among the elements.
     seen: HashMap<PathBuf, usize>,
     skipped: Vec<Skipped>,
 }
 
-/// Something that a manifest names and that the JVM passes over in silence.
-#[derive(Debug)]
-pub struct Skipped {
-    /// The location of the jar whose manifest it is.
-    pub named_by: String,
-    pub error: SourceError,
-}
-
 impl ClassPathBuilder {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             dialect,
-            lists_referenced_folders: false,
+            follower: Follower::new(dialect, false),
             elements: Vec::new(),
             seen: HashMap::new(),
             skipped: Vec::new(),
@@ -44,7 +37,7 @@ impl ClassPathBuilder {
     #[must_use]
     pub fn listing_referenced_folders(self) -> Self {
         Self {
-            lists_referenced_folders: true,
+            follower: Follower::new(self.dialect, true),
             ..self
         }
     }
@@ -77,13 +70,15 @@ impl ClassPathBuilder {
             return position;
         }
         let position = self.elements.len();
-        let mut pending = Vec::new();
-        self.push(element, &mut pending);
-        while let Some((named_by, reference)) = pending.pop() {
-            match self.follow(reference) {
-                Ok(Some(element)) => self.push(element, &mut pending),
-                Ok(None) => {}
-                Err(error) => self.skipped.push(Skipped { named_by, error }),
+        self.follower.start_at(&element);
+        self.push(element);
+        while let Some(next) = self
+            .follower
+            .next(|file| Some(&self.elements[*self.seen.get(file)?]))
+        {
+            match next {
+                Ok(element) => self.push(element),
+                Err(skipped) => self.skipped.push(skipped),
             }
         }
         position
@@ -116,112 +111,12 @@ impl ClassPathBuilder {
         }
     }
 
-    fn push(&mut self, element: Element, pending: &mut Vec<(String, Reference)>) {
+    fn push(&mut self, element: Element) {
         if let Some(file) = element.file() {
             self.seen.insert(file.to_owned(), self.elements.len());
-            let urls = element
-                .archive()
-                .map(|jar| referenced_urls(jar, self.dialect))
-                .unwrap_or_default();
-            let references = urls
-                .split_ascii_whitespace()
-                .rev()
-                .filter_map(|url| Reference::resolve(file, url));
-            pending.extend(references.map(|reference| (element.location().to_owned(), reference)));
         }
         self.elements.push(element);
     }
-
-    fn follow(
-        &self,
-        Reference { path, is_folder }: Reference,
-    ) -> Result<Option<Element>, SourceError> {
-        let file = fs::canonicalize(&path).map_err(|cause| SourceError::new(&path, cause))?;
-        if self.seen.contains_key(&file) {
-            return Ok(None);
-        } else if file.is_dir() != is_folder {
-            let problem = "a manifest must name a folder with a final slash, and a jar without";
-            return Err(SourceError::new(
-                &path,
-                io::Error::new(io::ErrorKind::InvalidInput, problem),
-            ));
-        }
-        let here = env::current_dir().unwrap_or_default();
-        let shown = path
-            .strip_prefix(here)
-            .ok()
-            .filter(|shown| *shown != Path::new(""))
-            .unwrap_or(&path);
-        let mut element = Element::open(shown, Some(self.dialect), self.lists_referenced_folders)?;
-        element.from_manifest = true;
-        Ok(Some(element).filter(|element| !element.is_single_class()))
-    }
-}
-
-/// The URLs with which a jar extends the class path, separated by spaces.
-fn referenced_urls(jar: &Archive, dialect: Dialect) -> String {
-    if dialect.follows_jar_index()
-        && let Ok(Some(index)) = jar.read("META-INF/INDEX.LIST")
-    {
-        let index = String::from_utf8_lossy(&index);
-        // The first is the indexed jar itself, which may have been renamed since.
-        return index
-            .lines()
-            .filter(|line| line.ends_with(".jar"))
-            .skip(1)
-            .collect::<Vec<_>>()
-            .join(" ");
-    }
-    jar.manifest()
-        .and_then(|manifest| manifest.main().get("Class-Path"))
-        .unwrap_or_default()
-        .to_owned()
-}
-
-struct Reference {
-    path: PathBuf,
-    is_folder: bool,
-}
-
-impl Reference {
-    /// Resolves a URL against the jar that holds it. The JVM ignores those that are not files.
-    fn resolve(jar: &Path, url: &str) -> Option<Self> {
-        let url = url.split('#').next()?;
-        let url = match url.split_once(':') {
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") => rest,
-            Some((scheme, _)) if !scheme.contains('/') => return None,
-            _ => url,
-        };
-        let url = match url.strip_prefix("//") {
-            Some(rest) => Some(rest.strip_prefix("localhost").unwrap_or(rest))
-                .filter(|rest| rest.starts_with('/'))?,
-            None => url,
-        };
-        // As in any URL, `..` undoes the part before it, whether or not that exists.
-        let mut path = jar.parent()?.to_owned();
-        for part in Path::new(&percent_decoded(url)?).components() {
-            match part {
-                Component::CurDir => {}
-                Component::ParentDir => drop(path.pop()),
-                part => path.push(part),
-            }
-        }
-        Some(Self {
-            path,
-            is_folder: matches!(url.rsplit('/').next(), Some("" | "." | "..")),
-        })
-    }
-}
-
-fn percent_decoded(url: &str) -> Option<String> {
-    let mut pieces = url.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let (digits, rest) = piece.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(digits, 16).ok()?);
-        bytes.extend(rest.as_bytes());
-    }
-    String::from_utf8(bytes).ok()
 }
 
 /// The elements of a class path as `java` reads it: an empty one is the current folder, and `lib/*` is the jars

@@ -2,14 +2,16 @@
 
 mod builder;
 mod element;
+mod references;
 
 use std::io;
 
-pub use builder::{ClassPathBuilder, Skipped, expand_class_path};
+pub use builder::{ClassPathBuilder, expand_class_path};
 use bytes::Bytes;
 pub use element::Element;
 use hashbrown::HashMap;
 use rayon::prelude::*;
+pub use references::Skipped;
 use smallvec::SmallVec;
 
 use super::archive::hash_path;
