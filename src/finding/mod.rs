@@ -121,6 +121,16 @@ pub struct Frame {
     pub stack: Vec<String>,
 }
 
+/// A place where `check` takes execution to start.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct EntryPoint {
+    /// A class, a pattern as the user wrote it, or a jar or folder all of whose classes are entry points.
+    pub name: String,
+    /// What makes it one, such as `the command line` or the location of a descriptor.
+    pub origin: String,
+}
+
 /// All that was found.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -129,7 +139,13 @@ pub struct Report {
     pub jdk: u16,
     /// How many classes were judged.
     pub classes: usize,
-    /// How many of those the JDK has a class of the same name for, which it loads instead.
+    /// Where `check` started from. `verify` has none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub entry_points: Vec<EntryPoint>,
+    /// How many of the classes the entry points and the service providers lead to, if `check` got that far.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reached: Option<usize>,
+    /// How many of the classes the JDK has a class of the same name for, which it loads instead.
     #[serde(skip_serializing_if = "is_zero")]
     pub hidden_by_jdk: usize,
     /// How many class files were passed over, since an earlier input has a class of the same name.

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::topology::{Entry, LoaderPlan, Parent, Topology};
+use super::Entry;
+use super::topology::{LoaderPlan, Parent, Topology};
 use crate::dialect::Dialect;
 use crate::names::Name;
 use crate::source::{Archive, ClassPath, Element, Folder, Section, Source, SourceError, limits};

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::topology::{Entry, LoaderPlan, Parent, Topology, listed_class_path};
+use super::Entry;
+use super::topology::{LoaderPlan, Parent, Topology, listed_class_path};
 use crate::check::settings::SettingsFile;
 use crate::dialect::Dialect;
 use crate::error::Error;

@@ -1,13 +1,15 @@
 //! A deployment: what people ship, and the loaders that it runs in.
 
 mod container;
+mod entry;
 mod loader_file;
 mod topology;
 
 use std::path::PathBuf;
 
+pub use entry::Entry;
 use rayon::prelude::*;
-pub use topology::{Booted, Entry, Parent, Topology};
+pub use topology::{Booted, Parent, Topology};
 
 use super::analysis;
 use crate::error::Error;
@@ -108,10 +110,19 @@ impl Checker {
             Ok(deployment) => {
                 let report =
                     analysis::report(&deployment, self.lists_notes, ends_process, progress);
+                let topology = &deployment.topology;
+                let entry_points = topology
+                    .entries
+                    .iter()
+                    .map(|it| it.describe(topology))
+                    .collect();
                 if ends_process {
                     std::mem::forget(deployment);
                 }
-                report?
+                Report {
+                    entry_points,
+                    ..report?
+                }
             }
             Err(Error::Boot(BootError::Layer(fault))) => Report {
                 findings: vec![layer_finding(fault)],

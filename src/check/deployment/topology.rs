@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::container::{Container, Unpacker};
-use super::{Checker, loader_file};
+use super::{Checker, Entry, loader_file};
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::jdk::{Grant, Jdk, Launch, Main};
@@ -31,35 +31,6 @@ pub struct LoaderPlan {
     pub class_path: Arc<ClassPath>,
     /// Packages, each with the position of the loader that supplies it.
     pub imports: Vec<(Name, usize)>,
-}
-
-/// Where execution starts. Each `loader` is a position among the topology's.
-#[derive(Clone, Debug)]
-pub enum Entry {
-    /// The class that is launched.
-    Main {
-        loader: usize,
-        class: Name,
-        named_by: String,
-    },
-    /// A class that a container instantiates.
-    Component {
-        loader: usize,
-        class: Name,
-        named_by: String,
-    },
-    /// Every class of one element of a class path.
-    Element { loader: usize, element: usize },
-    /// The classes of a loader's first element that Spring would find by their annotations.
-    SpringComponents { loader: usize },
-    /// Every class of the module path.
-    ModulePath,
-    /// What a user wrote: a class, a method or `package.*`, in one loader or in any.
-    Pattern {
-        loader: Option<usize>,
-        pattern: String,
-        named_by: String,
-    },
 }
 
 pub struct Topology {

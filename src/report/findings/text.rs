@@ -14,6 +14,9 @@ const SHOWN_IN_FULL: usize = 2;
 /// How many findings of one cause are shown if they throw nothing, such as the duplicates of a whole jar.
 const MOST_HAZARDS: usize = 5;
 const MOST_SLOTS: usize = 24;
+/// How many origins of entry points get a line, and how many entry points such a line names.
+const MOST_ORIGINS: usize = 5;
+const MOST_NAMES: usize = 3;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -57,6 +60,7 @@ pub fn write(out: &mut dyn Write, report: &Report, has_colour: bool) -> io::Resu
             printable(entry)
         )?;
     }
+    page.entry_points(report)?;
     page.summary(report)
 }
 
@@ -227,6 +231,32 @@ impl Page<'_> {
             }
         }
         Ok(())
+    }
+
+    fn entry_points(&mut self, report: &Report) -> io::Result<()> {
+        let mut groups = report.entry_points.chunk_by(|a, b| a.origin == b.origin);
+        for group in groups.by_ref().take(MOST_ORIGINS) {
+            let shown = group.iter().take(MOST_NAMES);
+            let names: Vec<&str> = shown.map(|entry| entry.name.as_str()).collect();
+            let mut line = format!(
+                "entry points from {}: {}",
+                group[0].origin,
+                names.join(", ")
+            );
+            if group.len() > MOST_NAMES {
+                line += &format!(" and {} more", group.len() - MOST_NAMES);
+            }
+            writeln!(self.out, "{}", printable(&line))?;
+        }
+        let others: usize = groups.map(<[_]>::len).sum();
+        if others > 0 {
+            let others = counted(others, "more entry point", "s");
+            writeln!(self.out, "{others}, which `--format json` lists")?;
+        }
+        match report.reached {
+            Some(reached) => writeln!(self.out, "they reach {}", counted(reached, "class", "es")),
+            None => Ok(()),
+        }
     }
 
     fn summary(&mut self, report: &Report) -> io::Result<()> {

@@ -1,0 +1,62 @@
+//! Where execution starts.
+
+use super::Topology;
+use crate::finding::EntryPoint;
+use crate::names::Name;
+
+/// Where execution starts. Each `loader` is a position among the topology's.
+#[derive(Clone, Debug)]
+pub enum Entry {
+    /// The class that is launched.
+    Main {
+        loader: usize,
+        class: Name,
+        named_by: String,
+    },
+    /// A class that a container instantiates.
+    Component {
+        loader: usize,
+        class: Name,
+        named_by: String,
+    },
+    /// Every class of one element of a class path.
+    Element { loader: usize, element: usize },
+    /// The classes of a loader's first element that Spring would find by their annotations.
+    SpringComponents { loader: usize },
+    /// Every class of the module path.
+    ModulePath,
+    /// What a user wrote: a class, a method or `package.*`, in one loader or in any.
+    Pattern {
+        loader: Option<usize>,
+        pattern: String,
+        named_by: String,
+    },
+}
+
+impl Entry {
+    /// How a report speaks of it.
+    pub fn describe(&self, topology: &Topology) -> EntryPoint {
+        let all_of = |loader: usize, element: usize| {
+            let element = topology.loaders[loader].class_path.elements().get(element);
+            format!("all of {}", element.map_or("nothing", |it| it.location()))
+        };
+        let (name, origin) = match self {
+            Self::Main {
+                class, named_by, ..
+            }
+            | Self::Component {
+                class, named_by, ..
+            } => (class.dotted(), named_by.as_str()),
+            &Self::Element { loader, element } => (all_of(loader, element), "the layout"),
+            &Self::SpringComponents { loader } => (all_of(loader, 0), "Spring's scan"),
+            Self::ModulePath => ("all of the module path".to_owned(), "the layout"),
+            Self::Pattern {
+                pattern, named_by, ..
+            } => (pattern.clone(), named_by.as_str()),
+        };
+        EntryPoint {
+            name,
+            origin: origin.to_owned(),
+        }
+    }
+}
