@@ -1,0 +1,4 @@
+/** Something to find fault with. */
+public class Sample {
+    int twice(int Number) { return 2*Number; }
+}

@@ -1,0 +1,6 @@
+/** Something to find fault with. */
+public class Sample {
+    void idle() {
+        int count = 0;
+    }
+}
