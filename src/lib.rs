@@ -33,6 +33,7 @@ pub mod generate;
 pub mod jdk;
 #[cfg(any(feature = "harness", feature = "vm"))]
 mod journal;
+mod launcher;
 pub mod link;
 pub mod names;
 #[cfg(feature = "harness")]

@@ -8,6 +8,10 @@ differences! {
     permits_illegal_access: [11];
     /// The launcher accepts a `main` method that is not static, or that has no parameters.
     launches_instance_main_methods: [25];
+    /// With `--enable-preview`, the launcher accepts such methods by an earlier rule.
+    previews_instance_main_methods: [21];
+    /// `Class.getMethod` lists no interface's methods once a superclass has the method.
+    reflection_stops_at_first_method: [8];
     /// A linkage error in resolving an `invokedynamic` call site is wrapped in a BootstrapMethodError.
     wraps_errors_of_call_sites: [8];
     /// A jar whose manifest says `Multi-Release: true` serves classes from `META-INF/versions`.

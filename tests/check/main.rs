@@ -12,6 +12,7 @@ mod containers;
 mod hazards;
 mod linkage;
 mod loaders;
+mod main_class;
 mod modules;
 mod severity;
 

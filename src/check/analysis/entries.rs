@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 
 use super::Program;
 use super::errors::Errors;
+use super::main_class;
 use super::reach::{Node, Reach, Target};
 use super::summary::EdgeKind;
 use crate::check::Unit;
@@ -82,23 +83,9 @@ impl Roots<'_, '_, '_> {
                 named_by,
             } => {
                 if let Some(unit) = self.named(*loader, class, named_by)
-                    && !self.launch(unit)
-                    && self.program.outcomes[unit].summary().is_some()
+                    && let Err(finding) = main_class::launch(self.program, self.reach, unit)
                 {
-                    let cause = format!("{} has no main method", class.dotted());
-                    let finding = Finding::new(
-                        self.program.subject(unit),
-                        Phase::Resolve,
-                        "no-main-method",
-                        cause,
-                    );
-                    let (error, message) =
-                        ("java.lang.NoSuchMethodError".to_owned(), "main".to_owned());
-                    self.findings.push(Finding {
-                        error,
-                        message,
-                        ..finding
-                    });
+                    self.findings.push(*finding);
                 }
                 Vec::new()
             }
@@ -155,15 +142,9 @@ impl Roots<'_, '_, '_> {
         is_found.then_some(whole)
     }
 
-    /// Starts a unit as the launcher does, and tells whether it has a main method.
+    /// Starts a unit as the launcher does, and tells whether the launcher accepts it.
     fn launch(&mut self, unit: usize) -> bool {
-        let allows_instance =
-            link::Host::dialect(self.program.host).launches_instance_main_methods();
-        self.enter_methods(unit, |member| match (member.name, member.descriptor) {
-            (b"main", b"([Ljava/lang/String;)V") => member.access.is_static() || allows_instance,
-            (b"main", b"()V") => allows_instance,
-            _ => false,
-        })
+        main_class::launch(self.program, self.reach, unit).is_ok()
     }
 
     /// Enters the chosen methods of a unit or of the nearest superclass that has any, and tells whether one has.

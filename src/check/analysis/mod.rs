@@ -12,6 +12,7 @@ mod findings;
 mod flow;
 mod guards;
 mod init_cycles;
+mod main_class;
 mod packages;
 mod probes;
 mod reach;

@@ -1,6 +1,7 @@
 //! Finding and calling `main` (JLS 12.1).
 
 use crate::jdk::Main;
+use crate::launcher::{self, Reflection, Start};
 use crate::link::Call;
 use crate::vm::{Throws, Value, Vm};
 
@@ -33,45 +34,29 @@ impl Vm {
             .object()
             .and_then(|mirror| mirror.mirrored().klass())
             .ok_or_else(|| self.null_pointer())?;
-        let (is_static, takes_arguments) = self.main_form()?;
+        let reflection = Reflection {
+            host: self,
+            file_of: &|class| class.file(),
+        };
+        // The helper has exited if it refused the class, and stands in for a JavaFX application.
+        let Ok(Start::Main(main)) = launcher::start(&reflection, &klass) else {
+            self.abandon("the launcher accepted a main class that classproof cannot start".into());
+        };
 
         self.initialise(klass)?;
-        let descriptor = if takes_arguments {
-            "([Ljava/lang/String;)V"
+        let (descriptor, arguments) = if main.member.descriptor == b"()V" {
+            ("()V", Vec::new())
         } else {
-            "()V"
+            let arguments = self.new_strings(&self.launch.arguments)?;
+            ("([Ljava/lang/String;)V", vec![Value::from(arguments)])
         };
-        let arguments = [Value::from(self.new_strings(&self.launch.arguments)?)];
-        let arguments = &arguments[..usize::from(takes_arguments)];
-        match is_static {
-            true => self.invoke(
-                self.find_method(klass, "main", descriptor, Call::Static)?,
-                arguments,
-            ),
-            false => self.call_virtual(
-                self.instantiate(klass, "()V", &[])?,
-                "main",
-                descriptor,
-                arguments,
-            ),
+        if main.member.access.is_static() {
+            let method = self.find_method(klass, "main", descriptor, Call::Static)?;
+            self.invoke(method, &arguments)?;
+        } else {
+            let instance = self.instantiate(klass, "()V", &[])?;
+            self.call_virtual(instance, "main", descriptor, &arguments)?;
         }
-        .map(drop)
-    }
-
-    /// Whether the `main` that the helper chose is static, and whether it takes arguments. A release that has
-    /// only the classic form says neither.
-    fn main_form(&self) -> Throws<(bool, bool)> {
-        let helper = self.boot_class(HELPER)?;
-        let read = |name| self.static_field(helper, name).map(Value::int);
-        Ok(
-            match (
-                read("isStaticMain").zip(read("noArgMain")),
-                read("mainType"),
-            ) {
-                (Some((is_static, no_arguments)), _) => (is_static != 0, no_arguments == 0),
-                (None, Some(bits)) => (bits & 1 == 0, bits & 2 == 0),
-                (None, None) => (true, true),
-            },
-        )
+        Ok(())
     }
 }
