@@ -27,8 +27,7 @@ pub struct Class<H: Host> {
     pub(super) interfaces: Box<[ClassRef<H>]>,
     /// `None` for an array of primitives too.
     pub(super) component: Option<ClassRef<H>>,
-    /// Unset until they are asked for. To verify a class path, that is so for few classes.
-    pub(super) members: OnceLock<Tables>,
+    pub(super) members: Tables,
     /// `None` if it names none, as most classes don't.
     pub(super) relatives: Option<Box<Relatives>>,
     pub(super) is_hidden: bool,
@@ -133,20 +132,11 @@ impl<H: Host> Class<H> {
     }
 
     pub fn fields(&self) -> &Members {
-        self.members().fields()
+        self.members.fields()
     }
 
     pub fn methods(&self) -> &Members {
-        self.members().methods()
-    }
-
-    #[inline]
-    fn members(&self) -> &Tables {
-        self.members.get_or_init(|| {
-            let file = self.file().or_else(|| H::read_again(self));
-            file.map(|file| Tables::new(&file, false))
-                .unwrap_or_default()
-        })
+        self.members.methods()
     }
 
     pub fn is_interface(&self) -> bool {
@@ -174,19 +164,13 @@ impl<H: Host> Class<H> {
         *self.state.init.lock()
     }
 
-    /// The class file, unless this is an array or it has been released.
+    /// The class file, unless this is an array or it has been released. [`Host::class_file`] gives it even then.
     pub fn file(&self) -> Option<Arc<ClassFile>> {
         self.state.file.lock().clone()
     }
 
     /// Frees the class file, but for its members' names. The linker needs the rest only until the class is verified.
     pub fn release_file(&self) {
-        self.members();
-        self.discard_file();
-    }
-
-    /// Frees the whole class file, which [`Host::read_again`] must then be able to bring back.
-    pub fn discard_file(&self) {
         self.state.file.lock().take();
     }
 
@@ -310,7 +294,7 @@ impl<H: Host> Class<H> {
         self: &'a Arc<Self>,
         sought: Sought<'_>,
     ) -> Option<Declared<'a, H>> {
-        Some(self.method_at(self.members().method_position(sought)?))
+        Some(self.method_at(self.members.method_position(sought)?))
     }
 
     #[inline]

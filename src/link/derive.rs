@@ -1,6 +1,6 @@
 //! Deriving a class from its class file (JVMS 5.3.5).
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use hashbrown::HashSet;
@@ -129,11 +129,7 @@ fn derive<H: Host>(
         loader: loader.clone(),
         named_module: loader.module_of(descriptor::package(&name)),
         component: None,
-        members: if keeps_file {
-            Tables::new(&file, true).into()
-        } else {
-            OnceLock::new()
-        },
+        members: Tables::new(&file, keeps_file),
         relatives: (relatives != Relatives::default()).then(|| relatives.into()),
         is_hidden,
         is_trusted: matches!(loader.kind(), LoaderKind::Boot | LoaderKind::Reflection)

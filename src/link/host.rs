@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Class, ClassRef, Constraints, InProgress, LoaderRef};
+use super::{ClassRef, Constraints, InProgress, LoaderRef};
 use crate::classfile::ClassFile;
 use crate::dialect::Dialect;
 use crate::fault::Fault;
@@ -41,10 +41,8 @@ pub trait Host: Sized {
     /// again after a failure, and may be called by several threads at once.
     fn verify(&self, class: &ClassRef<Self>) -> Result<(), Self::Error>;
 
-    /// The file of a class after [`Class::discard_file`].
-    fn read_again(_class: &Class<Self>) -> Option<Arc<ClassFile>> {
-        None
-    }
+    /// The file of a class that is no array. A host that calls [`super::Class::release_file`] must read it again, or fail.
+    fn class_file(&self, class: &ClassRef<Self>) -> Result<Arc<ClassFile>, Self::Error>;
 
     /// Called for each new class, arrays included, before anyone else can find it.
     fn created(&self, _class: &ClassRef<Self>) -> Result<(), Self::Error> {

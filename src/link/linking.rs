@@ -24,10 +24,8 @@ pub fn link<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
             continue;
         } else if !next.is_trusted {
             host.verify(next)?;
-        } else if let Some(file) = (next.loader.kind() == LoaderKind::Custom)
-            .then(|| next.file())
-            .flatten()
-        {
+        } else if next.loader.kind() == LoaderKind::Custom {
+            let file = host.class_file(next)?;
             verify::check_subroutines(&file, &Surroundings { host, class: next }, host.dialect())
                 .map_err(|fault| host.fail(Fault::Verify(fault)))?;
         }
@@ -43,9 +41,7 @@ pub fn link<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
 
 /// Verifies one class as the JVM does, without its supertypes.
 pub fn verify_class<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
-    let Some(file) = class.file() else {
-        return Ok(());
-    };
+    let file = host.class_file(class)?;
     verify::verify(&file, &Surroundings { host, class }, host.dialect()).map_err(|rejection| {
         match rejection {
             Rejection::Fault(fault) => host.fail(Fault::Verify(fault)),

@@ -1,6 +1,6 @@
 //! Loading by name (JVMS 5.3.1 to 5.3.3).
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::class::State;
 use super::{Class, ClassRef, Host, LoaderRef, constraints};
@@ -132,7 +132,7 @@ fn new_array<H: Host>(
         .into(),
         superclass: Some(object.clone()),
         component: component.cloned(),
-        members: OnceLock::new(),
+        members: Default::default(),
         relatives: None,
         is_hidden: false,
         is_trusted: true,

@@ -6,6 +6,7 @@ mod library;
 mod loader;
 mod numbers;
 mod predicted;
+mod release;
 
 use std::cell::RefCell;
 use std::sync::{Arc, OnceLock};
@@ -19,12 +20,14 @@ pub use loader::{
 use numbers::Numbers;
 pub use predicted::{BadMethod, Culprit, Defect, PredictedError};
 
-use crate::classfile::{self, ClassFile, ParseOptions};
+use parking_lot::Mutex;
+
+use crate::classfile::ClassFile;
 use crate::dialect::Dialect;
 use crate::fault::{Fault, Rule};
 use crate::jdk::{Jdk, Launch, Verification};
 use crate::link::{self, Constraints, Host, InProgress, LoaderKind, Surroundings};
-use crate::source::{ClassPath, Element};
+use crate::source::{ClassPath, Element, SourceError};
 use crate::verify::{self, Rejection};
 
 pub type Class = link::ClassRef<StaticHost>;
@@ -37,6 +40,8 @@ pub struct StaticHost {
     verification: Verification,
     constraints: Option<Constraints<Self>>,
     numbers: Numbers,
+    /// The first class file that could not be read again.
+    lost_file: Mutex<Option<SourceError>>,
 }
 
 /// Where a class's bytes came from.
@@ -64,8 +69,8 @@ pub struct ClassData {
     pub origin: Origin,
     /// Small, and unique in its host, but different from run to run. Array classes have 0.
     pub number: u32,
-    /// In which its file was read.
-    dialect: Option<Dialect>,
+    /// The checksum of its file, once that has been freed and may be wanted again.
+    checksum: OnceLock<u32>,
     verdict: OnceLock<Result<(), PredictedError>>,
 }
 
@@ -78,6 +83,7 @@ impl StaticHost {
             verification: launch.verification,
             constraints: None,
             numbers: Numbers::default(),
+            lost_file: Mutex::default(),
         })
     }
 
@@ -142,26 +148,6 @@ impl StaticHost {
         }
     }
 
-    /// The file of a class, read again if it has been released.
-    pub fn file_of(&self, class: &Class) -> Option<Arc<ClassFile>> {
-        class.file().or_else(|| {
-            let file = read_again(self.element(class.loader(), class.data.origin)?, class)?;
-            // A file in a folder may have changed meanwhile.
-            (file.methods.len() == class.methods().len()).then_some(file)
-        })
-    }
-
-    /// Frees the file of a verified class whose members are unlikely to be asked for.
-    pub fn put_away(class: &Class) {
-        // Most superclasses are abstract, and only an archive is sure to give the same bytes again.
-        let is_leaf = !class.access().is_abstract() || class.is_interface();
-        if is_leaf && archive_of(class).is_some() {
-            class.discard_file()
-        } else {
-            class.release_file()
-        }
-    }
-
     /// More than the number of any class so far.
     pub fn class_numbers(&self) -> usize {
         self.numbers.limit()
@@ -171,15 +157,13 @@ impl StaticHost {
         ClassData {
             origin,
             number: self.numbers.next(),
-            dialect: Some(self.dialect),
+            checksum: OnceLock::new(),
             verdict: OnceLock::new(),
         }
     }
 
     fn verify_methods(&self, class: &Class) -> Result<(), PredictedError> {
-        let Some(file) = class.file() else {
-            return Ok(());
-        };
+        let file = self.class_file(class)?;
         let rejections =
             verify::verify_all(&file, &Surroundings { host: self, class }, self.dialect);
         let methods: Vec<BadMethod> = rejections.into_iter().map(bad_method).collect();
@@ -197,32 +181,6 @@ impl StaticHost {
             culprit: Some(Arc::new(culprit)),
         })
     }
-}
-
-/// The archive on its loader's class path that a class came from.
-fn archive_of(class: &link::Class<StaticHost>) -> Option<&Element> {
-    let Origin::ClassPath { element } = class.data.origin else {
-        return None;
-    };
-    class
-        .loader()
-        .data
-        .class_path()
-        .elements()
-        .get(element)
-        .filter(|element| element.archive().is_some())
-}
-
-fn read_again(element: &Element, class: &link::Class<StaticHost>) -> Option<Arc<ClassFile>> {
-    let trusted = class.loader().kind() == LoaderKind::Boot;
-    let options = ParseOptions {
-        dialect: class.data.dialect?,
-        expected_name: None,
-        trusted,
-    };
-    classfile::parse(element.source().class(class.name()).ok()??, options)
-        .ok()
-        .map(Arc::new)
 }
 
 fn bad_method(rejection: Rejection<PredictedError>) -> BadMethod {
@@ -325,8 +283,8 @@ impl Host for StaticHost {
         }
     }
 
-    fn read_again(class: &link::Class<Self>) -> Option<Arc<ClassFile>> {
-        read_again(archive_of(class)?, class)
+    fn class_file(&self, class: &Class) -> Result<Arc<ClassFile>, PredictedError> {
+        class.file().map_or_else(|| self.read_again(class), Ok)
     }
 
     fn same_protection_domain(&self, one: &Class, other: &Class) -> bool {

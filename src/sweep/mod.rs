@@ -231,7 +231,10 @@ impl Subjects {
     fn explain(&self, explainer: &Explainer<'_>, entry: &ClassEntry<'_>) -> Option<Vec<Finding>> {
         match self.judge(entry.name) {
             Verdict::Linked(class) => Arc::ptr_eq(class.loader(), &self.loader).then(|| {
-                StaticHost::put_away(&class);
+                // The verdict on it is kept, so its file is not wanted again.
+                if !class.is_trusted() {
+                    class.release_file();
+                }
                 Vec::new()
             }),
             Verdict::NotLinked(class, thrown) => {

@@ -17,7 +17,7 @@ use crate::finding::explain::{Explainer, describe, element_name};
 use crate::finding::{Finding, Severity};
 use crate::link::{self, Declared};
 use crate::names::{Name, descriptor, mutf8};
-use crate::static_host::PredictedError;
+use crate::static_host::{PredictedError, StaticHost};
 
 const MOST_PARTICIPANTS: usize = 8;
 
@@ -45,7 +45,7 @@ pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) -> Result<(), Error>
     for unit in (0..program.units.len()).filter(|unit| !failed.contains(unit)) {
         replay.unit(into, unit, false);
     }
-    Ok(())
+    Ok(booted.host.confirm_files()?)
 }
 
 /// Whether two loaders define classes of one name, without which no constraint can fail.
@@ -141,7 +141,7 @@ impl Replay<'_, '_, '_> {
         let Some(file) = host.file_of(&class) else {
             return true;
         };
-        class.release_file();
+        StaticHost::put_away(&class);
         let is_due = |method| reach.method_state(unit, method).is_empty() != running;
         let mut reported = HashSet::new();
         for reference in

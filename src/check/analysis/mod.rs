@@ -62,7 +62,7 @@ impl Deployment {
             (Ok(()), None) => Fate::Hidden(class.clone()),
             (Err(thrown), _) => Fate::NotLinked(class.clone(), thrown),
         };
-        class.release_file();
+        StaticHost::put_away(&class);
         outcome
     }
 }
@@ -103,6 +103,7 @@ pub(super) fn report(
     constraints::check(&writer, &mut collected)?;
     init_cycles::warn(&writer, cycles, &mut collected);
 
+    program.host.confirm_files()?;
     let is_jdks =
         |outcome: &&Fate| matches!(outcome, Fate::Hidden(class) if summary::is_library(class));
     let report = Report {

@@ -20,6 +20,7 @@ pub enum WriteError {
 }
 
 /// A generator that made such a model has wasted its input.
+#[cfg(feature = "harness")]
 impl From<WriteError> for arbitrary::Error {
     fn from(_: WriteError) -> Self {
         Self::IncorrectFormat

@@ -81,6 +81,8 @@ pub fn compare_deployment(
     clashes
         .unmet(&deployment)
         .for_each(|mismatch| report.add_mismatch(mismatch));
+    let confirmed = deployment.booted.host.confirm_files();
+    confirmed.map_err(crate::error::Error::from)?;
     report.sort();
     Ok(report)
 }

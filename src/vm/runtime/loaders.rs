@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use hashbrown::HashMap;
 
+use crate::classfile::ClassFile;
 use crate::dialect::Dialect;
 use crate::fault::{Derivation, Fault, LinkFault, Rule};
 use crate::link::{
@@ -313,6 +314,10 @@ impl Host for Vm {
             .iter()
             .for_each(|observer| observer.verified(self, Klass::of(class), verdict.is_ok()));
         verdict
+    }
+
+    fn class_file(&self, class: &ClassRef<Self>) -> Throws<Arc<ClassFile>> {
+        Ok(Klass::of(class).file.clone())
     }
 
     fn linked(&self, class: &ClassRef<Self>) {
