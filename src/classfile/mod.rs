@@ -6,7 +6,6 @@ pub mod model;
 pub mod module_info;
 mod parse;
 mod pool;
-mod reused;
 mod scan;
 pub mod tag;
 pub mod text;
@@ -15,8 +14,6 @@ mod view;
 pub use attribute_kind::AttributeKind;
 pub use parse::{ParseOptions, Section, name_of, parse, parse_with};
 pub use pool::{Constant, MemberRef, Pool, PoolEntry};
-pub use reused::Reused;
-pub(crate) use reused::reused;
 pub use scan::Padded;
 pub use view::*;
 

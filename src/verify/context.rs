@@ -9,7 +9,7 @@ use super::refusal::Checked;
 use super::slots::{Run, Slots};
 use crate::bytecode::op;
 use crate::bytecode::types::Type;
-use crate::classfile::{ClassFile, Member, Padded, Pool, Reused, reused, tag};
+use crate::classfile::{ClassFile, Member, Padded, Pool, tag};
 use crate::dialect::Dialect;
 use crate::fault::Verifier;
 
@@ -29,7 +29,7 @@ pub struct Context<'a> {
     /// The element type of `boolean[]`.
     boolean: Type,
     /// By pool index: the type of a class, or the result of a descriptor with its parameters.
-    decoded: Reused<Signature>,
+    decoded: Vec<Signature>,
     parameters: Slots,
 }
 
@@ -66,8 +66,7 @@ impl<'a> Context<'a> {
         let superclass = file
             .super_name()
             .map_or(Ok(Type::TOP), |name| names.intern(name))?;
-        let mut decoded = reused!(Signature).emptied();
-        decoded.resize(entries, Signature::default());
+        let decoded = vec![Signature::default(); entries];
         Ok(Self {
             file,
             pool,
@@ -82,7 +81,7 @@ impl<'a> Context<'a> {
                 Type::BOOLEAN
             },
             decoded,
-            parameters: Slots::new(reused!(Type)),
+            parameters: Slots::new(),
         })
     }
 

@@ -7,7 +7,6 @@ use hashbrown::HashTable;
 use super::loaded::{ClassId, Classes};
 use super::refusal::{Checked, Refusal, require};
 use crate::bytecode::types::Type;
-use crate::classfile::{Reused, reused};
 use crate::fault::{FrameSlot, FrameState, TypeMismatch, VerificationType, Verifier, VerifyRule};
 use crate::names::Name;
 
@@ -16,7 +15,7 @@ pub struct Names<'a> {
     pub verifier: Verifier,
     entries: Vec<Entry<'a>>,
     /// By [`bucket`], the number of the first entry that fell into it, or zero. It settles most searches.
-    firsts: Reused<u32>,
+    firsts: Vec<u32>,
     /// The other entries that have a name and are not well known.
     table: HashTable<u32>,
     hasher: foldhash::fast::RandomState,
@@ -39,8 +38,7 @@ impl<'a> Names<'a> {
             class: None,
             names_superclass: None,
         }));
-        let mut firsts = reused!(u32).emptied();
-        firsts.resize(BUCKETS, 0);
+        let firsts = vec![0; BUCKETS];
         Self {
             classes,
             verifier,

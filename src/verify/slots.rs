@@ -6,13 +6,12 @@ use std::ops::{Deref, DerefMut, Range};
 use wide::i32x8;
 
 use crate::bytecode::types::Type;
-use crate::classfile::Reused;
 
 pub const BLOCK: usize = 8;
 
 /// A list with at least a block to spare after its end.
 pub struct Slots {
-    buffer: Reused<Type>,
+    buffer: Vec<Type>,
     length: usize,
 }
 
@@ -24,17 +23,18 @@ pub struct Run<'a> {
 }
 
 impl Slots {
-    pub fn new(buffer: Reused<Type>) -> Self {
-        let mut slots = Self { buffer, length: 0 };
-        slots.reserve(0);
-        slots
+    pub fn new() -> Self {
+        Self {
+            buffer: vec![Type::TOP; 16 * BLOCK],
+            length: 0,
+        }
     }
 
     #[inline(always)]
     fn reserve(&mut self, more: usize) {
         #[cold]
         fn grow(buffer: &mut Vec<Type>, size: usize) {
-            buffer.resize(size + 8 * BLOCK, Type::TOP);
+            buffer.resize(2 * size, Type::TOP);
         }
         let size = self.length + more + BLOCK;
         if size > self.buffer.len() {

@@ -4,7 +4,7 @@ use super::errors::Errors;
 use super::reflection::{self, Lookup, LookupKind};
 use super::summary::{Edge, EdgeKind, is_library};
 use crate::bytecode::op;
-use crate::classfile::{ClassFile, Constant, MemberRef, Reused, reused, tag};
+use crate::classfile::{ClassFile, Constant, MemberRef, tag};
 use crate::fault::Derivation;
 use crate::finding::explain::element_name;
 use crate::link::{self, Call, Declared, FieldUse, Reference};
@@ -49,24 +49,23 @@ pub struct Resolver<'a> {
     class: &'a Class,
     file: &'a ClassFile,
     /// By pool index, one more than the position in `classes`; 0 until it is resolved.
-    positions: Reused<u16>,
+    positions: Vec<u16>,
     classes: Vec<Result<Class, Unresolved>>,
     /// What the constants that were resolved set in motion, with neither offsets nor guards.
-    pub targets: Reused<Edge>,
+    pub targets: Vec<Edge>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(host: &'a StaticHost, class: &'a Class, file: &'a ClassFile) -> Self {
         let entries = usize::from(file.pool().count());
-        let mut positions = reused!(u16).emptied();
-        positions.resize(entries, 0);
+        let positions = vec![0; entries];
         Self {
             host,
             class,
             file,
             positions,
             classes: Vec::with_capacity(entries / 8),
-            targets: reused!(Edge).emptied(),
+            targets: Vec::new(),
         }
     }
 

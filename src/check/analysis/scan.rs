@@ -10,7 +10,7 @@ use super::{flow, probes, reflection};
 use crate::bytecode::instruction::Instruction;
 use crate::bytecode::mark_starts;
 use crate::bytecode::op::{self, Operands};
-use crate::classfile::{ClassFile, Constant, Reused, counted_rows, reused};
+use crate::classfile::{ClassFile, Constant, counted_rows};
 use crate::fault::Derivation;
 use crate::link::{self, Call};
 use crate::names::Access;
@@ -26,16 +26,16 @@ pub fn summarise(
     let mut scanner = Scanner {
         resolver: Resolver::new(host, class, file),
         file,
-        uses: reused!(Use).emptied(),
+        uses: Vec::new(),
         failures: Vec::new(),
-        edges: reused!(Edge).emptied(),
+        edges: Vec::new(),
         references: Vec::new(),
         may_probe: false,
     };
     scanner
         .uses
         .resize(file.pool().count().into(), Use::default());
-    let (mut marks, mut offsets) = (reused!(u8), reused!(u16));
+    let (mut marks, mut offsets) = (Vec::new(), Vec::new());
     let mut starts = Vec::with_capacity(file.methods.len() + 1);
     for (index, method) in file.methods.iter().enumerate() {
         starts.push(scanner.edges.len() as u32);
@@ -117,9 +117,9 @@ struct Scanner<'a> {
     resolver: Resolver<'a>,
     file: &'a ClassFile,
     /// By pool index.
-    uses: Reused<Use>,
+    uses: Vec<Use>,
     failures: Vec<Unresolved>,
-    edges: Reused<Edge>,
+    edges: Vec<Edge>,
     references: Vec<BadReference>,
     may_probe: bool,
 }

@@ -1,7 +1,6 @@
 //! The indices of a pool's constants, sorted by tag.
 
 use crate::classfile::tag::*;
-use crate::classfile::{Reused, reused};
 
 const COUNT: usize = 7;
 
@@ -26,7 +25,7 @@ const GROUPS: [u8; 32] = {
 
 pub(super) struct Groups {
     /// Each group has `room` of them.
-    indices: Reused<u16>,
+    indices: Vec<u16>,
     room: usize,
     ends: [usize; COUNT],
 }
@@ -37,12 +36,8 @@ fn group(tag: u8) -> usize {
 
 impl Groups {
     pub fn new(room: usize) -> Self {
-        let mut indices = reused!(u16);
-        if indices.len() < COUNT * room {
-            indices.resize(COUNT * room, 0);
-        }
         Self {
-            indices,
+            indices: vec![0; COUNT * room],
             room,
             ends: std::array::from_fn(|group| group * room),
         }

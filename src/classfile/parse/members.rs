@@ -7,7 +7,7 @@ use foldhash::fast::FixedState;
 use super::Section;
 use super::attributes::{Header, Holder, Seen};
 use super::walk::{Mode, Result, Walk, first_repeated, require};
-use crate::classfile::{AttributeKind, Member, reused, tag};
+use crate::classfile::{AttributeKind, Member, tag};
 use crate::fault::FormatRule::{self, *};
 use crate::names::Access;
 
@@ -85,7 +85,7 @@ impl Walk<'_> {
     /// False if the members differ in their lengths or at their ends, which is far cheaper to tell.
     fn may_repeat(&self, members: &[Member]) -> bool {
         const BITS: usize = 4096;
-        let (mut keys, mut seen) = (reused!(u32).emptied(), [0_u64; BITS / 64]);
+        let (mut keys, mut seen) = (Vec::with_capacity(members.len()), [0_u64; BITS / 64]);
         members.len() > BITS / 4
             || members.iter().any(|member| {
                 let key = FixedState::default()

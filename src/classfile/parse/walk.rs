@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 use super::code::Variable;
 use super::{ParseOptions, Progress, Section};
 use crate::classfile::cursor::Cursor;
-use crate::classfile::{AttributeKind, ClassFile, Reused, Span, reused};
+use crate::classfile::{AttributeKind, ClassFile, Span};
 use crate::dialect::Dialect;
 use crate::fault::{FormatFault, FormatRule, Subject};
 
@@ -40,8 +40,8 @@ pub(super) struct Walk<'a> {
     /// How many bootstrap methods the pool's constants need.
     pub bootstraps_needed: u32,
     /// The local variables of the current method, and the generic types of some.
-    pub variables: Reused<Variable>,
-    pub variable_types: Reused<Variable>,
+    pub variables: Vec<Variable>,
+    pub variable_types: Vec<Variable>,
 }
 
 /// Leaves the function with a fault unless the condition holds.
@@ -107,8 +107,8 @@ impl<'a> Walk<'a> {
             supertypes_at: 0,
             module_tag: None,
             bootstraps_needed: 0,
-            variables: reused!(Variable).emptied(),
-            variable_types: reused!(Variable).emptied(),
+            variables: Vec::new(),
+            variable_types: Vec::new(),
         }
     }
 

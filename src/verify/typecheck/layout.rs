@@ -2,7 +2,7 @@
 
 use crate::bytecode::instruction::Instruction;
 use crate::bytecode::{mark_starts, op};
-use crate::classfile::{ClassFile, Code, Reused, counted_rows, reused};
+use crate::classfile::{ClassFile, Code, counted_rows};
 use crate::dialect::Dialect;
 use crate::fault::VerifyRule;
 use crate::verify::refusal::{Checked, Refusal, require};
@@ -24,7 +24,7 @@ const FIRST_SHARED_ARCHIVE_OPCODE: u8 = 234;
 pub struct Layout<'a> {
     pub code: &'a [u8],
     /// Those past the end of the code are left over from earlier methods.
-    marks: Reused<u8>,
+    marks: Vec<u8>,
     dialect: Dialect,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Layout<'a> {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             code: &[],
-            marks: reused!(u8),
+            marks: Vec::new(),
             dialect,
         }
     }

@@ -19,14 +19,14 @@ use super::slots::{BLOCK, Slots};
 use crate::bytecode::effect::{EFFECTS, Effect};
 use crate::bytecode::op;
 use crate::bytecode::types::Type;
-use crate::classfile::{Code, Member, Reused, reused};
+use crate::classfile::{Code, Member};
 use crate::fault::{Verifier, VerifyRule};
 
 pub struct TypeChecker<'a> {
     context: Context<'a>,
     layout: Layout<'a>,
     stack_map: StackMap,
-    handlers: Reused<Handler>,
+    handlers: Vec<Handler>,
     max_stack: usize,
     max_locals: usize,
     result: Type,
@@ -35,7 +35,7 @@ pub struct TypeChecker<'a> {
     /// As many as have been declared or stored to; the rest are `Top`.
     locals: Slots,
     /// The stack is the first `depth` of these, with a block to spare. Popping leaves the others for a fault to show.
-    stack: Reused<Type>,
+    stack: Vec<Type>,
     depth: usize,
     this_uninitialized: bool,
     /// Whether the previous instruction can continue with the next.
@@ -67,13 +67,13 @@ impl<'a> MethodVerifier<'a> for TypeChecker<'a> {
             layout: Layout::new(context.dialect),
             stack_map: StackMap::new(),
             context,
-            handlers: reused!(Handler),
+            handlers: Vec::new(),
             max_stack: 0,
             max_locals: 0,
             result: Type::VOID,
             is_constructor: false,
-            locals: Slots::new(reused!(Type)),
-            stack: reused!(Type),
+            locals: Slots::new(),
+            stack: Vec::new(),
             depth: 0,
             this_uninitialized: false,
             falls_through: true,

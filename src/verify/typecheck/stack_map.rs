@@ -2,7 +2,7 @@
 
 use super::layout::{self, Layout};
 use crate::bytecode::types::Type;
-use crate::classfile::{Code, Reused, reused};
+use crate::classfile::Code;
 use crate::fault::VerifyRule;
 use crate::verify::context::Context;
 use crate::verify::refusal::{Checked, require};
@@ -10,11 +10,11 @@ use crate::verify::slots::{Run, Slots};
 
 pub struct StackMap {
     /// In the order of their offsets.
-    pub frames: Reused<Frame>,
+    pub frames: Vec<Frame>,
     /// Frames with the same local variables share them.
     types: Slots,
     /// By offset, the number of the frame there. The others are left over from earlier methods.
-    numbers: Reused<u16>,
+    numbers: Vec<u16>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,9 +35,9 @@ struct Place {
 impl StackMap {
     pub fn new() -> Self {
         Self {
-            frames: reused!(Frame),
-            types: Slots::new(reused!(Type)),
-            numbers: reused!(u16),
+            frames: Vec::new(),
+            types: Slots::new(),
+            numbers: Vec::new(),
         }
     }
 
