@@ -290,10 +290,7 @@ fn check_package<H: Host>(host: &H, loader: &LoaderRef<H>, name: &[u8]) -> Resul
 }
 
 fn superclass_fault<H: Host>(host: &H, class: &ClassRef<H>) -> Option<Derivation> {
-    // Any class may extend `Object`.
-    let parent = class
-        .superclass()
-        .filter(|parent| parent.superclass.is_some())?;
+    let parent = class.superclass()?;
     if parent.access.is_final() {
         return Some(Derivation::FinalSuperclass {
             class: class.info(),

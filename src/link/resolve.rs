@@ -390,8 +390,7 @@ fn signature_polymorphic<'a, H: Host>(
     class: &'a ClassRef<H>,
     name: &[u8],
 ) -> Option<Declared<'a, H>> {
-    if !class.is_trusted
-        || class.loader.kind() != LoaderKind::Boot
+    if class.loader.kind() != LoaderKind::Boot
         || !matches!(
             &*class.name,
             b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle"

@@ -116,15 +116,6 @@ impl Library {
         Ok(library)
     }
 
-    /// False if `loader` is the platform loader, and neither it nor the boot loader can have a class of `package`.
-    pub fn may_serve(&self, loader: &Loader, package: &[u8]) -> bool {
-        loader.kind() != LoaderKind::Platform
-            || [&self.boot, &self.platform]
-                .iter()
-                .any(|loader| !loader.data.class_path().elements().is_empty())
-            || self.layer.position_of(package).is_some()
-    }
-
     pub fn loader(&self, which: BuiltinLoader) -> &Loader {
         match which {
             BuiltinLoader::Boot => &self.boot,

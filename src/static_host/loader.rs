@@ -163,12 +163,9 @@ impl StaticHost {
             },
         };
         let own = || self.search_own(loader, name);
-        let parent = || {
-            let parent = loader
-                .data
-                .parent()
-                .filter(|parent| self.library.may_serve(parent, package));
-            parent.map_or(Ok(None), |parent| self.delegate(parent, name))
+        let parent = || match loader.data.parent() {
+            Some(parent) => self.delegate(parent, name),
+            None => Ok(None),
         };
         match if own_first { own()? } else { parent()? } {
             None if own_first => parent(),

@@ -4,11 +4,11 @@ mod failures;
 mod layer;
 mod library;
 mod loader;
-mod numbers;
 mod predicted;
 mod release;
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 pub use layer::Layer;
@@ -17,7 +17,6 @@ use library::Library;
 pub use loader::{
     APPLICATION_PACKAGES, CONTAINER_PACKAGES, Delegation, LoaderData, LoaderSpec, Requests,
 };
-use numbers::Numbers;
 pub use predicted::{BadMethod, Culprit, Defect, PredictedError};
 
 use parking_lot::Mutex;
@@ -39,7 +38,8 @@ pub struct StaticHost {
     library: Library,
     verification: Verification,
     constraints: Option<Constraints<Self>>,
-    numbers: Numbers,
+    /// How many classes have been given a number.
+    numbered: AtomicU32,
     /// The first class file that could not be read again.
     lost_file: Mutex<Option<SourceError>>,
 }
@@ -82,7 +82,7 @@ impl StaticHost {
             library: Library::new(jdk, launch, class_path)?,
             verification: launch.verification,
             constraints: None,
-            numbers: Numbers::default(),
+            numbered: AtomicU32::new(0),
             lost_file: Mutex::default(),
         })
     }
@@ -150,13 +150,13 @@ impl StaticHost {
 
     /// More than the number of any class so far.
     pub fn class_numbers(&self) -> usize {
-        self.numbers.limit()
+        self.numbered.load(Ordering::Relaxed) as usize + 1
     }
 
     fn class_data(&self, origin: Origin) -> ClassData {
         ClassData {
             origin,
-            number: self.numbers.next(),
+            number: self.numbered.fetch_add(1, Ordering::Relaxed) + 1,
             checksum: OnceLock::new(),
             verdict: OnceLock::new(),
         }

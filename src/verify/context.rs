@@ -308,14 +308,8 @@ impl<'a> Context<'a> {
 
     /// Whether the current class declares the field, which a constructor may then set before it calls `super()`.
     pub fn is_own_field(&self, holder: Type, field: Reference) -> bool {
-        // It is nearly always a variable that an inner class captures, which the compiler lists with these constants.
-        let is_listed = |own: &Member| (own.name, own.descriptor) == (field.name, field.descriptor);
-        holder == self.this
-            && (self.file.fields.iter().take(32).any(is_listed)
-                || self
-                    .names
-                    .classes
-                    .declares_field(self.file.utf8(field.name), self.file.utf8(field.descriptor)))
+        let (name, descriptor) = (self.file.utf8(field.name), self.file.utf8(field.descriptor));
+        holder == self.this && self.names.classes.declares_field(name, descriptor)
     }
 
     /// The class of `holder`, if it is a superclass of the current class.
