@@ -3,8 +3,6 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
-use wide::i32x8;
-
 use crate::bytecode::types::Type;
 
 pub const BLOCK: usize = 8;
@@ -129,25 +127,21 @@ impl<'a> Run<'a> {
     /// has a block to spare too.
     #[inline(always)]
     pub fn plainly_takes(self, values: &[Type]) -> bool {
-        let all = |value: Type| i32x8::splat(value.bits() as i32);
-        let is_reference = |types: i32x8| types.simd_gt(all(Type::UNINITIALIZED_THIS));
         let mut start = 0;
         loop {
-            let block = |types: &[Type]| {
-                let block = &types[start..start + BLOCK];
-                i32x8::from_array(std::array::from_fn(|lane| block[lane].bits() as i32))
-            };
-            let (value, target) = (block(values), block(self.rest));
-            let is_universal = value.simd_eq(all(Type::NULL)) | target.simd_eq(all(Type::OBJECT));
-            let fits = value.simd_eq(target)
-                | target.simd_eq(all(Type::TOP))
-                | (is_universal & is_reference(value) & is_reference(target));
-            let fitting = fits.to_bitmask().trailing_ones() as usize;
-            start += fitting;
-            if start >= self.length {
-                return true;
-            } else if fitting < BLOCK {
-                return false;
+            // Without a branch for each slot, the compiler can test the whole block at once.
+            let (values, targets) = (
+                &values[start..start + BLOCK],
+                &self.rest[start..start + BLOCK],
+            );
+            let wanted = (self.length - start) as u32;
+            let misfits = (0..BLOCK).fold(0, |misfits, slot| {
+                let fits = values[slot].is_plainly_assignable_to(targets[slot]);
+                misfits | u32::from(!fits & ((slot as u32) < wanted))
+            });
+            start += BLOCK;
+            if misfits != 0 || start >= self.length {
+                return misfits == 0;
             }
         }
     }
