@@ -67,23 +67,40 @@ impl PoolEntry {
     };
 
     /// The entry for the whole constant at `position`.
+    #[inline]
     pub fn at(bytes: &[u8], position: usize) -> Self {
-        let byte = |distance: usize| bytes.get(position + distance).copied().unwrap_or(0);
-        let short = |distance| u16::from_be_bytes([byte(distance), byte(distance + 1)]);
-        let (first, second) = if byte(0) == METHOD_HANDLE {
-            (byte(1).into(), short(2))
+        let rest = &bytes[position..];
+        let head: [u8; 5] = match rest.first_chunk() {
+            Some(&head) => head,
+            None => std::array::from_fn(|distance| rest.get(distance).copied().unwrap_or(0)),
+        };
+        let short = |distance: usize| u16::from_be_bytes([head[distance], head[distance + 1]]);
+        let (first, second) = if head[0] == METHOD_HANDLE {
+            (head[1].into(), short(2))
         } else {
             (short(1), short(3))
         };
-        let lead = if first > 0 { byte(3) } else { 0 };
+        let lead = if first > 0 { head[3] } else { 0 };
         Self {
             position: position as u32,
             first,
             second,
-            tag: byte(0),
+            tag: head[0],
             lead,
             ..Self::NONE
         }
+    }
+
+    /// The string that this is, in the file whose `bytes` hold it.
+    #[inline]
+    pub(super) fn string_in<'a>(&self, bytes: &'a [u8]) -> Option<Padded<'a>> {
+        if self.tag != UTF8 {
+            return None;
+        }
+        Some(Padded {
+            rest: bytes.get(self.text_start()..)?,
+            length: self.first.into(),
+        })
     }
 
     /// Where a string's text starts, after the tag and the length.
@@ -182,18 +199,12 @@ impl<'a> Pool<'a> {
 
     #[inline]
     pub fn utf8(self, index: u16) -> Option<&'a [u8]> {
-        let entry = self.entry(index).filter(|entry| entry.tag == UTF8)?;
-        self.bytes
-            .get(entry.text_start()..entry.text_start() + usize::from(entry.first))
+        self.padded(index).map(Padded::text)
     }
 
     #[inline]
-    pub fn padded(self, index: u16) -> Option<Padded<'a>> {
-        let entry = self.entry(index).filter(|entry| entry.tag == UTF8)?;
-        Some(Padded {
-            rest: self.bytes.get(entry.text_start()..)?,
-            length: entry.first.into(),
-        })
+    pub(crate) fn padded(self, index: u16) -> Option<Padded<'a>> {
+        self.entry(index)?.string_in(self.bytes)
     }
 
     #[inline]

@@ -43,22 +43,12 @@ impl<'a> Walk<'a> {
     /// The string at `index`; empty if there is none.
     #[inline]
     pub(super) fn text(&self, index: u16) -> &'a [u8] {
-        match self.entry(index) {
-            entry @ PoolEntry { tag: UTF8, .. } => {
-                &self.bytes[entry.text_start()..entry.text_start() + usize::from(entry.first)]
-            }
-            _ => &[],
-        }
+        self.padded(index).text()
     }
 
-    /// The string at an index that is known to hold one.
     #[inline]
     pub(super) fn padded(&self, index: u16) -> Padded<'a> {
-        let entry = &self.file.pool_entries[usize::from(index)];
-        Padded {
-            rest: &self.bytes[entry.text_start()..],
-            length: entry.first.into(),
-        }
+        self.entry(index).string_in(self.bytes).unwrap_or_default()
     }
 
     /// The name of the class constant at `index`.
@@ -76,23 +66,7 @@ impl<'a> Walk<'a> {
         let capacity = usize::from(count).min(self.bytes.len());
         let (mut entries, mut groups) = (Vec::with_capacity(capacity + 1), Groups::new(capacity));
         entries.push(PoolEntry::NONE);
-        // A file that is shorter than the count ends first.
-        let outcome = loop {
-            self.read_common_entries(capacity, &mut entries, &mut groups);
-            if entries.len() >= capacity {
-                break Ok(());
-            }
-            self.begin_item();
-            let index = entries.len() as u16;
-            match self.rarer_entry(index, count) {
-                Ok(entry) => {
-                    groups.filler()(entry.tag, index);
-                    entries.push(entry);
-                    entries.extend(matches!(entry.tag, LONG | DOUBLE).then_some(PoolEntry::NONE));
-                }
-                Err(fault) => break Err(fault),
-            }
-        };
+        let outcome = self.read_entries(count, &mut entries, &mut groups);
         self.reached(Section::Pool, count - entries.len() as u16);
         self.file.pool_entries = entries;
         outcome?;
@@ -104,70 +78,62 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Reads references and plain strings, up to any other constant or `count` in all.
+    /// Reads constants until there are `count` entries, or one is not laid out as it should be.
     #[inline(never)]
-    fn read_common_entries(
+    fn read_entries(
         &mut self,
-        count: usize,
+        count: u16,
         entries: &mut Vec<PoolEntry>,
         groups: &mut Groups,
-    ) {
-        let (is_strict, syntax, size) = (self.is_strict(), self.syntax(), self.bytes.len());
-        let (mut rest, mut add_to_group) = (self.input.rest(), groups.filler());
-        let mut read = std::mem::take(entries);
-        // Few constants are nearer than this to the end of the file.
-        while read.len() < count.min(read.capacity())
-            && let Some(&[tag, a, b, c, d, ..]) = rest.first_chunk::<{ 3 + Padded::BLOCK }>()
-        {
-            let (first, second) = (u16::from_be_bytes([a, b]), u16::from_be_bytes([c, d]));
-            let entry = PoolEntry {
-                position: (size - rest.len()) as u32,
-                tag,
-                first,
-                second,
-                ..PoolEntry::NONE
+    ) -> Result {
+        let mut add_to_group = groups.filler();
+        while entries.len() < usize::from(count) {
+            self.begin_item();
+            let (index, rest) = (entries.len() as u16, self.input.rest());
+            require!(self, !rest.is_empty(), Truncated);
+            let mut entry = PoolEntry::at(self.bytes, self.input.position);
+            let length = match entry.tag {
+                UTF8 => 3 + usize::from(entry.first),
+                CLASS | STRING => 3,
+                INTEGER | FLOAT | FIELD..=NAME_AND_TYPE => 5,
+                LONG | DOUBLE => {
+                    require!(self, index < count - 1, WideConstantInLastSlot, index);
+                    9
+                }
+                _ => self.admit_later_constant(entry)?,
             };
-            if tag == UTF8 {
+            // HotSpot makes sure of a byte more than each constant has, the next tag, before it goes on.
+            require!(self, rest.len() > length, Truncated);
+            if entry.tag != UTF8 {
+                add_to_group(entry.tag, index);
+            } else if self.is_strict() {
                 let text = Padded {
                     rest: &rest[3..],
-                    length: first.into(),
+                    length: entry.first.into(),
                 };
-                if text.length >= text.rest.len() || is_strict && !text.is_plain_ascii() {
-                    break;
-                }
-                let proven = if is_strict {
-                    plain_roles(syntax, text)
-                } else {
-                    0
-                };
-                read.push(PoolEntry {
-                    lead: if first > 0 { c } else { 0 },
-                    proven,
-                    ..entry
-                });
-                rest = &text.rest[text.length..];
-            } else if (CLASS..=NAME_AND_TYPE).contains(&tag) {
-                add_to_group(tag, read.len() as u16);
-                read.push(entry);
-                rest = &rest[if tag < FIELD { 3 } else { 5 }..];
-            } else {
-                break;
+                let syntax = self.syntax();
+                require!(
+                    self,
+                    text.is_plain_ascii() || syntax.is_modified_utf8(text.text()),
+                    MalformedUtf8
+                );
+                entry.proven = plain_roles(syntax, text);
             }
+            entries.push(entry);
+            if matches!(entry.tag, LONG | DOUBLE) {
+                entries.push(PoolEntry::NONE);
+            }
+            self.input.position += length;
         }
-        (*entries, self.input.position) = (read, size - rest.len());
+        Ok(())
     }
 
+    /// Gives the length of a constant of a kind that old versions lack, if this version has it.
     #[inline(never)]
-    fn rarer_entry(&mut self, index: u16, count: u16) -> Result<PoolEntry> {
-        let (position, rest) = (self.input.position, self.input.rest());
-        let &tag = rest.first().ok_or_else(|| self.truncated())?;
-        let entry = PoolEntry::at(self.bytes, position);
+    fn admit_later_constant(&mut self, entry: PoolEntry) -> Result<usize> {
+        let tag = entry.tag;
         let allows = |major| self.mode == Mode::Lenient || self.major() >= major;
         let (length, since) = match tag {
-            UTF8 => (3 + usize::from(entry.first), 0),
-            CLASS | STRING => (3, 0),
-            INTEGER | FLOAT | FIELD..=NAME_AND_TYPE => (5, 0),
-            LONG | DOUBLE => (9, 0),
             METHOD_HANDLE => (4, 51),
             METHOD_TYPE => (3, 51),
             INVOKE_DYNAMIC => (5, 51),
@@ -176,31 +142,14 @@ impl<'a> Walk<'a> {
             _ => return Err(self.fault(UnknownTag, &[u16::from(tag).into()])),
         };
         require!(self, allows(since), TagTooNew, u16::from(tag));
-        let is_wide = matches!(tag, LONG | DOUBLE);
-        require!(
-            self,
-            !is_wide || index < count - 1,
-            WideConstantInLastSlot,
-            index
-        );
-        // The JVM makes sure of a byte more than each constant has, the next tag, before it goes on.
-        require!(self, rest.len() > length, Truncated);
         match tag {
-            UTF8 if self.is_strict() => {
-                require!(
-                    self,
-                    self.syntax().is_modified_utf8(&rest[3..length]),
-                    MalformedUtf8
-                );
-            }
             DYNAMIC | INVOKE_DYNAMIC => {
                 self.bootstraps_needed = self.bootstraps_needed.max(u32::from(entry.first) + 1)
             }
             MODULE | PACKAGE => self.module_tag = self.module_tag.or(Some(tag)),
             _ => {}
         }
-        self.input.position += length;
-        Ok(entry)
+        Ok(length)
     }
 
     /// Makes every check, in an order in which the processor can foresee the branches on the tags.
