@@ -133,8 +133,11 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
         play(&contest, &args, if is_text { out } else { &mut nowhere })?
     } else {
         let summary = Summary::merge_all(&args.merge)?;
-        let mut findings = summary.findings.iter().filter(|_| is_text);
-        findings.try_for_each(|finding| write_finding(out, &summary.engines, finding))?;
+        if is_text {
+            for finding in &summary.findings {
+                write_finding(out, &summary.engines, finding)?;
+            }
+        }
         summary
     };
     if is_text {

@@ -105,7 +105,7 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn new(subject: Transcript, reference: Transcript) -> Self {
-        let (mut subject, mut reference) = (Side::new(subject), Side::new(reference));
+        let (mut subject, mut reference) = (Reading::new(subject), Reading::new(reference));
         let mut steps = Vec::new();
         // Whether both are sure to have loaded the same classes so far.
         let mut is_in_step = true;
@@ -179,7 +179,7 @@ impl Comparison {
 }
 
 /// A transcript that is being read.
-struct Side {
+struct Reading {
     steps: std::vec::IntoIter<Observation>,
     loss: Option<Loss>,
     /// A loader is asked only once for a class that it finds, so a request may have been made in an earlier step.
@@ -188,7 +188,7 @@ struct Side {
     classes: HashSet<Name>,
 }
 
-impl Side {
+impl Reading {
     fn new(transcript: Transcript) -> Self {
         Self {
             steps: transcript.steps.into_iter(),
@@ -303,14 +303,19 @@ fn verdict(subject: &Conduct, reference: &Conduct) -> Verdict {
         (None, None) => {}
     }
     let thrown = match (subject.thrown.first(), reference.thrown.first()) {
-        (None, None) => (result(subject) != result(reference)).then_some(Aspect::Result),
+        (None, None) if result(subject) == result(reference) => None,
+        (None, None) => Some(Aspect::Result),
         (Some(ours), Some(theirs)) => difference(ours, theirs),
         _ => Some(Aspect::Verdict),
     };
     let loads_alike = |conduct: &Conduct| {
         conduct.extra_requests.is_empty() && conduct.misordered_requests.is_empty()
     };
-    let loads = (!loads_alike(subject) || !loads_alike(reference)).then_some(Aspect::Loads);
+    let loads = if loads_alike(subject) && loads_alike(reference) {
+        None
+    } else {
+        Some(Aspect::Loads)
+    };
     let Some(aspect) = thrown.into_iter().chain(loads).min() else {
         return Verdict::Agree;
     };
@@ -352,8 +357,10 @@ fn difference(ours: &Thrown, theirs: &Thrown) -> Option<Aspect> {
         Some(Aspect::Phase)
     } else if ours.error != theirs.error {
         Some(Aspect::Error)
+    } else if !read_alike(&ours.message, &theirs.message) {
+        Some(Aspect::Message)
     } else {
-        (!read_alike(&ours.message, &theirs.message)).then_some(Aspect::Message)
+        None
     }
 }
 

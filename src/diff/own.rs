@@ -149,10 +149,10 @@ impl Own {
             // A class that breaks a loader constraint has been verified too, though no culprit is named.
             let may_be_verified =
                 class.is_linked() || is_culprit || failure.is_some() && culprit.is_none();
-            let Some(file) = class
-                .file()
-                .filter(|_| may_be_verified && !class.is_trusted())
-            else {
+            if !may_be_verified || class.is_trusted() {
+                continue;
+            }
+            let Some(file) = class.file() else {
                 continue;
             };
             if file

@@ -96,10 +96,13 @@ impl Contest {
 pub(super) fn for_a_jvm(class_path: &ClassPath) -> (Vec<(Name, Bytes)>, Vec<PathBuf>) {
     let (mut classes, mut paths) = (Vec::new(), Vec::new());
     for (position, element) in class_path.elements().iter().enumerate() {
-        match element.file().filter(|_| is_plain(element)) {
-            Some(_) if element.is_from_manifest() => {}
-            Some(file) => paths.push(file.to_owned()),
-            None => classes.extend(element.class_names().map(Name::from).filter_map(|name| {
+        match element.file() {
+            Some(file) if is_plain(element) => {
+                if !element.is_from_manifest() {
+                    paths.push(file.to_owned());
+                }
+            }
+            _ => classes.extend(element.class_names().map(Name::from).filter_map(|name| {
                 let (_, bytes) = class_path
                     .find(&name)
                     .filter(|(winner, _)| *winner == position)?;

@@ -32,8 +32,9 @@ impl Mutator {
     /// The changed case, or `None` if this mutator has nothing to change in it.
     pub fn apply(&self, u: &mut Unstructured<'_>, case: &Case, dialect: Dialect) -> Option<Case> {
         let mut mutant = case.clone();
-        (self.mutation)(u, &mut mutant, dialect)
-            .unwrap_or(false)
-            .then_some(mutant)
+        match (self.mutation)(u, &mut mutant, dialect) {
+            Ok(true) => Some(mutant),
+            Ok(false) | Err(_) => None,
+        }
     }
 }

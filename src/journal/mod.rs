@@ -254,7 +254,9 @@ impl Journal {
             .field(throwable, "cause")
             .object()
             .filter(|&cause| vm.tag(cause) != vm.tag(throwable));
-        if let Some(cause) = cause.filter(|_| message.is_empty()) {
+        if message.is_empty()
+            && let Some(cause) = cause
+        {
             message = format!("caused by {}", vm.name(vm.class_of(cause)));
         }
         let (class, message) = (

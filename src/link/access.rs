@@ -24,10 +24,15 @@ pub fn class_denial<H: Host>(
         None
     } else if class.access.is_public() {
         accessor.module().denial(class.module(), class.package())
+    } else if accessor.shares_package_with(class) {
+        None
     } else {
-        (!accessor.shares_package_with(class)).then_some(Denial::NotPublic)
+        Some(Denial::NotPublic)
     };
-    denial.filter(|_| !is_magic_accessor(host, accessor))
+    if denial.is_some() && is_magic_accessor(host, accessor) {
+        return None;
+    }
+    denial
 }
 
 pub(super) fn is_magic_accessor<H: Host>(host: &H, class: &ClassRef<H>) -> bool {
@@ -114,8 +119,9 @@ fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::E
     let throws = host.dialect().nest_host_failures_throw();
     let claimed = match resolve_class(host, class, name) {
         Ok(claimed) => claimed,
+        Err(error) if throws => return Err(error),
         Err(error) => {
-            let Some(cause) = host.summarise(&error).filter(|_| !throws) else {
+            let Some(cause) = host.summarise(&error) else {
                 return Err(error);
             };
             let class = class.info();
@@ -155,9 +161,10 @@ fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::E
 
 /// Why the two classes of a refused private access are not in the nests that they claim.
 pub(super) fn nest_failures<H: Host>(accessor: &Class<H>, member: Declared<'_, H>) -> Vec<String> {
-    let classes = [accessor, member.class]
-        .into_iter()
-        .filter(|_| member.member.access.is_private());
+    if !member.member.access.is_private() {
+        return Vec::new();
+    }
+    let classes = [accessor, member.class].into_iter();
     let reasons = classes.filter_map(|class| match class.state.nest.get()? {
         Nest::Disowned(reason) => Some(reason.clone()),
         Nest::HostedBy(_) => None,

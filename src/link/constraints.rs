@@ -186,9 +186,8 @@ pub(super) fn record<H: Host>(
         return Ok(loader.record(class));
     };
     let mut table = constraints.0.lock();
-    if let Some(group) = table
-        .group_of(loader.id(), &class.name)
-        .filter(|_| loader.loaded(&class.name).is_none())
+    if let Some(group) = table.group_of(loader.id(), &class.name)
+        && loader.loaded(&class.name).is_none()
     {
         if let Some(existing) = table.groups[group]
             .class

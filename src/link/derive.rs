@@ -106,23 +106,9 @@ fn derive<H: Host>(
         .transpose()?;
 
     let file = Arc::new(file);
-    let names = |span: Span| {
-        file.indices(span)
-            .map(|index| Name::from(file.class_name(index)))
-            .collect()
-    };
     let has_method =
         |is_wanted: fn(Access) -> bool| file.methods.iter().any(|method| is_wanted(method.access));
     let is_hidden = hidden.is_some();
-    let relatives = Relatives {
-        permitted_subclasses: file.permitted_subclasses.map(names),
-        nest_host: file.pool().class_name(file.nest_host).map(Name::from),
-        nest_members: if is_hidden {
-            Box::default()
-        } else {
-            names(file.nest_members)
-        },
-    };
     let class = Arc::new(Class {
         access: file.access,
         version: file.version,
@@ -130,7 +116,7 @@ fn derive<H: Host>(
         named_module: loader.module_of(descriptor::package(&name)),
         component: None,
         members: Tables::new(&file, keeps_file),
-        relatives: (relatives != Relatives::default()).then(|| relatives.into()),
+        relatives: relatives(&file, is_hidden),
         is_hidden,
         is_trusted: matches!(loader.kind(), LoaderKind::Boot | LoaderKind::Reflection)
             || superclass.as_ref().is_some_and(|superclass| {
@@ -166,31 +152,59 @@ fn derive<H: Host>(
             .get_or_init(|| Nest::HostedBy(Arc::downgrade(nest_host)));
     }
 
-    let fail = |fault: Derivation| host.fail(fault.into());
-    if let Some(superclass) = class
-        .superclass()
-        .filter(|superclass| superclass.is_interface())
-    {
-        return Err(fail(Derivation::SuperclassIsInterface {
-            class: class.info(),
-            superclass: superclass.info(),
-        }));
-    }
-    check_package(host, loader, &class.name)?;
-    let broken = superclass_fault(host, &class)
-        .or_else(|| {
-            class
-                .interfaces
-                .iter()
-                .rev()
-                .find_map(|interface| superinterface_fault(host, &class, interface))
-        })
-        .or_else(|| final_override(host, &class, &file));
-    if let Some(fault) = broken {
-        return Err(fail(fault));
-    }
+    check_supertypes(host, &class, &file)?;
     host.created(&class)?;
     Ok(class)
+}
+
+/// The classes that a file's attributes name, if there are any. A hidden class is host to none.
+fn relatives(file: &ClassFile, is_hidden: bool) -> Option<Box<Relatives>> {
+    let names = |span: Span| {
+        file.indices(span)
+            .map(|index| Name::from(file.class_name(index)))
+            .collect()
+    };
+    let relatives = Relatives {
+        permitted_subclasses: file.permitted_subclasses.map(names),
+        nest_host: file.pool().class_name(file.nest_host).map(Name::from),
+        nest_members: if is_hidden {
+            Box::default()
+        } else {
+            names(file.nest_members)
+        },
+    };
+    if relatives == Relatives::default() {
+        None
+    } else {
+        Some(relatives.into())
+    }
+}
+
+/// Steps 3 and 4 of JVMS 5.3.5 in HotSpot's order: the superclass, the interfaces from the last, then final methods.
+fn check_supertypes<H: Host>(
+    host: &H,
+    class: &ClassRef<H>,
+    file: &ClassFile,
+) -> Result<(), H::Error> {
+    let fail = |fault: Derivation| Err(host.fail(fault.into()));
+    if let Some(superclass) = class.superclass()
+        && superclass.is_interface()
+    {
+        return fail(Derivation::SuperclassIsInterface {
+            class: class.info(),
+            superclass: superclass.info(),
+        });
+    }
+    check_package(host, &class.loader, &class.name)?;
+    if let Some(fault) = superclass_fault(host, class) {
+        return fail(fault);
+    }
+    for interface in class.interfaces.iter().rev() {
+        if let Some(fault) = superinterface_fault(host, class, interface) {
+            return fail(fault);
+        }
+    }
+    final_override(host, class, file).map_or(Ok(()), fail)
 }
 
 /// Only the constant `this_class` stands for a hidden class. In descriptors, its old name is that of another class.
@@ -354,8 +368,10 @@ fn sealing_breach<H: Host>(class: &Class<H>, supertype: &Class<H>) -> Option<Sea
         Some(SealingBreach::OtherModule)
     } else if !class.access.is_public() && !class.shares_package_with(supertype) {
         Some(SealingBreach::OtherPackage)
+    } else if !permitted.contains(&class.name) {
+        Some(SealingBreach::NotListed)
     } else {
-        (!permitted.contains(&class.name)).then_some(SealingBreach::NotListed)
+        None
     }
 }
 

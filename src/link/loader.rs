@@ -62,13 +62,16 @@ impl<H: Host> Loader<H> {
             kind,
             LoaderKind::Boot | LoaderKind::Platform | LoaderKind::Application
         );
-        let parent_label =
-            parent.map_or_else(|| "'bootstrap'".into(), |parent| parent.label.clone());
+        let parent_label = match parent {
+            _ if is_builtin => None,
+            Some(parent) => Some(parent.label.clone()),
+            None => Some("'bootstrap'".into()),
+        };
         Arc::new(Self {
             id: fresh_id(),
             kind,
             label: label.into(),
-            parent_label: (!is_builtin).then_some(parent_label),
+            parent_label,
             hasher: RandomState::default(),
             dictionary: std::array::from_fn(|_| CachePadded::default()),
             unnamed_module: Module::unnamed(),

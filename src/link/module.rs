@@ -130,6 +130,10 @@ impl Module {
                 .read()
                 .get(package)
                 .is_some_and(|to| to.contains(self));
-        (!exported).then_some(Denial::NotExported)
+        if exported {
+            None
+        } else {
+            Some(Denial::NotExported)
+        }
     }
 }

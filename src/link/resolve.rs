@@ -207,7 +207,9 @@ fn look_up_field<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Declar
         if let Some(field) = class.declared_field(reference.name, reference.descriptor) {
             return Some(field);
         }
-        pending.extend(class.superclass().filter(|_| !class.is_interface()));
+        if !class.is_interface() {
+            pending.extend(class.superclass());
+        }
         pending.extend(class.interfaces.iter().rev());
         class = std::iter::from_fn(|| pending.pop())
             .find(|&class| !class.is_interface() || seen.insert(std::sync::Arc::as_ptr(class)))?;
@@ -224,24 +226,8 @@ pub fn resolve_call<'a, H: Host>(
     let fail = |fault: Resolution| Err(host.fail(fault.into()));
     let class = reference.class;
     let named = || reference.info(Access::default());
-    match (call, class.is_interface()) {
-        (Call::Virtual, true) => {
-            return fail(Resolution::ExpectedClass {
-                interface: class.info(),
-            });
-        }
-        (Call::Interface, false) => {
-            return fail(Resolution::ExpectedInterface {
-                class: class.info(),
-            });
-        }
-        (_, is_interface)
-            if is_interface != reference.is_interface
-                && !host.dialect().ignores_method_reference_tags() =>
-        {
-            return fail(Resolution::WrongReferenceKind { method: named() });
-        }
-        _ => {}
+    if let Some(fault) = wrong_kind_of_class(host, reference, call) {
+        return fail(fault);
     }
     let Some(method) = look_up_method(reference) else {
         return fail(Resolution::NoSuchMethod { method: named() });
@@ -286,28 +272,65 @@ pub fn resolve_call<'a, H: Host>(
             caller: caller.info(),
         });
     }
+    match wrong_kind_of_method(host, reference, call, method) {
+        Some(fault) => fail(fault),
+        None => Ok(method),
+    }
+}
+
+/// A reference must name a class or an interface, as its instruction and its tag say (JVMS 5.4.3.3, 5.4.3.4).
+fn wrong_kind_of_class<H: Host>(
+    host: &H,
+    reference: &Reference<'_, '_, H>,
+    call: Call,
+) -> Option<Resolution> {
+    let class = reference.class;
+    match (call, class.is_interface()) {
+        (Call::Virtual, true) => Some(Resolution::ExpectedClass {
+            interface: class.info(),
+        }),
+        (Call::Interface, false) => Some(Resolution::ExpectedInterface {
+            class: class.info(),
+        }),
+        _ if class.is_interface() == reference.is_interface
+            || host.dialect().ignores_method_reference_tags() =>
+        {
+            None
+        }
+        _ => Some(Resolution::WrongReferenceKind {
+            method: reference.info(Access::default()),
+        }),
+    }
+}
+
+/// The linking exceptions of the four calls (JVMS 6.5): only `invokestatic` takes a static method.
+fn wrong_kind_of_method<H: Host>(
+    host: &H,
+    reference: &Reference<'_, '_, H>,
+    call: Call,
+    method: Declared<'_, H>,
+) -> Option<Resolution> {
+    let (class, access) = (reference.class, method.member.access);
+    let named = || reference.info(Access::default());
     match (call, access.is_static()) {
-        (Call::Static, false) => fail(Resolution::ExpectedStaticMethod {
+        (Call::Static, true) => None,
+        (Call::Static, false) => Some(Resolution::ExpectedStaticMethod {
             method: resolved_info(class, method),
         }),
-        (Call::Static, true) => Ok(method),
-        (_, true) => {
-            let shown = if class.is_interface() {
+        (_, true) => Some(Resolution::ExpectedInstanceMethod {
+            method: if class.is_interface() {
                 named()
             } else {
                 method.info()
-            };
-            fail(Resolution::ExpectedInstanceMethod {
-                method: shown,
-                is_virtual: !class.is_interface(),
-            })
-        }
+            },
+            is_virtual: !class.is_interface(),
+        }),
         (Call::Interface, _)
             if access.is_private() && !host.dialect().invokes_private_interface_methods() =>
         {
-            fail(Resolution::PrivateInterfaceCall { method: named() })
+            Some(Resolution::PrivateInterfaceCall { method: named() })
         }
-        _ => Ok(method),
+        _ => None,
     }
 }
 
@@ -370,8 +393,11 @@ fn look_up_method<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Decla
         let method = signature_polymorphic(holder, name).or_else(|| holder.find_method(sought))?;
         // An interface has only the public instance methods of `Object`.
         let access = method.member.access;
-        (holder == class || !class.is_interface() || (access.is_public() && !access.is_static()))
-            .then_some(method)
+        let is_from_object = class.is_interface() && holder != class;
+        if is_from_object && (!access.is_public() || access.is_static()) {
+            return None;
+        }
+        Some(method)
     });
     in_classes.or_else(|| match Inherited::supplied(class, name, descriptor) {
         Inherited::Default(method) => Some(method),

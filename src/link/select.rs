@@ -277,14 +277,12 @@ fn namesakes<H: Host>(class: &ClassRef<H>, member: Member<'_>) -> Vec<MemberInfo
     let (mut pending, mut seen, mut found) = (vec![class], hashbrown::HashSet::new(), Vec::new());
     while let Some(next) = pending.pop() {
         if seen.insert(std::sync::Arc::as_ptr(next)) {
-            let declared = next
-                .declared_method(member.name, member.descriptor)
-                .filter(|_| next.is_interface());
-            found.extend(
-                declared
-                    .filter(|method| method.member.is_virtual())
-                    .map(|method| method.info()),
-            );
+            if next.is_interface()
+                && let Some(method) = next.declared_method(member.name, member.descriptor)
+                && method.member.is_virtual()
+            {
+                found.push(method.info());
+            }
             pending.extend(next.supertypes().rev());
         }
     }
@@ -323,10 +321,10 @@ pub fn select_special<'a, H: Host>(
         return Ok(resolved);
     }
     let is_super_call = !caller.is_interface() && caller != named && caller.is_subclass_of(named);
-    let start = caller
-        .superclass()
-        .filter(|_| is_super_call)
-        .unwrap_or(named);
+    let start = match caller.superclass() {
+        Some(superclass) if is_super_call => superclass,
+        _ => named,
+    };
     let mut declared = start
         .ancestry()
         .filter_map(|class| class.declared_method(name, descriptor));

@@ -28,7 +28,7 @@ impl Name {
             .iter()
             .map(|&byte| if byte == b'/' { b'.' } else { byte })
             .collect();
-        if let Some(suffix) = memchr::memrchr(b'+', &name).filter(|_| is_hidden) {
+        if is_hidden && let Some(suffix) = memchr::memrchr(b'+', &name) {
             name[suffix] = b'/';
         }
         name

@@ -80,13 +80,11 @@ impl Layer {
                 ))
             });
         let found = &self.modules[module];
-        let in_image = || {
-            self.image
-                .as_ref()
-                .filter(|_| found.content.is_none())?
-                .class(&found.name, name)
-        };
-        in_elements.or_else(|| Some((Origin::Image { module }, in_image()?.bytes())))
+        if in_elements.is_some() || found.content.is_some() {
+            return in_elements;
+        }
+        let resource = self.image.as_ref()?.class(&found.name, name)?;
+        Some((Origin::Image { module }, resource.bytes()))
     }
 }
 
@@ -105,65 +103,25 @@ impl Library {
             unresolved,
         } = graph;
         let defined: Vec<Arc<Module>> = modules.iter().map(define).collect();
-        let by_name: HashMap<&[u8], &Module> = modules
+        let by_name = modules
             .iter()
             .zip(&defined)
-            .map(|(found, module)| (found.name.as_bytes(), &**module))
-            .collect();
-        let audience = |name: &[u8]| match by_name.get(name) {
-            Some(module) => Some(Audience::Module(module)),
-            None => (name == Grant::ALL_UNNAMED.as_bytes()).then_some(Audience::AllUnnamed),
-        };
+            .map(|(found, module)| (found.name.as_bytes(), &**module));
+        let by_name = ByName(by_name.collect());
         for ((found, module), reads) in modules.iter().zip(&defined).zip(reads) {
-            found.packages.iter().for_each(|package| {
+            for package in &found.packages {
                 self.loader(found.loader)
-                    .add_package(package.clone(), module)
-            });
-            reads
-                .into_iter()
-                .for_each(|read| module.add_reads(Audience::Module(&defined[read])));
+                    .add_package(package.clone(), module);
+            }
+            for read in reads {
+                module.add_reads(Audience::Module(&defined[read]));
+            }
             if found.is_automatic {
                 module.add_reads(Audience::AllUnnamed);
             }
-            for grant in found
-                .declaration
-                .exports
-                .iter()
-                .chain(&found.declaration.opens)
-            {
-                let everyone = grant.to.is_empty().then_some(Audience::Everyone);
-                for to in grant
-                    .to
-                    .iter()
-                    .filter_map(|name| audience(name))
-                    .chain(everyone)
-                {
-                    module.add_exports(&grant.package, to);
-                }
-            }
+            by_name.export_as_declared(found, module);
         }
-        // The JVM only warns of an option that names an unknown module.
-        for Grant {
-            module,
-            package,
-            target,
-        } in launch.add_exports.iter().chain(&launch.add_opens)
-        {
-            if let Some((module, to)) = by_name
-                .get(module.as_bytes())
-                .zip(audience(target.as_bytes()))
-            {
-                module.add_exports(&Name::from_dotted(package), to);
-            }
-        }
-        for (module, target) in &launch.add_reads {
-            if let Some((module, read)) = by_name
-                .get(module.as_bytes())
-                .zip(audience(target.as_bytes()))
-            {
-                module.add_reads(read);
-            }
-        }
+        by_name.apply_options(launch);
         drop(by_name);
         self.layer = Layer::new(image.clone(), modules, unresolved);
         if dialect.permits_illegal_access()
@@ -181,15 +139,60 @@ impl Library {
     }
 }
 
+/// The modules of the boot layer.
+struct ByName<'a>(HashMap<&'a [u8], &'a Module>);
+
+impl ByName<'_> {
+    fn audience(&self, name: &[u8]) -> Option<Audience<'_>> {
+        match self.0.get(name) {
+            Some(module) => Some(Audience::Module(module)),
+            None if name == Grant::ALL_UNNAMED.as_bytes() => Some(Audience::AllUnnamed),
+            None => None,
+        }
+    }
+
+    fn export_as_declared(&self, found: &FoundModule, module: &Module) {
+        for grant in found
+            .declaration
+            .exports
+            .iter()
+            .chain(&found.declaration.opens)
+        {
+            if grant.to.is_empty() {
+                module.add_exports(&grant.package, Audience::Everyone);
+            }
+            for to in grant.to.iter().filter_map(|name| self.audience(name)) {
+                module.add_exports(&grant.package, to);
+            }
+        }
+    }
+
+    /// The JVM only warns of an option that names an unknown module.
+    fn apply_options(&self, launch: &Launch) {
+        for grant in launch.add_exports.iter().chain(&launch.add_opens) {
+            if let Some(module) = self.0.get(grant.module.as_bytes())
+                && let Some(to) = self.audience(grant.target.as_bytes())
+            {
+                module.add_exports(&Name::from_dotted(&grant.package), to);
+            }
+        }
+        for (module, target) in &launch.add_reads {
+            if let Some(module) = self.0.get(module.as_bytes())
+                && let Some(read) = self.audience(target.as_bytes())
+            {
+                module.add_reads(read);
+            }
+        }
+    }
+}
+
 fn define(found: &FoundModule) -> Arc<Module> {
     // Messages leave out the version of the JDK's own modules.
     let is_jdk = found.name.starts_with("java.") || found.name.starts_with("jdk.");
-    let version = found
-        .declaration
-        .version
-        .as_ref()
-        .filter(|_| !is_jdk)
-        .map(Name::to_string);
+    let version = match &found.declaration.version {
+        Some(version) if !is_jdk => Some(version.to_string()),
+        _ => None,
+    };
     Module::named(&found.name, version.as_deref(), found.declaration.is_open)
 }
 

@@ -246,9 +246,10 @@ impl<'a> Context<'a> {
             op::INVOKEINTERFACE => is_interface_method,
             _ => kind == tag::INVOKE_DYNAMIC && opcode == op::INVOKEDYNAMIC,
         };
-        let (tag::NAME_AND_TYPE, name, descriptor) =
-            self.pool.pair(name_and_type).filter(|_| fits)?
-        else {
+        if !fits {
+            return None;
+        }
+        let (tag::NAME_AND_TYPE, name, descriptor) = self.pool.pair(name_and_type)? else {
             return None;
         };
         let class = if opcode == op::INVOKEDYNAMIC {
@@ -286,20 +287,20 @@ impl<'a> Context<'a> {
             },
             _ => return Ok(None),
         };
-        Ok((value.is_wide() == (opcode == op::LDC2_W)).then_some(value))
+        let fits = value.is_wide() == (opcode == op::LDC2_W);
+        Ok(if fits { Some(value) } else { None })
     }
 
     /// What a method's first local variable holds before its parameters, unless it is static.
     #[inline]
     pub fn receiver(&self, method: &Member) -> Option<Type> {
-        let is_unconstructed = || self.is_constructor(method) && self.this != Type::OBJECT;
-        (!method.access.is_static()).then(|| {
-            if is_unconstructed() {
-                Type::UNINITIALIZED_THIS
-            } else {
-                self.this
-            }
-        })
+        if method.access.is_static() {
+            None
+        } else if self.is_constructor(method) && self.this != Type::OBJECT {
+            Some(Type::UNINITIALIZED_THIS)
+        } else {
+            Some(self.this)
+        }
     }
 
     pub fn is_constructor(&self, method: &Member) -> bool {
@@ -319,11 +320,8 @@ impl<'a> Context<'a> {
             return Ok(None);
         }
         let class = self.names.class(holder)?;
-        Ok(self
-            .names
-            .classes
-            .descends_from(ClassId::CURRENT, class)
-            .then_some(class))
+        let is_superclass = self.names.classes.descends_from(ClassId::CURRENT, class);
+        Ok(if is_superclass { Some(class) } else { None })
     }
 
     /// Whether a member may only be used on objects of the current class (JVMS 4.10.1.8).

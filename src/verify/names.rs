@@ -198,10 +198,10 @@ impl<'a> Names<'a> {
         let mut name = b"[".repeat(reference.dimensions() as usize);
         if element.is_class() {
             let entry = self.entries[element.number()];
-            let class = entry
-                .class
-                .filter(|_| entry.name.is_empty())
-                .map_or(entry.name, |met| self.classes.name(met));
+            let class = match entry.class {
+                Some(met) if entry.name.is_empty() => self.classes.name(met),
+                _ => entry.name,
+            };
             name = if reference.is_array() {
                 [&name, &b"L"[..], class, b";"].concat()
             } else {

@@ -17,10 +17,10 @@ impl Class {
         let is_whole = progress.read_every_section() && rest.is_empty();
         let has = |section| progress.section >= section;
         Self {
-            magic: Cursor::new(bytes)
-                .u32()
-                .filter(|_| has(Section::Version))
-                .unwrap_or(MAGIC),
+            magic: match Cursor::new(bytes).u32() {
+                Some(magic) if has(Section::Version) => magic,
+                _ => MAGIC,
+            },
             version: file.version,
             access: file.access.0,
             this_class: file.this_class,
@@ -75,13 +75,11 @@ impl Reader<'_> {
         let (name, length) = (input.u16()?, input.u32()?);
         let bytes = input.take(length as usize)?;
         let mut body = Cursor::new(bytes);
-        let decoded = self
-            .body(name, &mut body, place)
-            .filter(|_| body.rest().is_empty());
-        Some(Attribute {
-            name,
-            body: decoded.unwrap_or_else(|| Body::Raw(bytes.to_vec())),
-        })
+        let body = match self.body(name, &mut body, place) {
+            Some(decoded) if body.rest().is_empty() => decoded,
+            _ => Body::Raw(bytes.to_vec()),
+        };
+        Some(Attribute { name, body })
     }
 
     fn body(&mut self, name: u16, input: &mut Cursor<'_>, place: Place) -> Option<Body> {

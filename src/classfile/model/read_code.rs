@@ -128,12 +128,14 @@ impl Labels {
         let frames = input.list(|input| {
             let (delta, frame) = self.frame(input)?;
             offset += i64::from(delta) + 1;
-            self.boundaries
-                .binary_search(&offset)
-                .is_ok()
-                .then_some((offset, frame))
+            self.boundaries.binary_search(&offset).ok()?;
+            Some((offset, frame))
         })?;
-        (self.frames.is_none() && input.rest().is_empty()).then(|| self.frames = Some(frames))
+        if self.frames.is_some() || !input.rest().is_empty() {
+            return None;
+        }
+        self.frames = Some(frames);
+        Some(())
     }
 
     fn frame(&mut self, input: &mut Cursor<'_>) -> Option<(u16, Frame)> {

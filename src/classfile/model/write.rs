@@ -50,12 +50,11 @@ impl Class {
             Section::Attributes,
         ];
         for section in sections.into_iter().take_while(|&section| section <= last) {
-            let damage = self.damage.as_ref().filter(|_| section == last);
-            writer.section(
-                self,
-                section,
-                damage.map_or(0, |damage| damage.missing.into()),
-            )?;
+            let missing = match &self.damage {
+                Some(damage) if section == last => damage.missing.into(),
+                _ => 0,
+            };
+            writer.section(self, section, missing)?;
         }
         writer
             .out

@@ -114,8 +114,9 @@ impl Walk<'_> {
         header: Header,
         seen: &mut Seen,
     ) -> Result {
-        let Some(kind) = header.kind.filter(|_| self.is_strict()) else {
-            return self.skip_body(header);
+        let kind = match header.kind {
+            Some(kind) if self.is_strict() => kind,
+            _ => return self.skip_body(header),
         };
         let (repeated, marker_length, signature_length, bad_signature) = match holder {
             Holder::Class => (

@@ -102,14 +102,20 @@ impl Walk<'_> {
             }
             _ if !self.is_strict() => None,
             Record => self.record().map(|()| Some(RecordLength))?,
-            _ => self
-                .inner_classes()
-                .map(|()| (self.major() >= 49).then_some(InnerClassesLength))?,
+            _ => {
+                self.inner_classes()?;
+                if self.major() >= 49 {
+                    Some(InnerClassesLength)
+                } else {
+                    None
+                }
+            }
         };
         self.item = start - ATTRIBUTE_HEADER_LENGTH;
-        wrong_length
-            .filter(|_| self.span_from(start) != body)
-            .map_or(Ok(()), |rule| Err(self.fault(rule, &[])))
+        match wrong_length {
+            Some(rule) if self.span_from(start) != body => Err(self.fault(rule, &[])),
+            _ => Ok(()),
+        }
     }
 
     fn enclosing_method(&mut self, length: u32) -> Result {

@@ -29,7 +29,8 @@ impl Walk<'_> {
         let Version { major, minor } = self.file.version;
         let newest = self.dialect.newest_class_version();
         if self.dialect.has_one_version_error() {
-            return (major < OLDEST_MAJOR || (major, minor) > (newest, 0)).then_some(VersionTooNew);
+            let is_known = major >= OLDEST_MAJOR && (major, minor) <= (newest, 0);
+            return if is_known { None } else { Some(VersionTooNew) };
         }
         let minds_old_minors = self.dialect.refuses_old_minor_versions();
         let minor_is_free_until = if minds_old_minors { OLDEST_MAJOR } else { 55 };
@@ -42,7 +43,8 @@ impl Walk<'_> {
             _ if major <= minor_is_free_until => None,
             0 => None,
             PREVIEW_MINOR if major != newest => Some(PreviewOfOtherRelease),
-            PREVIEW_MINOR => (!self.dialect.preview_enabled()).then_some(PreviewNotEnabled),
+            PREVIEW_MINOR if self.dialect.preview_enabled() => None,
+            PREVIEW_MINOR => Some(PreviewNotEnabled),
             _ => Some(MinorVersionNotZero),
         }
     }

@@ -147,8 +147,10 @@ impl Syntax {
         let (text, end) = (padded.text(), padded.class_name_end(start));
         if text.get(end) == Some(&b';') && end > start && text[end - 1] != b'/' {
             Ok(end + 1)
+        } else if text[end..].contains(&b';') {
+            Err(ILLEGAL_NAME)
         } else {
-            Err(ILLEGAL_NAME.filter(|_| text[end..].contains(&b';')))
+            Err(None)
         }
     }
 

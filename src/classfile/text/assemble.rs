@@ -233,8 +233,11 @@ impl<'a> Assembler<'a> {
 
     fn flags(&mut self, of: FlagsOf) -> u16 {
         let flag = |word: &str| {
-            words::meaning(words::flags(of), word)
-                .or_else(|| tokens::integer(word).filter(|_| word.starts_with("0x")))
+            if word.starts_with("0x") {
+                tokens::integer(word)
+            } else {
+                words::meaning(words::flags(of), word)
+            }
         };
         std::iter::from_fn(|| self.tokens.eat_with(flag)).fold(0, |flags, flag| flags | flag)
     }

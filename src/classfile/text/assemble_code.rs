@@ -92,9 +92,13 @@ impl Assembler<'_> {
                     name.escape_debug()
                 )));
             }
-            let distance = self
-                .tokens
-                .eat_with(|word| tokens::integer(word).filter(|_| word.starts_with(['+', '-'])));
+            let distance = self.tokens.eat_with(|word| {
+                if word.starts_with(['+', '-']) {
+                    tokens::integer(word)
+                } else {
+                    None
+                }
+            });
             code.items
                 .push(distance.map_or(Item::Label(mention.label), |distance| {
                     Item::Astray(mention.label, distance)

@@ -29,9 +29,11 @@ pub fn print(bytes: &[u8]) -> String {
         printer.out.len(),
         compacted.write().is_ok_and(|same| same == bytes),
     );
-    for index in unused.into_iter().filter(|_| is_in_order) {
-        printer.line("constant");
-        printer.typed_constant(index, ANY);
+    if is_in_order {
+        for index in unused {
+            printer.line("constant");
+            printer.typed_constant(index, ANY);
+        }
     }
     if !is_in_order || printer.has_numbered_constant {
         printer.out.truncate(before_constants);

@@ -15,11 +15,10 @@ enum References {
 impl Printer<'_> {
     /// Prints the constant at `index` in a place where one with this tag is expected.
     pub(super) fn constant(&mut self, index: u16, expected: u8) {
-        let found = self
-            .pool
-            .get(index)
-            .filter(|_| expected == ANY && self.is_wholly_findable(index));
-        match found {
+        if expected != ANY || !self.is_wholly_findable(index) {
+            return self.typed_constant(index, expected);
+        }
+        match self.pool.get(index) {
             Some(Constant::Integer(value)) => self.word(value),
             Some(Constant::Long(value)) => self.word(format_args!("{value}L")),
             Some(Constant::Float(bits)) if f32::from_bits(bits).is_finite() => {
@@ -37,25 +36,19 @@ impl Printer<'_> {
 
     /// Prints a constant's operands, after its kind if that is not the one expected.
     pub(super) fn typed_constant(&mut self, index: u16, expected: u8) {
-        let Some(mut constant) = self
-            .pool
-            .get(index)
-            .filter(|_| self.findable.contains(&index))
-        else {
-            return self.numbered(index);
+        let mut constant = match self.pool.get(index) {
+            Some(constant) if self.findable.contains(&index) => constant,
+            _ => return self.numbered(index),
         };
         // Without the kind, a number or an `@` at the front would be taken for the whole constant.
         let leads_with_reference = !matches!(
             constant.tag(),
             tag::METHOD_HANDLE | tag::DYNAMIC | tag::INVOKE_DYNAMIC
         );
-        let first = constant
-            .indices_mut()
-            .next()
-            .copied()
-            .filter(|_| leads_with_reference);
+        let first = constant.indices_mut().next().copied();
         if constant.tag() != expected
-            || first.is_some_and(|first| !self.starts_with_name(first, constant.tag()))
+            || leads_with_reference
+                && first.is_some_and(|first| !self.starts_with_name(first, constant.tag()))
         {
             self.kind(constant);
         }

@@ -188,12 +188,13 @@ pub fn reference_tag(handle_kind: u8) -> u8 {
 
 /// The two bytes after the index of `invokeinterface` or `invokedynamic`, unless the text gives them.
 pub fn call_tail(opcode: u8, pool: Pool<'_>, index: u16) -> [u8; 2] {
-    let method = pool.member(index).filter(|_| opcode == op::INVOKEINTERFACE);
-    let slots = |method: crate::classfile::MemberRef<'_>| {
-        descriptor::parameters(method.descriptor)
-            .map(descriptor::slots)
-            .sum::<usize>()
-            + 1
-    };
-    [method.map_or(0, slots) as u8, 0]
+    match pool.member(index) {
+        Some(method) if opcode == op::INVOKEINTERFACE => {
+            let slots: usize = descriptor::parameters(method.descriptor)
+                .map(descriptor::slots)
+                .sum();
+            [(slots + 1) as u8, 0]
+        }
+        _ => [0, 0],
+    }
 }

@@ -101,7 +101,11 @@ pub struct Summary {
 
 impl Summary {
     pub(super) fn new(seed: u64, engines: [String; 2], shard: Shard, counts_rules: bool) -> Self {
-        let rules = [FormatFault::RULES, LinkFault::RULES, VerifyFault::RULES].concat();
+        let rules = if counts_rules {
+            [FormatFault::RULES, LinkFault::RULES, VerifyFault::RULES].concat()
+        } else {
+            Vec::new()
+        };
         Self {
             version: VERSION,
             seed,
@@ -111,11 +115,7 @@ impl Summary {
             seconds: 0.0,
             interrupted: false,
             tally: Tally::default(),
-            rules: rules
-                .into_iter()
-                .filter(|_| counts_rules)
-                .map(|rule| (rule.to_owned(), 0))
-                .collect(),
+            rules: rules.into_iter().map(|rule| (rule.to_owned(), 0)).collect(),
             findings: Vec::new(),
         }
     }

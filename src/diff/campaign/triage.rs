@@ -152,9 +152,9 @@ impl<'a> Triage<'a> {
             let large = finding.folder.take();
             finding.example = example;
             store.save(finding, &shrunk, &self.bench.names())?;
-            large
-                .filter(|_| is_ours)
-                .map_or(Ok(()), |folder| store.discard(&folder))?;
+            if is_ours && let Some(folder) = large {
+                store.discard(&folder)?;
+            }
         }
         Ok(())
     }

@@ -196,8 +196,9 @@ impl<'u, 'data> Draft<'u, 'data> {
                 locals: Vec::new(),
                 stack: vec![Type::Object(throwable)],
             };
-            code.items
-                .extend((self.major() >= 50).then_some(Item::Frame(frame)));
+            if self.major() >= 50 {
+                code.items.push(Item::Frame(frame));
+            }
             code.items.push(Item::op(op::ATHROW));
             code.handlers.push(Handler {
                 start,

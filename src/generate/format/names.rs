@@ -139,10 +139,10 @@ impl Draft<'_, '_> {
             position += 1;
         }
         let (before, after) = text.split_at(position);
-        let after_one = after
-            .get(1..)
-            .filter(|_| after[0].is_ascii())
-            .unwrap_or(after);
+        let after_one = match after {
+            [first, rest @ ..] if first.is_ascii() => rest,
+            _ => after,
+        };
         let piece = self.pick(PIECES)?;
         Ok(match self.u.int_in_range(0..=15)? {
             0 => before.to_vec(),

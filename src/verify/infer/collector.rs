@@ -104,9 +104,10 @@ fn plausible_calls<'a>(code: &'a [u8], handlers: &[Handler]) -> Vec<Instruction<
         if let Some(instruction) = Instruction::at(code, offset)
             && !std::mem::replace(&mut is_seen[offset], true)
         {
-            pending.extend(
-                successors(instruction).chain(is_jsr(instruction).then_some(instruction.end())),
-            );
+            pending.extend(successors(instruction));
+            if is_jsr(instruction) {
+                pending.push(instruction.end());
+            }
         }
     }
     instructions(code)
@@ -197,7 +198,9 @@ impl Analysis<'_, '_> {
             };
             has_changed |= std::mem::replace(slot, merged) != merged;
         }
-        self.pending.extend(has_changed.then_some(offset));
+        if has_changed {
+            self.pending.push(offset);
+        }
         Ok(())
     }
 
@@ -278,13 +281,15 @@ impl Analysis<'_, '_> {
         let signature = self.context.signature(member.descriptor)?;
         let has_receiver = !matches!(opcode, op::GETSTATIC | op::PUTSTATIC | op::INVOKESTATIC);
         let parameters = self.context.parameters(signature);
-        let mut operands: Vec<_> = has_receiver
-            .then_some(REFERENCE)
-            .into_iter()
-            .chain(parameters)
-            .collect();
+        let mut operands = Vec::new();
+        if has_receiver {
+            operands.push(REFERENCE);
+        }
+        operands.extend(parameters);
         let is_put = matches!(opcode, op::PUTSTATIC | op::PUTFIELD);
-        operands.extend(is_put.then_some(signature.result));
+        if is_put {
+            operands.push(signature.result);
+        }
         self.replace(
             &operands,
             if is_put { Type::VOID } else { signature.result },

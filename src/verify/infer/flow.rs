@@ -55,11 +55,10 @@ impl Inferrer<'_> {
 
     /// A handler sees the local variables from before the instruction, and also those after a constructor.
     fn propagate_to_handlers(&mut self, effect: &Effect, number: usize) -> Checked {
-        let constructed = self
-            .popped
-            .last()
-            .filter(|_| *effect == Effect::Invoke)
-            .copied();
+        let constructed = match effect {
+            Effect::Invoke => self.popped.last().copied(),
+            _ => None,
+        };
         for position in 0..self.handlers.len() {
             let handler = self.handlers[position];
             if !(handler.start..handler.end).contains(&number) {

@@ -123,9 +123,8 @@ fn unusual_length(code: &[u8], offset: usize, dialect: Dialect) -> Option<usize>
     match code[offset] {
         op::WIDE | op::TABLESWITCH => Some(Instruction::at(code, offset)?.bytes.len()),
         op::LOOKUPSWITCH => lookupswitch_length(code, offset),
-        opcode @ FIRST_SHARED_ARCHIVE_OPCODE.. if !dialect.has_shared_archive_opcodes() => {
-            (opcode == FIRST_SHARED_ARCHIVE_OPCODE).then_some(1)
-        }
+        FIRST_SHARED_ARCHIVE_OPCODE if !dialect.has_shared_archive_opcodes() => Some(1),
+        FIRST_SHARED_ARCHIVE_OPCODE.. if !dialect.has_shared_archive_opcodes() => None,
         opcode => match RESERVED_LENGTHS.get(usize::from(opcode - FIRST_RESERVED))? {
             0 => lookupswitch_length(code, offset),
             &length => Some(length.into()),

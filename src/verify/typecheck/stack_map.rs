@@ -273,10 +273,11 @@ impl Reader<'_, '_, '_> {
             }
             8 => {
                 let offset = self.short()?;
-                Ok(self
-                    .layout
-                    .is_new(offset.into())
-                    .then_some(Type::uninitialized(offset)))
+                if self.layout.is_new(offset.into()) {
+                    Ok(Some(Type::uninitialized(offset)))
+                } else {
+                    Ok(None)
+                }
             }
             _ => Err(VerifyRule::StackMapTypeTag.into()),
         }

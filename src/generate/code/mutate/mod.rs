@@ -5,6 +5,7 @@ mod instructions;
 mod operands;
 mod probes;
 mod tables;
+mod tangles;
 
 use arbitrary::{Result, Unstructured};
 

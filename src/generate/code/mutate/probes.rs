@@ -5,6 +5,7 @@ use arbitrary::{Result, Unstructured};
 
 use super::super::builder::frame_type;
 use super::super::world::{self, Value};
+use super::tangles::{CONSTRUCTION_STEPS, SUBROUTINE_STEPS, endless_subroutine, tangle};
 use super::{Mutation, Site, any_reference, any_value};
 use crate::bytecode::effect::{EFFECTS, Effect};
 use crate::bytecode::op;
@@ -79,11 +80,11 @@ pub(super) fn add(u: &mut Unstructured<'_>, class: &mut Class, probe: Mutation) 
 }
 
 impl Site<'_, '_> {
-    fn emit(&mut self, opcode: u8, operand: Operand) {
+    pub(super) fn emit(&mut self, opcode: u8, operand: Operand) {
         self.code.items.push(Item::with(opcode, operand));
     }
 
-    fn ops(&mut self, opcodes: &[u8]) {
+    pub(super) fn ops(&mut self, opcodes: &[u8]) {
         self.code
             .items
             .extend(opcodes.iter().copied().map(Item::op));
@@ -95,7 +96,7 @@ impl Site<'_, '_> {
             .extend([Item::Label(Label(label)), Item::Frame(frame)]);
     }
 
-    fn access_static(&mut self, opcode: u8, value: Value) {
+    pub(super) fn access_static(&mut self, opcode: u8, value: Value) {
         let index = self
             .class
             .pool
@@ -115,7 +116,7 @@ impl Site<'_, '_> {
         Ok(())
     }
 
-    fn call_constructor(&mut self, class: u16) {
+    pub(super) fn call_constructor(&mut self, class: u16) {
         let holder = self
             .class
             .pool
@@ -269,194 +270,6 @@ fn frames(site: &mut Site<'_, '_>) -> Result<()> {
         }
         if number + 1 == count || site.u.arbitrary()? {
             site.ops(&[op::ACONST_NULL, op::ATHROW]);
-        }
-    }
-    Ok(())
-}
-
-/// A few instructions of a tangle.
-#[derive(Clone, Copy)]
-enum Step {
-    Branch,
-    Goto,
-    Return,
-    Throw,
-    /// Calls a new subroutine, or an earlier one, which stores its return address.
-    Call,
-    /// Calls any step, which leaves the return address on the stack.
-    CallAnywhere,
-    Ret,
-    StoreInt,
-    StoreLong,
-    StoreReference,
-    Load,
-    StoreNew,
-    ConstructLocal,
-    ConstructThis,
-    /// Lets a handler at another step cover the next few.
-    Guard,
-}
-
-const SUBROUTINE_STEPS: &[Step] = {
-    use Step::*;
-    &[
-        Call,
-        Call,
-        Call,
-        Call,
-        CallAnywhere,
-        Ret,
-        Ret,
-        Branch,
-        Branch,
-        Goto,
-        Throw,
-        StoreInt,
-        StoreLong,
-        StoreReference,
-        Load,
-        StoreNew,
-        Guard,
-    ]
-};
-
-const CONSTRUCTION_STEPS: &[Step] = {
-    use Step::*;
-    &[
-        StoreNew,
-        StoreNew,
-        ConstructLocal,
-        ConstructThis,
-        Branch,
-        Branch,
-        Goto,
-        Return,
-        StoreReference,
-        Load,
-        Guard,
-        Call,
-    ]
-};
-
-/// Calls of a subroutine that returns and of one that never does. Those after the second kind look reachable only
-/// to the collector's analysis.
-fn endless_subroutine(site: &mut Site<'_, '_>) -> Result<()> {
-    if site.class.version.major > 50 {
-        return Err(arbitrary::Error::IncorrectFormat);
-    }
-    let (returning, endless) = (Label(0), Label(1));
-    for _ in 0..site.u.int_in_range(2..=5)? {
-        let subroutine = *site.u.choose(&[returning, returning, endless])?;
-        site.emit(op::JSR, Operand::Branch(subroutine));
-    }
-    site.code.items.push(Item::Label(endless));
-    site.emit(op::GOTO, Operand::Branch(endless));
-    site.code.items.push(Item::Label(returning));
-    site.emit(op::ASTORE, Operand::Local(3));
-    site.emit(op::RET, Operand::Local(3));
-    Ok(())
-}
-
-/// Unstructured control flow over few variables, for type inference.
-fn tangle(site: &mut Site<'_, '_>, choices: &[Step]) -> Result<()> {
-    const SUBROUTINES: u32 = 3;
-    if site.class.version.major > 50 {
-        return Err(arbitrary::Error::IncorrectFormat);
-    }
-    // Step n has the label 2n. Handlers and subroutines start with a stub, which takes their operand and goes to a step.
-    let count = site.u.int_in_range(2..=10)?;
-    let (entries, object) = (
-        site.u.arbitrary::<[u8; SUBROUTINES as usize]>()?,
-        site.class.pool.class(world::OBJECT),
-    );
-    site.code.max_locals = 8;
-    let mut stubs = Vec::new();
-    for number in 0..count {
-        site.code.items.push(Item::Label(Label(2 * number)));
-        let (target, local) = (
-            site.u.int_in_range(0..=count)?,
-            Operand::Local(site.u.int_in_range(2..=3)?),
-        );
-        let subroutine = site.u.int_in_range(0..=SUBROUTINES - 1)?;
-        let address = Operand::Local(*site.u.choose(&[5 + subroutine as u16, 5])?);
-        match site.u.choose(choices)? {
-            Step::Branch => {
-                site.ops(&[op::ILOAD_1]);
-                site.emit(op::IFEQ, Operand::Branch(Label(2 * target)));
-            }
-            Step::Goto => site.emit(op::GOTO, Operand::Branch(Label(2 * target))),
-            Step::Return => site.ops(&[op::RETURN]),
-            Step::Throw => site.ops(&[op::ACONST_NULL, op::ATHROW]),
-            Step::Call => {
-                let entry = u32::from(entries[subroutine as usize]) % (count + 2);
-                stubs.push((
-                    Label(1001 + subroutine),
-                    Item::with(op::ASTORE, Operand::Local(5 + subroutine as u16)),
-                    entry,
-                ));
-                site.emit(op::JSR, Operand::Branch(Label(1001 + subroutine)));
-            }
-            Step::Ret => site.emit(op::RET, address),
-            Step::CallAnywhere => site.emit(op::JSR, Operand::Branch(Label(2 * target))),
-            step @ (Step::StoreInt | Step::StoreLong | Step::StoreReference) => {
-                let value = match step {
-                    Step::StoreInt => world::INT,
-                    Step::StoreLong => Value::Primitive(crate::bytecode::types::Type::LONG),
-                    _ => Value::Reference(world::any_class(site.u)?),
-                };
-                site.access_static(op::GETSTATIC, value);
-                site.emit(op::ISTORE + value.family_place(), local);
-            }
-            Step::Load => {
-                let local = if site.u.ratio(1, 6)? { address } else { local };
-                let (load, pop) = *site.u.choose(&[
-                    (op::ALOAD, op::POP),
-                    (op::ILOAD, op::POP),
-                    (op::LLOAD, op::POP2),
-                ])?;
-                site.emit(load, local);
-                site.ops(&[pop]);
-            }
-            Step::StoreNew => {
-                site.emit(op::NEW, Operand::Constant(object));
-                site.emit(op::ASTORE, local);
-            }
-            Step::ConstructLocal => {
-                site.emit(op::ALOAD, local);
-                site.call_constructor(object);
-            }
-            Step::ConstructThis => {
-                site.ops(&[op::ALOAD_0]);
-                site.call_constructor(site.class.super_class);
-            }
-            Step::Guard => {
-                let (end, handler) = (
-                    site.u.int_in_range(number + 1..=count)?,
-                    Label(2 * target + 1),
-                );
-                site.code.handlers.push(Handler {
-                    start: Label(2 * number),
-                    end: Label(2 * end),
-                    target: handler,
-                    catch_type: 0,
-                });
-                stubs.push((handler, Item::op(op::POP), target));
-                site.ops(&[op::NOP]);
-            }
-        }
-    }
-    site.code.items.push(Item::Label(Label(2 * count)));
-    let ending = *site
-        .u
-        .choose(&[&[op::RETURN][..], &[op::ACONST_NULL, op::ATHROW]])?;
-    site.ops(ending);
-    stubs.sort_by_key(|(label, ..)| *label);
-    stubs.dedup_by_key(|(label, ..)| *label);
-    for (label, taker, next) in stubs {
-        site.code.items.extend([Item::Label(label), taker.clone()]);
-        match taker {
-            Item::Op(store) if next > count => site.emit(op::RET, store.operand),
-            _ => site.emit(op::GOTO, Operand::Branch(Label(2 * next))),
         }
     }
     Ok(())
