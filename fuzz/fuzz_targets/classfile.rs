@@ -9,9 +9,9 @@ use classproof::classfile::{self, ParseOptions, model, text};
 use classproof::dialect::Dialect;
 use classproof::diff::Own;
 use classproof::fault::Rule;
-use classproof::generate::{Case, Class};
+use classproof::generate::{Case, Class, Family, mutate};
 use classproof::{Bytes, Launch};
-use classproof_fuzz::{FAMILIES, JDK, mutate};
+use classproof_fuzz::JDK;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
 static LOADER: LazyLock<Own> = LazyLock::new(|| Own::new(&JDK, &Launch::default()).unwrap());
@@ -71,8 +71,12 @@ fn restructure(data: &[u8], seed: u32) -> Option<Bytes> {
     fastrand::Rng::with_seed(seed.into()).fill(&mut entropy);
     let u = &mut Unstructured::new(&entropy);
     let case = match seed % 16 {
-        0 => u.choose(&FAMILIES).ok()?.generate(u, JDK.dialect()).ok()?,
-        1..=10 => mutate(u, &linking(data))?,
+        0 => u
+            .choose(&Family::NEVER_RUN)
+            .ok()?
+            .generate(u, JDK.dialect())
+            .ok()?,
+        1..=10 => mutate(u, &linking(data), JDK.dialect())?,
         _ => return None,
     };
     case.classes().next().map(|class| class.bytes.clone())

@@ -2,25 +2,23 @@
 #![no_main]
 
 use std::cell::RefCell;
-use std::time::Duration;
 
 use arbitrary::Unstructured;
-use classproof::diff::{Contest, Pair, Verdict};
-use classproof::generate::Case;
-use classproof_fuzz::{FAMILIES, JDK, mutate};
+use classproof::Launch;
+use classproof::diff::{Jvm, Own, Pair, Verdict};
+use classproof::generate::any_case;
+use classproof_fuzz::JDK;
 use libfuzzer_sys::{Corpus, fuzz_target};
 
 thread_local! {
     static PAIR: RefCell<Pair> = {
-        // Only a case that runs a program needs the command, and none here does.
-        let executable = "classproof".into();
-        let contest = Contest { jdk: JDK.clone(), versus: None, patience: Duration::from_secs(60), executable };
-        RefCell::new(contest.pair().unwrap_or_else(|error| panic!("{error}")))
+        let own = Own::new(&JDK, &Launch::default()).unwrap();
+        RefCell::new(Pair::new(own, Jvm::new(&JDK).unwrap()))
     };
 }
 
 fuzz_target!(|data: &[u8]| -> Corpus {
-    let Ok(case) = case(&mut Unstructured::new(data)) else {
+    let Ok(case) = any_case(&mut Unstructured::new(data), JDK.dialect()) else {
         return Corpus::Reject;
     };
     let differs = |pair: &mut Pair| {
@@ -38,11 +36,3 @@ fuzz_target!(|data: &[u8]| -> Corpus {
     );
     Corpus::Keep
 });
-
-fn case(u: &mut Unstructured<'_>) -> arbitrary::Result<Case> {
-    // The mutations have bytes of their own, so that a generator that takes all the rest leaves them some.
-    let mutations = u.int_in_range(0..=2)?;
-    let mut choices = Unstructured::new(u.bytes(u.len() / 4)?);
-    let case = u.choose(&FAMILIES)?.generate(u, JDK.dialect())?;
-    Ok((0..mutations).fold(case, |case, _| mutate(&mut choices, &case).unwrap_or(case)))
-}

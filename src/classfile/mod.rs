@@ -1,4 +1,25 @@
-//! Class files (JVMS 4): one parsing walk, an editable model built from it, the writer and the text form.
+//! Reading, editing and writing class files (JVMS 4).
+//!
+//! | To | Use |
+//! |---|---|
+//! | Check the format as a JVM does, and look at the result without copying it | [`parse`], which gives a [`ClassFile`] |
+//! | Change a class, or build one, valid or not | [`model::Class`] |
+//! | Print a class as text, or assemble one | [`text`] |
+//!
+//! ```
+//! use classproof::classfile::{self, ParseOptions, model};
+//! use classproof::dialect::Dialect;
+//! use classproof::names::Access;
+//!
+//! let mut class = model::Class::new(52, Access::PUBLIC, "demo/Counter", "java/lang/Object");
+//! class.add_field(Access::PRIVATE, "count", "I");
+//!
+//! let options = ParseOptions { dialect: Dialect::of(17)?, expected_name: None, trusted: false };
+//! let file = classfile::parse(class.write()?.into(), options)?;
+//! assert_eq!(file.name(), b"demo/Counter");
+//! assert_eq!(file.utf8(file.fields[0].name), b"count");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod attribute_kind;
 mod cursor;
@@ -14,7 +35,7 @@ mod view;
 pub use attribute_kind::AttributeKind;
 pub use parse::{ParseOptions, Section, name_of, parse, parse_with};
 pub use pool::{Constant, MemberRef, Pool, PoolEntry};
-pub use scan::Padded;
+pub(crate) use scan::Padded;
 pub use view::*;
 
 /// The first four bytes of a class file.

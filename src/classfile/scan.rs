@@ -52,9 +52,6 @@ impl<const VECTORS: usize> Block<VECTORS> {
 }
 
 impl<'a> Padded<'a> {
-    /// The most that a search reads at once.
-    pub const BLOCK: usize = 4 * LANES;
-
     #[inline]
     pub fn text(self) -> &'a [u8] {
         &self.rest[..self.length]

@@ -1,17 +1,33 @@
 //! The real JVM as an engine.
 
+use std::time::Duration;
+
 use super::Engine;
 use crate::generate::{Action, Case, Delegation};
 use crate::jdk::Jdk;
 use crate::oracle::{LoaderSpec, Oracle, OracleError, Parent, Script, Setup, Transcript};
 
+/// One process of a JDK's `java`, started when first needed and again if it dies or hangs.
 pub struct Jvm {
     oracle: Oracle,
 }
 
 impl Jvm {
+    /// The JVM of `jdk`, which needs its `javac` the first time.
+    pub fn new(jdk: &Jdk) -> Result<Self, OracleError> {
+        Ok(Self::of(Setup::new(jdk)?))
+    }
+
+    /// Sets how long a step may take before the JVM counts as hung. The default is 30 seconds.
+    #[must_use]
+    pub fn with_patience(self, patience: Duration) -> Self {
+        let mut setup = self.oracle.setup().clone();
+        setup.patience = patience;
+        Self::of(setup)
+    }
+
     /// If `setup` gives a library, the first loader of each case reads it after its own classes.
-    pub fn new(setup: Setup) -> Self {
+    pub(super) fn of(setup: Setup) -> Self {
         Self {
             oracle: Oracle::new(setup),
         }
@@ -33,7 +49,7 @@ impl Engine for Jvm {
     }
 
     fn fresh(&self) -> Box<dyn Engine> {
-        Box::new(Self::new(self.oracle.setup().clone()))
+        Box::new(Self::of(self.oracle.setup().clone()))
     }
 }
 

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::compare::{Conduct, Reason, StepComparison, Verdict};
+use super::compare::{Conduct, Reason, StepComparison, Verdict, headline};
 use crate::fault::Phase;
 use crate::generate::Case;
+use crate::names::printable;
 use crate::oracle::Thrown;
 
 /// How many things were compared, and how each ended.
@@ -111,6 +112,32 @@ impl Mismatch {
 }
 
 impl Side {
+    /// What the engine did, in words that are safe to print.
+    pub fn lines(&self) -> Vec<String> {
+        let mut lines = Vec::from_iter(self.lost.clone());
+        for (index, failure) in self.thrown.iter().enumerate() {
+            let or = if index == 0 {
+                ""
+            } else {
+                "or, at another method, "
+            };
+            lines.push(format!("{or}fails in phase {}", failure.phase));
+            lines.push(failure.error.clone());
+            lines.push(headline(&failure.message));
+        }
+        lines.extend(
+            self.returned
+                .iter()
+                .flat_map(|text| text.split('\n'))
+                .map(headline),
+        );
+        if lines.is_empty() {
+            lines.push("succeeds".to_owned());
+        }
+        lines.extend(self.loads.iter().map(|load| format!("asks for {load}")));
+        lines.iter().map(|line| printable(line)).collect()
+    }
+
     pub(super) fn of(conduct: &Conduct, loaders: &[&str]) -> Self {
         let failure = |Thrown {
                            phase,

@@ -65,7 +65,7 @@ impl Contest {
             let mut setup = self.setup(jdk, launch)?;
             setup.prelude = prelude.clone();
             setup.stand_in = stand_in.cloned();
-            Ok::<_, SetupError>(Jvm::new(setup))
+            Ok::<_, SetupError>(Jvm::of(setup))
         };
         let own = Own::new(&self.jdk, launch)?.with_library(library.clone());
         let reference = jvm(&self.jdk, None)?;

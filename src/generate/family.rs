@@ -1,5 +1,7 @@
 //! The families of cases, each a generator with the mutators that suit it.
 
+use std::sync::LazyLock;
+
 use arbitrary::Unstructured;
 
 use super::{Case, Mutator};
@@ -19,6 +21,9 @@ pub enum Family {
 }
 
 impl Family {
+    /// The families whose cases are loaded and linked, and never run.
+    pub const NEVER_RUN: [Self; 3] = [Self::Format, Self::Code, Self::Hierarchy];
+
     /// One line that says what its cases are.
     pub fn about(self) -> &'static str {
         match self {
@@ -39,6 +44,7 @@ impl Family {
         }
     }
 
+    /// The mutators that aim at the rules which this family exercises. Each also takes cases of the others.
     pub fn mutators(self) -> Vec<Mutator> {
         match self {
             Self::Code => super::code::mutators(),
@@ -47,4 +53,26 @@ impl Family {
             Self::Program => Vec::new(),
         }
     }
+}
+
+/// A case of any family that is never run. About half are valid, and the others are mutants.
+pub fn any_case(u: &mut Unstructured<'_>, dialect: Dialect) -> arbitrary::Result<Case> {
+    // The mutator gets its choices first, since a generator may use up all that are left.
+    let (is_mutant, for_mutator) = u.arbitrary::<(bool, [u8; 128])>()?;
+    let case = u.choose(&Family::NEVER_RUN)?.generate(u, dialect)?;
+    if !is_mutant {
+        return Ok(case);
+    }
+    Ok(mutate(&mut Unstructured::new(&for_mutator), &case, dialect).unwrap_or(case))
+}
+
+/// `case` after one of all the mutators, unless that one finds nothing to change.
+pub fn mutate(u: &mut Unstructured<'_>, case: &Case, dialect: Dialect) -> Option<Case> {
+    static MUTATORS: LazyLock<Vec<Mutator>> = LazyLock::new(|| {
+        Family::NEVER_RUN
+            .into_iter()
+            .flat_map(Family::mutators)
+            .collect()
+    });
+    u.choose(&MUTATORS).ok()?.apply(u, case, dialect)
 }

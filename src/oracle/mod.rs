@@ -30,8 +30,9 @@ use worker::Worker;
 
 use crate::jdk::{Jdk, JdkError};
 
-/// Why there is no JVM to ask.
+/// Why an engine cannot be asked.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum OracleError {
     #[error(transparent)]
     Jdk(#[from] JdkError),
@@ -44,6 +45,9 @@ pub enum OracleError {
     Compile(String),
     #[error("the JVM did not start: it {0}")]
     Start(Loss),
+    /// For an [`Engine`](crate::diff::Engine) of your own that cannot work at all.
+    #[error(transparent)]
+    Engine(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl OracleError {

@@ -291,3 +291,27 @@ impl Host for StaticHost {
         one.data.origin == other.data.origin
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::names::Access;
+
+    #[test]
+    fn an_array_has_the_visibility_of_its_element() {
+        let jdk = Jdk::find(None).unwrap();
+        let host = StaticHost::new(&jdk, &Launch::default(), Arc::default()).unwrap();
+        for (name, is_public) in [
+            ("[I", true),
+            ("[[Ljava/lang/String;", true),
+            ("[Ljava/lang/AbstractStringBuilder;", false),
+        ] {
+            let array = link::load(&host, host.boot_loader(), name.as_bytes()).unwrap();
+            assert_eq!(
+                array.access().0,
+                Access::ABSTRACT | Access::FINAL | u16::from(is_public)
+            );
+            assert_eq!(array.module().name(), Some("java.base"));
+        }
+    }
+}

@@ -80,3 +80,52 @@ impl StaticHost {
         classfile::parse(bytes, options).map_err(|_| changed())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::classfile::text::assemble;
+    use crate::jdk::{Jdk, Launch};
+    use crate::link;
+    use crate::source::ClassPathBuilder;
+
+    fn class_with(code: &str) -> Vec<u8> {
+        let text =
+            format!("version 52, class A, method static f ()V stack 1 locals 0 {{ {code} }}");
+        assemble(&text).unwrap()
+    }
+
+    /// Loads a good class, frees its file, puts `later` in its place, and tells whether it links and is confirmed.
+    fn passes_after(later: Option<Vec<u8>>) -> (bool, bool) {
+        let (jdk, folder) = (Jdk::find(None).unwrap(), tempfile::tempdir().unwrap());
+        let path = folder.path().join("A.class");
+        fs::write(&path, class_with("nop, return")).unwrap();
+        let mut class_path = ClassPathBuilder::new(jdk.dialect());
+        class_path.add_listed(folder.path()).unwrap();
+        let host = StaticHost::new(&jdk, &Launch::default(), class_path.build().into()).unwrap();
+        let class = link::load(&host, host.application_loader(), b"A").unwrap();
+
+        StaticHost::put_away(&class);
+        match later {
+            Some(bytes) => fs::write(path, bytes).unwrap(),
+            None => fs::remove_file(path).unwrap(),
+        }
+        assert_eq!(class.methods().len(), 1);
+        (
+            link::link(&host, &class).is_ok(),
+            host.confirm_files().is_ok(),
+        )
+    }
+
+    #[test]
+    fn only_the_same_bytes_stand_in_for_a_freed_file() {
+        assert_eq!(passes_after(Some(class_with("nop, return"))), (true, true));
+        assert_eq!(
+            passes_after(Some(class_with("return, return"))),
+            (false, false)
+        );
+        assert_eq!(passes_after(None), (false, false));
+    }
+}

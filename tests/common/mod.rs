@@ -18,12 +18,11 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use classproof::Jdk;
 use classproof::dialect::Dialect;
-use classproof::diff::{Comparison, Contest, Mismatch, Pair, Verdict, headline};
+use classproof::diff::Thrown;
+use classproof::diff::{Comparison, Contest, Difference, Mismatch, Pair, Verdict, headline};
 use classproof::generate::Case;
-use classproof::jdk::Jdk;
-use classproof::oracle::Thrown;
-use classproof::report::comparison::write_mismatch;
 use parking_lot::Mutex;
 
 const EXECUTABLE: &str = env!("CARGO_BIN_EXE_classproof");
@@ -84,23 +83,22 @@ pub fn agree_on(case: &Case) -> Agreed {
     assert!(!case.steps.is_empty(), "the case has no steps");
     let comparison = compare(case);
     if comparison.verdict() != Verdict::Agree {
-        panic!("{}\n{}", explain(case, &comparison), case.to_text());
+        panic!("{}", explain(case, &comparison));
     }
     Agreed { comparison }
 }
 
-/// The step that does not agree, side by side.
+/// What each engine did at the step that does not agree, and then the case.
 pub fn explain(case: &Case, comparison: &Comparison) -> String {
-    let mut text = anstream::StripStream::new(Vec::new());
-    if let Some((index, step)) = comparison.decisive_step() {
-        write_mismatch(
-            &mut text,
-            &PAIR.lock().names(),
-            &Mismatch::at_step(case, index, step),
-        )
-        .unwrap();
-    }
-    String::from_utf8(text.into_inner()).unwrap()
+    let Some((index, step)) = comparison.decisive_step() else {
+        return case.to_text();
+    };
+    let difference = Difference {
+        engines: PAIR.lock().names(),
+        case: case.clone(),
+        mismatch: Mismatch::at_step(case, index, step),
+    };
+    format!("{:?} {difference}", step.verdict)
 }
 
 /// What both did. Its assertions make sure that a fixture tests what it means to.

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
+use classproof::Launch;
 use classproof::diff::campaign::{Campaign, Deck, Mix, Shard, Store, Summary};
 use classproof::diff::{Aspect, Engine, Jvm, Own, Pair, Reason, Verdict, shrink};
+use classproof::diff::{OracleError, Transcript};
 use classproof::generate::{Case, Family};
-use classproof::jdk::Launch;
-use classproof::oracle::{OracleError, Setup, Transcript};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -54,10 +54,7 @@ fn play(out: &Path, warm_up: bool) -> Summary {
     };
     let campaign = Campaign {
         deck: &Deck::new(1, common::dialect(), mix, own.clone()).unwrap(),
-        pair: &Pair::new(
-            Faulty { own, warm_up },
-            Jvm::new(Setup::new(common::jdk()).unwrap()),
-        ),
+        pair: &Pair::new(Faulty { own, warm_up }, Jvm::new(common::jdk()).unwrap()),
         store: &Store::new(out, vec!["replay".to_owned()]).unwrap(),
         cases: Some(if warm_up { 24 } else { 200 }),
         time: None,

@@ -1,8 +1,8 @@
 //! The comparison is strict, and lets pass only what a JVM does not repeat.
 
 use classproof::diff::{Aspect, Comparison, Reason, Verdict, headline};
+use classproof::diff::{Extent, Loss, Observation, Request, Thrown, Transcript};
 use classproof::fault::Phase::{self, Link, Load};
-use classproof::oracle::{Extent, Loss, Observation, Request, Thrown, Transcript};
 
 use crate::common::agree;
 

@@ -3,10 +3,10 @@
 use std::fs;
 use std::process::Command;
 
+use classproof::Launch;
 use classproof::diff::{Engine, Own, Pair, Reason, Subject, compare_classes};
+use classproof::diff::{Loss, OracleError, Transcript};
 use classproof::generate::Case;
-use classproof::jdk::Launch;
-use classproof::oracle::{Loss, OracleError, Transcript};
 use tempfile::TempDir;
 
 use crate::common;

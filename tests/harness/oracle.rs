@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use classproof::diff::Loss;
 use classproof::diff::{Engine, Jvm};
 use classproof::fault::Phase;
 use classproof::generate::Case;
-use classproof::oracle::{Loss, Setup};
 
 use crate::common::{self, agree, case};
 use crate::support::{BAD, GOOD};
@@ -29,7 +29,8 @@ fn linking_initialises_nothing_and_loads_no_member_types() {
          method static native g (LAbsent;)V
          method static <clinit> ()V stack 2 locals 0 {{ {HALT}, return }}"
     ));
-    let transcript = Jvm::new(Setup::new(common::jdk()).unwrap())
+    let transcript = Jvm::new(common::jdk())
+        .unwrap()
         .judge(&[case("version 52, class A, field f LAbsent;")]);
     let asked: Vec<_> = transcript.unwrap()[0].steps[0]
         .requests
@@ -62,8 +63,9 @@ fn loaders_are_named_in_messages_and_their_hashes_are_not_compared() {
 
 #[test]
 fn a_jvm_that_dies_or_hangs_is_pinned_on_its_step_and_the_batch_goes_on() {
-    let mut setup = Setup::new(common::jdk()).unwrap();
-    setup.patience = Duration::from_secs(2);
+    let mut jvm = Jvm::new(common::jdk())
+        .unwrap()
+        .with_patience(Duration::from_secs(2));
     let dies = program(&format!("{HALT}, aconst_null, areturn"));
     let batch = [
         case(GOOD),
@@ -72,8 +74,7 @@ fn a_jvm_that_dies_or_hangs_is_pinned_on_its_step_and_the_batch_goes_on() {
         program("again: goto again"),
         program(r#"ldc "done", areturn"#),
     ];
-    let [good, dies, bad, hangs, returns] =
-        Jvm::new(setup).judge(&batch).unwrap().try_into().unwrap();
+    let [good, dies, bad, hangs, returns] = jvm.judge(&batch).unwrap().try_into().unwrap();
 
     assert!(
         matches!(&dies.loss, Some(Loss::Died(how)) if how.contains("42")),

@@ -64,7 +64,7 @@ proptest! {
     #[test]
     fn both_engines_accept_what_is_generated((_, case) in generated()) {
         let comparison = common::compare(&case);
-        prop_assert!(comparison.verdict() == Verdict::Agree, "{}{}", common::explain(&case, &comparison), case.to_text());
+        prop_assert!(comparison.verdict() == Verdict::Agree, "{}", common::explain(&case, &comparison));
         prop_assert!(comparison.steps.iter().all(StepComparison::is_accepted), "{comparison:?}\n{}", case.to_text());
     }
 
@@ -82,7 +82,7 @@ proptest! {
     fn the_jvm_agrees_on_mutants(case in mutants()) {
         let comparison = common::compare(&case);
         let differs = matches!(comparison.verdict(), Verdict::Differ(_));
-        prop_assert!(!differs, "{}{}", common::explain(&case, &comparison), case.to_text());
+        prop_assert!(!differs, "{}", common::explain(&case, &comparison));
     }
 }
 

@@ -1,12 +1,5 @@
 //! What loading checks, and what it leaves alone.
 
-use std::sync::Arc;
-
-use classproof::Launch;
-use classproof::link::{self, Host};
-use classproof::names::Access;
-use classproof::static_host::StaticHost;
-
 use crate::{THROWS, agree, common};
 
 #[test]
@@ -77,24 +70,11 @@ fn an_array_is_an_object_that_is_cloneable_and_serializable() {
 }
 
 #[test]
-fn an_array_has_the_loader_and_the_visibility_of_its_element() {
+fn an_array_has_the_loader_of_its_element() {
     let case = common::case(
         "== loader app\n== class\nversion 52, class A\n== loader web parent=app\n== load web [[LA;",
     );
     common::agree_on(&case).accepts();
-    let host = StaticHost::new(common::jdk(), &Launch::default(), Arc::default()).unwrap();
-    for (name, is_public) in [
-        ("[I", true),
-        ("[[Ljava/lang/String;", true),
-        ("[Ljava/lang/AbstractStringBuilder;", false),
-    ] {
-        let array = link::load(&host, host.boot_loader(), name.as_bytes()).unwrap();
-        assert_eq!(
-            array.access().0,
-            Access::ABSTRACT | Access::FINAL | u16::from(is_public)
-        );
-        assert_eq!(array.module().name(), Some("java.base"));
-    }
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use classproof::Jdk;
 use classproof::classfile::{name_of, text};
 use classproof::diff::run::{Experiment, Input};
-use classproof::jdk::Jdk;
 use classproof::oracle::{Program, isolated_command};
 use classproof::source::class_file_path;
 use walkdir::WalkDir;

@@ -13,13 +13,12 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use std::{env, slice};
 
-use classproof::diff::run::{Comparison, Runner};
-use classproof::jdk::Jdk;
+use classproof::Jdk;
+use classproof::diff::run::{Comparison, Record, Runner};
 use common::jdk;
 use fixture::Fixture;
 use rayon::prelude::*;
 use similar::TextDiff;
-use stored::REGENERATE;
 use walkdir::WalkDir;
 
 const CLASSPROOF: &str = env!("CARGO_BIN_EXE_classproof");
@@ -33,10 +32,17 @@ fn fixture_named(name: &str) -> &'static Fixture {
         .unwrap()
 }
 
-/// Nothing here writes a snapshot, so none can come from our own output. `FIXTURE=text` picks fixtures by name.
-fn assert_matches_snapshots(runner: &Runner) {
+/// A run that differs from its fixture's snapshot, or that has none.
+struct Departure {
+    fixture: &'static str,
+    record: Record,
+    explanation: String,
+}
+
+/// `FIXTURE=text` picks fixtures by name.
+fn departures(runner: &Runner) -> Vec<Departure> {
     let wanted = env::var("FIXTURE").unwrap_or_default();
-    let fixtures: Vec<_> = FIXTURES
+    let fixtures: Vec<&'static Fixture> = FIXTURES
         .iter()
         .filter(|fixture| fixture.name.contains(&wanted))
         .collect();
@@ -44,46 +50,55 @@ fn assert_matches_snapshots(runner: &Runner) {
         !fixtures.is_empty(),
         "no fixture's name contains {wanted:?}"
     );
-    let faults = fixtures.par_iter().filter_map(|fixture| {
-        let Some(expected) = stored::read(&fixture.name, jdk().release()) else {
-            return Some(format!(
-                "{} has no snapshot for JDK {}; run `{REGENERATE}`",
-                fixture.name,
-                jdk().release()
-            ));
-        };
-        let run = fixture.experiment().run(runner).unwrap();
-        (Comparison::of(slice::from_ref(&run.record), slice::from_ref(&expected)).differ > 0).then(
-            || {
-                let diff = TextDiff::from_lines(expected.to_string(), run.record.to_string());
-                format!(
-                    "{}{}",
-                    diff.unified_diff().header(&fixture.name, &runner.name()),
-                    run.errors
-                )
-            },
-        )
-    });
-    let faults: Vec<_> = faults.collect();
-    assert!(
-        faults.is_empty(),
-        "{} fixtures differ from their snapshots:\n\n{}",
-        faults.len(),
-        faults.join("\n")
-    );
+    fixtures
+        .par_iter()
+        .filter_map(|fixture| departure(runner, fixture))
+        .collect()
+}
+
+fn departure(runner: &Runner, fixture: &'static Fixture) -> Option<Departure> {
+    let (name, release) = (&fixture.name, jdk().release());
+    let run = fixture.experiment().run(runner).unwrap();
+    let explanation = match stored::read(name, release) {
+        None => format!("{name} has no snapshot for JDK {release}"),
+        Some(expected) => {
+            if Comparison::of(slice::from_ref(&run.record), slice::from_ref(&expected)).differ == 0
+            {
+                return None;
+            }
+            let diff = TextDiff::from_lines(expected.to_string(), run.record.to_string());
+            format!(
+                "{}{}",
+                diff.unified_diff().header(name, &runner.name()),
+                run.errors
+            )
+        }
+    };
+    Some(Departure {
+        fixture: name,
+        record: run.record,
+        explanation,
+    })
 }
 
 #[test]
 fn the_jvm_matches_the_snapshots() {
-    assert_matches_snapshots(&Runner::Jvm(jdk().clone()));
+    for departure in departures(&Runner::Jvm(jdk().clone())) {
+        println!("{}", departure.explanation);
+        let observed = BTreeMap::from([(jdk().release(), departure.record)]);
+        stored::assert_observed(departure.fixture, &observed);
+    }
 }
 
+/// This never reaches insta, so no snapshot can come from our own output.
 #[test]
 fn classproof_matches_the_snapshots() {
-    assert_matches_snapshots(&Runner::Classproof {
+    let departures = departures(&Runner::Classproof {
         executable: CLASSPROOF.into(),
         jdk: jdk().clone(),
     });
+    let explanations: Vec<_> = departures.into_iter().map(|it| it.explanation).collect();
+    assert!(explanations.is_empty(), "{}", explanations.join("\n"));
 }
 
 #[test]
@@ -155,7 +170,8 @@ fn regenerate() {
                 .insert(jdk.release(), run.unwrap().record);
         }
     }
-    records
-        .into_iter()
-        .for_each(|(name, by_release)| stored::write(&name, by_release));
+    for (name, by_release) in records {
+        stored::assert_observed(&name, &by_release);
+        stored::tidy(&name);
+    }
 }

@@ -1,4 +1,4 @@
-//! The files under `snapshots`: `NAME.snap` where the releases agree, and otherwise `NAME@RELEASE.snap` for each.
+//! The files under `snapshots`: `NAME.snap` holds for every release that has no `NAME@RELEASE.snap`.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,9 +8,6 @@ use classproof::dialect::Dialect;
 use classproof::diff::run::Record;
 
 use crate::fixture::repository;
-
-pub const REGENERATE: &str =
-    "INSTA_UPDATE=always cargo test --test snapshots -- --ignored regenerate";
 
 /// The releases that have snapshots.
 pub fn releases() -> impl Iterator<Item = u16> {
@@ -35,52 +32,56 @@ pub fn read(fixture: &str, release: u16) -> Option<Record> {
     let path = [path(fixture, Some(release)), path(fixture, None)]
         .into_iter()
         .find(|path| path.exists())?;
-    let snapshot = insta::Snapshot::from_file(&path).unwrap();
-    let insta::internals::SnapshotContents::Text(text) = snapshot.contents() else {
-        panic!("{path:?} is not text")
-    };
-    Some(text.to_string().parse().unwrap())
+    let text = fs::read_to_string(&path).unwrap();
+    // insta puts a header between two lines of dashes.
+    let (_, content) = text
+        .split_once("\n---\n")
+        .unwrap_or_else(|| panic!("{path:?} has no header"));
+    Some(content.trim_end().parse().unwrap())
 }
 
-/// Stores what some releases did, and keeps what is stored for the others.
-pub fn write(fixture: &str, mut records: BTreeMap<u16, Record>) {
-    for release in releases() {
-        if let Some(kept) = read(fixture, release).filter(|_| !records.contains_key(&release)) {
-            records.insert(release, kept);
+/// Hands insta what the JVMs of some releases did. Where that is new, insta fails and leaves a `.snap.new` for
+/// `cargo insta review`, or with `INSTA_UPDATE=always` stores it at once.
+pub fn assert_observed(fixture: &str, observed: &BTreeMap<u16, Record>) {
+    let latest = |release| {
+        observed
+            .get(&release)
+            .cloned()
+            .or_else(|| read(fixture, release))
+    };
+    let all: Vec<Record> = releases().filter_map(latest).collect();
+    let releases_agree = all.iter().all(|record| *record == all[0]);
+
+    let mut by_file = BTreeMap::new();
+    for (&release, record) in observed {
+        if read(fixture, release).as_ref() != Some(record) {
+            let own = path(fixture, Some(release));
+            let is_shared = releases_agree && !own.exists();
+            by_file.insert(if is_shared { path(fixture, None) } else { own }, record);
         }
     }
-    let is_shared = records
-        .values()
-        .all(|record| Some(record) == records.values().next());
-    let wanted: BTreeMap<_, _> = records
-        .iter()
-        .map(|(&release, record)| (path(fixture, (!is_shared).then_some(release)), record))
-        .collect();
-    for (path, record) in &wanted {
-        // insta writes in place, so it gets a copy, and an interrupt leaves no snapshot half written.
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        let drafts = tempfile::Builder::new()
-            .prefix(".draft-")
-            .tempdir_in(path.parent().unwrap())
-            .unwrap();
-        let draft = drafts.path().join(path.file_name().unwrap());
-        if path.exists() {
-            fs::copy(path, &draft).unwrap();
-        }
+    for (path, record) in by_file {
         let mut settings = insta::Settings::new();
-        settings.set_snapshot_path(drafts.path());
+        settings.set_snapshot_path(path.parent().unwrap());
         settings.set_prepend_module_to_snapshot(false);
         settings.set_omit_expression(true);
         settings.set_description(format!("javasrc/fixtures/{fixture}"));
         settings
             .bind(|| insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), record));
-        fs::rename(draft, path).unwrap();
     }
-    let possible = releases()
-        .map(Some)
-        .chain([None])
-        .map(|release| path(fixture, release));
-    possible
-        .filter(|path| path.exists() && !wanted.contains_key(path))
-        .for_each(|path| fs::remove_file(path).unwrap());
+}
+
+/// Leaves one file where the releases agree, and otherwise none that each release overrides.
+pub fn tidy(fixture: &str) {
+    let own = releases().map(|release| path(fixture, Some(release)));
+    let own: Vec<PathBuf> = own.filter(|path| path.exists()).collect();
+    let records: Vec<_> = releases().map(|release| read(fixture, release)).collect();
+    let shared = path(fixture, None);
+    if records.iter().all(|record| *record == records[0]) {
+        for path in own {
+            fs::rename(path, &shared).unwrap();
+        }
+    } else if own.len() == records.len() && shared.exists() {
+        fs::remove_file(shared).unwrap();
+    }
 }

@@ -43,7 +43,7 @@ proptest! {
         if let Some(mutant) = mutator.get(&code::mutators()).apply(&mut Unstructured::new(&choices), &case, dialect()) {
             let comparison = common::compare(&mutant);
             let differs = matches!(comparison.verdict(), Verdict::Differ(_));
-            prop_assert!(!differs, "{}\n{}", common::explain(&mutant, &comparison), mutant.to_text());
+            prop_assert!(!differs, "{}", common::explain(&mutant, &comparison));
         }
     }
 }

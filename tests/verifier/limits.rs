@@ -1,7 +1,7 @@
 //! Huge methods: those that a compiler could produce are verified, and hostile ones are refused by name.
 
 use classproof::diff::Own;
-use classproof::oracle::Thrown;
+use classproof::diff::Thrown;
 
 use crate::common::hostile::{alternating_frames, every_variable, method, nested_subroutines};
 use crate::{class, common};

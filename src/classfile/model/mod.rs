@@ -4,8 +4,9 @@
 //! instructions can come and go.
 //!
 //! ```
+//! use classproof::bytecode::op;
 //! use classproof::classfile::model::{Class, Code, Item};
-//! use classproof::classfile::{Access, op};
+//! use classproof::names::Access;
 //!
 //! let mut class = Class::new(52, Access::PUBLIC, "Demo", "java/lang/Object");
 //! let code = Code::new(0, 0, vec![Item::op(op::RETURN)]);
@@ -28,6 +29,7 @@ mod write_code;
 pub use attribute::{Attribute, Body, Value};
 pub use code::{Code, Frame, Handler, Item, Label, Op, Operand, Switch, Type};
 pub use constants::Constants;
+pub use write::WriteError;
 
 use super::{AttributeKind, MAGIC, Section, Version};
 

@@ -13,7 +13,8 @@ use crate::names::{Name, mutf8};
 pub(crate) const MESSAGE_LIMIT: usize = 1023;
 
 /// The first rule that a class file breaks, and where.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{} (at byte {})", self.message(Dialect::NEWEST), self.offset())]
 pub struct FormatFault(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq)]

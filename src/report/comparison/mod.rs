@@ -12,7 +12,7 @@ pub use columns::side_by_side;
 use indicatif::HumanCount;
 pub use series::write_series;
 
-use crate::diff::{Aspect, Mismatch, Reason, Report, Side, Tally, Verdict, headline};
+use crate::diff::{Aspect, Mismatch, Reason, Report, Tally, Verdict};
 use crate::names::printable;
 
 const BOLD: Style = Style::new().bold();
@@ -75,38 +75,9 @@ pub fn write_mismatch(
     side_by_side(
         out,
         engines,
-        &lines(&mismatch.subject),
-        &lines(&mismatch.reference),
+        &mismatch.subject.lines(),
+        &mismatch.reference.lines(),
     )
-}
-
-fn lines(outcome: &Side) -> Vec<String> {
-    let mut lines = Vec::from_iter(outcome.lost.clone());
-    for (index, failure) in outcome.thrown.iter().enumerate() {
-        let or = if index == 0 {
-            ""
-        } else {
-            "or, at another method, "
-        };
-        lines.push(format!("{or}fails in phase {}", failure.phase));
-        lines.push(failure.error.clone());
-        lines.push(headline(&failure.message));
-    }
-    lines.extend(
-        outcome
-            .returned
-            .iter()
-            .flat_map(|text| text.split('\n'))
-            .map(headline),
-    );
-    if lines.is_empty() {
-        lines.push("succeeds".to_owned());
-    }
-    lines.extend(outcome.loads.iter().map(|load| format!("asks for {load}")));
-    lines
-        .iter()
-        .map(|line| printable(line).to_string())
-        .collect()
 }
 
 fn write_tally(

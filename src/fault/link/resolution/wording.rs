@@ -3,7 +3,7 @@
 use super::Resolution;
 use crate::dialect::Dialect;
 use crate::fault::link::parties::loader_class;
-use crate::fault::{ClassInfo, Denial, MemberInfo};
+use crate::fault::{Clash, ClassInfo, MemberInfo};
 use crate::names::{Access, descriptor};
 
 fn staticness(is_static: bool) -> &'static str {
