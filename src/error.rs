@@ -24,6 +24,9 @@ pub enum Error {
     /// What was asked for makes no sense for these inputs.
     #[error("{0}")]
     Usage(String),
+    /// `check` does not know where execution starts.
+    #[error("{}. Name the main class, or use --entry", crate::names::printable(.0))]
+    NoEntryPoint(String),
     /// There is nothing to judge.
     #[error("there are no classes in {}{advice}", inputs.replace(char::is_control, " "))]
     NoClasses {

@@ -3,6 +3,7 @@
 mod analysis;
 mod baseline;
 mod deployment;
+mod frameworks;
 mod settings;
 
 pub use analysis::{Fate, Summary};

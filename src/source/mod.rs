@@ -15,7 +15,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use archive::{Archive, Section, Signatures};
+pub use archive::{Archive, Manifest, Section, Signatures};
 use bytes::Bytes;
 pub use class_path::{
     ClassEntry, ClassPath, ClassPathBuilder, Element, Skipped, expand_class_path,

@@ -26,7 +26,10 @@ fn war(project: &Project, libraries: &[&str], descriptor: &str) -> Vec<u8> {
             .iter()
             .map(|jar| Entry::deflated(&format!("WEB-INF/lib/{jar}"), project.read(jar))),
     );
-    entries.push(Entry::stored("WEB-INF/web.xml", descriptor));
+    entries.push(Entry::stored(
+        "WEB-INF/web.xml",
+        format!("<web-app>{descriptor}</web-app>"),
+    ));
     zip(&entries)
 }
 

@@ -9,7 +9,9 @@ mod zip;
 
 mod baseline;
 mod containers;
+mod descriptors;
 mod hazards;
+mod layouts;
 mod linkage;
 mod loaders;
 mod main_class;

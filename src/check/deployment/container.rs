@@ -1,17 +1,18 @@
-//! Archives that hold other archives: WARs, EARs and Spring Boot jars, packed or unpacked.
+//! Archives that hold other archives, packed or unpacked.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Entry;
-use super::topology::{LoaderPlan, Parent, Topology};
-use crate::dialect::Dialect;
-use crate::names::Name;
-use crate::source::{Archive, ClassPath, Element, Folder, Section, Source, SourceError, limits};
-use crate::static_host::Delegation;
+use bytes::Bytes;
 
-/// The elements of `web.xml` that name a class for the container to instantiate.
-const WEB_COMPONENTS: [&str; 3] = ["servlet-class", "filter-class", "listener-class"];
+use super::topology::{LoaderPlan, Parent, Topology};
+use crate::check::frameworks::xml::XmlFile;
+use crate::dialect::Dialect;
+use crate::error::Error;
+use crate::source::{
+    Archive, ClassPath, Element, Folder, Manifest, Section, Source, SourceError, limits,
+};
+use crate::static_host::Delegation;
 
 pub enum Container {
     Packed(Archive),
@@ -27,11 +28,22 @@ impl Container {
         })
     }
 
-    fn location(&self) -> String {
+    pub fn location(&self) -> String {
         match self {
             Self::Packed(archive) => archive.location().to_owned(),
             Self::Unpacked(root) => root.display().to_string(),
         }
+    }
+
+    pub fn location_of(&self, path: &str) -> String {
+        match self {
+            Self::Packed(archive) => format!("{}!/{path}", archive.location()),
+            Self::Unpacked(root) => root.join(path).display().to_string(),
+        }
+    }
+
+    pub fn file_name(&self) -> String {
+        file_name(&self.location()).to_owned()
     }
 
     /// Whether there is anything under a folder, given with its final slash.
@@ -42,32 +54,51 @@ impl Container {
         }
     }
 
-    /// The text at `path`, which is empty if there is none.
-    pub fn text(&self, path: &str) -> Result<String, SourceError> {
+    /// Whether there is a file or a folder at `path`.
+    pub fn has(&self, path: &str) -> bool {
+        match self {
+            Self::Packed(archive) => archive.contains(path) || self.has_folder(&format!("{path}/")),
+            Self::Unpacked(root) => root.join(path).exists(),
+        }
+    }
+
+    pub fn read(&self, path: &str) -> Result<Option<Bytes>, SourceError> {
         let content = match self {
             Self::Packed(archive) => archive.read(path),
             Self::Unpacked(root) => Folder::new(root).read(path),
         };
-        let bytes = content
-            .map_err(|cause| SourceError::new(format!("{}!/{path}", self.location()), cause))?;
-        Ok(String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned())
+        content.map_err(|cause| SourceError::new(self.location_of(path), cause))
     }
 
-    /// The paths directly in `folder` that end in `extension`, in the archive's order or else sorted.
-    fn children(&self, folder: &str, extension: &str) -> Result<Vec<String>, SourceError> {
-        let mut paths: Vec<String> = match self {
+    pub fn xml(&self, path: &str) -> Result<Option<XmlFile>, Error> {
+        self.read(path)?
+            .map(|bytes| XmlFile::decode(self.location_of(path), &bytes))
+            .transpose()
+    }
+
+    /// The main section of its manifest, which is empty if it has none.
+    pub fn manifest(&self) -> Result<Section, SourceError> {
+        const MANIFEST: &str = "META-INF/MANIFEST.MF";
+        let path = match self {
+            Self::Packed(archive) => archive.paths().find(|it| it.eq_ignore_ascii_case(MANIFEST)),
+            Self::Unpacked(_) => None,
+        };
+        let text = self.read(path.unwrap_or(MANIFEST))?.unwrap_or_default();
+        Ok(Manifest::parse(text).main().clone())
+    }
+
+    /// The paths of the files and folders directly in `folder`, in the archive's order or else sorted.
+    pub fn children(&self, folder: &str) -> Result<Vec<String>, SourceError> {
+        match self {
             Self::Packed(archive) => {
-                let is_child = |path: &&str| {
-                    path.strip_prefix(folder)
-                        .is_some_and(|name| !name.contains('/'))
-                };
-                archive
+                let mut seen = hashbrown::HashSet::new();
+                let names = archive
                     .paths()
-                    .filter(is_child)
-                    .map(str::to_owned)
-                    .collect()
+                    .filter_map(|path| path.strip_prefix(folder)?.split('/').next());
+                let names = names.filter(|&name| seen.insert(name));
+                Ok(names.map(|name| format!("{folder}{name}")).collect())
             }
-            Self::Unpacked(_) if !self.has_folder(folder) => Vec::new(),
+            Self::Unpacked(_) if !self.has_folder(folder) => Ok(Vec::new()),
             Self::Unpacked(root) => {
                 let path_of =
                     |entry: std::fs::DirEntry| format!("{folder}{}", entry.file_name().display());
@@ -78,14 +109,20 @@ impl Container {
                 let mut paths: Vec<String> =
                     listing.map_err(|cause| SourceError::new(root.join(folder), cause))?;
                 paths.sort_unstable();
-                paths
+                Ok(paths)
             }
-        };
-        paths.retain(|path| path.to_ascii_lowercase().ends_with(extension));
+        }
+    }
+
+    /// Those of [`Container::children`] with this extension, in any case.
+    pub fn archives(&self, folder: &str, extension: &str) -> Result<Vec<String>, SourceError> {
+        let mut paths = self.children(folder)?;
+        paths.retain(|path| has_extension(path, extension));
         Ok(paths)
     }
 
-    fn classes(&self, folder: &str) -> Result<Element, SourceError> {
+    /// A folder of it, given with its final slash, as an element of a class path.
+    pub fn classes(&self, folder: &str) -> Result<Element, SourceError> {
         match self {
             Self::Packed(archive) => Ok(archive.folder(folder).into()),
             Self::Unpacked(root) if self.has_folder(folder) => {
@@ -96,10 +133,24 @@ impl Container {
     }
 }
 
+pub fn has_extension(path: impl AsRef<Path>, extension: &str) -> bool {
+    path.as_ref()
+        .extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The last part of a location.
+pub fn file_name(location: &str) -> &str {
+    Path::new(location)
+        .file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or(location)
+}
+
 /// Adds the loaders of containers to a topology.
 pub struct Unpacker<'a> {
-    topology: &'a mut Topology,
-    dialect: Dialect,
+    pub topology: &'a mut Topology,
+    pub dialect: Dialect,
     /// What nested archives may still take.
     allowance: usize,
 }
@@ -113,168 +164,56 @@ impl<'a> Unpacker<'a> {
         }
     }
 
-    fn nested(&mut self, container: &Container, path: &str) -> Result<Container, SourceError> {
-        match container {
-            Container::Packed(archive) => Ok(Container::Packed(
-                archive.nested(path, &mut self.allowance)?,
-            )),
-            Container::Unpacked(root) => Container::open(&root.join(path)),
+    /// The archive at `path`, or the folder that it was unpacked to.
+    pub fn nested(&mut self, container: &Container, path: &str) -> Result<Container, SourceError> {
+        Ok(match container {
+            Container::Packed(archive) if !archive.contains(path) && container.has(path) => {
+                Container::Packed(archive.folder(&format!("{path}/")))
+            }
+            Container::Packed(archive) => {
+                Container::Packed(archive.nested(path, &mut self.allowance)?)
+            }
+            Container::Unpacked(root) => Container::open(&root.join(path))?,
+        })
+    }
+
+    pub fn jar(&self, jar: Container) -> Result<Element, SourceError> {
+        match jar {
+            Container::Packed(archive) => Ok(archive.into_jar(self.dialect)?.into()),
+            Container::Unpacked(folder) => Element::open(&folder, None, true),
         }
     }
 
-    fn jars(
+    pub fn jars(
         &mut self,
         container: &Container,
         paths: &[String],
     ) -> Result<Vec<Element>, SourceError> {
-        let jar = |path: &String| match self.nested(container, path)? {
-            Container::Packed(archive) => Ok(archive.into_jar(self.dialect)?.into()),
-            Container::Unpacked(folder) => Element::open(&folder, None, true),
-        };
-        paths.iter().map(jar).collect()
+        let open = |path: &String| self.nested(container, path).and_then(|jar| self.jar(jar));
+        paths.iter().map(open).collect()
     }
 
-    fn add_loader(
+    /// Adds a loader, with a number after its name if that is taken, and gives its position.
+    pub fn add_loader(
         &mut self,
         name: &str,
         parent: usize,
         delegation: Delegation,
         elements: Vec<Element>,
     ) -> usize {
-        let is_taken = |name: &str| {
-            self.topology
-                .loaders
-                .iter()
-                .any(|loader| *loader.name == *name)
-        };
-        let mut names =
-            std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}#{number}")));
-        let name = names
-            .find(|name| !is_taken(name))
-            .unwrap_or_default()
-            .into();
-        let class_path = Arc::new(ClassPath::new(elements));
-        self.topology.loaders.push(LoaderPlan {
-            name,
+        let mut unique = name.to_owned();
+        for number in 2.. {
+            if self.topology.position(&unique).is_none() {
+                break;
+            }
+            unique = format!("{name}#{number}");
+        }
+        self.topology.add(LoaderPlan {
+            name: unique.into(),
             parent: Parent::Loader(parent),
             delegation,
-            class_path,
+            class_path: Arc::new(ClassPath::new(elements)),
             imports: vec![],
-        });
-        self.topology.loaders.len() - 1
-    }
-
-    /// A web loader under the loader at `parent`. Its own classes and those that `web.xml` names are entry points.
-    pub fn war(&mut self, war: &Container, parent: usize) -> Result<(), SourceError> {
-        let mut elements = vec![war.classes("WEB-INF/classes/")?];
-        elements.extend(self.jars(war, &war.children("WEB-INF/lib/", ".jar")?)?);
-        let loader = self.add_loader(&file_name(war), parent, Delegation::Web, elements);
-        self.topology
-            .entries
-            .push(Entry::Element { loader, element: 0 });
-        let descriptor = war.text("WEB-INF/web.xml")?;
-        let named_by = format!("{}!/WEB-INF/web.xml", war.location());
-        for class in WEB_COMPONENTS
-            .iter()
-            .flat_map(|tag| tag_texts(&descriptor, tag))
-        {
-            self.topology.entries.push(Entry::Component {
-                loader,
-                class: Name::from_dotted(&class),
-                named_by: named_by.clone(),
-            });
-        }
-        Ok(())
-    }
-
-    /// One loader for the EAR's jars, and under it a web loader for each WAR.
-    pub fn ear(&mut self, ear: &Container) -> Result<(), SourceError> {
-        let descriptor = ear.text("META-INF/application.xml")?;
-        let declared = |tag| {
-            tag_texts(&descriptor, tag)
-                .into_iter()
-                .map(|path| path.trim_matches('/').to_owned())
-        };
-        let (mut modules, mut wars): (Vec<_>, Vec<_>) =
-            (declared("ejb").collect(), declared("web-uri").collect());
-        let at_root = ear.children("", ".jar")?;
-        if descriptor.is_empty() {
-            (modules, wars) = (at_root.clone(), ear.children("", ".war")?);
-        }
-        let library_folder = declared("library-directory")
-            .next()
-            .unwrap_or_else(|| "lib".to_owned());
-        let mut paths = modules.clone();
-        paths.extend(ear.children(&format!("{library_folder}/"), ".jar")?);
-        // Modules reach the other jars through their manifests.
-        paths.extend(at_root.into_iter().filter(|path| !modules.contains(path)));
-        let elements = self.jars(ear, &paths)?;
-        let loader = self.add_loader(&file_name(ear), 0, Delegation::ParentFirst, elements);
-        self.topology
-            .entries
-            .extend((0..modules.len()).map(|element| Entry::Element { loader, element }));
-        wars.iter().try_for_each(|path| {
-            self.nested(ear, path)
-                .and_then(|war| self.war(&war, loader))
         })
     }
-
-    /// The loader that Spring Boot's launcher makes. `manifest` is the main section of the jar's.
-    pub fn spring_boot(
-        &mut self,
-        jar: &Container,
-        manifest: &Section,
-        start: &str,
-    ) -> Result<(), SourceError> {
-        let root = if jar.has_folder("WEB-INF/") {
-            "WEB-INF"
-        } else {
-            "BOOT-INF"
-        };
-        let setting = |name, default: &str| {
-            manifest
-                .get(name)
-                .map_or_else(|| format!("{root}/{default}"), str::to_owned)
-        };
-        let folder = |name, default| format!("{}/", setting(name, default).trim_end_matches('/'));
-        let mut paths = jar.children(&folder("Spring-Boot-Lib", "lib"), ".jar")?;
-        paths.extend(jar.children("WEB-INF/lib-provided/", ".jar")?);
-        let mut elements = vec![jar.classes(&folder("Spring-Boot-Classes", "classes"))?];
-        elements.extend(self.jars(jar, &paths)?);
-        let loader = self.add_loader("spring-boot", 0, Delegation::ParentFirst, elements);
-        self.topology
-            .entries
-            .push(Entry::SpringComponents { loader });
-        self.topology.entries.push(Entry::Main {
-            loader,
-            class: Name::from_dotted(start),
-            named_by: jar.location(),
-        });
-        Ok(())
-    }
-}
-
-fn file_name(container: &Container) -> String {
-    let location = container.location();
-    Path::new(&location)
-        .file_name()
-        .map_or_else(|| location.clone(), |name| name.display().to_string())
-}
-
-/// The text of each element called `tag` in a deployment descriptor, outside comments.
-fn tag_texts(xml: &str, tag: &str) -> Vec<String> {
-    let mut pieces = xml.split("<!--");
-    let first = pieces.next().unwrap_or_default().to_owned();
-    let live = pieces.fold(first, |live, piece| {
-        live + piece.split_once("-->").map_or("", |(_, after)| after)
-    });
-    let opening = format!("<{tag}>");
-    let texts = live
-        .split(&opening)
-        .skip(1)
-        .map(|rest| rest.split('<').next().unwrap_or_default().trim());
-    texts
-        .filter(|text| !text.is_empty())
-        .map(str::to_owned)
-        .collect()
 }

@@ -1,7 +1,10 @@
 //! Where execution starts.
 
+use std::ops::Range;
+
 use super::Topology;
-use crate::finding::EntryPoint;
+use crate::error::Error;
+use crate::finding::{EntryPoint, Report, Severity};
 use crate::names::Name;
 
 /// Where execution starts. Each `loader` is a position among the topology's.
@@ -59,4 +62,26 @@ impl Entry {
             origin: origin.to_owned(),
         }
     }
+}
+
+/// The error for a report that has errors only because of the entry points at `guesses`.
+pub fn doubt(report: &Report, guesses: Range<usize>) -> Error {
+    const MOST_NAMES: usize = 5;
+    let shown = report.entry_points[guesses.clone()].iter().take(MOST_NAMES);
+    let mut names = shown
+        .map(|entry| entry.name.as_str())
+        .collect::<Vec<_>>()
+        .join(", ");
+    if guesses.len() > MOST_NAMES {
+        names += &format!(" and {} more", guesses.len() - MOST_NAMES);
+    }
+    let error = report
+        .findings
+        .iter()
+        .find(|it| it.severity == Severity::Error);
+    let example = error.map(|it| format!(", such as in {}: {}", it.source, it.cause));
+    Error::NoEntryPoint(format!(
+        "it is not clear where the application starts. From {names} there are errors{}",
+        example.unwrap_or_default()
+    ))
 }

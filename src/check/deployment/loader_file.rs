@@ -8,6 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Entry;
+use super::application::{Order, Unnamed};
 use super::topology::{LoaderPlan, Parent, Topology, listed_class_path};
 use crate::check::settings::SettingsFile;
 use crate::dialect::Dialect;
@@ -46,6 +47,9 @@ pub fn read(path: &Path, topology: &mut Topology, dialect: Dialect) -> Result<()
     for described in &loaders {
         let class_path = class_path(&file, path.parent().unwrap_or(path), described, dialect)?;
         let loader = add(&file, topology, described, class_path)?;
+        if loader == 0 {
+            topology.unnamed.retain(|unnamed| unnamed.loader != 0);
+        }
         match &described.entries {
             Some(patterns) => {
                 let entry = |pattern: &Spanned<String>| Entry::Pattern {
@@ -55,7 +59,21 @@ pub fn read(path: &Path, topology: &mut Topology, dialect: Dialect) -> Result<()
                 };
                 topology.entries.extend(patterns.iter().map(entry));
             }
-            None => topology.entries.push(Entry::Element { loader, element: 0 }),
+            None => {
+                let elements = topology.loaders[loader].class_path.elements();
+                let is_empty = elements.iter().all(|it| it.paths().next().is_none());
+                if is_empty && !described.path.get_ref().is_empty() {
+                    let problem = "these paths hold nothing; if that is right, add `entries = []`";
+                    return Err(file.fault(described.path.span(), problem));
+                }
+                let first = described
+                    .path
+                    .get_ref()
+                    .first()
+                    .map_or("", |it| it.get_ref());
+                let order = Order::starting_with(Path::new(first));
+                topology.unnamed.push(Unnamed { loader, order });
+            }
         }
         positions.push(loader);
     }
@@ -63,7 +81,7 @@ pub fn read(path: &Path, topology: &mut Topology, dialect: Dialect) -> Result<()
     for (described, loader) in loaders.iter().zip(positions) {
         // In this order a pattern comes after those that it is a prefix of, so the most specific one counts.
         for (pattern, from) in described.imports.iter().rev() {
-            let exporter = position(topology, from.get_ref());
+            let exporter = topology.position(from.get_ref());
             let exporter = exporter
                 .ok_or_else(|| file.fault(from.span(), format!("there is no loader `{from}`")))?;
             let packages = packages(pattern, &topology.loaders[exporter].class_path);
@@ -73,13 +91,6 @@ pub fn read(path: &Path, topology: &mut Topology, dialect: Dialect) -> Result<()
         }
     }
     Ok(())
-}
-
-fn position(topology: &Topology, name: &str) -> Option<usize> {
-    topology
-        .loaders
-        .iter()
-        .position(|loader| *loader.name == *name)
 }
 
 fn add(
@@ -98,12 +109,12 @@ fn add(
         None => Parent::Loader(0),
         Some(("bootstrap", _)) => Parent::Boot,
         Some(("platform", _)) => Parent::Platform,
-        Some((parent, span)) => Parent::Loader(position(topology, parent).ok_or_else(|| {
+        Some((parent, span)) => Parent::Loader(topology.position(parent).ok_or_else(|| {
             file.fault(span, format!("no loader `{parent}` comes before this one"))
         })?),
     };
     let delegation = described.delegation.unwrap_or_default();
-    match position(topology, name) {
+    match topology.position(name) {
         Some(0) if !topology.loaders[0].class_path.elements().is_empty() => {
             refuse("`app` has a class path already")
         }
@@ -118,16 +129,13 @@ fn add(
             Ok(0)
         }
         None if name.is_empty() => refuse("a loader needs a name"),
-        None if !matches!(name, "bootstrap" | "platform") => {
-            topology.loaders.push(LoaderPlan {
-                name: name.into(),
-                parent,
-                delegation,
-                class_path,
-                imports: Vec::new(),
-            });
-            Ok(topology.loaders.len() - 1)
-        }
+        None if !matches!(name, "bootstrap" | "platform") => Ok(topology.add(LoaderPlan {
+            name: name.into(),
+            parent,
+            delegation,
+            class_path,
+            imports: Vec::new(),
+        })),
         _ => refuse(&format!("the name `{name}` is taken")),
     }
 }

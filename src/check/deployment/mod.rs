@@ -1,9 +1,18 @@
 //! A deployment: what people ship, and the loaders that it runs in.
 
+mod application;
 mod container;
+mod distribution;
+mod ear;
 mod entry;
+mod inputs;
 mod loader_file;
+mod misplaced;
+mod nested;
+mod shipped;
 mod topology;
+mod usage;
+mod war;
 
 use std::path::PathBuf;
 
@@ -64,7 +73,8 @@ impl Checker {
         Self { launch, ..self }
     }
 
-    /// Adds a WAR or an EAR over the class path, or a jar or folder in front of it.
+    /// Adds a WAR or an EAR over the class path, or in front of it a jar, a folder of classes or of jars, or a
+    /// distribution with `bin` and `lib`.
     pub fn application(mut self, path: impl Into<PathBuf>) -> Self {
         self.applications.push(path.into());
         self
@@ -95,7 +105,7 @@ impl Checker {
     /// Analyses the deployment, on all cores.
     ///
     /// # Errors
-    /// If an input cannot be read, or there is no class to check.
+    /// If an input cannot be read, there is no class to check, or it is not clear where the application starts.
     pub fn run(&self) -> Result<Report, Error> {
         self.run_with(&|_, _| {}, false)
     }
@@ -106,24 +116,8 @@ impl Checker {
         progress: Progress<'_>,
         ends_process: bool,
     ) -> Result<Report, Error> {
-        let report = match self.open() {
-            Ok(deployment) => {
-                let report =
-                    analysis::report(&deployment, self.lists_notes, ends_process, progress);
-                let topology = &deployment.topology;
-                let entry_points = topology
-                    .entries
-                    .iter()
-                    .map(|it| it.describe(topology))
-                    .collect();
-                if ends_process {
-                    std::mem::forget(deployment);
-                }
-                Report {
-                    entry_points,
-                    ..report?
-                }
-            }
+        let report = match self.judge(progress, ends_process) {
+            Ok(report) => report,
             Err(Error::Boot(BootError::Layer(fault))) => Report {
                 findings: vec![layer_finding(fault)],
                 ..Report::default()
@@ -136,9 +130,61 @@ impl Checker {
         })
     }
 
+    /// Guessed entry points can confirm a pass. But their errors may be those of code that never runs, so if only
+    /// they lead to any, there is no verdict.
+    fn judge(&self, progress: Progress<'_>, ends_process: bool) -> Result<Report, Error> {
+        let mut deployment = self.open()?;
+        let topology = &mut deployment.topology;
+        topology.find_applications(self.jdk.dialect())?;
+        let (certain, guesses) = (
+            topology.entries.clone(),
+            std::mem::take(&mut topology.guesses),
+        );
+        topology.entries.extend(guesses.iter().cloned());
+        if guesses.is_empty() {
+            return self.analyse(deployment, progress, ends_process);
+        }
+        let report = self.analyse(deployment, progress, false)?;
+        if !report.has_errors() {
+            return Ok(report);
+        }
+        let doubt = entry::doubt(&report, certain.len()..certain.len() + guesses.len());
+        if certain.is_empty() {
+            return Err(doubt);
+        }
+        let mut deployment = self.open()?;
+        deployment.topology.entries = certain;
+        let report = self.analyse(deployment, progress, ends_process)?;
+        if report.has_errors() {
+            Ok(report)
+        } else {
+            Err(doubt)
+        }
+    }
+
+    fn analyse(
+        &self,
+        deployment: Deployment,
+        progress: Progress<'_>,
+        ends_process: bool,
+    ) -> Result<Report, Error> {
+        let topology = &deployment.topology;
+        if topology.entries.is_empty() {
+            return Err(Error::NoEntryPoint("there is no entry point".to_owned()));
+        }
+        let mut report = analysis::report(&deployment, self.lists_notes, ends_process, progress)?;
+        report
+            .entry_points
+            .splice(..0, topology.entries.iter().map(|it| it.describe(topology)));
+        if ends_process {
+            std::mem::forget(deployment);
+        }
+        Ok(report)
+    }
+
     /// Reads the inputs and sets up their loaders.
     pub(crate) fn open(&self) -> Result<Deployment, Error> {
-        let mut topology = Topology::of(self)?;
+        let mut topology = inputs::topology(self)?;
         let booted = topology.boot(&self.jdk, false)?;
         if let Some(Main::Module { module, class }) = topology
             .launch

@@ -1,0 +1,101 @@
+//! The annotations that a class file keeps for run time (JVMS 4.7.16).
+
+use crate::classfile::{ClassFile, Constant, Span};
+use crate::names::{Name, descriptor, mutf8};
+
+/// How deeply values may nest. Compilers stay far below it.
+const DEEPEST: usize = 32;
+
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    /// The internal name of its interface.
+    pub kind: Name,
+    pub values: Vec<(Name, Value)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// A string, or the name of an enum's constant.
+    Text(String),
+    /// A boolean too.
+    Integer(i32),
+    /// The internal name of a class, or of the elements of an array class.
+    Class(Name),
+    Annotation(Annotation),
+    Array(Vec<Value>),
+    Other,
+}
+
+/// The annotations in a table of attributes. A malformed attribute has none.
+pub fn read(file: &ClassFile, table: Span) -> Vec<Annotation> {
+    let Some(rest) = file.attribute(table, "RuntimeVisibleAnnotations") else {
+        return Vec::new();
+    };
+    let mut reader = Reader { file, rest };
+    reader
+        .list(|reader| reader.annotation(0))
+        .unwrap_or_default()
+}
+
+/// Whether a class has one of these annotations of Java EE or Jakarta EE, which are named without `javax/` or
+/// `jakarta/`.
+pub fn has_enterprise(file: &ClassFile, kinds: &[&str]) -> bool {
+    read(file, file.attributes)
+        .iter()
+        .any(|Annotation { kind, .. }| {
+            let name = kind
+                .strip_prefix(b"javax/")
+                .or(kind.strip_prefix(b"jakarta/"));
+            kinds.iter().any(|kind| name == Some(kind.as_bytes()))
+        })
+}
+
+struct Reader<'a> {
+    file: &'a ClassFile,
+    rest: &'a [u8],
+}
+
+impl<'a> Reader<'a> {
+    fn number(&mut self) -> Option<u16> {
+        let (bytes, rest) = self.rest.split_first_chunk()?;
+        self.rest = rest;
+        Some(u16::from_be_bytes(*bytes))
+    }
+
+    fn text(&mut self) -> Option<&'a [u8]> {
+        self.file.pool().utf8(self.number()?)
+    }
+
+    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        (0..self.number()?).map(|_| item(self)).collect()
+    }
+
+    fn annotation(&mut self, depth: usize) -> Option<Annotation> {
+        let kind = descriptor::class_name(self.text()?)?.into();
+        let values = self.list(|reader| Some((reader.text()?.into(), reader.value(depth)?)))?;
+        Some(Annotation { kind, values })
+    }
+
+    fn value(&mut self, depth: usize) -> Option<Value> {
+        if depth > DEEPEST {
+            return None;
+        }
+        Some(match self.rest.split_off_first()? {
+            b's' => Value::Text(mutf8::decode(self.text()?).into_owned()),
+            b'e' => {
+                self.number()?;
+                Value::Text(mutf8::decode(self.text()?).into_owned())
+            }
+            b'c' => match descriptor::element_class(self.text()?) {
+                Some(name) => Value::Class(name.into()),
+                None => Value::Other,
+            },
+            b'@' => Value::Annotation(self.annotation(depth + 1)?),
+            b'[' => Value::Array(self.list(|reader| reader.value(depth + 1))?),
+            _ => match self.file.pool().get(self.number()?)? {
+                Constant::Integer(number) => Value::Integer(number),
+                _ => Value::Other,
+            },
+        })
+    }
+}
