@@ -31,6 +31,10 @@ pub fn explore(program: &Program<'_>, reach: &mut Reach<'_, '_>) -> Result<Vec<F
     }
     roots.reach.settle();
     roots.explore_whole_classes();
+    if roots.reach.load_order.is_empty() && roots.findings.is_empty() {
+        let problem = "the entry points lead to no class of the deployment";
+        return Err(Error::NoEntryPoint(problem.to_owned()));
+    }
     Ok(roots.findings)
 }
 
@@ -43,24 +47,29 @@ struct Roots<'r, 'p, 'a> {
 }
 
 impl Roots<'_, '_, '_> {
-    fn units_where(&self, is_chosen: impl Fn(&Unit<'_>) -> bool) -> Vec<usize> {
-        (0..self.program.units.len())
-            .filter(|&unit| is_chosen(&self.program.units[unit]))
-            .collect()
+    /// The chosen units of one loader, or of all.
+    fn units_where(
+        &self,
+        loader: Option<usize>,
+        is_chosen: impl Fn(&Unit<'_>) -> bool,
+    ) -> Vec<usize> {
+        // They are in the order of their loaders.
+        let units = &self.program.units;
+        let first_of = |loader: usize| units.partition_point(|unit| unit.loader < loader);
+        let positions = loader.map_or(0..units.len(), |it| first_of(it)..first_of(it + 1));
+        positions.filter(|&unit| is_chosen(&units[unit])).collect()
     }
 
     fn add(&mut self, entry: &Entry) -> Result<(), Error> {
         let whole = match entry {
-            &Entry::Element { loader, element } => self.units_where(|unit| {
-                unit.loader == loader && unit.origin == Origin::ClassPath { element }
+            &Entry::Element { loader, element } => self.units_where(Some(loader), |unit| {
+                unit.origin == Origin::ClassPath { element }
             }),
-            &Entry::SpringComponents { loader } => self.units_where(|unit| {
-                unit.loader == loader
-                    && unit.origin == Origin::ClassPath { element: 0 }
-                    && is_spring_component(unit)
+            &Entry::SpringComponents { loader } => self.units_where(Some(loader), |unit| {
+                unit.origin == Origin::ClassPath { element: 0 } && is_spring_component(unit)
             }),
             Entry::ModulePath => {
-                self.units_where(|unit| matches!(unit.origin, Origin::Module { .. }))
+                self.units_where(None, |unit| matches!(unit.origin, Origin::Module { .. }))
             }
             Entry::Pattern {
                 loader,
@@ -122,12 +131,9 @@ impl Roots<'_, '_, '_> {
     /// Enters the methods that a pattern names, or gives the units that it names whole; `None` if it matches nothing.
     fn add_pattern(&mut self, loader: Option<usize>, pattern: &str) -> Option<Vec<usize>> {
         let path = pattern.replace("::", "/").replace(['.', '#'], "/");
-        let is_in_scope = |unit: &Unit<'_>| loader.is_none_or(|loader| unit.loader == loader);
         let mut whole = match path.strip_suffix('*') {
-            Some(prefix) => {
-                self.units_where(|unit| is_in_scope(unit) && unit.name.starts_with(prefix))
-            }
-            None => self.units_where(|unit| is_in_scope(unit) && unit.name == path),
+            Some(prefix) => self.units_where(loader, |unit| unit.name.starts_with(prefix)),
+            None => self.units_where(loader, |unit| unit.name == path),
         };
         if !whole.is_empty() {
             whole.retain(|&unit| path.ends_with('*') || !self.launch(unit));
@@ -135,7 +141,7 @@ impl Roots<'_, '_, '_> {
         }
         let (class, method) = path.rsplit_once('/').unwrap_or_default();
         let mut is_found = false;
-        for unit in self.units_where(|unit| is_in_scope(unit) && unit.name == class) {
+        for unit in self.units_where(loader, |unit| unit.name == class) {
             is_found |= self.enter_methods(unit, |member| member.name == method.as_bytes());
             is_found |= self.program.outcomes[unit].class().is_none();
         }
