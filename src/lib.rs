@@ -38,6 +38,7 @@ pub mod link;
 pub mod names;
 #[cfg(feature = "harness")]
 pub mod oracle;
+mod output;
 #[cfg(feature = "cli")]
 pub mod report;
 pub mod source;

@@ -1,8 +1,7 @@
 //! Findings that a team has accepted, so that only new ones fail its build.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::settings::{SettingsFile, VERSION};
 use crate::error::Error;
 use crate::finding::{Report, Severity};
+use crate::output;
 
 const PREAMBLE: &str = "# Findings that `classproof check --baseline` accepts: the place, the rule and what is needed.\n";
 
@@ -56,31 +56,13 @@ impl Baseline {
     /// # Errors
     /// If it cannot be written, or if `path` holds something other than a baseline.
     pub fn write(&self, path: &Path) -> io::Result<()> {
-        let existing = fs::metadata(path).ok();
-        let starts_as_ours =
-            || fs::read(path).is_ok_and(|bytes| bytes.starts_with(PREAMBLE.trim_end().as_bytes()));
-        if existing.as_ref().is_some_and(|it| {
-            !it.is_file() || it.len() > 0 && Self::read(path).is_err() && !starts_as_ours()
-        }) {
-            return Err(io::Error::new(
-                io::ErrorKind::AlreadyExists,
-                "it exists, and is not a baseline",
-            ));
-        }
-        // A symbolic link is followed, not replaced.
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let create = |scratch: &Path| fs::File::create_new(scratch);
-        let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-        write!(
-            file,
-            "{PREAMBLE}{}",
-            toml::to_string_pretty(self).map_err(io::Error::other)?
-        )?;
-        if let Some(existing) = existing {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|error| error.error)
+        let entries = toml::to_string_pretty(self).map_err(io::Error::other)?;
+        let is_baseline = |path: &Path| {
+            output::opening(path).starts_with(PREAMBLE.trim_end().as_bytes())
+                || Self::read(path).is_ok()
+        };
+        let text = format!("{PREAMBLE}{entries}");
+        output::write(path, text.as_bytes(), "a baseline", is_baseline).map(drop)
     }
 
     /// Takes the accepted findings out of a report, and lists there the entries that match nothing.

@@ -66,13 +66,16 @@ enum Command {
         inputs: check::Inputs,
     },
     Run(diff_run::Args),
-    /// Take the steps of a case in the text form, such as a finding of `fuzz`; only a `run` step runs code
+    /// Take the steps of a case in the text form, such as a finding of `fuzz`; nothing is run without --run
     #[command(
         after_help = "Example:\n  classproof diff case classproof-findings/accepts-verifyerror-1a2b3c4d"
     )]
     Case {
         #[command(flatten)]
         limits: Limits,
+        /// Take its `run` steps too, which run the case's code with your rights
+        #[arg(long)]
+        run: bool,
         /// A case file, or a folder with `case.txt`
         path: PathBuf,
     },
@@ -148,8 +151,12 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
                 compare_deployment(&contest, &checker, limits.jobs(), progress)
             })?
         }
-        Command::Case { limits, path } => {
+        Command::Case { limits, run, path } => {
             let case = read_case(&path)?;
+            if case.runs_code() && !run {
+                let path = path.display();
+                return Err(format!("{path} has a `run` step, which would run its code with your rights; allow that with --run").into());
+            }
             compare_case(&mut limits.contest(global, versus)?.pair()?, &case)?
         }
     };
@@ -163,7 +170,7 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
 }
 
 pub fn exit_status(tally: &Tally) -> Result<ExitCode, CommandError> {
-    if tally.incomparable > 0 && tally.incomparable == tally.total() {
+    if tally.agree + tally.differ == 0 {
         return Err("nothing could be compared".into());
     }
     Ok(ExitCode::from(u8::from(tally.differ > 0)))

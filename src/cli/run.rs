@@ -1,6 +1,5 @@
 //! `classproof run`.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -9,6 +8,7 @@ use std::time::Instant;
 
 use super::CommandError;
 use super::options::{Global, Program};
+use crate::output;
 use crate::report::trace::{Timeline, Tree};
 use crate::vm::observe::trace::{Sink, Tracer};
 use crate::vm::observe::{JournalKeeper, Observer, VerboseClasses};
@@ -54,32 +54,38 @@ enum Traced {
     All,
 }
 
+fn cannot_write(path: &Path, error: io::Error) -> String {
+    format!("cannot write {}: {error}", path.display())
+}
+
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     let (jdk, launch) = (global.jdk()?, args.program.launch()?);
-    let cannot_write =
-        |path: &Path, error: io::Error| format!("cannot write {}: {error}", path.display());
+    let is_traced = args.trace.is_some() || args.trace_file.is_some();
+    if is_traced && launch.verbose_class {
+        return Err("choose between a trace and -verbose:class".into());
+    }
     let timeline_error = Rc::default();
     let mut sinks: Vec<Box<dyn Sink>> = Vec::new();
     if args.trace.is_some() {
         sinks.push(Box::new(Tree::new(anstream::stderr())));
     }
     if let Some(path) = &args.trace_file {
-        let file = File::create(path).map_err(|error| cannot_write(path, error))?;
-        sinks.push(Box::new(Timeline::new(file, Rc::clone(&timeline_error))));
+        let timeline = Timeline::create(path, Rc::clone(&timeline_error));
+        sinks.push(Box::new(
+            timeline.map_err(|error| cannot_write(path, error))?,
+        ));
     }
-    let tracer =
-        (!sinks.is_empty()).then(|| Rc::new(Tracer::new(sinks, args.trace == Some(Traced::All))));
-    let observer: Option<Rc<dyn Observer>> = match (&tracer, &args.journal) {
-        (Some(_), _) if launch.verbose_class => {
-            return Err("choose between a trace and -verbose:class".into());
-        }
-        (Some(tracer), _) => Some(tracer.clone()),
-        (_, Some(path)) => Some(Rc::new(
-            JournalKeeper::new(path).map_err(|error| cannot_write(path, error))?,
-        )),
-        _ => launch
-            .verbose_class
-            .then(|| Rc::new(VerboseClasses(Instant::now())) as _),
+    let tracer = Rc::new(Tracer::new(sinks, args.trace == Some(Traced::All)));
+    let observer: Option<Rc<dyn Observer>> = if is_traced {
+        Some(tracer.clone())
+    } else if let Some(path) = &args.journal {
+        let keeper =
+            output::write(path, b"", "empty", |_| false).and_then(|_| JournalKeeper::new(path));
+        Some(Rc::new(keeper.map_err(|error| cannot_write(path, error))?))
+    } else if launch.verbose_class {
+        Some(Rc::new(VerboseClasses(Instant::now())))
+    } else {
+        None
     };
 
     let options = Options {
@@ -90,7 +96,7 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
         observer,
     };
     let exit = vm::run(&jdk, launch, &options);
-    tracer.iter().for_each(|tracer| tracer.finish());
+    tracer.finish();
     if let Some((path, error)) = args.trace_file.zip(timeline_error.take()) {
         return Err(cannot_write(&path, error).into());
     }

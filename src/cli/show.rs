@@ -1,6 +1,5 @@
 //! `classproof show`.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -13,6 +12,7 @@ use crate::classfile::{self, ParseOptions, text};
 use crate::dialect::Dialect;
 use crate::fault::{FormatRule, Rule};
 use crate::names::{Name, descriptor};
+use crate::output;
 use crate::source::{self, Element, SourceError, limits};
 
 /// Print a class file as text, damaged ones too, or assemble that text
@@ -91,12 +91,14 @@ fn class_at(global: &Global, input: &Path) -> Result<Bytes, CommandError> {
     {
         return Ok(bytes?);
     }
-    let is_archive =
-        |bytes: &[u8]| bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"JM\x01\x00");
-    match (!input.is_dir()).then(|| read(input)).transpose()? {
-        Some(bytes) if !is_archive(&bytes) => Ok(bytes.into()),
-        _ => Err(format!("name the class to show after {}", input.display()).into()),
+    if !input.is_dir() {
+        let bytes = read(input)?;
+        let is_archive = bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"JM\x01\x00");
+        if !is_archive {
+            return Ok(bytes.into());
+        }
     }
+    Err(format!("name the class to show after {}", input.display()).into())
 }
 
 fn jdk_class(global: &Global, name: &Name) -> Option<io::Result<Bytes>> {
@@ -128,15 +130,14 @@ fn write_class(input: &Path, output: &Path) -> Result<(), CommandError> {
     let text = String::from_utf8(read(input)?)
         .map_err(|_| format!("{} is not text in UTF-8", input.display()))?;
     let bytes = text::assemble(&text).map_err(|error| format!("{}, {error}", input.display()))?;
-    if fs::canonicalize(output)
-        .is_ok_and(|output| fs::canonicalize(input).is_ok_and(|input| input == output))
-    {
-        return Err(format!(
-            "the class file would replace its own text, {}",
-            input.display()
-        )
-        .into());
+    // Assembling is the last step of editing a class file, so the class may replace itself. Nothing else is replaced.
+    let name = classfile::name_of(&bytes);
+    let is_same_class = |path: &Path| match read(path) {
+        Ok(old) => old == bytes || name.is_some() && classfile::name_of(&old) == name,
+        Err(_) => false,
+    };
+    match output::write(output, &bytes, "a file of this class", is_same_class) {
+        Ok(_) => Ok(()),
+        Err(cause) => Err(format!("cannot write {}: {cause}", output.display()).into()),
     }
-    fs::write(output, bytes)
-        .map_err(|cause| format!("cannot write {}: {cause}", output.display()).into())
 }

@@ -92,6 +92,11 @@ impl Loader {
 }
 
 impl Case {
+    /// Whether taking its steps runs any of its code.
+    pub fn runs_code(&self) -> bool {
+        self.steps.iter().any(|step| step.action == Action::Run)
+    }
+
     /// One loader that links `subject`, which may need the classes of `support`.
     pub fn linking(subject: Class, support: impl IntoIterator<Item = Class>) -> Self {
         let steps = vec![Step {

@@ -9,6 +9,7 @@ mod full_disk;
 mod jars;
 mod jdk;
 mod limits;
+mod outputs;
 mod project;
 mod reports;
 mod zip;

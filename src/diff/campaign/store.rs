@@ -9,6 +9,7 @@ use tempfile::Builder;
 
 use super::{CampaignError, Finding, Summary};
 use crate::generate::Case;
+use crate::output;
 
 const CASE_FILE: &str = "case.txt";
 
@@ -65,12 +66,11 @@ impl Store {
         ));
         let case_file =
             path::absolute(folder.join(CASE_FILE)).map_err(|source| self.failure(source))?;
-        let words = self
-            .command
-            .iter()
-            .cloned()
-            .chain([case_file.to_string_lossy().into_owned()])
-            .collect::<Vec<_>>();
+        let mut words = self.command.clone();
+        if case.runs_code() {
+            words.push("--run".to_owned());
+        }
+        words.push(case_file.to_string_lossy().into_owned());
         finding.replay = shlex::try_join(words.iter().map(String::as_str)).ok();
         finding.folder = Some(folder.clone());
         let write = || {
@@ -96,14 +96,17 @@ impl Store {
     }
 
     pub fn save_summary(&self, summary: &Summary) -> Result<(), CampaignError> {
+        let file = self.folder.join(summary.file_name());
         let write = || {
             fs::create_dir_all(&self.folder)?;
-            let draft = Builder::new().prefix(".draft-").tempdir_in(&self.folder)?;
-            let file = draft.path().join("draft");
-            fs::write(&file, serde_json::to_vec_pretty(summary)?)?;
-            fs::rename(file, self.folder.join(summary.file_name()))
+            let json = serde_json::to_vec_pretty(summary)?;
+            let is_summary = |file: &Path| Summary::merge_all(&[file.to_owned()]).is_ok();
+            output::write(&file, &json, "a summary", is_summary).map(drop)
         };
-        write().map_err(|source| self.failure(source))
+        write().map_err(|source| CampaignError::Save {
+            folder: file.clone(),
+            source,
+        })
     }
 }
 
@@ -143,11 +146,13 @@ fn write_evidence(
 fn class_file(folder: &Path, loader: &str, name: &str, index: usize) -> PathBuf {
     let root = folder.join(slug(loader));
     let is_plain = |part: &str| !part.is_empty() && slug(part) == part;
-    let plain = (name.len() < 200 && name.split('/').all(is_plain))
-        .then(|| root.join(format!("{name}.class")));
-    plain
-        .filter(|path| !path.exists())
-        .unwrap_or_else(|| root.join(format!("{}.{index}.class", slug(name))))
+    if name.len() < 200 && name.split('/').all(is_plain) {
+        let plain = root.join(format!("{name}.class"));
+        if !plain.exists() {
+            return plain;
+        }
+    }
+    root.join(format!("{}.{index}.class", slug(name)))
 }
 
 /// A short file name that is safe everywhere.

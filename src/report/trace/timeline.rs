@@ -3,31 +3,36 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::Path;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 
 use super::{describe_cause, explain};
+use crate::output;
 use crate::vm::observe::trace::{Sink, Step, What};
 
-pub struct Timeline<W> {
-    out: W,
+/// The track of what no thread does.
+const VM_TRACK: (u32, &str) = (0, "the VM");
+
+pub struct Timeline {
+    out: File,
     /// The VM reuses the number of a thread that has ended, so a track belongs to a number and a name.
     tracks: HashMap<(u32, String), usize>,
-    separator: &'static str,
     error: Rc<RefCell<Option<io::Error>>>,
 }
 
-impl<W: Write> Timeline<W> {
-    /// The first failure to write is left in `error`, and the program goes on.
-    pub fn new(out: W, error: Rc<RefCell<Option<io::Error>>>) -> Self {
-        Self {
-            out,
-            tracks: HashMap::new(),
-            separator: "[\n",
+impl Timeline {
+    /// Starts a timeline at `path`. The first later failure to write is left in `error`, and the program goes on.
+    pub fn create(path: &Path, error: Rc<RefCell<Option<io::Error>>>) -> io::Result<Self> {
+        let opening = format!("[\n{}", track_name(1, VM_TRACK.1));
+        Ok(Self {
+            out: output::write(path, opening.as_bytes(), "a trace", is_timeline)?,
+            tracks: HashMap::from([((VM_TRACK.0, VM_TRACK.1.to_owned()), 1)]),
             error,
-        }
+        })
     }
 
     fn write(&mut self, text: &str) {
@@ -36,32 +41,41 @@ impl<W: Write> Timeline<W> {
         }
     }
 
-    fn write_event(&mut self, mut event: Value, track: usize) {
-        (event["pid"], event["tid"]) = (1.into(), track.into());
-        let separator = std::mem::replace(&mut self.separator, ",\n");
-        self.write(&format!("{separator}{event}"));
-    }
-
     fn track(&mut self, step: &Step) -> usize {
-        let key = step
-            .thread
-            .as_ref()
-            .map_or((0, "the VM".to_owned()), |thread| {
-                (thread.number, thread.name.clone())
-            });
-        self.tracks.get(&key).copied().unwrap_or_else(|| {
-            let track = self.tracks.len() + 1;
-            self.write_event(
-                json!({"ph": "M", "name": "thread_name", "args": {"name": key.1}}),
-                track,
-            );
-            self.tracks.insert(key, track);
-            track
-        })
+        let key = match &step.thread {
+            Some(thread) => (thread.number, thread.name.clone()),
+            None => (VM_TRACK.0, VM_TRACK.1.to_owned()),
+        };
+        if let Some(&track) = self.tracks.get(&key) {
+            return track;
+        }
+        let track = self.tracks.len() + 1;
+        self.write(&format!(",\n{}", track_name(track, &key.1)));
+        self.tracks.insert(key, track);
+        track
     }
 }
 
-impl<W: Write> Sink for Timeline<W> {
+fn track_name(track: usize, name: &str) -> Value {
+    json!({"ph": "M", "name": "thread_name", "args": {"name": name}, "pid": 1, "tid": track})
+}
+
+/// Ours start by naming their first track, on a line of its own.
+fn is_timeline(path: &Path) -> bool {
+    let opening = output::opening(path);
+    let events = opening.strip_prefix(b"[\n").unwrap_or_default();
+    match serde_json::Deserializer::from_slice(events)
+        .into_iter::<Value>()
+        .next()
+    {
+        Some(Ok(first)) => first["args"]["name"]
+            .as_str()
+            .is_some_and(|name| first == track_name(1, name)),
+        _ => false,
+    }
+}
+
+impl Sink for Timeline {
     fn add(&mut self, step: &Step) {
         let instant = |category: &str, name: String, details: Value| json!({"ph": "i", "s": "t", "cat": category, "name": name, "args": details});
         let mut event = match &step.what {
@@ -92,15 +106,11 @@ impl<W: Write> Sink for Timeline<W> {
             }
         };
         event["ts"] = (step.time.as_micros() as u64).into();
-        let track = self.track(step);
-        self.write_event(event, track);
+        (event["pid"], event["tid"]) = (1.into(), self.track(step).into());
+        self.write(&format!(",\n{event}"));
     }
 
     fn finish(&mut self) {
-        self.write(if self.tracks.is_empty() {
-            "[]\n"
-        } else {
-            "\n]\n"
-        });
+        self.write("\n]\n");
     }
 }
