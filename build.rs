@@ -8,6 +8,14 @@ const ROOT: &str = "src/oracle/run/agent/library.rs";
 const SOURCES: [&str; 3] = ["src/oracle/run/agent", "src/journal", "src/names"];
 
 fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    let is_linux = env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux");
+    if is_linux && env::var_os("CARGO_FEATURE_HARNESS").is_some() {
+        compile_agent();
+    }
+}
+
+fn compile_agent() {
     for source in SOURCES {
         println!("cargo::rerun-if-changed={source}");
     }

@@ -9,8 +9,9 @@ use std::time::Duration;
 use super::diff::{Format, duration};
 use super::options::{Global, Program};
 use super::{CommandError, INTERRUPTED};
-use crate::diff::run::{Experiment, INTERRUPT, Input, Runner};
+use crate::diff::run::{Experiment, INTERRUPT, Input, Isolation, Runner};
 use crate::jdk::{Jdk, Main};
+use crate::names::printable;
 use crate::{report, vm};
 
 /// Run a program here and on the real JVM, and compare the life cycle of its classes
@@ -20,8 +21,8 @@ use crate::{report, vm};
 /// status.
 ///
 /// THE PROGRAM RUNS MORE THAN ONCE: once on each engine, and up to five more times on each if they differ, to learn
-/// what varies by itself. Every run gets the same standard input and a fresh copy of the current folder, less its
-/// entries of over 64 MiB or 4,000 files. Whatever else the program changes, it changes each time.
+/// what varies by itself. Every run gets the same standard input and the same files, and what it writes to them is
+/// thrown away. What it does over the network, it does each time.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -35,6 +36,9 @@ pub struct Args {
     /// Print the JVM's whole record, however long it is
     #[arg(long)]
     record: bool,
+    /// How your files are protected: overlay, copy, none, or auto for an overlay where the system allows one
+    #[arg(long, value_name = "HOW", default_value_t)]
+    isolation: Isolation,
     #[command(flatten)]
     program: Program,
 }
@@ -46,13 +50,10 @@ pub fn execute(
     format: Format,
 ) -> Result<ExitCode, CommandError> {
     let jdk = global.jdk()?;
-    let oldest = versus.iter().fold(&jdk, |oldest, other| {
-        if other.release() < oldest.release() {
-            other
-        } else {
-            oldest
-        }
-    });
+    let oldest = match &versus {
+        Some(other) if other.release() < jdk.release() => other,
+        _ => &jdk,
+    };
     if !oldest.dialect().can_be_run() {
         return Err(format!(
             "`diff run` needs JDK 17 or later, and this is JDK {}",
@@ -95,7 +96,20 @@ pub fn execute(
             jdk: jdk.clone(),
         },
     };
-    let experiment = Experiment::new(Path::new("."), arguments, input, args.timeout)?;
+    let experiment = Experiment::with_isolation(
+        Path::new("."),
+        arguments,
+        input,
+        args.timeout,
+        args.isolation,
+    )?;
+    for folder in experiment.left_out() {
+        let folder = printable(&folder.to_string_lossy());
+        writeln!(
+            io::stderr(),
+            "classproof: the program runs in a copy of this folder, without {folder}"
+        )?;
+    }
     let trial = experiment.compare(&subject, &Runner::Jvm(jdk));
     if INTERRUPT.load(Ordering::Relaxed) {
         return Ok(ExitCode::from(INTERRUPTED));

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
+use super::system;
+
 /// The variables from which the launcher, the JVM and javac take options.
 const OPTION_VARIABLES: [&str; 6] = [
     "JAVA_TOOL_OPTIONS",
@@ -22,27 +24,6 @@ pub fn isolated_command(program: &Path) -> Command {
     }
     // In the C locale a JVM cannot open a path that is not ASCII.
     command.env("LC_ALL", "C.UTF-8");
-    #[cfg(target_os = "linux")]
-    die_with_parent(&mut command);
+    system::die_with_parent(&mut command);
     command
-}
-
-#[cfg(target_os = "linux")]
-fn die_with_parent(command: &mut Command) {
-    use std::io;
-    use std::os::unix::process::{CommandExt, parent_id};
-
-    let parent = std::process::id();
-    let arm = move || {
-        // SAFETY: this request takes one signal number and touches no memory.
-        unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong) };
-        // The parent may have died just before.
-        if parent_id() == parent {
-            Ok(())
-        } else {
-            Err(io::ErrorKind::Interrupted.into())
-        }
-    };
-    // SAFETY: between fork and exec, `arm` makes two system calls, and neither allocates nor locks.
-    unsafe { command.pre_exec(arm) };
 }

@@ -11,6 +11,7 @@ mod probe;
 mod program;
 pub mod run;
 mod script;
+pub(crate) mod system;
 mod worker;
 
 use std::ffi::OsString;

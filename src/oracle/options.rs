@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
+use super::system::PATH_SEPARATOR;
 use crate::jdk::{Grant, Launch, Main, Verification};
 
 /// The system properties that change which class a name stands for. Others could make the JVM run the user's code.
@@ -15,57 +16,58 @@ const PROPERTIES: [&str; 4] = [
 
 /// What `launch` asks of the JDK's loaders and modules, its class path aside.
 pub fn loading_options(launch: &Launch) -> Vec<OsString> {
-    let grant = |option: &str,
-                 Grant {
-                     module,
-                     package,
-                     target,
-                 }: &Grant| format!("{option}={module}/{package}={target}");
-    let main_module = if let Some(Main::Module { module, .. }) = &launch.main {
-        Some(module)
-    } else {
-        None
-    };
-    let limit = &launch.limit_modules;
-    let mut words = Vec::new();
-    words.extend(
-        launch
-            .add_modules
-            .iter()
-            .chain(main_module)
-            .map(|module| format!("--add-modules={module}")),
-    );
-    words.extend((!limit.is_empty()).then(|| format!("--limit-modules={}", limit.join(","))));
-    words.extend(
-        launch
-            .add_exports
-            .iter()
-            .map(|export| grant("--add-exports", export)),
-    );
-    words.extend(
-        launch
-            .add_opens
-            .iter()
-            .map(|opening| grant("--add-opens", opening)),
-    );
-    words.extend(
-        launch
-            .add_reads
-            .iter()
-            .map(|(module, other)| format!("--add-reads={module}={other}")),
-    );
-    words.extend(
-        PROPERTIES
-            .iter()
-            .filter_map(|name| Some(format!("-D{name}={}", launch.property(name)?))),
-    );
-    words.extend(launch.enable_preview.then(|| "--enable-preview".to_owned()));
-    words.extend(match launch.verification {
-        Verification::None => Some("-Xverify:none".to_owned()),
-        Verification::Remote => None,
-        Verification::All => Some("-Xverify:all".to_owned()),
-    });
+    let mut words = module_options(launch);
+    for name in PROPERTIES {
+        if let Some(value) = launch.property(name) {
+            words.push(format!("-D{name}={value}"));
+        }
+    }
+    if launch.enable_preview {
+        words.push("--enable-preview".to_owned());
+    }
+    match launch.verification {
+        Verification::None => words.push("-Xverify:none".to_owned()),
+        Verification::Remote => {}
+        Verification::All => words.push("-Xverify:all".to_owned()),
+    }
+    let words = words.into_iter().map(OsString::from);
+    words.chain(path_options(launch)).collect()
+}
 
+fn module_options(launch: &Launch) -> Vec<String> {
+    let mut words = Vec::new();
+    for module in &launch.add_modules {
+        words.push(format!("--add-modules={module}"));
+    }
+    if let Some(Main::Module { module, .. }) = &launch.main {
+        words.push(format!("--add-modules={module}"));
+    }
+    if !launch.limit_modules.is_empty() {
+        words.push(format!(
+            "--limit-modules={}",
+            launch.limit_modules.join(",")
+        ));
+    }
+    for (option, grants) in [
+        ("--add-exports", &launch.add_exports),
+        ("--add-opens", &launch.add_opens),
+    ] {
+        for Grant {
+            module,
+            package,
+            target,
+        } in grants
+        {
+            words.push(format!("{option}={module}/{package}={target}"));
+        }
+    }
+    for (module, other) in &launch.add_reads {
+        words.push(format!("--add-reads={module}={other}"));
+    }
+    words
+}
+
+fn path_options(launch: &Launch) -> Vec<OsString> {
     let paths = [
         ("--module-path=", &launch.module_path[..]),
         (
@@ -83,15 +85,10 @@ pub fn loading_options(launch: &Launch) -> Vec<OsString> {
         .patch_module
         .iter()
         .map(|(module, paths)| joined(&format!("--patch-module={module}="), paths));
-    words
-        .into_iter()
-        .map(OsString::from)
-        .chain(paths)
-        .chain(patches)
-        .collect()
+    paths.chain(patches).collect()
 }
 
 pub(super) fn joined(prefix: &str, paths: &[PathBuf]) -> OsString {
     let paths: Vec<_> = paths.iter().map(|path| path.as_os_str()).collect();
-    OsString::from_iter([OsStr::new(prefix), &paths.join(OsStr::new(":"))])
+    OsString::from_iter([OsStr::new(prefix), &paths.join(OsStr::new(PATH_SEPARATOR))])
 }

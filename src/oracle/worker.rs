@@ -3,9 +3,6 @@
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, Write};
 use std::net::Shutdown;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
@@ -13,6 +10,7 @@ use std::time::Duration;
 use std::{env, slice};
 
 use super::answer::{READY, read_int, read_observation};
+use super::system::{self, Channel};
 use super::{Loss, OracleError, Script, Setup, Transcript, isolated_command};
 
 /// None of these changes a verdict. A release ignores those that it does not know.
@@ -35,7 +33,7 @@ const JVM_OPTIONS: [&str; 11] = [
 const START_PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) struct Worker {
-    answers: BufReader<UnixStream>,
+    answers: BufReader<Channel>,
     patience: Duration,
     /// Everything that the JVM prints.
     log: File,
@@ -50,14 +48,12 @@ struct Keeper {
 
 impl Worker {
     pub(super) fn start(setup: &Setup) -> Result<Self, OracleError> {
-        let mut command = isolated_command(
-            &setup
-                .stand_in
-                .clone()
-                .map_or_else(|| setup.jdk().java(), Ok)?,
-        );
-        if setup.stand_in.is_some() {
+        let mut command;
+        if let Some(stand_in) = &setup.stand_in {
+            command = isolated_command(stand_in);
             command.args(["run", "--jdk"]).arg(setup.jdk().home());
+        } else {
+            command = isolated_command(&setup.jdk().java()?);
         }
         command
             .args(JVM_OPTIONS)
@@ -68,7 +64,7 @@ impl Worker {
             .args(&setup.options)
             .arg("classproof.oracle.Worker");
         // Ctrl-C is for us to handle; it must not look like a crash of the JVM.
-        command.process_group(0);
+        system::shield_from_terminal(&mut command);
         let mut worker = Self::spawn(command).map_err(OracleError::trying_to("start java"))?;
         match read_int(&mut worker.answers) {
             Ok(READY) => {}
@@ -90,10 +86,10 @@ impl Worker {
     }
 
     fn spawn(mut command: Command) -> io::Result<Self> {
-        let (ours, theirs) = UnixStream::pair()?;
+        let (ours, theirs) = system::channel()?;
         let log = tempfile::tempfile()?;
         command
-            .stdin(OwnedFd::from(theirs))
+            .stdin(theirs)
             .stdout(log.try_clone()?)
             .stderr(log.try_clone()?);
         ours.set_read_timeout(Some(START_PATIENCE))?;
@@ -181,7 +177,7 @@ impl Drop for Worker {
 /// The whole life of a JVM, on a thread that lasts as long (see [`isolated_command`]).
 fn keep(
     mut command: Command,
-    mut socket: UnixStream,
+    mut socket: Channel,
     queued: &Receiver<Vec<u8>>,
 ) -> io::Result<ExitStatus> {
     let child = command.spawn();

@@ -35,30 +35,7 @@ pub fn write_trial(out: &mut dyn Write, trial: &Trial, whole_record: bool) -> io
     if whole_record || comparison.differ == 0 && length <= SHORT_RECORD {
         write_record(out, &theirs.record)?;
     }
-    for (index, divergence) in comparison
-        .divergences
-        .iter()
-        .enumerate()
-        .take(SHOWN_DIVERGENCES)
-    {
-        write_divergence(
-            out,
-            &trial.engines,
-            if index == 0 {
-                "first divergence"
-            } else {
-                "then"
-            },
-            divergence,
-        )?;
-    }
-    if let Some(more @ 1..) = comparison.divergences.len().checked_sub(SHOWN_DIVERGENCES) {
-        writeln!(
-            out,
-            "and {} more, which --format json lists\n",
-            HumanCount(more as u64)
-        )?;
-    }
+    write_divergences(out, trial)?;
     if comparison.differ > 0 && ours.errors != theirs.errors {
         write_errors(out, subject, &ours.errors)?;
         write_errors(out, reference, &theirs.errors)?;
@@ -89,6 +66,28 @@ pub fn write_trial(out: &mut dyn Write, trial: &Trial, whole_record: bool) -> io
             "  the program ran {} times on {reference}, to learn what varies by itself",
             runs[1]
         )?;
+    }
+    Ok(())
+}
+
+/// The first few, and always the one in how the runs end.
+fn write_divergences(out: &mut dyn Write, trial: &Trial) -> io::Result<()> {
+    let mut unshown = 0;
+    for (index, divergence) in trial.comparison.divergences.iter().enumerate() {
+        let label = match index {
+            0 => "first divergence",
+            1..SHOWN_DIVERGENCES => "then",
+            _ if divergence.is_in_ending() => "and last",
+            _ => {
+                unshown += 1;
+                continue;
+            }
+        };
+        write_divergence(out, &trial.engines, label, divergence)?;
+    }
+    if unshown > 0 {
+        let unshown = HumanCount(unshown);
+        writeln!(out, "and {unshown} more, which --format json lists\n")?;
     }
     Ok(())
 }

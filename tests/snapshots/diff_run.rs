@@ -29,7 +29,7 @@ fn programs() -> &'static Path {
     &BUILT
 }
 
-fn diff_run(folder: &Path, options: &[&str], program: &str) -> Command {
+pub fn diff_run(folder: &Path, options: &[&str], program: &str) -> Command {
     let mut command = common::classproof();
     command
         .current_dir(folder)
@@ -42,7 +42,7 @@ fn diff_run(folder: &Path, options: &[&str], program: &str) -> Command {
 }
 
 #[track_caller]
-fn report(output: &Output, status: i32) -> Value {
+pub fn report(output: &Output, status: i32) -> Value {
     let text = String::from_utf8_lossy(&output.stdout);
     assert_eq!(
         output.status.code(),
@@ -63,7 +63,7 @@ fn json_of(program: &str, status: i32) -> Value {
     )
 }
 
-fn section<'a>(report: &'a Value, engine: usize, title: &str) -> &'a Value {
+pub fn section<'a>(report: &'a Value, engine: usize, title: &str) -> &'a Value {
     let sections = report["records"][engine].as_array().unwrap();
     &sections
         .iter()
@@ -177,6 +177,43 @@ fn a_program_that_cannot_start_is_no_agreement() {
     assert!(
         String::from_utf8_lossy(&output.stderr)
             .contains("Could not find or load main class Absent")
+    );
+}
+
+#[test]
+fn whatever_stops_the_launcher_is_no_agreement() {
+    for (options, program, words) in [
+        (&[][..], "HasNoMain", "Main method not found"),
+        (
+            &["--add-modules", "absent"],
+            "OddNames",
+            "Module absent not found",
+        ),
+        (&["--timeout", "0.001"], "OddNames", "the time ran out"),
+    ] {
+        let output = diff_run(programs(), options, program).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{program}: {message}");
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn any_name_is_followed_through_the_jvms_log() {
+    let report = json_of("OddNames", 0);
+    let lines = section(&report, 1, "thread main").as_array().unwrap();
+    let is_init = |line: &&Value| line.as_str().unwrap().starts_with("init ");
+    assert_eq!(lines.iter().filter(is_init).count(), 9, "{report}");
+    assert_eq!(report["incomparable"], 0);
+}
+
+#[test]
+fn a_difference_of_exit_status_is_shown_after_any_number_of_others() {
+    let output = diff_run(programs(), &[], "PartsOften").output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        text.contains("exit status 3") && text.contains("exit status 4"),
+        "{text}"
     );
 }
 

@@ -4,6 +4,7 @@
 mod common;
 mod diff_run;
 mod fixture;
+mod isolation;
 mod programs;
 mod regressions;
 mod stored;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use super::record::{AT_EXIT, IN_VAIN, Record, THREAD, UNLOADED, class_of};
+use super::record::{AT_EXIT, ENDING, IN_VAIN, Record, THREAD, UNLOADED, class_of};
 
 /// The lines shown before and after a divergence, and the most shown of the divergence itself.
 const CONTEXT: usize = 3;
@@ -39,6 +39,13 @@ pub struct Divergence {
     pub class: Option<String>,
     pub subject: Vec<String>,
     pub reference: Vec<String>,
+}
+
+impl Divergence {
+    /// Whether it is in the exit status, or in whether the program ends at all.
+    pub fn is_in_ending(&self) -> bool {
+        self.section == ENDING
+    }
 }
 
 /// How two engines' records compare, in lines.
@@ -207,9 +214,10 @@ impl Comparison {
                     .strip_prefix(before)
                     .is_some_and(|rest| rest.ends_with(after))
             })?;
-            (other != line).then(|| [line.clone(), other.clone()])
+            Some([line, other])
         });
-        let banners: HashSet<_> = pairs.flatten().collect();
+        let unlike = pairs.filter(|[line, other]| line != other);
+        let banners: HashSet<_> = unlike.flatten().cloned().collect();
         self.drop_lines(records, Excuse::NamesTheMachine, |title, line| {
             title == AT_EXIT && banners.contains(line)
         });
@@ -275,10 +283,11 @@ impl Comparison {
                 .iter()
                 .filter(|line| variation.absent.contains(line.as_str()))
                 .collect();
-            let unreplaced = absent
-                .get(ours.len())
-                .copied()
-                .filter(|_| !variation.elastic.contains(title));
+            let unreplaced = if variation.elastic.contains(title) {
+                None
+            } else {
+                absent.get(ours.len()).copied()
+            };
             let missing = theirs
                 .iter()
                 .find(|line| !varies(line) || variation.required.contains(line.as_str()));
@@ -322,8 +331,9 @@ impl<'a> Variation<'a> {
             self.lines
                 .extend(first[old].iter().chain(&other[new]).map(String::as_str));
         }
-        self.elastic
-            .extend((first.len() != other.len()).then_some(title));
+        if first.len() != other.len() {
+            self.elastic.insert(title);
+        }
     }
 
     fn touches(&self, title: &str, lines: Range<usize>) -> bool {

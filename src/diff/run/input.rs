@@ -26,9 +26,8 @@ impl Input {
         let input = self.clone();
         let feed = move || {
             let mut position = 0;
-            while let Some(chunk) = input
-                .after(position)
-                .filter(|chunk| program.write_all(chunk).is_ok())
+            while let Some(chunk) = input.after(position)
+                && program.write_all(&chunk).is_ok()
             {
                 position += chunk.len();
             }

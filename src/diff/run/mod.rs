@@ -2,9 +2,10 @@
 
 mod compare;
 mod input;
+mod isolation;
 mod record;
-mod scratch;
 mod stage;
+mod start;
 mod transcribe;
 
 use std::path::{Path, PathBuf};
@@ -14,11 +15,13 @@ use std::{env, io, slice};
 
 pub use compare::{Comparison, Divergence, Excuse};
 pub use input::Input;
+pub use isolation::Isolation;
 pub use record::Record;
 pub use stage::INTERRUPT;
 use stage::Stage;
 
 use crate::jdk::{Jdk, JdkError};
+use crate::names::printable;
 use crate::oracle::isolated_command;
 use crate::oracle::run::{VARIATIONS, WITH_EQUAL_HASHES, observing_options};
 
@@ -33,6 +36,16 @@ pub enum RunError {
     Io(#[from] io::Error),
     #[error("{engine} did not start the program: {}", errors.trim())]
     NotStarted { engine: String, errors: String },
+    #[error("the time ran out before {engine} reached the program; give a longer --timeout")]
+    NotReached { engine: String },
+    #[error("this system allows no overlay")]
+    NoOverlay(#[source] io::Error),
+    #[error(
+        "{} is too large to copy for each run (over 1 GiB or 50,000 files in all). Start from a smaller folder, or give \
+         `--isolation none` to let every run change the real files",
+        printable(&.0.to_string_lossy())
+    )]
+    TooLarge(PathBuf),
 }
 
 /// Something that runs programs.
@@ -103,7 +116,6 @@ pub struct Trial {
 /// A program, ready to be run any number of times from the same start.
 pub struct Experiment {
     stage: Stage,
-    arguments: Vec<String>,
     patience: Duration,
 }
 
@@ -115,11 +127,24 @@ impl Experiment {
         input: Input,
         patience: Duration,
     ) -> Result<Self, RunError> {
-        Ok(Self {
-            stage: Stage::new(folder, input)?,
-            arguments,
-            patience,
-        })
+        Self::with_isolation(folder, arguments, input, patience, Isolation::Auto)
+    }
+
+    /// As [`Experiment::new`], with a choice of how the user's files are protected.
+    pub fn with_isolation(
+        folder: &Path,
+        arguments: Vec<String>,
+        input: Input,
+        patience: Duration,
+        isolation: Isolation,
+    ) -> Result<Self, RunError> {
+        let stage = Stage::new(folder, arguments, input, isolation)?;
+        Ok(Self { stage, patience })
+    }
+
+    /// The large folders of tools that a copy goes without.
+    pub fn left_out(&self) -> &[PathBuf] {
+        self.stage.left_out()
     }
 
     pub fn run(&self, runner: &Runner) -> Result<Run, RunError> {
@@ -132,8 +157,7 @@ impl Experiment {
         attempt: usize,
         patience: Duration,
     ) -> Result<Run, RunError> {
-        let mut command = runner.command(&self.stage.journal(), attempt)?;
-        command.args(&self.arguments);
+        let command = runner.command(&self.stage.journal(), attempt)?;
         let performance = self.stage.perform(command, patience)?;
         Ok(Run {
             record: transcribe::transcribe(&performance),
@@ -154,13 +178,8 @@ impl Experiment {
         };
         let patience = patience.min(self.patience);
         let theirs = self.attempt(reference, 0, patience)?;
-        // Two engines that cannot find the main class agree on nothing worth reporting.
-        if !has_started(&theirs.record) && !has_started(&ours.record) {
-            return Err(RunError::NotStarted {
-                engine: reference.name(),
-                errors: theirs.errors,
-            });
-        }
+        let engines = [subject.name(), reference.name()];
+        start::require([&ours, &theirs], &engines)?;
 
         let mut comparison = Comparison::of(
             slice::from_ref(&ours.record),
@@ -169,18 +188,20 @@ impl Experiment {
         let (mut subjects, mut references) =
             (vec![ours.record.clone()], vec![theirs.record.clone()]);
         let mut runs = [1, 1];
-        for attempt in 1..=if theirs.record.is_cut_off {
+        let repeats = if theirs.record.is_cut_off {
             1
         } else {
             VARIATIONS.len()
-        } {
+        };
+        for attempt in 1..=repeats {
             if comparison.differ == 0 {
                 break;
             }
+            let repeat = self.attempt(reference, attempt, patience)?;
             // A JVM that refuses a variation shows nothing about the program.
-            references.extend(
-                Some(self.attempt(reference, attempt, patience)?.record).filter(has_started),
-            );
+            if start::has_started(&repeat) {
+                references.push(repeat.record);
+            }
             runs[1] += 1;
             comparison = Comparison::of(&subjects, &references);
             if comparison.differ > 0 && !ours.record.is_cut_off {
@@ -190,18 +211,10 @@ impl Experiment {
             }
         }
         Ok(Trial {
-            engines: [subject.name(), reference.name()],
+            engines,
             first_runs: [ours, theirs],
             runs,
             comparison,
         })
     }
-}
-
-/// Whether the launcher got as far as the program, which may consist of the JDK's classes alone.
-fn has_started(record: &Record) -> bool {
-    let ending = record.lines(record::ENDING);
-    record.events().any(|line| line.starts_with("load "))
-        || !record.lines(record::OUTPUT).is_empty()
-        || ending != ["exit status 1"] && ending != ["exit status 2"]
 }

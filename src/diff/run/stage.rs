@@ -2,15 +2,18 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::{env, io, thread};
 
 use tempfile::TempDir;
 
+use super::RunError;
 use super::input::Input;
-use super::scratch::Scratch;
+use super::isolation::{Enclosure, Isolation};
+use crate::oracle::run::unfolded;
+use crate::oracle::system::{ProcessTree, remove_tree};
 
 /// Once set, the program is stopped and the comparison fails, so that its temporary files are removed.
 pub static INTERRUPT: AtomicBool = AtomicBool::new(false);
@@ -32,27 +35,50 @@ pub(super) struct Performance {
     pub ending: Ending,
 }
 
+/// A program, and the temporary folder in which its runs leave their traces.
 pub(super) struct Stage {
-    root: TempDir,
-    scratch: Scratch,
+    root: Root,
+    enclosure: Enclosure,
+    arguments: Vec<String>,
     input: Input,
 }
 
+/// A temporary folder that is removed whatever a program did to the permissions in it.
+struct Root(PathBuf);
+
+impl Drop for Root {
+    fn drop(&mut self) {
+        let _ = remove_tree(&self.0);
+    }
+}
+
 impl Stage {
-    pub(super) fn new(folder: &Path, input: Input) -> io::Result<Self> {
-        let root = TempDir::with_prefix("classproof-")?;
+    pub(super) fn new(
+        folder: &Path,
+        arguments: Vec<String>,
+        input: Input,
+        isolation: Isolation,
+    ) -> Result<Self, RunError> {
+        let temporary = env::temp_dir().canonicalize()?;
+        let root = Root(TempDir::with_prefix_in("classproof-", temporary)?.keep());
         Ok(Self {
-            scratch: Scratch::new(folder, &root.path().canonicalize()?)?,
+            enclosure: Enclosure::new(isolation, folder, &arguments, &root.0)?,
             root,
+            arguments,
             input,
         })
     }
 
-    /// Where the program's engine is to write its journal.
-    pub(super) fn journal(&self) -> PathBuf {
-        self.root.path().join("journal")
+    pub(super) fn left_out(&self) -> &[PathBuf] {
+        self.enclosure.left_out()
     }
 
+    /// Where the program's engine is to write its journal.
+    pub(super) fn journal(&self) -> PathBuf {
+        self.root.0.join("journal")
+    }
+
+    /// Runs the program with `command`, which starts an engine.
     pub(super) fn perform(
         &self,
         mut command: Command,
@@ -60,42 +86,38 @@ impl Stage {
     ) -> io::Result<Performance> {
         let files = [
             self.journal(),
-            self.root.path().join("output"),
-            self.root.path().join("errors"),
+            self.root.0.join("output"),
+            self.root.0.join("errors"),
         ];
         let [journal, output, errors] = &files;
         File::create(journal)?;
+        self.enclosure.prepare(&mut command, &self.arguments)?;
         command
-            .current_dir(self.scratch.reset()?)
-            .stdin(Stdio::piped());
-        let mut child = command
+            .stdin(Stdio::piped())
             .stdout(File::create(output)?)
-            .stderr(File::create(errors)?)
-            .spawn()?;
-        let fed = child
-            .stdin
-            .take()
-            .map_or(Ok(()), |stdin| self.input.feed(stdin));
-        let ending = fed.and_then(|()| wait(&mut child, patience, &files));
-        child.kill()?;
-        child.wait()?;
-        let text = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+            .stderr(File::create(errors)?);
+        let mut program = ProcessTree::spawn(command)?;
+        if let Some(stdin) = program.take_input() {
+            self.input.feed(stdin)?;
+        }
+        let ending = wait(program, patience, &files)?;
         Ok(Performance {
-            journal: text(journal)?,
+            journal: unfolded(&fs::read(journal)?),
             output: fs::read(output)?,
-            errors: text(errors)?,
-            ending: ending?,
+            errors: String::from_utf8_lossy(&fs::read(errors)?).into_owned(),
+            ending,
         })
     }
 }
 
-fn wait(child: &mut Child, patience: Duration, files: &[PathBuf]) -> io::Result<Ending> {
+/// However this returns, none of the program's processes is left.
+fn wait(mut program: ProcessTree, patience: Duration, files: &[PathBuf]) -> io::Result<Ending> {
     let start = Instant::now();
     loop {
         if INTERRUPT.load(Ordering::Relaxed) {
             return Err(io::ErrorKind::Interrupted.into());
         }
-        if let Some(status) = child.try_wait()? {
+        if let Some(status) = program.try_wait()? {
             return Ok(Ending::Exited(status));
         }
         let is_too_large =

@@ -169,13 +169,9 @@ impl<'a> Scribe<'a> {
                     word(name),
                     without_addresses(value)
                 );
-                match self
-                    .at_exit
-                    .get_mut(label(id))
-                    .filter(|_| thread.is_reading_states)
-                {
-                    Some(lines) => lines.push(line),
-                    None => thread.lines.push(format!("prepare {line}")),
+                match self.at_exit.get_mut(label(id)) {
+                    Some(lines) if thread.is_reading_states => lines.push(line),
+                    _ => thread.lines.push(format!("prepare {line}")),
                 }
             }
             Event::Survivor { id } => drop(self.survivors.insert(id)),

@@ -4,7 +4,7 @@
 //! log of those to the same file, which keeps everything in order.
 
 // `build.rs` compiles the agent. This is for the formatter and the linter.
-#[cfg(clippy)]
+#[cfg(all(clippy, target_os = "linux"))]
 mod agent;
 
 use std::collections::HashMap;
@@ -12,9 +12,9 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::{fs, io};
 
+use super::system;
 use crate::journal::{Event, Id};
-
-const AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent"));
+use crate::names::{mutf8, printable};
 
 /// Settings that change what a correct program may not rely on: identity hashes, the order in which methods are
 /// verified, the size of the heap and the offsets of fields. The JVM would otherwise repeat those, though no other JVM
@@ -40,7 +40,7 @@ pub const WITH_EQUAL_HASHES: usize = 2;
 pub fn observing_options(journal: &Path, attempt: usize) -> io::Result<Vec<OsString>> {
     let agent = journal.with_file_name(format!("agent{}", std::env::consts::DLL_SUFFIX));
     if !agent.exists() {
-        fs::write(&agent, AGENT)?;
+        fs::write(&agent, system::agent()?)?;
     }
     let joined = |parts: &[&dyn AsRef<std::ffi::OsStr>]| {
         parts.iter().map(|part| part.as_ref()).collect::<OsString>()
@@ -76,21 +76,48 @@ pub fn observing_options(journal: &Path, attempt: usize) -> io::Result<Vec<OsStr
     Ok(options)
 }
 
-/// The events of a journal, each with its thread's number. Lines of the JVM's log among them become events too.
+/// The text of a journal, with each entry on one line.
+///
+/// The JVM's log has names as they are in class files: in modified UTF-8, and with any line breaks. They are spelled
+/// here as the agent spells them.
+pub fn unfolded(journal: &[u8]) -> String {
+    let mut text = String::with_capacity(journal.len());
+    let lines = journal
+        .strip_suffix(b"\n")
+        .unwrap_or(journal)
+        .split(|&byte| byte == b'\n');
+    for line in lines.map(mutf8::decode) {
+        match log_line(&line) {
+            // Later releases mark the rest of an entry by a blank thread, unless the break ended a name.
+            Some((thread, rest)) if thread.is_empty() || rest.starts_with("' (0x") => {
+                text.extend([r"\n", &printable(rest)]);
+            }
+            Some(_) => text.extend(["\n", &printable(&line)]),
+            None if Event::parse(&line).is_some() => text.extend(["\n", &line]),
+            None => text.extend([r"\n", &printable(&line)]),
+        }
+    }
+    text
+}
+
+/// The thread and the text of a line of the JVM's log.
+fn log_line(line: &str) -> Option<(&str, &str)> {
+    let (thread, text) = line.strip_prefix('[')?.split_once("] ")?;
+    Some((thread.trim(), text))
+}
+
+/// The events of an [`unfolded`] journal, each with its thread's number. Lines of the JVM's log among them become events too.
 pub fn events(journal: &str) -> impl Iterator<Item = (u64, Event<'_>)> {
     let mut log = LogReader::default();
-    journal.lines().filter_map(move |line| {
-        match line
-            .strip_prefix('[')
-            .and_then(|line| line.split_once("] "))
-        {
+    journal
+        .lines()
+        .filter_map(move |line| match log_line(line) {
             Some((thread, text)) => {
-                let thread = thread.trim().parse().ok()?;
+                let thread = thread.parse().ok()?;
                 Some((thread, log.read(thread, text)?))
             }
             None => Event::parse(line).inspect(|&(thread, event)| log.note(thread, event)),
-        }
-    })
+        })
 }
 
 /// The log tells classes of one name apart by their addresses, and the agent by their ids.

@@ -1,0 +1,4 @@
+/** It loads, and no launcher can start it. */
+public class HasNoMain {
+    private static void main(String[] arguments) {}
+}
