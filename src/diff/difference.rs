@@ -58,7 +58,10 @@ impl fmt::Display for Difference {
         } = &self.mismatch;
         writeln!(formatter, "at the step `{step}` of {}:", printable(class))?;
         for (engine, side) in self.engines.iter().zip([subject, reference]) {
-            writeln!(formatter, "  {engine}: {}", side.lines().join(": "))?;
+            writeln!(formatter, "  {engine}")?;
+            for line in side.lines() {
+                writeln!(formatter, "    {line}")?;
+            }
         }
         write!(formatter, "{}", self.case.to_text())
     }
