@@ -18,6 +18,7 @@
 mod case;
 mod case_text;
 pub mod code;
+pub mod deployment;
 mod family;
 pub mod format;
 pub mod hierarchy;
