@@ -65,6 +65,9 @@ pub fn tenfold(corpus: &[PathBuf], folder: &Path) -> Outcome {
     let partial = tempfile::tempdir_in(folder.parent().unwrap_or(folder))?;
     archives.par_iter().zip(&classes).enumerate().try_for_each(
         |(number, (jar, paths))| -> Outcome {
+            if paths.is_empty() {
+                return Ok(());
+            }
             let contents = paths
                 .iter()
                 .map(|path| Ok(jar.read(path)?.unwrap_or_default()))

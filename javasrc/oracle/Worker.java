@@ -17,6 +17,7 @@ public final class Worker {
     private static final int RUN = 7;
     private static final int ADD_APPLICATION_LOADER = 8;
     private static final int RESOLVE = 9;
+    private static final int DESCRIBE_ARCHIVES = 10;
 
     private static final int ACCEPTED = 0;
     private static final int LOAD_FAILED = 1;
@@ -63,6 +64,14 @@ public final class Worker {
                 case RUN:
                 case RESOLVE:
                     step(tag, scene.loader(wire.readInt()), wire.readText());
+                    break;
+                case DESCRIBE_ARCHIVES:
+                    String account = Archives.describe(wire);
+                    wire.writeInt(RETURNED);
+                    wire.writeText(account);
+                    // No loader of a scene was asked for anything.
+                    wire.writeInt(0);
+                    wire.flush();
                     break;
                 default:
                     throw new IOException("unknown request " + tag);

@@ -16,6 +16,7 @@ use crate::generate::Case;
 use crate::jdk::Jdk;
 use crate::report::comparison::write_report;
 use crate::report::findings::progress_bar;
+use crate::source::ClassEntry;
 
 /// Each job has a JVM of a few hundred megabytes, so more than this many must be asked for.
 const MOST_DEFAULT_JOBS: usize = 8;
@@ -178,20 +179,27 @@ pub fn exit_status(tally: &Tally) -> Result<ExitCode, CommandError> {
 
 fn verify(contest: &Contest, inputs: &verify::Inputs, jobs: usize) -> Result<Report, CommandError> {
     let opened = inputs.open(&contest.jdk)?;
-    let elements = opened.class_path().elements();
-    let subjects = opened.classes().into_iter();
-    let subjects: Vec<_> = subjects
-        .map(|class| Subject {
+    let bar = progress_bar("classes");
+    bar.set_length(0);
+    let mut reports = Vec::new();
+    for scope in opened.scopes() {
+        let elements = scope.class_path.elements();
+        let subject = |class: &ClassEntry<'_>| Subject {
             name: class.name.into(),
             source: elements[class.element].location().to_owned(),
-        })
-        .collect();
-    let pair = contest.pair_over(&inputs.launch()?, opened.class_path())?;
-    let bar = progress_bar("classes");
-    bar.set_length(subjects.len() as u64);
-    Ok(compare_classes(&pair, &subjects, jobs, |done| {
-        bar.inc(done)
-    })?)
+        };
+        let subjects: Vec<_> = scope.classes().0.iter().map(subject).collect();
+        let pair = contest.pair_over(&inputs.launch()?, &scope.class_path)?;
+        bar.inc_length(subjects.len() as u64);
+        reports.push(compare_classes(&pair, &subjects, jobs, |done| {
+            bar.inc(done)
+        })?);
+    }
+    opened.confirm_unchanged()?;
+    let mut whole = reports.remove(0);
+    reports.into_iter().for_each(|part| whole.absorb(part));
+    whole.sort();
+    Ok(whole)
 }
 
 fn read_case(path: &Path) -> Result<Case, CommandError> {

@@ -1,6 +1,6 @@
 //! `classproof verify`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use super::CommandError;
@@ -32,11 +32,11 @@ Examples:
   classproof verify -cp 'lib/*' build/classes
   classproof verify --jdk /opt/jdk-25 --format json Generated.class
 
-Exit status: 0 if every class links, 1 if some do not, 2 if the input cannot be read.";
+Exit status: 0 if every class links, 1 if some do not, 2 if an input cannot be read or has no classes.";
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Jars, jmods, folders and class files; 'lib/*' is every jar in lib
+    /// Jars, WARs, EARs, jmods, folders and class files; 'lib/*' is every jar in lib
     #[arg(id = INPUTS, value_name = "PATH", required = true)]
     arguments: Vec<String>,
 }
@@ -59,12 +59,11 @@ impl Inputs {
         let launch = self.launch()?;
         let mut verifier = Verifier::new(jdk);
         for path in &launch.arguments {
-            let paths = if Path::new(path).exists() {
-                vec![PathBuf::from(path)]
+            verifier = if Path::new(path).exists() {
+                verifier.path(path)
             } else {
-                expand_class_path(path)?
+                verifier.paths_as_one(path, expand_class_path(path)?)
             };
-            verifier = paths.into_iter().fold(verifier, Verifier::path);
         }
         if let Some(dependencies) = &launch.class_path {
             verifier = expand_class_path(dependencies)?
@@ -77,7 +76,7 @@ impl Inputs {
 
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     let subjects = args.inputs.open(&global.jdk()?)?;
-    let report = with_progress(|progress| subjects.report(progress));
+    let report = with_progress(|progress| subjects.report(progress))?;
     // The process is about to end, which frees the classes much faster.
     std::mem::forget(subjects);
     conclude(report, args.format)

@@ -54,6 +54,7 @@ impl Dialect {
             release,
             behaves_like: release,
             preview: false,
+            jar_release: Some(release),
         }
     };
 

@@ -19,6 +19,7 @@ macro_rules! differences {
     };
 }
 
+mod archive;
 mod format;
 mod library;
 mod link;
@@ -41,6 +42,7 @@ pub struct Dialect {
     release: u16,
     behaves_like: u16,
     preview: bool,
+    jar_release: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -58,6 +60,7 @@ impl Dialect {
             release,
             behaves_like: behaves_like.ok_or(UnsupportedRelease(release))?,
             preview: false,
+            jar_release: Some(release),
         })
     }
 
@@ -65,6 +68,24 @@ impl Dialect {
     #[must_use]
     pub const fn with_preview(self, preview: bool) -> Self {
         Self { preview, ..self }
+    }
+
+    /// This dialect with multi-release jars serving another release, or with `None` read as plain jars.
+    #[must_use]
+    pub(crate) const fn with_jar_release(self, jar_release: Option<u16>) -> Self {
+        Self {
+            jar_release,
+            ..self
+        }
+    }
+
+    /// The release that multi-release jars serve, unless they are read as plain jars.
+    pub(crate) const fn jar_release(self) -> Option<u16> {
+        if self.reads_multi_release_jars() {
+            self.jar_release
+        } else {
+            None
+        }
     }
 
     pub const fn release(self) -> u16 {
@@ -86,12 +107,13 @@ impl Dialect {
     }
 
     /// All known differences, by area.
-    pub fn differences() -> [(&'static str, &'static [Difference]); 6] {
+    pub fn differences() -> [(&'static str, &'static [Difference]); 7] {
         [
             ("Class files", format::DIFFERENCES),
             ("Verification", verify::DIFFERENCES),
             ("Loading and linking", link::DIFFERENCES),
             ("The class library", library::DIFFERENCES),
+            ("Archives", archive::DIFFERENCES),
             ("Running programs", runtime::DIFFERENCES),
             ("The operating system", platform::DIFFERENCES),
         ]

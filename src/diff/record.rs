@@ -188,7 +188,7 @@ pub struct Report {
 
 impl Report {
     /// Takes over the comparisons of a part.
-    pub(super) fn absorb(&mut self, part: Self) {
+    pub(crate) fn absorb(&mut self, part: Self) {
         self.classes += part.classes;
         self.references = self
             .references
@@ -217,7 +217,7 @@ impl Report {
     }
 
     /// Puts the gravest first, and then goes by name.
-    pub(super) fn sort(&mut self) {
+    pub(crate) fn sort(&mut self) {
         for list in [&mut self.discrepancies, &mut self.incomparables] {
             list.sort_by(|one, other| {
                 (one.verdict, &one.class, &one.loader).cmp(&(

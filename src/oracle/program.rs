@@ -22,7 +22,8 @@ macro_rules! java_source {
     };
 }
 
-const COMMON: [JavaSource; 8] = [
+const COMMON: [JavaSource; 9] = [
+    java_source!("", "Archives.java"),
     java_source!("", "CaseLoader.java"),
     java_source!("", "Library.java"),
     java_source!("", "Linker.java"),

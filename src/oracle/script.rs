@@ -16,6 +16,7 @@ enum Tag {
     Run,
     AddApplicationLoader,
     Resolve,
+    DescribeArchives,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -132,6 +133,29 @@ impl Script {
         for probes in references {
             self.int(probes.len());
             probes.iter().for_each(|probe| self.probe(probe));
+        }
+    }
+
+    /// Asks what `JarFile` makes of each of `jars`, and which resources and classes a loader over `class_path` finds.
+    pub fn describe_archives(
+        &mut self,
+        jars: &[PathBuf],
+        class_path: &[PathBuf],
+        resources: &[String],
+        classes: &[&str],
+    ) {
+        self.bytes.push(Tag::DescribeArchives as u8);
+        self.paths(jars);
+        self.paths(class_path);
+        self.texts(resources);
+        self.texts(classes);
+        self.questions += 1;
+    }
+
+    fn texts(&mut self, texts: &[impl AsRef<str>]) {
+        self.int(texts.len());
+        for text in texts {
+            self.text(&mutf8::encode(text.as_ref()));
         }
     }
 

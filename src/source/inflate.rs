@@ -1,55 +1,75 @@
 //! Inflating whole entries.
 
-use std::cell::RefCell;
 use std::io;
 
-use libdeflater::Decompressor;
+use zlib_rs::{Inflate, InflateFlush, Status};
 
 use super::{damaged, limits};
 
 /// No deflate stream expands more than this.
 const GREATEST_RATIO: usize = 1032;
-/// libdeflate leaves its fast loop this far from the end of its output.
-const SLACK: usize = 320;
 const WINDOW_BITS: u8 = 15;
-const DAMAGED: &str = "its compressed data is damaged";
-
-thread_local! {
-    static DECOMPRESSOR: RefCell<Decompressor> = RefCell::new(Decompressor::new());
-}
 
 /// Inflates a zlib stream (RFC 1950) of `size` bytes.
 pub fn zlib(compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; size.min(limits::ENTRY_SIZE)];
-    let length = DECOMPRESSOR
-        .with_borrow_mut(|decompressor| decompressor.zlib_decompress(compressed, &mut bytes))
-        .map_err(|_| damaged(DAMAGED))?;
-    bytes.truncate(length);
-    Ok(bytes)
+    first_bytes(
+        Inflate::new(true, WINDOW_BITS),
+        compressed,
+        size.min(limits::ENTRY_SIZE),
+    )
 }
 
 /// The first `size` bytes of a raw deflate stream (RFC 1951), or as many as it has.
 pub fn raw(compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
-    let size = size.min(compressed.len().saturating_mul(GREATEST_RATIO));
-    let mut bytes = vec![0; size + SLACK];
-    let whole = DECOMPRESSOR
-        .with_borrow_mut(|decompressor| decompressor.deflate_decompress(compressed, &mut bytes));
-    let length = match whole {
-        Ok(length) => length.min(size),
-        // The JVM stops reading at the declared size, so whatever is wrong beyond it does no harm.
-        Err(_) => {
-            let mut stream = zlib_rs::Inflate::new(false, WINDOW_BITS);
-            let outcome = stream.decompress(
-                compressed,
-                &mut bytes[..size],
-                zlib_rs::InflateFlush::NoFlush,
-            );
-            if outcome.is_err() && stream.total_out() < size as u64 {
-                return Err(damaged(DAMAGED));
-            }
-            stream.total_out() as usize
+    #[cfg(feature = "libdeflate")]
+    if let Some(bytes) = fast::whole(compressed, at_most(size, compressed)) {
+        return Ok(bytes);
+    }
+    first_bytes(Inflate::new(false, WINDOW_BITS), compressed, size)
+}
+
+fn at_most(size: usize, compressed: &[u8]) -> usize {
+    size.min((compressed.len() + 1).saturating_mul(GREATEST_RATIO))
+}
+
+/// As the JVM does, this stops at `size`, and gives a stream that is cut off one more byte of zero.
+fn first_bytes(mut stream: Inflate, compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; at_most(size, compressed)];
+    for input in [compressed, &[0]] {
+        let room = &mut bytes[stream.total_out() as usize..];
+        let status = stream.decompress(input, room, InflateFlush::NoFlush);
+        let length = stream.total_out() as usize;
+        if status.map_err(|_| damaged("its compressed data is damaged"))? == Status::StreamEnd
+            || length == size
+        {
+            bytes.truncate(length);
+            return Ok(bytes);
         }
-    };
-    bytes.truncate(length);
-    Ok(bytes)
+    }
+    Err(damaged("its compressed data is cut off"))
+}
+
+/// A shortcut for streams with which nothing is wrong.
+#[cfg(feature = "libdeflate")]
+mod fast {
+    use std::cell::RefCell;
+
+    use libdeflater::Decompressor;
+
+    /// libdeflate leaves its fast loop this far from the end of its output.
+    const SLACK: usize = 320;
+
+    thread_local! {
+        static DECOMPRESSOR: RefCell<Decompressor> = RefCell::new(Decompressor::new());
+    }
+
+    /// The content of a stream that ends after exactly `size` bytes.
+    pub fn whole(compressed: &[u8], size: usize) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; size + SLACK];
+        let length = DECOMPRESSOR.with_borrow_mut(|decompressor| {
+            decompressor.deflate_decompress(compressed, &mut bytes)
+        });
+        bytes.truncate(size);
+        (length == Ok(size)).then_some(bytes)
+    }
 }

@@ -9,5 +9,8 @@ pub const NESTED_ARCHIVES_SIZE: usize = 2 << 30;
 /// How many archives may enclose one another. A jar in a WAR in an EAR is three.
 pub const ARCHIVE_DEPTH: usize = 4;
 
+/// How many applications, and archives that hold archives, `verify` judges in one run. Each has a class path of its own.
+pub const NESTS: usize = 1000;
+
 /// The most bytes in an argument file.
 pub const ARGUMENT_FILE_SIZE: usize = 16 << 20;

@@ -2,27 +2,30 @@
 
 mod archive;
 mod class_path;
+mod file;
 mod folder;
 mod image;
 mod inflate;
 pub mod limits;
-mod mapping;
 pub mod maven;
 mod memory;
+mod platform;
+mod properties;
 pub mod services;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use archive::{Archive, Manifest, Section, Signatures};
+pub use archive::{Archive, Manifest, Seals, Section, Signatures};
 use bytes::Bytes;
 pub use class_path::{
-    ClassEntry, ClassPath, ClassPathBuilder, Element, Skipped, expand_class_path,
+    ClassEntry, ClassPath, ClassPathBuilder, Element, Skipped, check_references, expand_class_path,
 };
 pub use folder::Folder;
 pub use image::{Image, Resource};
 pub use memory::Memory;
+pub use properties::jar_dialect;
 
 use crate::names::mutf8;
 
@@ -108,10 +111,11 @@ pub(crate) fn read_text(path: &Path, limit: usize) -> io::Result<String> {
 /// The content of a file of at most `limit` bytes.
 pub(crate) fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
-    let size = usize::try_from(file.metadata()?.len())
-        .ok()
-        .filter(|&size| size <= limit);
-    let mut bytes = Vec::with_capacity(size.ok_or_else(|| too_large(limit))? + 1);
+    let size = file.metadata()?.len();
+    if size > limit as u64 {
+        return Err(too_large(limit));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
     // A pipe or a device has no size to go by.
     file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limit {

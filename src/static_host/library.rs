@@ -8,7 +8,7 @@ use super::{Layer, Loader, LoaderData, LoaderSpec};
 use crate::jdk::modules::{BuiltinLoader, LayerFault, ModuleError, ModuleGraph};
 use crate::jdk::{Jdk, Launch};
 use crate::link::{self, LoaderKind};
-use crate::source::{ClassPath, ClassPathBuilder, Element, SourceError};
+use crate::source::{ClassPath, ClassPathBuilder, Element, SourceError, jar_dialect};
 
 /// The boot class path of JDK 8, within `java.home`.
 const CLASSIC_BOOT_PATH: &[&str] = &[
@@ -52,7 +52,7 @@ pub(super) struct Library {
 
 impl Library {
     pub fn new(jdk: &Jdk, launch: &Launch, class_path: Arc<ClassPath>) -> Result<Self, BootError> {
-        let dialect = jdk.dialect();
+        let dialect = jar_dialect(jdk.dialect(), |name| launch.property(name))?;
         if let Some(option) = foreign_option(launch, dialect.has_modules()) {
             return Err(BootError::Option {
                 option,

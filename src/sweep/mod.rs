@@ -1,13 +1,20 @@
 //! Judging class files: loading and linking each, as one `URLClassLoader` under the platform loader would.
 
+mod contents;
 mod parallel;
+mod scope;
+mod unchanged;
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use parallel::{Progress, sweep};
 use rayon::prelude::*;
+use scope::{Scope, Scopes, ScopesBuilder};
+pub use unchanged::confirm_library_unchanged;
 
+use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::fault::Phase;
 use crate::finding::explain::Explainer;
@@ -15,8 +22,10 @@ use crate::finding::{Finding, Report, Subject};
 use crate::jdk::{Jdk, Launch};
 use crate::link;
 use crate::names::mutf8;
-use crate::source::{ClassEntry, ClassPath, ClassPathBuilder, Element, Source};
-use crate::static_host::{Class, Loader, LoaderSpec, PredictedError, StaticHost};
+use crate::source::{
+    ClassEntry, Element, Source, SourceError, check_references, expand_class_path, jar_dialect,
+};
+use crate::static_host::{Loader, LoaderSpec, StaticHost};
 
 /// Loads and links classes without running them, and reports what the JVM would throw.
 ///
@@ -36,12 +45,20 @@ use crate::static_host::{Class, Loader, LoaderSpec, PredictedError, StaticHost};
 pub struct Verifier {
     jdk: Jdk,
     launch: Launch,
-    subjects: Vec<Input>,
-    dependencies: Vec<Input>,
+    inputs: Vec<Input>,
+    dependencies: Vec<Dependency>,
+}
+
+/// What is judged. Each must hold a class.
+#[derive(Clone)]
+enum Input {
+    /// With what the user wrote, which may be a wildcard.
+    Paths(String, Vec<PathBuf>),
+    Source(Arc<dyn Source>),
 }
 
 #[derive(Clone)]
-enum Input {
+enum Dependency {
     Paths(Vec<PathBuf>),
     Source(Arc<dyn Source>),
 }
@@ -52,32 +69,41 @@ impl Verifier {
         Self {
             jdk: jdk.clone(),
             launch: Launch::default(),
-            subjects: Vec::new(),
+            inputs: Vec::new(),
             dependencies: Vec::new(),
         }
     }
 
-    /// Judges the classes of a jar, a jmod, a folder or a class file.
-    pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
-        push_path(&mut self.subjects, path.into());
+    /// Judges the classes of a jar, a WAR, an EAR, a jmod, a folder or a class file, and of the archives in it.
+    pub fn path(self, path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        self.paths_as_one(&path.display().to_string(), vec![path])
+    }
+
+    /// Judges all that a wildcard stands for, of which only some need have classes.
+    pub(crate) fn paths_as_one(mut self, wildcard: &str, paths: Vec<PathBuf>) -> Self {
+        self.inputs.push(Input::Paths(wildcard.to_owned(), paths));
         self
     }
 
     /// Judges the classes of any source, such as [`Memory`](crate::Memory).
     pub fn source(mut self, source: impl Source + 'static) -> Self {
-        self.subjects.push(Input::Source(Arc::new(source)));
+        self.inputs.push(Input::Source(Arc::new(source)));
         self
     }
 
     /// Makes the classes of a jar, a jmod, a folder or a class file available without judging them.
     pub fn dependency(mut self, path: impl Into<PathBuf>) -> Self {
-        push_path(&mut self.dependencies, path.into());
+        match self.dependencies.last_mut() {
+            Some(Dependency::Paths(paths)) => paths.push(path.into()),
+            _ => self.dependencies.push(Dependency::Paths(vec![path.into()])),
+        }
         self
     }
 
     /// Makes the classes of any source available without judging them. It is never listed.
     pub fn dependency_source(mut self, source: impl Source + 'static) -> Self {
-        self.dependencies.push(Input::Source(Arc::new(source)));
+        self.dependencies.push(Dependency::Source(Arc::new(source)));
         self
     }
 
@@ -89,9 +115,9 @@ impl Verifier {
     /// Judges every class, on all cores.
     ///
     /// # Errors
-    /// If an input cannot be read, or there is no class to judge. A damaged class is a finding, not an error.
+    /// If an input cannot be read, changes meanwhile, or has no class. A damaged class is a finding, not an error.
     pub fn run(&self) -> Result<Report, Error> {
-        Ok(self.open()?.report(&|_, _| {}))
+        self.open()?.report(&|_, _| {})
     }
 
     /// Opens the inputs, so that their classes can be judged one by one.
@@ -100,160 +126,222 @@ impl Verifier {
             || StaticHost::new(&self.jdk, &self.launch, Arc::default()),
             || self.open_inputs(),
         );
-        let ((class_path, judged), host) = (inputs?, host?);
-        let loader = host.add_loader(LoaderSpec {
-            name: "app".into(),
-            class_path,
-            ..LoaderSpec::default()
-        });
+        let (scopes, host) = (inputs?, host?);
+        let loader = loader_of(&host, &scopes.top);
         Ok(Subjects {
+            jdk: self.jdk.clone(),
             host,
+            scopes,
             loader,
-            judged,
         })
     }
 
-    /// Also gives the positions of the elements to judge, in order.
-    fn open_inputs(&self) -> Result<(Arc<ClassPath>, Vec<usize>), Error> {
-        let mut builder = ClassPathBuilder::new(self.jdk.dialect());
-        let mut judged = Vec::new();
-        for input in &self.subjects {
-            match input {
-                Input::Paths(paths) => judged.extend(builder.add_all(paths, true)?),
-                Input::Source(source) => judged.push(builder.add(Element::listed(source.clone())?)),
+    fn open_inputs(&self) -> Result<Scopes, Error> {
+        let dialect = jar_dialect(self.jdk.dialect(), |name| self.launch.property(name))?;
+        let opened: Vec<_> = self
+            .inputs
+            .par_iter()
+            .with_min_len(4)
+            .map(|input| input.open(dialect))
+            .collect();
+        let mut builder = ScopesBuilder::new(dialect);
+        let (mut with_classes, mut without_classes) = (Vec::new(), Vec::new());
+        for (input, elements) in self.inputs.iter().zip(opened) {
+            let mut has_classes = false;
+            for element in elements? {
+                has_classes |= builder.add_input(element)?;
+            }
+            if has_classes {
+                with_classes.push(input.name());
+            } else {
+                without_classes.push(input.name());
             }
         }
-        for input in &self.dependencies {
-            match input {
-                Input::Paths(paths) => _ = builder.add_all(paths, false)?,
-                Input::Source(source) => _ = builder.add(Element::unlisted(source.clone())),
+        let without_classes = outside_whole_folders(without_classes, &with_classes);
+        for dependency in &self.dependencies {
+            match dependency {
+                Dependency::Paths(paths) => _ = builder.top.add_all(paths, false)?,
+                Dependency::Source(source) => {
+                    _ = builder.top.add(Element::unlisted(source.clone()))
+                }
             }
         }
-        let class_path = Arc::new(builder.build());
-        judged.sort_unstable();
-        judged.dedup();
-        crate::error::require_classes(
-            judged
+        if self.inputs.is_empty() {
+            Err(Error::NoClasses {
+                inputs: "the input".to_owned(),
+                advice: "",
+            })
+        } else if without_classes.is_empty() {
+            Ok(builder.build())
+        } else {
+            Err(Error::NoClasses {
+                inputs: without_classes.join(", "),
+                advice: "; give only inputs that have some, or all the jars of a folder, as in 'lib/*'",
+            })
+        }
+    }
+}
+
+/// A shell turns `lib/*.jar` into many inputs, and many a `lib` has a jar of resources. So all the jars of one folder
+/// count as one input. This gives those inputs `without_classes` that are not part of such an input with classes.
+fn outside_whole_folders<'a>(
+    mut without_classes: Vec<&'a str>,
+    with_classes: &[&str],
+) -> Vec<&'a str> {
+    let folders: HashSet<&Path> = without_classes
+        .iter()
+        .filter_map(|&name| Path::new(name).parent())
+        .collect();
+    let file = |name: &Path| std::path::absolute(name).ok();
+    let mut excused = HashSet::new();
+    for folder in folders {
+        let jars = expand_class_path(folder.join("*")).unwrap_or_default();
+        let jars: HashSet<PathBuf> = jars.iter().filter_map(|jar| file(jar)).collect();
+        let among = |names: &[&str]| -> HashSet<PathBuf> {
+            names
                 .iter()
-                .map(|&position| &class_path.elements()[position]),
-        )?;
-        Ok((class_path, judged))
+                .filter_map(|name| file(Path::new(name)))
+                .filter(|it| jars.contains(it))
+                .collect()
+        };
+        let (full, empty) = (among(with_classes), among(&without_classes));
+        if !full.is_empty() && full.union(&empty).count() == jars.len() {
+            excused.extend(empty);
+        }
+    }
+    without_classes.retain(|name| !file(Path::new(name)).is_some_and(|it| excused.contains(&it)));
+    without_classes
+}
+
+impl Input {
+    fn name(&self) -> &str {
+        match self {
+            Self::Paths(name, _) => name,
+            Self::Source(source) => source.location(),
+        }
+    }
+
+    fn open(&self, dialect: Dialect) -> Result<Vec<Element>, SourceError> {
+        let open = |path: &PathBuf| {
+            let element = Element::open(path, Some(dialect), true)?;
+            check_references(&element, dialect)?;
+            Ok(element)
+        };
+        match self {
+            Self::Paths(_, paths) => {
+                let elements: Vec<_> = paths.par_iter().with_min_len(4).map(open).collect();
+                elements.into_iter().collect()
+            }
+            Self::Source(source) => Ok(vec![Element::listed(source.clone())?]),
+        }
     }
 }
 
-fn push_path(inputs: &mut Vec<Input>, path: PathBuf) {
-    match inputs.last_mut() {
-        Some(Input::Paths(paths)) => paths.push(path),
-        _ => inputs.push(Input::Paths(vec![path])),
-    }
-}
-
-/// The classes that a [`Verifier`] judges, in their loader.
+/// The classes that a [`Verifier`] judges.
 pub struct Subjects {
+    jdk: Jdk,
     host: StaticHost,
+    scopes: Scopes,
+    /// Of the top scope. It lives as long as this, so that a process that is about to end need not free it.
     loader: Loader,
-    /// The positions of the elements whose classes are judged, in order.
-    judged: Vec<usize>,
 }
 
-/// How loading and linking one class ends.
-pub enum Verdict {
-    Linked(Class),
-    NotLoaded(PredictedError),
-    NotLinked(Class, PredictedError),
+fn loader_of(host: &StaticHost, scope: &Scope) -> Loader {
+    host.add_loader(LoaderSpec {
+        name: "app".into(),
+        class_path: scope.class_path.clone(),
+        ..LoaderSpec::default()
+    })
 }
 
 impl Subjects {
-    /// The inputs and then the dependencies, with what their manifests add.
-    pub fn class_path(&self) -> &Arc<ClassPath> {
-        self.loader.data.class_path()
+    /// The scope of the inputs themselves, and then those of what is nested in them.
+    #[cfg(feature = "cli")]
+    pub fn scopes(&self) -> impl Iterator<Item = Scope> {
+        std::iter::once(self.scopes.top.clone()).chain(self.scopes.nested())
     }
 
-    /// The classes to judge, each name once.
-    pub fn classes(&self) -> Vec<ClassEntry<'_>> {
-        self.listing().0
+    /// Fails if a file that was read has changed since it was opened.
+    pub fn confirm_unchanged(&self) -> Result<(), SourceError> {
+        self.scopes.confirm_unchanged()?;
+        confirm_library_unchanged(&self.jdk, &self.host)?;
+        self.host.confirm_files()
     }
 
-    /// Also gives how many later copies of them there are.
-    fn listing(&self) -> (Vec<ClassEntry<'_>>, usize) {
-        let is_judged = |position| self.judged.binary_search(&position).is_ok();
-        let list = |&element: &usize| {
-            let classes: Vec<_> = self.class_path().classes_of(element, is_judged).collect();
-            let copies =
-                self.class_path().elements()[element].class_names().count() - classes.len();
-            (classes, copies)
+    pub fn report(&self, progress: Progress<'_>) -> Result<Report, Error> {
+        let mut report = Report {
+            jdk: self.jdk.release(),
+            ..Report::default()
         };
-        let (classes, copies): (Vec<_>, Vec<_>) = self.judged.par_iter().map(list).unzip();
-        (classes.concat(), copies.into_iter().sum())
-    }
-
-    /// Loads and links the class with this internal name.
-    pub fn judge(&self, name: &str) -> Verdict {
-        match link::load(&self.host, &self.loader, &mutf8::encode(name)) {
-            Ok(class) => match link::link(&self.host, &class) {
-                Ok(()) => Verdict::Linked(class),
-                Err(thrown) => Verdict::NotLinked(class, thrown),
-            },
-            Err(thrown) => Verdict::NotLoaded(thrown),
+        self.judge_scope(&self.scopes.top, &self.loader, progress, &mut report);
+        for scope in self.scopes.nested() {
+            let loader = loader_of(&self.host, &scope);
+            self.judge_scope(&scope, &loader, progress, &mut report);
+            loader.unload(&self.host);
         }
+        self.confirm_unchanged()?;
+        report.findings = Finding::sorted(report.findings.into_iter().map(Box::new).collect());
+        Ok(report)
     }
 
-    pub fn report(&self, progress: Progress<'_>) -> Report {
-        let ((classes, duplicates), elements) = (self.listing(), self.class_path().elements());
-        let explainer = Explainer::new(&self.host, std::slice::from_ref(&self.loader));
+    fn judge_scope(
+        &self,
+        scope: &Scope,
+        loader: &Loader,
+        progress: Progress<'_>,
+        report: &mut Report,
+    ) {
+        let (classes, duplicates) = scope.classes();
+        let explainer = Explainer::new(&self.host, std::slice::from_ref(loader));
+        let earlier = report.classes;
         let outcomes = sweep(
             &classes,
-            |entry| &elements[entry.element],
-            progress,
-            |entry| self.explain(&explainer, entry),
+            &|done, total| progress(earlier + done, earlier + total),
+            |entry| self.judge(loader, &explainer, entry),
         );
-        Report {
-            jdk: link::Host::dialect(&self.host).release(),
-            classes: classes.len(),
-            hidden_by_jdk: outcomes
-                .iter()
-                .filter(|findings| findings.is_none())
-                .count(),
-            duplicates,
-            findings: Finding::sorted(
-                outcomes
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .map(Box::new)
-                    .collect(),
-            ),
-            ..Report::default()
-        }
+        report.classes += classes.len();
+        report.duplicates += duplicates;
+        report.hidden_by_jdk += outcomes
+            .iter()
+            .filter(|findings| findings.is_none())
+            .count();
+        report
+            .findings
+            .extend(outcomes.into_iter().flatten().flatten());
     }
 
-    /// The findings for one class, or `None` if the JDK's own class takes its place.
-    fn explain(&self, explainer: &Explainer<'_>, entry: &ClassEntry<'_>) -> Option<Vec<Finding>> {
-        match self.judge(entry.name) {
-            Verdict::Linked(class) => Arc::ptr_eq(class.loader(), &self.loader).then(|| {
-                // The verdict on it is kept, so its file is not wanted again.
-                if !class.is_trusted() {
-                    class.release_file();
-                }
-                Vec::new()
-            }),
-            Verdict::NotLinked(class, thrown) => {
-                let findings = explainer.link_findings(&class, class.file().as_deref(), &thrown);
-                StaticHost::put_away(&class);
-                Some(findings)
-            }
-            Verdict::NotLoaded(thrown) => {
-                let source = self.class_path().elements()[entry.element]
-                    .location()
-                    .to_owned();
+    /// Loads and links one class. It gives the findings, or `None` if the JDK's own class takes its place.
+    fn judge(
+        &self,
+        loader: &Loader,
+        explainer: &Explainer<'_>,
+        entry: &ClassEntry<'_>,
+    ) -> Option<Vec<Finding>> {
+        let class = match link::load(&self.host, loader, &mutf8::encode(entry.name)) {
+            Ok(class) => class,
+            Err(thrown) => {
                 let subject = Subject {
                     class: entry.name.replace('/', "."),
                     loader: "app".to_owned(),
-                    source,
+                    source: loader.data.class_path().elements()[entry.element]
+                        .location()
+                        .to_owned(),
                 };
-                Some(vec![explainer.finding(subject, Phase::Load, &thrown)])
+                return Some(vec![explainer.finding(subject, Phase::Load, &thrown)]);
             }
+        };
+        if let Err(thrown) = link::link(&self.host, &class) {
+            let findings = explainer.link_findings(&class, class.file().as_deref(), &thrown);
+            StaticHost::put_away(&class);
+            return Some(findings);
+        } else if !Arc::ptr_eq(class.loader(), loader) {
+            return None;
         }
+        // The verdict on it is kept, so its file is not wanted again.
+        if !class.is_trusted() {
+            class.release_file();
+        }
+        Some(Vec::new())
     }
 }
 

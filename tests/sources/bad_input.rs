@@ -50,7 +50,7 @@ fn an_input_without_classes_is_not_clean() {
         &["no classes in lib/text.jar, nothing.jar"],
     );
     project.refuses("check -cp nothing.jar", &["no classes"]);
-    project.refuses("verify lib", &["no classes", "FOLDER/*"]);
+    project.refuses("verify lib", &["no classes in lib"]);
 }
 
 #[test]
@@ -103,6 +103,48 @@ fn a_manifest_that_the_jvm_cannot_read_is_explained() {
     project
         .write("cut.jar", "PK\x03\x04")
         .refuses("check -cp naming.jar", &["cut.jar", "cut off"]);
+}
+
+#[test]
+fn backslashes_in_the_names_of_entries_are_explained() {
+    let project = Project::new();
+    project
+        .write(
+            "windows.jar",
+            zip(&[Entry::stored(
+                "p\\Base.class",
+                class("version 52, class public p/Base"),
+            )]),
+        )
+        .assemble("classes", "version 52, class Sub extends p/Base");
+    for command in [
+        "verify windows.jar",
+        "verify -cp windows.jar classes",
+        "check -cp classes:windows.jar --entry Sub",
+    ] {
+        project
+            .classproof(command)
+            .says(&["packed with backslashes"]);
+    }
+}
+
+#[test]
+fn a_drive_letter_in_a_class_path_is_explained() {
+    let project = Project::new();
+    project.assemble("classes", "version 52, class A").jar(
+        "app.jar",
+        "Class-Path: C:/lib/x.jar",
+        &["classes"],
+    );
+    for command in ["verify app.jar", "check -cp app.jar --entry A"] {
+        project.refuses(
+            command,
+            &[
+                "app.jar",
+                "C:/lib/x.jar in its manifest's Class-Path is no URL",
+            ],
+        );
+    }
 }
 
 #[test]

@@ -21,7 +21,7 @@ public class Reader {
     static String field(ClassLoader loader, String name) {
         try {
             return loader.loadClass(name).getFields()[0].getName();
-        } catch (ClassNotFoundException | LinkageError refused) {
+        } catch (ClassNotFoundException | IllegalArgumentException | LinkageError refused) {
             return "-";
         }
     }
@@ -196,6 +196,198 @@ fn zip_files_of_every_shape() {
     ] {
         assert!(read.contains(expected), "{read}");
     }
+}
+
+/// Covers `reads_zip_files_in_java`, `refuses_malformed_entry_comments`, `checks_zip_sizes` and
+/// `takes_first_folder_for_a_file`.
+#[test]
+fn extra_fields_and_comments() {
+    let with_extra = |extra: &[u8]| tampered(|entry| entry.extra = extra.to_vec());
+    let read = agree(
+        &Project::new(),
+        &[
+            ("sound-field", with_extra(b"\xFE\xCA\x02\0ab")),
+            ("padding", with_extra(b"\0\0\0")),
+            ("short-field", with_extra(b"\xFE\xCA\x08\0ab")),
+            (
+                "needless-zip64",
+                with_extra(b"\x01\0\x08\0\0\0\0\0\0\0\0\0"),
+            ),
+            ("odd-zip64", with_extra(b"\x01\0\x02\0\0\0")),
+            ("unknown-size", tampered(|entry| entry.size = u32::MAX)),
+            (
+                "latin-1-comment",
+                tampered(|entry| entry.comment = b"caf\xE9".into()),
+            ),
+            (
+                "longest-comment",
+                tampered(|entry| entry.comment = vec![b'x'; 65_535]),
+            ),
+            ("class-as-folder", tampered(|entry| entry.name.push(b'/'))),
+            (
+                "two-such-folders",
+                zip(&["first", "last"].map(|mark| Entry {
+                    name: b"p/A.class/".into(),
+                    ..classes("", mark).remove(0)
+                })),
+            ),
+            (
+                "manifest-past-its-size",
+                zip(&[
+                    vec![Entry {
+                        size: 5,
+                        ..Entry::deflated(MANIFEST, "A: b\nbad\n")
+                    }],
+                    classes("", "base"),
+                ]
+                .concat()),
+            ),
+        ],
+    );
+    assert!(
+        read.contains("padding.jar base") && read.contains("latin-1-comment.jar -"),
+        "{read}"
+    );
+}
+
+/// Covers `takes_last_manifest` and `ends_manifest_lines_at_carriage_returns`.
+#[test]
+fn which_manifest_counts_and_where_its_lines_end() {
+    let project = Project::new();
+    project.write("other.jar", zip(&classes("", "other")));
+    let naming = "Class-Path: other.jar\r\n";
+    let read = agree(
+        &project,
+        &[
+            (
+                "two",
+                zip(&[
+                    Entry::stored(MANIFEST, naming),
+                    Entry::stored(&MANIFEST.to_lowercase(), ""),
+                ]),
+            ),
+            (
+                "carriage-return",
+                with_manifest(&format!("A: b\r{naming}"), &[]),
+            ),
+            (
+                "line-of-510",
+                with_manifest(&format!("A: {}\r\n{naming}", "x".repeat(507)), &[]),
+            ),
+            (
+                "line-of-511",
+                with_manifest(&format!("A: {}\r\n{naming}", "x".repeat(508)), &[]),
+            ),
+        ],
+    );
+    assert!(
+        read.contains("510.jar other") && read.contains("511.jar -"),
+        "{read}"
+    );
+}
+
+/// Covers `throws_for_bad_url_escapes` and `checks_class_path_urls`.
+#[test]
+fn class_paths_with_links_and_odd_urls() {
+    let project = Project::new();
+    let naming = |urls: &str| with_manifest(&format!("Class-Path: {urls}\n"), &[]);
+    project
+        .write("store/library.jar", naming("sibling.jar"))
+        .write("store/sibling.jar", zip(&classes("", "beside_the_file")))
+        .write("sibling.jar", zip(&classes("", "beside_the_link")));
+    std::os::unix::fs::symlink("store/library.jar", project.path("link.jar")).unwrap();
+    let read = agree(
+        &project,
+        &[
+            ("through-link", naming("link.jar")),
+            ("drive-letter", naming("sibling.jar C:/lib/x.jar")),
+            ("colon-in-folder", naming("a/b:c.jar sibling.jar")),
+            ("fragment", naming("sibling.jar#part")),
+            ("query", naming("sibling.jar?query")),
+        ],
+    );
+    assert!(
+        read.contains("through-link.jar beside_the_link") && read.contains("drive-letter.jar - -"),
+        "{read}"
+    );
+
+    project.write("percent.jar", naming("100%.jar")).compile(
+        "app",
+        "",
+        &["public class Main { public static void main(String[] a) {} }"],
+    );
+    let starts = project.java("-cp percent.jar:app Main").status == 0;
+    assert_eq!(starts, !common::dialect().throws_for_bad_url_escapes());
+    assert_eq!(
+        project.classproof("check -cp percent.jar:app Main").status,
+        if starts { 0 } else { 2 }
+    );
+}
+
+#[test]
+fn properties_choose_the_release_of_a_multi_release_jar() {
+    let project = Project::new();
+    let base = |folder: &str, flags: &str| {
+        Entry::deflated(
+            &format!("{folder}Base.class"),
+            class(&format!("version 52, class public {flags} Base")),
+        )
+    };
+    let versions = vec![
+        base("", "final"),
+        base("META-INF/versions/9/", ""),
+        base("META-INF/versions/11/", "final"),
+    ];
+    project
+        .assemble("stub", "version 52, class public Base")
+        .assemble("app", "version 52, class public Sub extends Base")
+        .compile(
+            "app",
+            "-cp app:stub",
+            &["public class Main { public static void main(String[] a) { Sub.class.getName(); } }"],
+        )
+        .write(
+            "lib.jar",
+            with_manifest("Multi-Release: true\n", &[versions]),
+        );
+    for (options, works) in [
+        ("", false),
+        ("-Djdk.util.jar.version=10", true),
+        ("-Djdk.util.jar.version=8", false),
+        ("-Djdk.util.jar.version=99", false),
+        ("-Djdk.util.jar.version=ten", false),
+        (
+            "-Djdk.util.jar.version=10 -Djdk.util.jar.enableMultiRelease=force",
+            true,
+        ),
+        (
+            "-Djdk.util.jar.version=10 -Djdk.util.jar.enableMultiRelease=false",
+            false,
+        ),
+    ] {
+        assert_eq!(
+            project
+                .java(&format!("{options} -cp app:lib.jar Main"))
+                .status
+                == 0,
+            works,
+            "{options}"
+        );
+        for command in ["check {} -cp app:lib.jar Main", "verify {} -cp lib.jar app"] {
+            assert_eq!(
+                project.classproof(&command.replace("{}", options)).status == 0,
+                works,
+                "{command} {options}"
+            );
+        }
+    }
+}
+
+#[test]
+fn generated_archives_are_read_as_the_jvm_reads_them() {
+    let ran = Project::new().classproof("fuzz --family archive --cases 300 --seed 1 --jobs 1");
+    assert_eq!(ran.status, 0, "{}{}", ran.stdout, ran.stderr);
+    ran.says(&["a jar is refused", "all is read"]);
 }
 
 /// Covers `reads_multi_release_jars` and `reads_version_8_of_jars`.

@@ -112,8 +112,9 @@ fn a_later_release_borrows_the_dialect_and_keeps_its_own_class_version() {
         .unwrap()
         .bytes()
         .unwrap();
-    let mut modules = image.mapping().to_vec();
-    modules[object.as_ptr().addr() - image.mapping().as_ptr().addr() + 7] += 1;
+    let mut modules = std::fs::read(image.path()).unwrap();
+    let start = memchr::memmem::find(&modules, &object).unwrap();
+    modules[start + 7] += 1;
     let (release, version) = (common::jdk().release() + 1, u16::from(object[7]) + 1);
 
     let project = Project::new();
@@ -209,7 +210,10 @@ fn an_image_that_jlink_compressed_holds_the_same_classes() {
                 .map(|it| it.resource("java.logging", path).unwrap().bytes().unwrap());
             assert!(ours == original, "{path} at level {level}");
             assert!(
-                !image.mapping().as_ptr_range().contains(&ours.as_ptr()),
+                image
+                    .resource("java.logging", path)
+                    .unwrap()
+                    .is_compressed(),
                 "{path} is not compressed"
             );
         }

@@ -12,6 +12,9 @@ pub struct Entry {
     pub checksum: u32,
     pub size: u32,
     pub data: Vec<u8>,
+    /// These two are only in the central directory.
+    pub extra: Vec<u8>,
+    pub comment: Vec<u8>,
 }
 
 impl Entry {
@@ -42,7 +45,7 @@ impl Entry {
     }
 
     /// The fields that the local and the central header share.
-    fn header(&self) -> Vec<u8> {
+    fn header(&self, extra: &[u8]) -> Vec<u8> {
         let shorts = [20, self.flags, self.method, 0, 0x21]
             .map(u16::to_le_bytes)
             .concat();
@@ -52,7 +55,9 @@ impl Entry {
         [
             shorts,
             sizes,
-            [self.name.len() as u16, 0].map(u16::to_le_bytes).concat(),
+            [self.name.len() as u16, extra.len() as u16]
+                .map(u16::to_le_bytes)
+                .concat(),
         ]
         .concat()
     }
@@ -63,14 +68,17 @@ pub fn zip(entries: &[Entry]) -> Vec<u8> {
     let (mut file, mut directory) = (Vec::new(), Vec::new());
     for entry in entries {
         let offset = (file.len() as u32).to_le_bytes();
-        file.extend([b"PK\x03\x04", &*entry.header(), &entry.name, &entry.data].concat());
+        file.extend([b"PK\x03\x04", &*entry.header(&[]), &entry.name, &entry.data].concat());
         directory.extend(
             [
                 b"PK\x01\x02\x14\0",
-                &*entry.header(),
-                &[0; 10],
+                &*entry.header(&entry.extra),
+                &(entry.comment.len() as u16).to_le_bytes(),
+                &[0; 8],
                 &offset,
                 &entry.name,
+                &entry.extra,
+                &entry.comment,
             ]
             .concat(),
         );

@@ -168,12 +168,7 @@ struct Program<'a> {
 impl<'a> Program<'a> {
     fn examine(deployment: &'a Deployment, progress: Progress<'_>) -> Self {
         let (host, units) = (&deployment.booted.host, deployment.units());
-        let outcomes = sweep(
-            &units,
-            |unit| unit.element,
-            progress,
-            |unit| deployment.examine(unit),
-        );
+        let outcomes = sweep(&units, progress, |unit| deployment.examine(unit));
         let count = host.class_numbers();
         let by_number = || {
             let mut classes = vec![None; count];

@@ -9,50 +9,32 @@ use crate::fault::{ErrorClass, Phase};
 use crate::finding::{Finding, Severity};
 use crate::link::Host;
 use crate::names::{Name, descriptor};
-use crate::source::{Archive, Element, Section, Signatures, class_file_path};
+use crate::source::{Archive, Element, Seals, Signatures, class_file_path};
 use crate::static_host::Origin;
 
 /// What one jar or folder says about its classes.
 #[derive(Default)]
 struct Claims {
-    seals_all: bool,
-    /// The sections of its manifest, if any of them could be about sealing.
-    sections: HashMap<String, Section>,
+    seals: Seals,
     signatures: Option<Signatures>,
-    manifest_fault: Option<&'static str>,
 }
 
 impl Claims {
     fn of(element: &Element) -> Self {
         let Some((jar, manifest)) = element
             .archive()
-            .zip(element.archive().and_then(Archive::manifest))
+            .zip(element.archive().and_then(Archive::package_manifest))
         else {
             return Self::default();
         };
-        let signatures = Signatures::of(jar);
         Self {
-            seals_all: manifest.main().flag("Sealed") == Some(true),
-            sections: if manifest.mentions("Sealed: ") {
-                manifest.sections()
-            } else {
-                HashMap::new()
-            },
-            manifest_fault: signatures.as_ref().and_then(Signatures::manifest_fault),
-            signatures,
+            seals: Seals::of(manifest),
+            signatures: Signatures::of(jar),
         }
     }
 
     fn is_empty(&self) -> bool {
-        !self.seals_all && self.sections.is_empty() && self.signatures.is_none()
-    }
-
-    fn seals(&self, package: &str) -> bool {
-        let own = self
-            .sections
-            .get(&format!("{package}/"))
-            .and_then(|section| section.flag("Sealed"));
-        !package.is_empty() && own.unwrap_or(self.seals_all)
+        self.seals.is_empty() && self.signatures.is_none()
     }
 
     fn signers(&self, unit: &Unit<'_>) -> Vec<&[u8]> {
@@ -111,7 +93,9 @@ pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) {
             .entry((unit.loader, descriptor::package(unit.name.as_bytes())))
             .or_insert(unit);
         let changed = own
-            .manifest_fault
+            .signatures
+            .as_ref()
+            .and_then(Signatures::manifest_fault)
             .map(str::to_owned)
             .or_else(|| own.entry_fault(Some(unit).filter(|_| !state.loaded.is_empty())?));
         let refusal = changed.map(|message| Refusal {
@@ -169,9 +153,9 @@ fn conflict(
         cause: format!("package {package} is sealed in {by}, and {other} adds to it"),
         hint: "a sealed package must come from one jar; remove the other, which is often another version of it",
     };
-    if unit.origin != founder.origin && first.seals(path) {
+    if unit.origin != founder.origin && first.seals.cover(path) {
         Some(sealed(format!("package {package} is sealed"), there, here))
-    } else if unit.origin != founder.origin && own.seals(path) {
+    } else if unit.origin != founder.origin && own.seals.cover(path) {
         let state = if is_builtin { "defined" } else { "loaded" };
         Some(sealed(
             format!("can't seal package {package}: already {state}"),

@@ -84,7 +84,7 @@ impl Container {
             Self::Unpacked(_) => None,
         };
         let text = self.read(path.unwrap_or(MANIFEST))?.unwrap_or_default();
-        Ok(Manifest::parse(text).main().clone())
+        Ok(Manifest::parse(text, Dialect::NEWEST).main().clone())
     }
 
     /// The paths of the files and folders directly in `folder`, in the archive's order or else sorted.

@@ -12,7 +12,7 @@ use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::jdk::{Grant, Launch, Main};
 use crate::names::Name;
-use crate::source::{Section, SourceError, expand_class_path};
+use crate::source::{Section, SourceError, expand_class_path, jar_dialect};
 
 const BOOT_LAUNCHERS: &str = "org.springframework.boot.loader.";
 
@@ -67,7 +67,7 @@ impl Inputs {
 }
 
 pub fn topology(checker: &Checker) -> Result<Topology, Error> {
-    let dialect = checker.jdk.dialect();
+    let dialect = jar_dialect(checker.jdk.dialect(), |name| checker.launch.property(name))?;
     let mut launch = checker.launch.clone();
     let inputs = Inputs::sort(&checker.applications, &mut launch)?;
     let paths = inputs.class_path(&launch)?;

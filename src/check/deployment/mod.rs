@@ -27,9 +27,9 @@ use crate::finding::{Finding, Report, Subject};
 use crate::jdk::modules::LayerFault;
 use crate::jdk::{Jdk, Launch, Main};
 use crate::names::Name;
-use crate::source::Element;
+use crate::source::{Element, SourceError, jar_dialect};
 use crate::static_host::{BootError, Origin};
-use crate::sweep::Progress;
+use crate::sweep::{Progress, confirm_library_unchanged};
 
 /// Predicts the linkage errors of a deployment, without running any of it.
 ///
@@ -135,7 +135,8 @@ impl Checker {
     fn judge(&self, progress: Progress<'_>, ends_process: bool) -> Result<Report, Error> {
         let mut deployment = self.open()?;
         let topology = &mut deployment.topology;
-        topology.find_applications(self.jdk.dialect())?;
+        let dialect = jar_dialect(self.jdk.dialect(), |name| self.launch.property(name))?;
+        topology.find_applications(dialect)?;
         let (certain, guesses) = (
             topology.entries.clone(),
             std::mem::take(&mut topology.guesses),
@@ -172,7 +173,9 @@ impl Checker {
         if topology.entries.is_empty() {
             return Err(Error::NoEntryPoint("there is no entry point".to_owned()));
         }
-        let mut report = analysis::report(&deployment, self.lists_notes, ends_process, progress)?;
+        let report = analysis::report(&deployment, self.lists_notes, ends_process, progress);
+        deployment.confirm_unchanged()?;
+        let mut report = report?;
         report
             .entry_points
             .splice(..0, topology.entries.iter().map(|it| it.describe(topology)));
@@ -293,6 +296,14 @@ impl Deployment {
                     .map(move |(element, content)| (loader, Origin::ClassPath { element }, content))
             });
         in_modules.chain(on_class_paths).collect()
+    }
+
+    /// Fails if a file that was read has changed since it was opened.
+    pub fn confirm_unchanged(&self) -> Result<(), SourceError> {
+        for plan in &self.topology.loaders {
+            plan.class_path.confirm_unchanged()?;
+        }
+        confirm_library_unchanged(&self.jdk, &self.booted.host)
     }
 
     /// The classes to analyse: of each name, the first on each loader's class path.

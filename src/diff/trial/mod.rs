@@ -3,6 +3,7 @@
 //! A [`Trial`] makes one input and judges it. A [`Series`] plays many on all cores, and shrinks and saves those on
 //! which classproof and the JVM differ.
 
+mod archive;
 mod deployment;
 mod series;
 mod shrink;
@@ -18,7 +19,7 @@ use crate::jdk::JdkError;
 use crate::oracle::OracleError;
 
 /// Every family of trials.
-pub const FAMILIES: &[TrialFamily] = &[deployment::FAMILY];
+pub const FAMILIES: &[TrialFamily] = &[archive::FAMILY, deployment::FAMILY];
 
 /// A kind of input, with its generator and its judge.
 #[derive(Clone, Copy, Debug)]

@@ -101,7 +101,7 @@ impl Inventory {
                 if let Some(proper) = proper_path(path) {
                     inventory
                         .misplaced
-                        .entry(proper.into())
+                        .entry(proper)
                         .or_insert_with(|| (element.location().into(), path.into()));
                 }
             }
@@ -228,18 +228,23 @@ fn named_in_vain<'l>(loaders: &'l [Loader], package: &[u8]) -> Option<&'l Skippe
         .max_by_key(|skipped| likeness(skipped))
 }
 
-/// The path of a class without the folder that hides it from a plain loader, if it is in one.
-fn proper_path(path: &str) -> Option<&str> {
+/// The path that a class should have, if it has backslashes or is in a folder that hides it from a plain loader.
+fn proper_path(path: &str) -> Option<String> {
+    if path.contains('\\') {
+        return Some(path.replace('\\', "/"));
+    }
     let versioned = || Some(path.strip_prefix("META-INF/versions/")?.split_once('/')?.1);
-    CONTAINER_FOLDERS
+    let in_container = CONTAINER_FOLDERS
         .iter()
-        .find_map(|folder| path.strip_prefix(folder))
-        .or_else(versioned)
+        .find_map(|folder| path.strip_prefix(folder));
+    in_container.or_else(versioned).map(str::to_owned)
 }
 
 /// What to do about a class file whose path is not its name.
 pub fn misplacement_hint(path: &str) -> &'static str {
-    if path.starts_with("META-INF/") {
+    if path.contains('\\') {
+        "the jar was packed with backslashes in its entries' names, where the JVM needs slashes; repack it with `jar`"
+    } else if path.starts_with("META-INF/") {
         "the manifest needs `Multi-Release: true`, which shading often drops, and the JDK must be at least that version"
     } else if proper_path(path).is_some() {
         "this is a WAR or a Spring Boot jar, which `classproof check` reads as it is deployed"

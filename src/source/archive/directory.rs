@@ -3,177 +3,222 @@
 use std::io;
 
 use bytes::Bytes;
-use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 
-use crate::source::mapping::Mapping;
+use super::end::End;
+use super::records::{
+    CENTRAL_HEADER_SIZE, DEFLATED, Header, LOCAL_HEADER_SIZE, LOCAL_SIGNATURE, SEE_ZIP64, STORED,
+    number,
+};
+use super::refusal::refused;
+use super::storage::Storage;
 use crate::source::{damaged, inflate, too_large};
 
-const END_RECORD_SIZE: usize = 22;
-/// The end record, with the longest comment that it can have.
-const LONGEST_END_RECORD: usize = END_RECORD_SIZE + u16::MAX as usize;
-/// How many signatures to try, since each may cost a copy of the file.
-const MOST_END_RECORDS: usize = 16;
-const CENTRAL_SIGNATURE: &[u8] = b"PK\x01\x02";
-const END_SIGNATURE: &[u8] = b"PK\x05\x06";
-const LOCAL_SIGNATURE: &[u8] = b"PK\x03\x04";
-const CENTRAL_HEADER_SIZE: usize = 46;
+/// Room for a local header's extra fields to be longer than the central one's, so that one read gets an entry.
+const LOCAL_SLACK: u64 = 32;
+/// No compressor adds this much to twice the size of its input.
+const DEFLATE_OVERHEAD: u64 = 1 << 16;
 
 pub struct Directory {
-    zip: ZipSliceArchive<Bytes>,
-    mapping: Option<Mapping>,
+    storage: Storage,
+    end: End,
+    /// How many bytes come before the zip file proper.
+    prefix_size: u64,
+    /// Whole headers, and nothing else.
+    headers: Bytes,
 }
 
+/// An entry under the name by which it is found, which may be only a part of its stored name.
 #[derive(Clone, Copy)]
 pub struct Entry {
-    name_start: usize,
-    name_length: u16,
-    /// How much of the stored name is hidden.
-    prefix_length: u16,
-    is_deflated: bool,
-    pub checksum: u32,
-    content: ZipArchiveEntryWayfinder,
+    header_start: u32,
+    name_start: u16,
+    name_end: u16,
 }
 
 impl Entry {
     /// This entry, named without its first `length` bytes.
     pub fn without_prefix(self, length: usize) -> Self {
         Self {
-            prefix_length: self.prefix_length + length as u16,
+            name_start: self.name_start + length as u16,
             ..self
         }
     }
+}
 
-    /// How much memory reading it takes, as far as the archive can be believed.
-    pub fn inflated_size(&self) -> u64 {
-        if self.is_deflated {
-            self.content.uncompressed_size_hint()
-        } else {
-            0
-        }
-    }
+/// How much of an entry's data is read.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    /// The greatest size that is not refused.
+    pub limit: usize,
+    /// Whether data past the declared size is an error. Otherwise it is never looked at.
+    pub to_the_end: bool,
+    /// Whether JDK 8's native reader does it, which ignores the stored size of an entry that is not compressed.
+    pub is_native: bool,
 }
 
 impl Directory {
-    /// Finds the end record as the JVM does: from the back, past whatever only looks like one.
-    pub fn locate(bytes: Bytes, mapping: Option<Mapping>) -> io::Result<Self> {
-        let tail = bytes.len().saturating_sub(LONGEST_END_RECORD);
-        let candidates =
-            memchr::memmem::rfind_iter(&bytes[tail..], END_SIGNATURE).take(MOST_END_RECORDS);
-        let zip = candidates
-            .map(|position| tail + position)
-            .find_map(|start| ending_at(&bytes, start));
-        let problem = || match &*bytes {
-            [] => "it is empty",
-            bytes if bytes.starts_with(LOCAL_SIGNATURE) => {
-                "it is cut off: the zip directory at its end is missing"
+    /// Also gives the entries in the directory's order, folders included.
+    pub fn read(storage: Storage) -> io::Result<(Self, Vec<Entry>)> {
+        let broken = || damaged("its zip directory is damaged, or it is cut off");
+        let end = End::find(&storage)?;
+        let (start, prefix_size) = end
+            .directory_start()
+            .zip(end.prefix_size())
+            .ok_or_else(broken)?;
+        if end.directory_size > i32::MAX as u64 {
+            return Err(refused("its zip directory is larger than 2 GiB"));
+        }
+        let headers = storage.read(start, end.directory_size)?;
+        let room = headers.len() / CENTRAL_HEADER_SIZE;
+        let mut entries = Vec::with_capacity(room.min(end.entries as usize));
+        let mut position = 0;
+        while position < headers.len() {
+            let header = Header::first_of(&headers[position..]).ok_or_else(broken)?;
+            let name = header.name().escape_ascii();
+            if header.is_encrypted() {
+                return Err(refused(format!("{name} is encrypted")));
+            } else if !matches!(header.method(), STORED | DEFLATED) {
+                return Err(refused(format!("{name} is neither stored nor deflated")));
             }
-            _ => "it is not a jar or zip file",
-        };
-        Ok(Self {
-            zip: zip.ok_or_else(|| damaged(problem()))?,
-            mapping,
+            entries.push(Entry {
+                header_start: position as u32,
+                name_start: 0,
+                name_end: header.name().len() as u16,
+            });
+            position += header.length();
+        }
+        Ok((
+            Self {
+                storage,
+                end,
+                prefix_size,
+                headers,
+            },
+            entries,
+        ))
+    }
+
+    pub fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    pub fn end(&self) -> &End {
+        &self.end
+    }
+
+    pub fn headers(&self) -> impl Iterator<Item = Header<'_>> {
+        let mut rest = &*self.headers;
+        std::iter::from_fn(move || {
+            let header = Header::first_of(rest)?;
+            rest = &rest[header.length()..];
+            Some(header)
         })
     }
 
-    /// The entries in the directory's order, folders included.
-    pub fn entries(&self) -> io::Result<Vec<Entry>> {
-        let room = self.zip.get_ref().len() / CENTRAL_HEADER_SIZE;
-        let mut entries = Vec::with_capacity(room.min(self.zip.entries_hint() as usize));
-        for record in self.zip.entries() {
-            let record =
-                record.map_err(|_| damaged("its zip directory is damaged, or it is cut off"))?;
-            let name = record.file_path().as_bytes();
-            let refusal = |problem| {
-                damaged(format!(
-                    "the JVM refuses it, since {} is {problem}",
-                    name.escape_ascii()
-                ))
-            };
-            let is_deflated = record.compression_method() == CompressionMethod::DEFLATE;
-            if record.flags().is_encrypted() {
-                return Err(refusal("encrypted"));
-            } else if !is_deflated && record.compression_method() != CompressionMethod::STORE {
-                return Err(refusal("neither stored nor deflated"));
+    /// The entries of folders whose names are those of class files, without their final slash.
+    pub fn folders_named_as_classes(&self) -> Vec<Entry> {
+        let (mut entries, mut position) = (Vec::new(), 0);
+        for header in self.headers() {
+            if header.name().ends_with(b".class/") {
+                entries.push(Entry {
+                    header_start: position,
+                    name_start: 0,
+                    name_end: header.name().len() as u16 - 1,
+                });
             }
-            let name_start = record.central_directory_offset() as usize + CENTRAL_HEADER_SIZE;
-            entries.push(Entry {
-                name_start,
-                name_length: name.len() as u16,
-                prefix_length: 0,
-                checksum: record.crc32(),
-                is_deflated,
-                content: record.wayfinder(),
-            });
+            position += header.length() as u32;
         }
-        Ok(entries)
+        entries
     }
 
-    pub fn name(&self, entry: &Entry) -> &[u8] {
-        &self.stored_name(entry)[usize::from(entry.prefix_length)..]
+    pub fn header(&self, entry: Entry) -> Header<'_> {
+        Header::first_of(&self.headers[entry.header_start as usize..])
+            .expect("an entry is made from a whole header")
     }
 
-    pub fn stored_name(&self, entry: &Entry) -> &[u8] {
-        &self.zip.get_ref()[entry.name_start..][..usize::from(entry.name_length)]
+    pub fn name(&self, entry: Entry) -> &[u8] {
+        let stored = entry.header_start as usize + CENTRAL_HEADER_SIZE;
+        &self.headers[stored + usize::from(entry.name_start)..stored + usize::from(entry.name_end)]
     }
 
-    /// The content of an entry. The JVM believes its declared size and ignores its checksum.
-    pub fn read(&self, entry: &Entry, limit: usize) -> io::Result<Bytes> {
-        let size = usize::try_from(entry.content.uncompressed_size_hint())
-            .ok()
-            .filter(|&size| size <= limit);
-        let size = size.ok_or_else(|| too_large(limit))?;
-        let stored = self
-            .zip
-            .get_entry(entry.content)
-            .map_err(|_| damaged("its zip header is damaged"))?
-            .data();
-        let content: Bytes = if entry.is_deflated {
-            inflate::raw(stored, size)?.into()
+    /// The content of an entry. The JVM believes the central header, and ignores its checksum and all that the
+    /// local header repeats.
+    pub fn content(&self, header: Header<'_>, reading: Reading) -> io::Result<Bytes> {
+        let (size, limit) = (header.expected_size(), reading.limit as u64);
+        // As an `int` this size is -1, which a loader takes for unknown.
+        let is_unknown = size == SEE_ZIP64;
+        let wanted = if is_unknown {
+            limit + 1
+        } else if size > limit {
+            return Err(too_large(reading.limit));
         } else {
-            self.zip
-                .get_ref()
-                .slice_ref(&stored[..size.min(stored.len())])
+            size + u64::from(reading.to_the_end)
         };
-        if content.len() < size {
-            return Err(damaged(format!(
-                "it holds {} bytes, but the zip directory declares {size}",
-                content.len()
-            )));
+        let content = self.first_bytes(header, wanted, reading)?;
+        let found = content.len() as u64;
+        if is_unknown && found > limit {
+            Err(too_large(reading.limit))
+        } else if is_unknown || found == size {
+            Ok(content)
+        } else if found < size {
+            Err(damaged(format!(
+                "it holds {found} bytes, but the zip directory declares {size}"
+            )))
+        } else {
+            Err(damaged(format!(
+                "it holds more than the {size} bytes that the zip directory declares"
+            )))
         }
-        Ok(content)
     }
 
-    pub fn mapping(&self) -> Option<&Mapping> {
-        self.mapping.as_ref()
+    /// The data of an entry that is not compressed, where it lies.
+    pub fn stored_part(&self, header: Header<'_>) -> io::Result<Storage> {
+        let extent = header.extent(false);
+        let start = self.prefix_size.saturating_add(extent.offset);
+        let skipped = local_header_size(&self.storage.read(start, LOCAL_HEADER_SIZE as u64)?)?;
+        Ok(self
+            .storage
+            .part(start + skipped as u64, extent.size.min(extent.stored_size)))
     }
 
-    /// Gives back the memory of the contents that have been read.
-    pub fn release(&self) {
-        if let Some(mapping) = &self.mapping {
-            mapping.release(&self.zip.get_ref()[..self.zip.directory_offset() as usize]);
+    /// The first `wanted` bytes of an entry's content, or as many as it has.
+    pub fn first_bytes(
+        &self,
+        header: Header<'_>,
+        wanted: u64,
+        reading: Reading,
+    ) -> io::Result<Bytes> {
+        let extent = header.extent(reading.is_native && header.method() == STORED);
+        if wanted == 0 {
+            Ok(Bytes::new())
+        } else if header.method() == DEFLATED {
+            let length = extent.stored_size.min(2 * wanted + DEFLATE_OVERHEAD);
+            Ok(inflate::raw(&self.data(header, extent.offset, length)?, wanted as usize)?.into())
+        } else if !reading.is_native {
+            self.data(header, extent.offset, extent.stored_size.min(wanted))
+        } else {
+            self.data(header, extent.offset, extent.size.min(wanted))
         }
+    }
+
+    /// The `length` bytes after the local header at `offset`, or as many as there are.
+    fn data(&self, header: Header<'_>, offset: u64, length: u64) -> io::Result<Bytes> {
+        let start = self.prefix_size.saturating_add(offset);
+        let likely =
+            (LOCAL_HEADER_SIZE + header.name().len() + header.extra().len()) as u64 + LOCAL_SLACK;
+        let bytes = self.storage.read(start, likely + length)?;
+        let skipped = local_header_size(&bytes)?;
+        if skipped as u64 + length <= bytes.len() as u64 {
+            return Ok(bytes.slice(skipped..skipped + length as usize));
+        }
+        self.storage.read(start + skipped as u64, length)
     }
 }
 
-/// The zip file whose end record is at `start`, if that is a true one.
-fn ending_at(bytes: &Bytes, start: usize) -> Option<ZipSliceArchive<Bytes>> {
-    let &[.., a, b, c, d, _, _, _, _, low, high] =
-        bytes.get(start..)?.first_chunk::<END_RECORD_SIZE>()?;
-    let comment =
-        bytes[start + END_RECORD_SIZE..].get(..usize::from(u16::from_le_bytes([low, high])))?;
-    let end = start + END_RECORD_SIZE + comment.len();
-    let directory = start.checked_sub(u32::from_le_bytes([a, b, c, d]) as usize);
-    if end < bytes.len()
-        && !directory.is_some_and(|directory| bytes[directory..].starts_with(CENTRAL_SIGNATURE))
-    {
-        return None;
+/// The size of the local header at the start of `bytes`, with its name and extra fields.
+fn local_header_size(bytes: &[u8]) -> io::Result<usize> {
+    if bytes.len() < LOCAL_HEADER_SIZE || !bytes.starts_with(LOCAL_SIGNATURE) {
+        return Err(damaged("its zip header is damaged"));
     }
-    // The library takes the last signature that it sees, so a comment that holds one has to go.
-    let visible = match memchr::memmem::find(comment, END_SIGNATURE) {
-        Some(_) => [&bytes[..start + END_RECORD_SIZE - 2], &[0, 0]]
-            .concat()
-            .into(),
-        None => bytes.slice(..end),
-    };
-    ZipArchive::from_slice(visible).ok()
+    Ok(LOCAL_HEADER_SIZE + (number::<2>(bytes, 26) + number::<2>(bytes, 28)) as usize)
 }

@@ -1,8 +1,16 @@
 //! Jars, and the other archives that are zip files: jmods, WARs and EARs.
+//!
+//! No zip library takes and refuses the same files as the JVM, so the format is read here.
 
 mod directory;
+mod end;
+mod jar;
 mod manifest;
+mod records;
+mod refusal;
+mod signature_block;
 mod signing;
+mod storage;
 
 use std::hash::BuildHasher;
 use std::io;
@@ -10,18 +18,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use directory::{Directory, Entry};
+use directory::{Directory, Entry, Reading};
 use hashbrown::{HashTable, hash_table};
-pub use manifest::{Manifest, Section};
+pub use manifest::{Manifest, Seals, Section};
+pub(super) use refusal::refused;
 pub use signing::Signatures;
+use storage::Storage;
 
-use super::mapping::Mapping;
+use super::file::InputFile;
 use super::{Source, SourceError, damaged, limits, too_large};
 use crate::dialect::Dialect;
 
-const MANIFEST: &str = "META-INF/MANIFEST.MF";
-const VERSIONS: &str = "META-INF/versions/";
-const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
+const JMOD_MAGIC: &[u8; 4] = b"JM\x01\x00";
+/// What each nested archive is charged besides its bytes, so that their number has a limit too.
+const NESTING_CHARGE: u64 = 64 << 10;
 
 /// The files of an archive, by path.
 pub struct Archive {
@@ -31,7 +41,11 @@ pub struct Archive {
     entries: Vec<Entry>,
     /// Indices into `entries`.
     table: HashTable<u32>,
+    /// Of the class loader that reads it, once it is a jar.
+    dialect: Option<Dialect>,
     manifest: Option<Arc<Manifest>>,
+    /// The same, unless the manifest's data goes on past its declared size.
+    package_manifest: Option<Arc<Manifest>>,
     /// How many archives enclose the entries.
     depth: usize,
 }
@@ -44,50 +58,45 @@ impl Archive {
     /// Opens an archive as the VM opens those of the boot loader, for which manifests mean nothing. Of a jmod, it
     /// shows the classes.
     pub fn open(path: &Path) -> Result<Self, SourceError> {
-        let open = || {
-            let mapping = Mapping::of(path)?;
-            Self::read_directory(
-                path.display().to_string(),
-                mapping.bytes(),
-                Some(mapping),
-                1,
-            )
-        };
-        open().map_err(|cause| SourceError::new(path, cause))
+        let file = InputFile::open(path).map_err(|cause| SourceError::new(path, cause))?;
+        let storage = Storage::File(file.clone(), 0..file.length());
+        Self::index(path.display().to_string(), storage, 1).or_else(|cause| {
+            file.confirm_unchanged()?;
+            Err(SourceError::new(path, cause))
+        })
     }
 
     /// As [`Archive::open`], for an archive that is in memory.
     pub fn from_bytes(location: &str, bytes: Bytes) -> Result<Self, SourceError> {
-        Self::read_directory(location.to_owned(), bytes, None, 1)
+        Self::index(location.to_owned(), Storage::Memory(bytes, None), 1)
             .map_err(|cause| SourceError::new(location, cause))
     }
 
-    fn read_directory(
-        location: String,
-        bytes: Bytes,
-        mapping: Option<Mapping>,
-        depth: usize,
-    ) -> io::Result<Self> {
-        let is_jmod = bytes.starts_with(JMOD_MAGIC);
-        let directory = Arc::new(Directory::locate(bytes, mapping)?);
-        let entries = directory.entries()?;
-        let mut archive = Self {
-            location,
-            directory,
-            entries: vec![],
-            table: HashTable::new(),
-            manifest: None,
-            depth,
-        };
+    fn index(location: String, storage: Storage, depth: usize) -> io::Result<Self> {
+        let is_jmod = storage.has_at(0, JMOD_MAGIC)?;
+        let (directory, entries) = Directory::read(storage)?;
+        let mut archive = Self::empty(location, Arc::new(directory), depth);
         archive.add(entries);
-        Ok(if is_jmod {
-            Self {
+        if is_jmod {
+            return Ok(Self {
                 location: archive.location.clone(),
                 ..archive.folder("classes/")
-            }
-        } else {
-            archive
-        })
+            });
+        }
+        Ok(archive)
+    }
+
+    fn empty(location: String, directory: Arc<Directory>, depth: usize) -> Self {
+        Self {
+            location,
+            directory,
+            entries: Vec::new(),
+            table: HashTable::new(),
+            dialect: None,
+            manifest: None,
+            package_manifest: None,
+            depth,
+        }
     }
 
     /// Adds the files among `entries`. Each takes the place of any earlier one of its path, as on the JVM.
@@ -98,11 +107,11 @@ impl Archive {
             table,
             ..
         } = self;
-        let path = |known: &[Entry], index: u32| directory.name(&known[index as usize]);
+        let path = |known: &[Entry], index: u32| directory.name(known[index as usize]);
         known.reserve(entries.len());
         table.reserve(entries.len(), |&index| hash_path(path(known, index)));
         for entry in entries {
-            let name = directory.name(&entry);
+            let name = directory.name(entry);
             if name.last().is_none_or(|&last| last == b'/') {
                 continue;
             }
@@ -121,134 +130,73 @@ impl Archive {
         }
     }
 
-    /// This archive as a Java class loader of `dialect` sees it: with its manifest, and with the entries that a
-    /// multi-release jar has for that release.
-    pub fn into_jar(mut self, dialect: Dialect) -> Result<Self, SourceError> {
-        match self.apply_manifest(dialect) {
-            Ok(()) => Ok(self),
-            Err(cause) => Err(SourceError {
-                location: self.location,
-                cause,
-            }),
-        }
-    }
-
-    fn apply_manifest(&mut self, dialect: Dialect) -> io::Result<()> {
-        let named = || {
-            self.entries
-                .iter()
-                .map(|entry| (self.directory.name(entry), entry))
-        };
-        if dialect.refuses_malformed_entry_names()
-            && let Some((name, _)) =
-                named().find(|(name, _)| !name.is_ascii() && str::from_utf8(name).is_err())
-        {
-            return Err(damaged(format!(
-                "the JVM refuses it, since the name {} is not UTF-8",
-                name.escape_ascii()
-            )));
-        }
-        let Some((_, entry)) =
-            named().rfind(|(name, _)| name.eq_ignore_ascii_case(MANIFEST.as_bytes()))
-        else {
-            return Ok(());
-        };
-        let text = self.directory.read(entry, limits::ENTRY_SIZE);
-        let manifest =
-            Manifest::parse(text.map_err(|cause| damaged(format!("{MANIFEST}: {cause}")))?);
-        let is_versioned =
-            || dialect.reads_multi_release_jars() && manifest.mentions("Multi-Release: true");
-        if let Some(fault) = manifest.fault()
-            && (manifest.mentions("Class-Path: ") || fault.in_main_section && is_versioned())
-        {
-            return Err(damaged(format!("the JVM refuses it, since {fault}")));
-        }
-        if manifest.main().flag("Multi-Release") == Some(true) && is_versioned() {
-            self.add_versions(
-                if dialect.reads_version_8_of_jars() {
-                    8
-                } else {
-                    9
-                }..=dialect.release(),
-            );
-        }
-        self.manifest = Some(Arc::new(manifest));
-        Ok(())
-    }
-
-    fn add_versions(&mut self, releases: std::ops::RangeInclusive<u16>) {
-        let versioned = self.entries_under(VERSIONS);
-        for release in releases {
-            let prefix = format!("{release}/");
-            let entries = versioned
-                .iter()
-                .filter_map(|&entry| self.within(&prefix, entry));
-            self.add(
-                entries
-                    .filter(|entry| !self.directory.name(entry).starts_with(b"META-INF/"))
-                    .collect(),
-            );
-        }
-    }
-
-    fn within(&self, prefix: &str, entry: Entry) -> Option<Entry> {
-        self.directory
-            .name(&entry)
-            .starts_with(prefix.as_bytes())
-            .then(|| entry.without_prefix(prefix.len()))
-    }
-
-    fn entries_under(&self, prefix: &str) -> Vec<Entry> {
-        self.entries
+    /// Those of `entries` whose paths start with `prefix`, named without it.
+    fn under(&self, prefix: &str, entries: &[Entry]) -> Vec<Entry> {
+        entries
             .iter()
-            .filter_map(|&entry| self.within(prefix, entry))
+            .filter(|&&entry| self.directory.name(entry).starts_with(prefix.as_bytes()))
+            .map(|entry| entry.without_prefix(prefix.len()))
             .collect()
     }
 
     /// What is under `prefix`, such as `WEB-INF/classes/`, as an archive of its own.
     pub fn folder(&self, prefix: &str) -> Self {
-        let mut folder = Self {
-            location: format!("{}!/{}", self.location, prefix.trim_end_matches('/')),
-            directory: self.directory.clone(),
-            entries: vec![],
-            table: HashTable::new(),
-            manifest: None,
-            depth: self.depth,
-        };
-        folder.add(self.entries_under(prefix));
+        let location = format!("{}!/{}", self.location, prefix.trim_end_matches('/'));
+        let mut folder = Self::empty(location, self.directory.clone(), self.depth);
+        folder.add(self.under(prefix, &self.entries));
         folder
     }
 
-    /// The archive at `path` within this one. Inflating it is charged to `allowance`, which starts at
+    /// The archive at `path` within this one. The memory that it takes is charged to `allowance`, which starts at
     /// [`limits::NESTED_ARCHIVES_SIZE`].
     pub fn nested(&self, path: &str, allowance: &mut usize) -> Result<Self, SourceError> {
         let location = format!("{}!/{path}", self.location);
-        let mut open = || {
-            if self.depth >= limits::ARCHIVE_DEPTH {
-                return Err(damaged(format!(
-                    "it is past the limit of {} nested archives",
-                    limits::ARCHIVE_DEPTH
-                )));
-            }
-            let entry = self.entry(path).ok_or(io::ErrorKind::NotFound)?;
-            let left = usize::try_from(entry.inflated_size())
-                .ok()
-                .and_then(|size| allowance.checked_sub(size));
-            *allowance = left.ok_or_else(|| too_large(limits::NESTED_ARCHIVES_SIZE))?;
-            let bytes = self.directory.read(entry, usize::MAX)?;
-            Self::read_directory(
-                location.clone(),
-                bytes,
-                self.directory.mapping().cloned(),
-                self.depth + 1,
-            )
+        self.open_nested(location.clone(), path, allowance)
+            .or_else(|cause| {
+                self.confirm_unchanged()?;
+                Err(SourceError { location, cause })
+            })
+    }
+
+    fn open_nested(&self, location: String, path: &str, allowance: &mut usize) -> io::Result<Self> {
+        if self.depth >= limits::ARCHIVE_DEPTH {
+            return Err(damaged(format!(
+                "it is past the limit of {} nested archives",
+                limits::ARCHIVE_DEPTH
+            )));
+        }
+        let mut charge = |size: u64| {
+            let left = (*allowance as u64).checked_sub(size);
+            *allowance = left.ok_or_else(|| too_large(limits::NESTED_ARCHIVES_SIZE))? as usize;
+            io::Result::Ok(())
         };
-        open().map_err(|cause| SourceError::new(&location, cause))
+        let header = self
+            .directory
+            .header(self.entry(path).ok_or(io::ErrorKind::NotFound)?);
+        let storage = if header.method() == records::STORED {
+            self.directory.stored_part(header)?
+        } else {
+            charge(header.expected_size())?;
+            let reading = Reading {
+                limit: limits::NESTED_ARCHIVES_SIZE,
+                ..self.reading()
+            };
+            let file = self.directory.storage().file().cloned();
+            Storage::Memory(self.directory.content(header, reading)?, file)
+        };
+        let nested = Self::index(location, storage, self.depth + 1)?;
+        charge(NESTING_CHARGE + nested.directory.end().directory_size)?;
+        Ok(nested)
     }
 
     /// The manifest, once [`Archive::into_jar`] has read it.
     pub fn manifest(&self) -> Option<&Manifest> {
         self.manifest.as_deref()
+    }
+
+    /// The manifest by which a loader defines packages.
+    pub fn package_manifest(&self) -> Option<&Manifest> {
+        self.package_manifest.as_deref()
     }
 
     /// The path of each file, in the archive's order.
@@ -258,7 +206,13 @@ impl Archive {
     }
 
     pub(super) fn raw_paths(&self) -> impl Iterator<Item = &[u8]> {
-        self.entries.iter().map(|entry| self.directory.name(entry))
+        self.entries.iter().map(|&entry| self.directory.name(entry))
+    }
+
+    /// How many entries the zip directory has, folders and duplicates included.
+    #[cfg(feature = "harness")]
+    pub fn header_count(&self) -> usize {
+        self.directory.headers().count()
     }
 
     pub fn contains(&self, path: &str) -> bool {
@@ -267,25 +221,51 @@ impl Archive {
 
     /// The checksum that the archive declares for the content at `path`.
     pub fn checksum(&self, path: &str) -> Option<u32> {
-        Some(self.entry(path)?.checksum)
+        Some(self.directory.header(self.entry(path)?).checksum())
     }
 
     /// The name under which the content at `path` is stored, which differs in a multi-release jar or a folder.
     pub fn stored_path(&self, path: &str) -> Option<&str> {
-        str::from_utf8(self.directory.stored_name(self.entry(path)?)).ok()
+        str::from_utf8(self.directory.header(self.entry(path)?).name()).ok()
     }
 
-    /// Gives back the memory that reading entries has taken so far.
-    pub fn release(&self) {
-        self.directory.release();
+    /// Fails if its file has changed since it was opened, so that what was read of it cannot be trusted.
+    pub fn confirm_unchanged(&self) -> Result<(), SourceError> {
+        match self.directory.storage().file() {
+            Some(file) => file.confirm_unchanged(),
+            None => Ok(()),
+        }
     }
 
-    fn entry(&self, path: &str) -> Option<&Entry> {
-        let entry = |&index: &u32| &self.entries[index as usize];
-        let is_it = |index: &u32| self.directory.name(entry(index)) == path.as_bytes();
-        self.table
-            .find(hash_path(path.as_bytes()), is_it)
-            .map(entry)
+    fn entry(&self, path: impl AsRef<[u8]>) -> Option<Entry> {
+        let path = path.as_ref();
+        let entry = |&index: &u32| self.entries[index as usize];
+        let is_it = |index: &u32| self.directory.name(entry(index)) == path;
+        self.table.find(hash_path(path), is_it).map(entry)
+    }
+
+    /// How a class loader reads an entry.
+    fn reading(&self) -> Reading {
+        Reading {
+            limit: limits::ENTRY_SIZE,
+            to_the_end: false,
+            is_native: self
+                .dialect
+                .is_some_and(|dialect| !dialect.reads_zip_files_in_java()),
+        }
+    }
+
+    fn content(&self, entry: Entry, reading: Reading) -> io::Result<Bytes> {
+        let header = self.directory.header(entry);
+        // To the native reader a comment is a C string.
+        let comment = match memchr::memchr(0, header.comment()) {
+            Some(end) if reading.is_native => &header.comment()[..end],
+            _ => header.comment(),
+        };
+        if self.dialect.is_some() && !refusal::is_utf8(comment) {
+            return Err(damaged("its comment in the zip directory is not UTF-8"));
+        }
+        self.directory.content(header, reading)
     }
 }
 
@@ -298,14 +278,12 @@ impl Source for Archive {
         let Some(entry) = self.entry(path) else {
             return Ok(None);
         };
-        // A loader reads the manifest to define a class's package.
-        if let Some(fault) = self.manifest().and_then(Manifest::fault)
-            && path.contains('/')
-            && path.ends_with(".class")
+        if let Some(fault) = self.package_manifest().and_then(Manifest::fault)
+            && self.needs_manifest(path)
         {
             return Err(damaged(fault.to_string()));
         }
-        self.directory.read(entry, limits::ENTRY_SIZE).map(Some)
+        self.content(entry, self.reading()).map(Some)
     }
 
     fn list(&self) -> io::Result<Vec<String>> {

@@ -7,7 +7,7 @@ use std::{env, fs, io};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::references::{Follower, Skipped};
+use super::references::{Follower, Skipped, check_references};
 use super::{ClassPath, Element};
 use crate::dialect::Dialect;
 use crate::source::SourceError;
@@ -52,26 +52,35 @@ impl ClassPathBuilder {
         let elements: Vec<_> = paths.par_iter().with_min_len(4).map(open).collect();
         elements
             .into_iter()
-            .map(|element| Ok(self.add(element?)))
+            .map(|element| self.add_opened(element?))
             .collect()
     }
 
     /// Adds a folder, an archive or a class file, all of whose classes can be enumerated.
     pub fn add_listed(&mut self, path: &Path) -> Result<usize, SourceError> {
-        Ok(self.add(Element::open(path, Some(self.dialect), true)?))
+        self.add_opened(Element::open(path, Some(self.dialect), true)?)
+    }
+
+    fn add_opened(&mut self, element: Element) -> Result<usize, SourceError> {
+        check_references(&element, self.dialect)?;
+        Ok(self.add(element))
     }
 
     /// Adds an element, and gives its position, which is an earlier one if it was there already.
     pub fn add(&mut self, element: Element) -> usize {
-        if let Some(&position) = element.file().and_then(|file| self.seen.get(file)) {
-            if self.elements[position].from_manifest && element.is_listed() {
-                self.elements[position] = element;
-            }
-            return position;
-        }
-        let position = self.elements.len();
         self.follower.start_at(&element);
-        self.push(element);
+        let position = match element.file().and_then(|file| self.seen.get(file)) {
+            Some(&position) => {
+                if self.elements[position].from_manifest && element.is_listed() {
+                    self.elements[position] = element;
+                }
+                position
+            }
+            None => {
+                self.push(element);
+                self.elements.len() - 1
+            }
+        };
         while let Some(next) = self
             .follower
             .next(|file| Some(&self.elements[*self.seen.get(file)?]))

@@ -102,6 +102,11 @@ impl Element {
         }
     }
 
+    /// Fails if it is an archive that has changed since it was opened. Other files are read whole.
+    pub fn confirm_unchanged(&self) -> Result<(), SourceError> {
+        self.archive().map_or(Ok(()), Archive::confirm_unchanged)
+    }
+
     /// The canonical path of the folder, archive or class file, unless it is nested or not on disk.
     pub fn file(&self) -> Option<&Path> {
         self.file.as_deref()

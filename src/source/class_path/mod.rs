@@ -3,6 +3,7 @@
 mod builder;
 mod element;
 mod references;
+mod url;
 
 use std::io;
 
@@ -11,11 +12,11 @@ use bytes::Bytes;
 pub use element::Element;
 use hashbrown::HashMap;
 use rayon::prelude::*;
-pub use references::Skipped;
+pub use references::{Skipped, check_references};
 use smallvec::SmallVec;
 
 use super::archive::hash_path;
-use super::{class_file_path, class_name_at};
+use super::{SourceError, class_file_path, class_name_at};
 use crate::names::descriptor::package;
 
 /// What one class loader can define. Finding a class takes the same time however many jars there are.
@@ -57,7 +58,9 @@ impl ClassPath {
                 for &(_, path) in in_package {
                     let holders = later_holders.entry(path).or_default();
                     // Two of its paths may share a hash.
-                    holders.extend((holders.last() != Some(&position)).then_some(position));
+                    if holders.last() != Some(&position) {
+                        holders.push(position);
+                    }
                 }
             }
         }
@@ -80,6 +83,13 @@ impl ClassPath {
     /// What manifests name in vain.
     pub fn skipped(&self) -> &[Skipped] {
         &self.skipped
+    }
+
+    /// Fails if an archive has changed since it was opened. No verdict on its classes stands without this.
+    pub fn confirm_unchanged(&self) -> Result<(), SourceError> {
+        self.elements
+            .iter()
+            .try_for_each(Element::confirm_unchanged)
     }
 
     /// The first element that holds the class with this internal name, and what reading it gave.
@@ -128,7 +138,11 @@ impl ClassPath {
                 .take_while(|&position| position < element);
             let is_hidden =
                 earlier.any(|earlier| rivals(earlier) && self.elements[earlier].holds(path));
-            (!is_hidden).then_some(ClassEntry { name, element })
+            if is_hidden {
+                None
+            } else {
+                Some(ClassEntry { name, element })
+            }
         })
     }
 
@@ -153,13 +167,10 @@ impl ClassPath {
     /// The positions of the listed elements that may hold the class file at `path`, in order.
     fn candidates(&self, path: &str) -> impl Iterator<Item = usize> {
         let first = self.packages.get(&hash_path(package(path.as_bytes())));
-        let later = first
-            .into_iter()
-            .filter_map(|_| self.later_holders.get(&hash_path(path.as_bytes())))
-            .flatten();
+        let later = first.and_then(|_| self.later_holders.get(&hash_path(path.as_bytes())));
         first
             .into_iter()
-            .chain(later)
+            .chain(later.into_iter().flatten())
             .map(|&position| position as usize)
     }
 }

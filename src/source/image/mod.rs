@@ -7,26 +7,28 @@ mod compression;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use smallvec::SmallVec;
 
-use super::damaged;
-use super::mapping::Mapping;
+use super::file::InputFile;
+use super::{SourceError, damaged};
 
 const MAGIC: u32 = 0xCAFE_DADA;
 const HEADER_SIZE: usize = 28;
 const HASH_PRIME: u32 = 0x0100_0193;
 
-/// An open image. Opening reads only the header.
+/// An open image. Opening reads all but the contents.
 #[derive(Debug)]
 pub struct Image {
     path: PathBuf,
-    bytes: Bytes,
+    file: Arc<InputFile>,
+    /// All that comes before the contents.
+    index: Vec<u8>,
     table_length: usize,
     attributes_start: usize,
     strings_start: usize,
-    contents_start: usize,
 }
 
 /// One resource of an image.
@@ -57,27 +59,28 @@ fn hash(name: &[&[u8]], seed: u32) -> usize {
 
 impl Image {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let bytes = Mapping::of(path)?.bytes();
-        if word(&bytes, 0) != Some(MAGIC)
-            || word(&bytes, 4).is_none_or(|version| version >> 16 != 1)
+        let file = InputFile::open(path)?;
+        let header = file.read(0, file.length().min(HEADER_SIZE as u64) as usize)?;
+        if word(&header, 0) != Some(MAGIC)
+            || word(&header, 4).is_none_or(|version| version >> 16 != 1)
         {
             return Err(damaged("it is not a JDK image"));
         }
         let [table_length, attributes_size, strings_size] =
-            [16, 20, 24].map(|position| word(&bytes, position).unwrap_or(0) as usize);
+            [16, 20, 24].map(|position| word(&header, position).unwrap_or(0) as usize);
         let attributes_start = HEADER_SIZE + 8 * table_length;
         let strings_start = attributes_start + attributes_size;
         let contents_start = strings_start + strings_size;
-        if table_length == 0 || contents_start > bytes.len() {
+        if table_length == 0 || contents_start as u64 > file.length() {
             return Err(damaged("it is cut off"));
         }
         Ok(Self {
             path: path.to_owned(),
-            bytes,
+            index: file.read(0, contents_start)?,
+            file,
             table_length,
             attributes_start,
             strings_start,
-            contents_start,
         })
     }
 
@@ -85,9 +88,9 @@ impl Image {
         &self.path
     }
 
-    /// The whole file, which the JDK's own image reader expects from the VM.
-    pub fn mapping(&self) -> &Bytes {
-        &self.bytes
+    /// Fails if the file has changed since it was opened, so that what was read of it cannot be trusted.
+    pub fn confirm_unchanged(&self) -> Result<(), SourceError> {
+        self.file.confirm_unchanged()
     }
 
     /// The resource at `path`, such as `java/lang/uniName.dat`, in `module`.
@@ -107,7 +110,7 @@ impl Image {
             .map(|&byte| if byte == b'/' { b'.' } else { byte })
             .collect();
         // The rows are a flag for modules that only have subpackages, and a module's name.
-        let rows = self.find(&[b"/packages/", &dotted])?.stored()?;
+        let rows = self.find(&[b"/packages/", &dotted])?.stored().ok()?;
         let row = rows.chunks_exact(8).find(|row| word(row, 0) == Some(0))?;
         str::from_utf8(self.string(word(row, 4)? as usize)).ok()
     }
@@ -131,12 +134,9 @@ impl Image {
         // The bound keeps a damaged image, whose folders could form a cycle, from holding us for ever.
         let nodes = std::iter::from_fn(move || {
             let node = pending.pop()?;
-            pending.extend(
-                Some(node)
-                    .filter(Resource::is_folder)
-                    .into_iter()
-                    .flat_map(Resource::children),
-            );
+            if node.is_folder() {
+                pending.extend(node.children());
+            }
             Some(node)
         });
         nodes
@@ -154,7 +154,7 @@ impl Image {
     /// The resource whose full name is the concatenation of `name`.
     fn find(&self, name: &[&[u8]]) -> Option<Resource<'_>> {
         let redirect = word(
-            &self.bytes,
+            &self.index,
             HEADER_SIZE + 4 * (hash(name, HASH_PRIME) % self.table_length),
         )? as i32;
         let slot = match redirect {
@@ -172,13 +172,13 @@ impl Image {
     }
 
     fn resource_in_slot(&self, slot: usize) -> Option<Resource<'_>> {
-        self.resource_at(word(&self.bytes, HEADER_SIZE + 4 * (self.table_length + slot))? as usize)
+        self.resource_at(word(&self.index, HEADER_SIZE + 4 * (self.table_length + slot))? as usize)
     }
 
     /// Each attribute is a byte with its kind and length, then its value, most significant byte first.
     fn resource_at(&self, position: usize) -> Option<Resource<'_>> {
         let mut rest = self
-            .bytes
+            .index
             .get(self.attributes_start + position..self.strings_start)?;
         let mut values = [0; 8];
         while let [head @ 8..=u8::MAX, tail @ ..] = rest {
@@ -213,7 +213,7 @@ impl Image {
     }
 
     fn string(&self, position: usize) -> &[u8] {
-        let rest = self.bytes[self.strings_start..self.contents_start]
+        let rest = self.index[self.strings_start..]
             .get(position..)
             .unwrap_or_default();
         &rest[..memchr::memchr(0, rest).unwrap_or(0)]
@@ -230,15 +230,17 @@ impl<'a> Resource<'a> {
         String::from_utf8_lossy(&self.full_name()[3..].concat()).into_owned()
     }
 
-    /// Its content, which is a slice of the mapping unless jlink compressed it.
     pub fn bytes(self) -> io::Result<Bytes> {
-        let stored = self
-            .stored()
-            .ok_or_else(|| damaged("the JDK image is cut off"))?;
-        if self.compressed_size == 0 {
-            return Ok(self.image.bytes.slice_ref(stored));
+        let stored = self.stored()?;
+        if !self.is_compressed() {
+            return Ok(stored.into());
         }
-        Ok(compression::expand(self.image, stored)?.into())
+        Ok(compression::expand(self.image, &stored)?.into())
+    }
+
+    /// Whether jlink compressed it.
+    pub fn is_compressed(&self) -> bool {
+        self.compressed_size != 0
     }
 
     fn is_folder(&self) -> bool {
@@ -246,20 +248,24 @@ impl<'a> Resource<'a> {
     }
 
     /// A folder's content is the position of each child's attributes.
-    fn children(self) -> impl Iterator<Item = Self> {
-        let positions = self.stored().unwrap_or_default().chunks_exact(4);
-        positions.filter_map(move |position| self.image.resource_at(word(position, 0)? as usize))
+    fn children(self) -> Vec<Self> {
+        let positions = self.stored().unwrap_or_default();
+        let child = |position: &[u8]| self.image.resource_at(word(position, 0)? as usize);
+        positions.chunks_exact(4).filter_map(child).collect()
     }
 
-    fn stored(self) -> Option<&'a [u8]> {
-        let size = if self.compressed_size == 0 {
-            self.size
-        } else {
+    fn stored(self) -> io::Result<Vec<u8>> {
+        let size = if self.is_compressed() {
             self.compressed_size
+        } else {
+            self.size
         };
-        self.image.bytes[self.image.contents_start..]
-            .get(self.offset..)?
-            .get(..size)
+        let Image { file, index, .. } = self.image;
+        let start = (index.len() as u64).saturating_add(self.offset as u64);
+        if start.saturating_add(size as u64) > file.length() {
+            return Err(damaged("the JDK image is cut off"));
+        }
+        file.read(start, size)
     }
 
     fn full_name(&self) -> [&'a [u8]; 8] {

@@ -1,9 +1,12 @@
 //! What the JDK asks of the VM about itself: its features, its image, its counters and its libraries.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::fs::File;
 use std::path::Path;
 use std::rc::Rc;
+
+use memmap2::{MmapOptions, MmapRaw};
 
 use super::system::{nano_time, since_epoch};
 use super::{Class, native, no, nothing, yes};
@@ -148,11 +151,25 @@ impl Vm {
     }
 }
 
+#[derive(Default)]
+struct ImageMapping(OnceCell<Option<MmapRaw>>);
+
+/// The JDK's own image reader expects the VM to have mapped the whole file. Given null, it maps it itself.
 fn image_buffer(vm: &Vm, path: String) -> Throws<Ref> {
-    let mapping = Some(vm.image.mapping()).filter(|_| Path::new(&path) == vm.image.path());
-    mapping
-        .map(|bytes| vm.new_direct_buffer(bytes.as_ptr().expose_provenance(), bytes.len()))
-        .transpose()
+    if Path::new(&path) != vm.image.path() {
+        return Ok(None);
+    }
+    let map = || {
+        MmapOptions::new()
+            .map_raw_read_only(&File::open(&path).ok()?)
+            .ok()
+    };
+    let state = vm.native_state::<ImageMapping>();
+    let Some(mapping) = state.0.get_or_init(map) else {
+        return Ok(None);
+    };
+    vm.new_direct_buffer(mapping.as_ptr().expose_provenance(), mapping.len())
+        .map(Some)
 }
 
 #[derive(Default)]
