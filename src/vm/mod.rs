@@ -17,7 +17,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashTable};
-pub use heap::{Edge, Obj, Plain, Ref, Root, Value};
+pub use heap::{Edge, Elements, Obj, Place, Plain, Ref, Root, Value, Word};
 pub use launcher::{StartError, compile_source_file, run};
 use observe::Observer;
 pub use runtime::{ClassData, Exception, Klass, LoaderData, Location, Method, Shape, Throws, Type};
@@ -33,7 +33,7 @@ use crate::source::Image;
 pub struct Options {
     /// Switches threads at random moments, the same ones for the same seed.
     pub seed: Option<u64>,
-    /// Collects at every allocation once the class library is up, to expose faults of the VM.
+    /// Collects at every place that allocates, once the class library is up, to expose faults of the VM.
     pub collects_always: bool,
     /// Makes every identity hash 1, so that a hash table keeps such keys in the order in which they came.
     pub has_equal_hashes: bool,
@@ -83,9 +83,12 @@ pub struct Vm {
     permanent: RefCell<Vec<Obj>>,
     /// Held weakly.
     interned: RefCell<HashTable<Obj>>,
+    /// The backtraces of the greatest depth, held weakly, so that a recursion can share them.
+    deep_backtraces: RefCell<HashTable<Obj>>,
     /// The first of the cleared references that the JDK has yet to queue.
     pending_references: Cell<Ref>,
     collects_always: Cell<bool>,
+    stress: heap::Stress,
     has_equal_hashes: bool,
     /// While the error is being made, which may exceed the limit.
     is_out_of_memory: Cell<bool>,
@@ -101,17 +104,18 @@ pub struct Vm {
 /// HotSpot's default on 64-bit Linux.
 const DEFAULT_STACK_SIZE: u64 = 1 << 20;
 /// Less than this does not boot the class library here, where references take eight bytes.
-const SMALLEST_HEAP: u64 = 8 << 20;
+const SMALLEST_HEAP: usize = 8 << 20;
 
 impl Vm {
     fn new(jdk: &Jdk, launch: Launch, options: &Options) -> Result<Self, StartError> {
         let dialect = jdk.dialect().with_preview(launch.enable_preview);
-        let image = jdk
-            .image()
-            .filter(|_| dialect.can_be_run() && dialect.release() == dialect.behaves_like());
+        let is_supported = dialect.can_be_run() && dialect.release() == dialect.behaves_like();
+        let (true, Some(image)) = (is_supported, jdk.image()) else {
+            return Err(StartError::Release(jdk.release()));
+        };
         let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
         Ok(Self {
-            image: image.ok_or(StartError::Release(jdk.release()))?.clone(),
+            image: image.clone(),
             jdk: jdk.clone(),
             dialect,
             observer: options.observer.clone(),
@@ -136,17 +140,19 @@ impl Vm {
             string_class: Cell::new(None),
             primitive_arrays: Default::default(),
             primitive_mirrors: Default::default(),
-            heap: heap::Space::new(size(
+            heap: heap::Space::new(
                 launch
                     .max_heap
-                    .unwrap_or_else(|| physical_memory() / 4)
+                    .map_or_else(heap::default_maximum, size)
                     .max(SMALLEST_HEAP),
-            ))
+            )
             .map_err(StartError::Memory)?,
             permanent: RefCell::default(),
             interned: RefCell::default(),
+            deep_backtraces: RefCell::default(),
             pending_references: Cell::new(None),
             collects_always: Cell::new(false),
+            stress: heap::Stress::default(),
             has_equal_hashes: options.has_equal_hashes,
             is_out_of_memory: Cell::new(false),
             can_throw: Cell::new(false),
@@ -204,13 +210,6 @@ impl Drop for Vm {
         // Subclasses go first, so that a deep hierarchy is not dropped by recursion.
         self.classes.take().into_iter().rev().for_each(drop);
     }
-}
-
-fn physical_memory() -> u64 {
-    // SAFETY: `sysconf` takes no pointer.
-    let [pages, page_size] =
-        [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
-    u64::try_from(pages.saturating_mul(page_size)).unwrap_or(0)
 }
 
 /// Prints a line of the VM's own to standard error.

@@ -1,9 +1,10 @@
-//! Generated programs, on our VM and the live JVM.
+//! Generated programs on our VM and the live JVM, and the fixtures under the collector's stress mode.
 
 use std::cell::RefCell;
 
 use arbitrary::Unstructured;
 use classproof::diff::Verdict;
+use classproof::diff::run::Runner;
 use classproof::generate::program;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -53,4 +54,12 @@ fn generated_programs_agree_with_the_jvm() {
     });
     outcome.unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(unseen.into_inner(), [""; 0]);
+}
+
+#[test]
+fn collecting_wherever_the_vm_allocates_changes_no_fixture() {
+    crate::assert_matches_snapshots(&Runner::Classproof {
+        executable: crate::fixture::repository().join("tests/snapshots/collect-always"),
+        jdk: common::jdk().clone(),
+    });
 }

@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod exhaustion;
 mod launcher;
 mod programs;
 

@@ -3,7 +3,7 @@
 use super::{agrees, ours};
 
 #[track_caller]
-fn succeeds(own_options: &[&str], arguments: &[&str]) {
+pub fn succeeds(own_options: &[&str], arguments: &[&str]) {
     let run = agrees(own_options, arguments);
     assert!(run.status == Some(0) && !run.output.is_empty(), "{run:?}");
 }
@@ -72,24 +72,39 @@ fn references() {
 }
 
 #[test]
-fn a_full_stack_or_heap_is_an_error_that_can_be_caught() {
-    succeeds(
-        &[],
-        &["-Xmx80m", "-Xss256k", "-XX:+UseSerialGC", "Exhaustion"],
-    );
-}
-
-/// With `CLASSPROOF_STRESS=all`, the programs that take many seconds in this mode run too.
-#[test]
-fn collecting_at_every_allocation_changes_nothing() {
-    let slow = ["Messages", "Reflection", "Handles", "Stacks", "Monitors"];
-    let is_thorough = std::env::var_os("CLASSPROOF_STRESS").is_some_and(|scope| scope == "all");
-    for program in ["Instructions", "Subroutines", "References"]
-        .iter()
-        .chain(slow.iter().filter(|_| is_thorough))
-    {
+fn collecting_wherever_the_vm_allocates_changes_nothing() {
+    for program in [
+        "Instructions",
+        "Subroutines",
+        "References",
+        "Messages",
+        "Reflection",
+        "Handles",
+        "Lookups",
+        "Loaders",
+        "Stacks",
+        "Monitors",
+        "Initialising",
+        "Stopping",
+    ] {
         succeeds(&["--collect-always"], &["-Xint", program]);
     }
+}
+
+#[test]
+fn threads_can_be_stopped_where_the_jdk_allows_it() {
+    for schedule in [&[][..], &["--seed", "1"]] {
+        succeeds(schedule, &["Stopping"]);
+    }
+}
+
+#[test]
+fn unverified_code_that_jumps_past_its_end_is_stopped() {
+    let run = ours(&["-Xverify:none", "StrayJump"]);
+    assert!(
+        run.errors.contains("VerifyError: Illegal target of jump"),
+        "{run:?}"
+    );
 }
 
 #[test]

@@ -216,7 +216,7 @@ impl Translator<'_> {
     }
 
     fn constant(&mut self, letter: u8, value: Value) {
-        self.out.push_typed(letter, Place::Constant(value.0));
+        self.out.push_typed(letter, Place::Constant(value.word().0));
     }
 
     fn load_constant(&mut self, instruction: Instruction<'_>) {

@@ -1,37 +1,12 @@
-//! Control flow, and which local variables hold references.
+//! Which local variables hold references.
 //!
 //! A local holds one where every path to that point stored one last. As on HotSpot's interpreter, it keeps its
 //! object alive until then, whether or not it is read again.
 
 use crate::bytecode::instruction::Instruction;
-use crate::bytecode::op::{self, Operands};
+use crate::bytecode::{flow, op};
 use crate::classfile::Code;
 use crate::vm::Method;
-
-#[inline]
-pub fn falls_through(opcode: u8) -> bool {
-    !matches!(
-        opcode,
-        op::GOTO..=op::RETURN | op::ATHROW | op::GOTO_W | op::JSR_W
-    )
-}
-
-/// The offsets that a branch or a switch may go to.
-pub fn targets(instruction: Instruction<'_>) -> impl Iterator<Item = usize> {
-    let operands = op::operands(instruction.opcode);
-    let is_switch = matches!(
-        operands,
-        Some(Operands::TableSwitch | Operands::LookupSwitch)
-    );
-    let is_branch = matches!(operands, Some(Operands::Branch | Operands::WideBranch));
-    let cases = is_switch
-        .then(|| instruction.cases().map(|(_, target)| target))
-        .into_iter()
-        .flatten();
-    cases
-        .chain((is_switch || is_branch).then(|| instruction.target()))
-        .map(|target| target as usize)
-}
 
 /// For a store, how the descriptor of what it stores starts.
 pub fn stored_type(opcode: u8) -> Option<u8> {
@@ -46,7 +21,7 @@ pub fn stored_type(opcode: u8) -> Option<u8> {
 pub fn reference_locals(method: Method, code: &Code, locals: usize, offset: u16) -> Vec<u16> {
     let groups = (0..locals)
         .step_by(64)
-        .map(|first| (first, flow(method, code, first, offset)));
+        .map(|first| (first, solve(method, code, first, offset)));
     groups
         .flat_map(|(first, bits)| {
             (0..64)
@@ -57,7 +32,7 @@ pub fn reference_locals(method: Method, code: &Code, locals: usize, offset: u16)
 }
 
 /// Solves the flow for the 64 locals from `first` on, a bit each.
-fn flow(method: Method, code: &Code, first: usize, wanted: u16) -> u64 {
+fn solve(method: Method, code: &Code, first: usize, wanted: u16) -> u64 {
     let file = &method.klass.file;
     let bytecode = file.slice(code.instructions);
     let bit = |local: usize| {
@@ -87,12 +62,7 @@ fn flow(method: Method, code: &Code, first: usize, wanted: u16) -> u64 {
             Some(_) => bits &= !bit(local),
             None => {}
         }
-        let next = falls_through(instruction.opcode).then(|| instruction.end());
-        pending.extend(
-            targets(instruction)
-                .chain(next)
-                .map(|successor| (successor, bits)),
-        );
+        pending.extend(flow::successors(instruction).map(|successor| (successor, bits)));
     }
     before
         .get(usize::from(wanted))

@@ -34,11 +34,15 @@ pub struct Code {
     references: RefCell<HashMap<usize, Rc<[u16]>>>,
 }
 
-/// A method needs more registers than an operation can name.
-pub struct TooLarge;
+pub enum Untranslatable {
+    /// The method needs more registers than an operation can name.
+    TooLarge,
+    /// A jump goes to no block.
+    StrayJump,
+}
 
 impl Code {
-    pub fn of(method: Method) -> Result<Self, TooLarge> {
+    pub fn of(method: Method) -> Result<Self, Untranslatable> {
         translate::translate(method, None).map(|(code, _)| code)
     }
 

@@ -70,6 +70,8 @@ pub enum Kind {
 
     /// With the class in `x`. `NewArrays` has `c` lengths from `b` on.
     New, NewArray, NewArrays, CheckCast, InstanceOf,
+    /// What the constructor of `Object` does to `b`: it makes it finalizable.
+    Constructed,
     NullCheck, Throw, MonitorEnter, MonitorExit,
     /// Take and release the monitor of a synchronized method.
     Lock, Unlock,
@@ -92,8 +94,10 @@ pub enum Kind {
 
     /// The instruction with opcode `x & 0xFF` and operand `x >> 16`, before its first run.
     Resolve,
+    /// Stands where a jump or the end of the code leads to no instruction.
+    Stray,
     /// The kinds of [`stub`].
-    Prepare, Native, InvokeBasic,
+    Prepare, Native, InvokeBasic, Unwind, Leave,
 }
 
 impl Kind {
@@ -114,7 +118,7 @@ impl Kind {
     }
 }
 
-/// Entry points of methods that have no code, or none yet.
+/// Entry points of methods that have no code or none yet, and the ways out of a method.
 pub mod stub {
     use super::{Kind, Op};
 
@@ -123,4 +127,8 @@ pub mod stub {
     pub static NATIVE: Op = Op::new(Kind::Native);
     /// Becomes the method that the receiver's `LambdaForm` was compiled to.
     pub static INVOKE_BASIC: Op = Op::new(Kind::InvokeBasic);
+    /// Looks for the handler of the exception that was just thrown.
+    pub static UNWIND: Op = Op::new(Kind::Unwind);
+    /// Ends the interpreter's loop with the result that was just returned.
+    pub static LEAVE: Op = Op::new(Kind::Leave);
 }

@@ -232,7 +232,11 @@ impl Emitter {
         let Place::Constant(bits) = self.peek().place else {
             return None;
         };
-        fits(bits).then(|| self.pop()).map(|_| bits)
+        if !fits(bits) {
+            return None;
+        }
+        self.pop();
+        Some(bits)
     }
 
     /// Pops slots as the arguments of a call, and gives the first of their consecutive registers.

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use super::operands::{Emitter, Holds, Place};
-use super::{Case, Code, Kind, Op, TooLarge, liveness};
+use super::{Case, Code, Kind, Op, Untranslatable, liveness};
+use crate::bytecode::flow;
 use crate::bytecode::instruction::{Instruction, instructions};
 use crate::bytecode::op::{self, Operands};
 use crate::classfile::{self, ClassFile};
@@ -75,7 +76,7 @@ fn survey(method: Method, code: &classfile::Code) -> Survey {
     for instruction in instructions(file.slice(code.instructions)) {
         match op::operands(instruction.opcode) {
             Some(Operands::TableSwitch | Operands::LookupSwitch) => {
-                starts.extend(liveness::targets(instruction).map(|target| target as u16));
+                starts.extend(flow::targets(instruction).map(|target| target as u16));
             }
             Some(Operands::Branch | Operands::WideBranch) => {
                 starts.push(instruction.target() as u16);
@@ -106,7 +107,7 @@ fn survey(method: Method, code: &classfile::Code) -> Survey {
 }
 
 /// Translates `method`. With `probe`, also gives the registers that hold references at that operation.
-pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>), TooLarge> {
+pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>), Untranslatable> {
     let code = &method.definition().code.unwrap_or_default();
     let file = &*method.klass.file;
     let Survey {
@@ -133,7 +134,7 @@ pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>
         switches: Vec::new(),
     };
     if stack_base > usize::from(u16::MAX) {
-        return Err(TooLarge);
+        return Err(Untranslatable::TooLarge);
     }
     translator.prologue();
     translator.reach(0);
@@ -163,6 +164,9 @@ impl Translator<'_> {
                 b: local,
                 ..Op::new(kind)
             });
+        }
+        if self.method.is_object_constructor() {
+            self.out.emit(Op::new(Kind::Constructed));
         }
         if self.method.holds_monitor() {
             self.out.emit(Op::new(Kind::Lock));
@@ -239,13 +243,16 @@ impl Translator<'_> {
         let (start, next) = (self.starts[block], self.starts.get(block + 1).copied());
         let mut offset = usize::from(start);
         let falls_through = loop {
+            self.out.begin_instruction(offset as u16);
             let Some(instruction) = Instruction::at(bytecode, offset) else {
+                // Only code that was spared verification goes where no instruction is.
+                self.out.settle_all();
+                self.out.emit(Op::new(Kind::Stray));
                 break false;
             };
-            self.out.begin_instruction(offset as u16);
             offset = instruction.end();
             self.translate_instruction(instruction);
-            if !liveness::falls_through(instruction.opcode) {
+            if !flow::falls_through(instruction.opcode) {
                 break false;
             }
             if next.map(usize::from) == Some(offset) {
@@ -261,7 +268,7 @@ impl Translator<'_> {
                 translator.state_with([Holds::Reference][..].into())
             });
         }
-        next.filter(|_| falls_through)
+        if falls_through { next } else { None }
     }
 
     pub fn branch(&mut self, op: Op, target: i64) {
@@ -340,11 +347,11 @@ impl Translator<'_> {
         }
     }
 
-    fn finish(mut self) -> Result<Code, TooLarge> {
+    fn finish(mut self) -> Result<Code, Untranslatable> {
         // One more for an appendix, or for the result of a call that has no arguments.
         let registers = self.out.registers + 1;
         if registers > usize::from(u16::MAX) {
-            return Err(TooLarge);
+            return Err(Untranslatable::TooLarge);
         }
         let (mut ops, mut switches) = (
             std::mem::take(&mut self.out.ops),
@@ -354,11 +361,11 @@ impl Translator<'_> {
             let to = self
                 .block_index(target)
                 .and_then(|block| self.blocks[block].first_op)
-                .unwrap_or(0);
-            (to as i32 - from as i32) * size_of::<Op>() as i32
+                .ok_or(Untranslatable::StrayJump)?;
+            Ok((to as i32 - from as i32) * size_of::<Op>() as i32)
         };
         for &(index, target) in &self.branches {
-            let distance = distance(index, target);
+            let distance = distance(index, target)?;
             ops[index].x = u64::from(distance as u32) << 32 | u64::from(ops[index].x as u32);
             // A jump to a return may as well be that return.
             if ops[index].kind == Kind::Goto
@@ -370,9 +377,9 @@ impl Translator<'_> {
             }
         }
         for (index, cases) in &mut switches {
-            cases
-                .iter_mut()
-                .for_each(|case| case.distance = distance(*index, case.distance as u16));
+            for case in cases.iter_mut() {
+                case.distance = distance(*index, case.distance as u16)?;
+            }
             ops[*index].x = cases.as_ptr().expose_provenance() as u64;
         }
         (1..ops.len())

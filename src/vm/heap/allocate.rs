@@ -3,8 +3,10 @@
 //! Every object that Rust code allocates, or gets from a call into Java, is a root of its thread until the
 //! enclosing [`Vm::scoped`] ends. Each native method runs in such a scope.
 
+use std::ptr::NonNull;
+
 use super::{Obj, Plain, Ref};
-use crate::vm::{Klass, Throws, Vm};
+use crate::vm::{Klass, Shape, Throws, Vm};
 
 impl Vm {
     /// Keeps an object alive until the current scope ends.
@@ -23,20 +25,28 @@ impl Vm {
         result
     }
 
-    pub(in crate::vm) fn allocate(&self, klass: Klass, size: usize, length: u32) -> Throws<Obj> {
-        let object = match self.heap.bump(size) {
-            Some(object) => object,
-            None => self.allocate_slowly(size)?,
+    /// # Safety
+    /// `size` is that of an object of this class and length.
+    pub(in crate::vm) unsafe fn allocate(
+        &self,
+        klass: Klass,
+        size: usize,
+        length: u32,
+    ) -> Throws<Obj> {
+        let memory = match self.heap.bump(size) {
+            Some(memory) => memory,
+            None => self.allocate_slowly(klass, size)?,
         };
-        object.set_header(klass, length);
-        Ok(self.keep(object))
+        // SAFETY: the memory is fresh, and by the caller's promise large enough.
+        Ok(self.keep(unsafe { Obj::create(memory, klass, length) }))
     }
 
     #[cold]
-    fn allocate_slowly(&self, size: usize) -> Throws<Obj> {
+    fn allocate_slowly(&self, klass: Klass, size: usize) -> Throws<NonNull<u8>> {
         let stress = self.collects_always.get();
         if !self.is_out_of_memory.get() {
-            if stress || self.heap.wants_collection(size) {
+            let is_due = stress && self.stress.is_due(self.thread(), klass);
+            if is_due || self.heap.wants_collection(size) {
                 self.collect(false);
             }
             // A heap that stays all but full would otherwise be collected for every few objects.
@@ -48,6 +58,13 @@ impl Vm {
                 }
             }
         }
+        if let Some(memory) = self.heap.take(size, stress) {
+            return Ok(memory);
+        }
+        // The addresses, or the memory that the system allows, have run out before the heap's own limit.
+        if !self.is_out_of_memory.get() {
+            self.collect(true);
+        }
         self.heap
             .take(size, stress)
             .ok_or_else(|| self.out_of_memory("Java heap space"))
@@ -55,40 +72,41 @@ impl Vm {
 
     /// An instance with its fields at their defaults. The class must be initialised, or about to be.
     pub fn new_object(&self, klass: Klass) -> Throws<Obj> {
-        self.register_finalizer(self.allocate(klass, klass.size as usize, 0)?)
+        assert!(klass.shape != Shape::Mirror, "only the VM makes a `Class`");
+        // SAFETY: that is the size of any other instance, and of an empty array.
+        unsafe { self.allocate(klass, klass.size as usize, 0) }
     }
 
-    fn register_finalizer(&self, object: Obj) -> Throws<Obj> {
-        if object.klass().has_finalizer {
-            self.call_static(
-                "java/lang/ref/Finalizer",
-                "register",
-                "(Ljava/lang/Object;)V",
-                &[object.into()],
-            )?;
-        }
-        Ok(object)
+    /// An object is finalizable once the constructor of `Object` has run on it (JLS 12.6.1).
+    pub(in crate::vm) fn register_finalizer(&self, object: Obj) -> Throws<()> {
+        let (class, arguments) = ("java/lang/ref/Finalizer", [self.keep(object).into()]);
+        self.call_static(class, "register", "(Ljava/lang/Object;)V", &arguments)
+            .map(drop)
     }
 
     /// An array of the array class `klass`.
     pub fn new_array(&self, klass: Klass, length: i32) -> Throws<Obj> {
+        assert!(klass.is_array(), "not the class of an array");
         let Ok(length) = u32::try_from(length) else {
             return Err(self.throw("java/lang/NegativeArraySizeException", &length.to_string()));
         };
         if length > i32::MAX as u32 - 2 {
             return Err(self.out_of_memory("Requested array size exceeds VM limit"));
         }
-        self.allocate(klass, klass.array_size(length as usize), length)
+        // SAFETY: that is the size of such an array.
+        unsafe { self.allocate(klass, klass.array_size(length as usize), length) }
     }
 
     /// Nested arrays of the array class `klass`, with one length for each level to create.
     pub fn new_arrays(&self, klass: Klass, lengths: &[i32]) -> Throws<Obj> {
         let negative = lengths.iter().find(|&&length| length < 0);
         let array = self.new_array(klass, negative.or(lengths.first()).copied().unwrap_or(0))?;
-        if let Some(component) = klass.component.filter(|_| lengths.len() > 1) {
+        if let Some(component) = klass.component
+            && lengths.len() > 1
+        {
             for index in 0..array.length() {
                 let element = self.scoped(|| self.new_arrays(component, &lengths[1..]))?;
-                array.elements_mut::<Ref>()[index] = Some(element);
+                array.elements().set(index, Some(element));
             }
         }
         Ok(array)
@@ -100,7 +118,7 @@ impl Vm {
             self.primitive_array(letter)?,
             elements.len().try_into().unwrap_or(i32::MAX),
         )?;
-        array.elements_mut().copy_from_slice(elements);
+        array.elements().copy_from_slice(elements);
         Ok(array)
     }
 
@@ -112,16 +130,23 @@ impl Vm {
     pub fn new_references(&self, component: &str, elements: &[Ref]) -> Throws<Obj> {
         let klass = self.array_of(self.boot_class(component)?)?;
         let array = self.new_array(klass, elements.len().try_into().unwrap_or(i32::MAX))?;
-        array.elements_mut().copy_from_slice(elements);
+        array.elements().copy_from_slice(elements);
         Ok(array)
     }
 
     /// What `Object.clone` does.
     pub fn shallow_copy(&self, original: Obj) -> Throws<Obj> {
-        let size = original.size();
-        let copy = self.allocate(original.klass(), size, 0)?;
-        let start = super::FIELDS_START as usize;
-        copy.copy_from(start, original, start, size - start);
-        self.register_finalizer(copy)
+        let (start, size) = (super::FIELDS_START as usize, original.size());
+        // SAFETY: the copy has the original's class and size, and gets its length with the rest.
+        let copy = unsafe {
+            let copy = self.allocate(original.klass(), size, 0)?;
+            copy.pointer::<u8>(start)
+                .copy_from(original.pointer(start), size - start);
+            copy
+        };
+        if copy.klass().has_finalizer {
+            self.register_finalizer(copy)?;
+        }
+        Ok(copy)
     }
 }

@@ -3,7 +3,7 @@
 use super::space::Marks;
 use super::{Obj, Ref};
 use crate::link::LoaderRef;
-use crate::vm::runtime::{KEY_FIELD, Strength};
+use crate::vm::runtime::{Key, Strength};
 use crate::vm::threads::Wait;
 use crate::vm::{Klass, Method, Shape, Vm};
 
@@ -57,7 +57,7 @@ impl Marker<'_> {
             self.marks.keep_memory(object);
             vm.for_each_edge(object, |_, target| self.mark(target));
             if let Shape::Reference(strength) = object.klass().shape
-                && let Some(referent) = object.get::<Ref>(KEY_FIELD)
+                && let Some(referent) = object.key(Key::Referent).get::<Ref>()
             {
                 // A finalizer that has been queued points at itself, and holds its object until it has run.
                 let is_strong = match strength {
@@ -81,7 +81,8 @@ impl Marker<'_> {
             .extract_if(.., |(_, strength)| strengths.contains(strength));
         let is_dead = |reference: &Obj| {
             reference
-                .get::<Ref>(KEY_FIELD)
+                .key(Key::Referent)
+                .get::<Ref>()
                 .is_some_and(|to| !self.marks.contains(to))
         };
         taken
@@ -97,7 +98,8 @@ impl Marker<'_> {
         for &finalizer in &finalizers {
             finalizer.set_field("next", Some(finalizer));
             finalizer
-                .get::<Ref>(KEY_FIELD)
+                .key(Key::Referent)
+                .get::<Ref>()
                 .into_iter()
                 .for_each(|referent| self.mark(referent));
         }
@@ -105,7 +107,7 @@ impl Marker<'_> {
         cleared.extend(self.take_dead(&[Strength::Soft, Strength::Weak, Strength::Phantom]));
         cleared
             .iter()
-            .for_each(|reference| reference.set::<Ref>(KEY_FIELD, None));
+            .for_each(|reference| reference.key(Key::Referent).set::<Ref>(None));
         cleared.extend(finalizers);
         cleared
     }
@@ -128,7 +130,8 @@ impl Vm {
                 .iter()
                 .copied()
                 .chain(owner)
-                .chain(thread.scoped_value_cache.get());
+                .chain(thread.scoped_value_cache.get())
+                .chain(thread.stop_request.get());
             held.for_each(|object| visit(Root::Thread(owner), object));
             thread
                 .stack
@@ -143,26 +146,26 @@ impl Vm {
         let mut visit =
             |edge, target: Ref| target.into_iter().for_each(|target| visit(edge, target));
         visit(Edge::Class, klass.mirror_if_made());
-        klass
-            .references
-            .iter()
-            .for_each(|&offset| visit(Edge::Field(offset), object.get(offset)));
+        for &offset in &klass.references {
+            // SAFETY: the class has a reference there.
+            visit(Edge::Field(offset), unsafe { object.get(offset) });
+        }
         match klass.shape {
             Shape::References => {
                 object
                     .elements::<Ref>()
                     .iter()
                     .enumerate()
-                    .for_each(|(index, &to)| visit(Edge::Element(index), to));
+                    .for_each(|(index, to)| visit(Edge::Element(index), to));
             }
             Shape::Mirror => {
                 let Some(mirrored) = object.mirrored().klass() else {
                     return;
                 };
-                mirrored
-                    .static_references
-                    .iter()
-                    .for_each(|&offset| visit(Edge::Static(offset), object.get(offset)));
+                for &offset in &mirrored.static_references {
+                    // SAFETY: its `Class` object has a reference there.
+                    visit(Edge::Static(offset), unsafe { object.get(offset) });
+                }
                 let related = mirrored
                     .supertypes()
                     .map(Klass::of)
@@ -209,6 +212,9 @@ impl Vm {
         self.interned
             .borrow_mut()
             .retain(|string| marks.contains(*string));
+        self.deep_backtraces
+            .borrow_mut()
+            .retain(|backtrace| marks.contains(*backtrace));
         self.unload_classes(|object| !marks.contains(object));
         let outside = self
             .classes
@@ -216,7 +222,8 @@ impl Vm {
             .iter()
             .map(|owned| owned.klass().footprint())
             .sum();
-        self.heap.sweep(&marks, outside, self.collects_always.get());
+        // SAFETY: every root was marked from, and the weak tables have been purged.
+        unsafe { self.heap.sweep(&marks, outside, self.collects_always.get()) };
         self.statistics.note_collection(start, used);
     }
 

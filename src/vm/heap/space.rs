@@ -6,10 +6,10 @@
 use std::cell::{Cell, RefCell};
 use std::io;
 use std::ops::Range;
-
-use memmap2::{MmapMut, MmapOptions};
+use std::ptr::NonNull;
 
 use super::Obj;
+use super::reservation::Reservation;
 
 const LINE: usize = 128;
 /// No two objects start in one granule.
@@ -25,7 +25,7 @@ pub struct Space {
     cursor: Cell<usize>,
     limit: Cell<usize>,
     start: usize,
-    memory: MmapMut,
+    memory: Reservation,
     /// Nothing above this address has been used, so it is still zero.
     frontier: Cell<usize>,
     /// Highest address first. Those of at least a chunk are kept for large objects as long as small ones last.
@@ -72,17 +72,15 @@ impl Marks {
     }
 }
 
+#[inline(always)]
+fn memory_at(address: usize) -> Option<NonNull<u8>> {
+    NonNull::new(std::ptr::with_exposed_provenance_mut(address))
+}
+
 impl Space {
     pub fn new(maximum: usize) -> io::Result<Self> {
-        // Objects don't move, so there are spare addresses for when no hole is large enough.
-        let reserved = maximum.saturating_mul(2).saturating_add(64 << 20);
-        let mut memory = MmapOptions::new()
-            .len(reserved)
-            .no_reserve_swap()
-            .map_anon()?;
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        let start = memory.as_mut_ptr().expose_provenance();
+        let memory = Reservation::for_heap(maximum)?;
+        let (start, maximum) = (memory.addresses().start, maximum.min(memory.capacity()));
         Ok(Self {
             cursor: Cell::new(0),
             limit: Cell::new(0),
@@ -99,20 +97,20 @@ impl Space {
 
     /// Zeroed memory from the current chunk, if `size`, a multiple of 8, fits.
     #[inline(always)]
-    pub fn bump(&self, size: usize) -> Option<Obj> {
+    pub fn bump(&self, size: usize) -> Option<NonNull<u8>> {
         let address = self.cursor.get();
         if address + size > self.limit.get() {
             return None;
         }
         self.cursor.set(address + size);
-        Obj::at(address)
+        memory_at(address)
     }
 
     /// Zeroed memory from a hole or the frontier, whatever the budget. With `alone`, the next `bump` fails.
-    pub fn take(&self, size: usize, alone: bool) -> Option<Obj> {
+    pub fn take(&self, size: usize, alone: bool) -> Option<NonNull<u8>> {
         let needed = size.next_multiple_of(LINE);
         if size > LARGE || alone {
-            return Obj::at(self.claim_large(needed, needed)?.start);
+            return memory_at(self.claim_large(needed, needed)?.start);
         }
         let small = std::iter::from_fn(|| self.small_holes.borrow_mut().pop())
             .find(|hole| hole.len() >= size);
@@ -131,7 +129,7 @@ impl Space {
             let start = self.frontier.get();
             let end = start
                 .checked_add(wanted)
-                .filter(|&end| end <= self.start + self.memory.len())?;
+                .filter(|&end| self.memory.extend_to(end))?;
             self.frontier.set(end);
             self.charge(wanted);
             return Some(start..end);
@@ -198,7 +196,10 @@ impl Space {
 
     /// Turns the unmarked lines into holes. `outside` is the size of what lives outside the heap.
     /// With `poison`, holes are overwritten, so that the use of a freed object crashes.
-    pub fn sweep(&self, marks: &Marks, outside: usize, poison: bool) {
+    ///
+    /// # Safety
+    /// No unmarked object is used again.
+    pub unsafe fn sweep(&self, marks: &Marks, outside: usize, poison: bool) {
         let (mut small, mut large) = (self.small_holes.borrow_mut(), self.large_holes.borrow_mut());
         small.clear();
         large.clear();

@@ -5,7 +5,7 @@
 //! registers are the caller's arguments, so nothing is copied. An operation that names a pool entry starts as
 //! `Resolve`, and is rewritten to one that holds an offset or an address.
 //!
-//! The loop keeps its place in locals. Before anything that may throw, allocate, block or look at the stack, it
+//! The loop keeps its place to itself. Before anything that may throw, allocate, block or look at the stack, it
 //! publishes that place to the thread's [`Stack`].
 
 mod locking;
@@ -18,22 +18,20 @@ pub(super) use quicken::Provisional;
 pub use stack::Stack;
 
 use crate::names::descriptor;
-use crate::vm::code::{Code, stub};
-use crate::vm::{Method, Throws, Value, Vm};
+use crate::vm::code::{Code, Untranslatable, stub};
+use crate::vm::{Exception, Method, Throws, Value, Vm, Word};
 
 impl Vm {
     /// Runs a method to its end. Each argument is one value, whatever its width, and the receiver comes first.
     pub fn invoke(&self, method: Method, arguments: &[Value]) -> Throws<Value> {
         self.check_native_stack()?;
         let mut parameters = descriptor::parameters(method.descriptor());
-        let receiver = (!method.access.is_static()).then_some(1);
-        let widths = receiver
-            .into_iter()
-            .chain(parameters.by_ref().map(descriptor::slots));
-        let mut slots = smallvec::SmallVec::<[Value; 8]>::new();
-        widths
-            .zip(arguments)
-            .for_each(|(width, &argument)| slots.extend(std::iter::repeat_n(argument, width)));
+        let receiver = std::iter::repeat_n(&b"L"[..], usize::from(!method.access.is_static()));
+        let mut slots = smallvec::SmallVec::<[Word; 8]>::new();
+        for (parameter, argument) in receiver.chain(parameters.by_ref()).zip(arguments) {
+            let word = argument.word_for(parameter[0]);
+            slots.extend(std::iter::repeat_n(word, descriptor::slots(parameter)));
+        }
         assert_eq!(
             slots.len(),
             method.argument_slots,
@@ -47,14 +45,17 @@ impl Vm {
         // SAFETY: the frame was just pushed with the method's arguments.
         let outcome = unsafe { run::run(self, stack, frame) };
         stack.top.set(frame.wrapping_sub(1));
-        match outcome {
-            Ok(value) if parameters.return_type().len() > 1 => {
-                _ = value.object().map(|object| self.keep(object))
-            }
-            Err(thrown) => _ = self.keep(thrown.0),
-            Ok(_) => {}
+        let word = outcome.inspect_err(|thrown| _ = self.keep(thrown.0))?;
+        // SAFETY: verified code returns what its descriptor says.
+        let result = unsafe { word.typed(parameters.return_type()[0]) };
+        if let Some(object) = result.object() {
+            self.keep(object);
         }
-        outcome
+        Ok(result)
+    }
+
+    fn stray_jump(&self) -> Exception {
+        self.throw("java/lang/VerifyError", "Illegal target of jump or branch")
     }
 
     /// Readies a method for its first call.
@@ -69,8 +70,10 @@ impl Vm {
                 &format!("'{}'", method.declared().info().signature()),
             ));
         } else {
-            let code = Code::of(method)
-                .map_err(|_| self.unsupported("a frame of more than 65,535 slots"))?;
+            let code = Code::of(method).map_err(|problem| match problem {
+                Untranslatable::TooLarge => self.unsupported("a frame of more than 65,535 slots"),
+                Untranslatable::StrayJump => self.stray_jump(),
+            })?;
             method.entry.set(method.code.get_or_init(|| code).entry());
         }
         Ok(())

@@ -6,7 +6,7 @@ use crate::bytecode::op;
 use crate::classfile::MemberRef;
 use crate::link::{self, Call, FieldUse, Reference};
 use crate::vm::code::{Kind, Op};
-use crate::vm::{Klass, Method, Throws, Value, Vm};
+use crate::vm::{Klass, Method, Obj, Throws, Vm, Word};
 
 /// An operation that was rewritten to use a class which the current thread is still initialising. It is put back
 /// if that fails, and before any other thread runs, since that thread would have to wait.
@@ -32,7 +32,7 @@ pub enum Next {
     /// The operation has been rewritten.
     Retry,
     /// The instruction has been carried out, with this result if it has one.
-    Done(Option<Value>),
+    Done(Option<Word>),
 }
 
 /// The operations for a type: `getfield`, `putfield`, `getstatic` and `putstatic`.
@@ -80,13 +80,16 @@ fn reference<'a>(
 
 impl Vm {
     /// Resolves the operation at `pc` of `method`. `a` and `b` are the values of its registers.
+    ///
+    /// # Safety
+    /// They hold what the instruction expects.
     #[cold]
-    pub(super) fn quicken(
+    pub(super) unsafe fn quicken(
         &self,
         method: Method,
         pc: *const Op,
-        a: Value,
-        b: Value,
+        a: Word,
+        b: Word,
     ) -> Throws<Next> {
         let code = method
             .code
@@ -108,8 +111,13 @@ impl Vm {
         }
         let with_class = |kind, class: Klass| op.with(kind, class.to_bits());
         let quick = match site.opcode {
-            op::GETSTATIC..=op::PUTFIELD => return self.quicken_field(&site, a),
-            op::INVOKEVIRTUAL..=op::INVOKEINTERFACE => return self.quicken_call(&site, b),
+            // SAFETY: the caller's promise.
+            op::GETSTATIC..=op::PUTFIELD => return unsafe { self.quicken_field(&site, a) },
+            op::INVOKESTATIC => return self.quicken_call(&site, None),
+            op::INVOKEVIRTUAL..=op::INVOKEINTERFACE => {
+                // SAFETY: the first argument is the receiver.
+                return self.quicken_call(&site, unsafe { b.object() });
+            }
             op::INVOKEDYNAMIC => {
                 let adapter = self.link_call_site(method, code.offset_of(index), site.operand)?;
                 return Ok(site.rewrite(op.with(Kind::InvokeDynamic, klass.attach(adapter))));
@@ -134,16 +142,21 @@ impl Vm {
             ),
             op::MULTIANEWARRAY => with_class(Kind::NewArrays, self.class_at(klass, site.operand)?),
             // Testing null resolves nothing.
-            op::CHECKCAST if b.object().is_none() => return Ok(Next::Done(None)),
-            op::INSTANCEOF if b.object().is_none() => return Ok(Next::Done(Some(false.into()))),
+            op::CHECKCAST if b == Word::NULL => return Ok(Next::Done(None)),
+            op::INSTANCEOF if b == Word::NULL => return Ok(Next::Done(Some(false.into()))),
             op::CHECKCAST => with_class(Kind::CheckCast, self.class_at(klass, site.operand)?),
             op::INSTANCEOF => with_class(Kind::InstanceOf, self.class_at(klass, site.operand)?),
-            _ => op.with(Kind::Const, self.constant_at(klass, site.operand)?.0.0),
+            _ => op.with(
+                Kind::Const,
+                self.constant_at(klass, site.operand)?.0.word().0,
+            ),
         };
         Ok(site.rewrite_all(quick))
     }
 
-    fn quicken_field(&self, site: &Site<'_>, value: Value) -> Throws<Next> {
+    /// # Safety
+    /// For a `putstatic`, `value` has the field's type.
+    unsafe fn quicken_field(&self, site: &Site<'_>, value: Word) -> Throws<Next> {
         let klass = site.method.klass;
         let (named, member) = self.member_at(&klass, site.operand)?;
         let usage = FieldUse::Instruction {
@@ -166,23 +179,24 @@ impl Vm {
             op::GETSTATIC => get_static,
             _ => put_static,
         };
-        if let Some(observer) = self
-            .observer
-            .as_ref()
-            .filter(|observer| !holder.is_initialised.get() && observer.watches_statics(holder))
+        if let Some(observer) = &self.observer
+            && !holder.is_initialised.get()
+            && observer.watches_statics(holder)
+            && let Some(place) = holder.static_place(field.index)
         {
             observer.early_static_access(self, holder, field.index, kind == put_static);
             if kind == get_static {
-                return Ok(Next::Done(Some(holder.mirror().read(offset, letter))));
+                return Ok(Next::Done(Some(place.read().word())));
             }
-            holder.mirror().write(offset, letter, value);
+            // SAFETY: the caller's promise.
+            place.write(unsafe { value.typed(letter) });
             return Ok(Next::Done(None));
         }
         let address = holder.mirror().address() as u64 + u64::from(offset);
         Ok(self.rewrite_once_initialised(site, site.op.with(kind, address), holder))
     }
 
-    fn quicken_call(&self, site: &Site<'_>, receiver: Value) -> Throws<Next> {
+    fn quicken_call(&self, site: &Site<'_>, receiver: Option<Obj>) -> Throws<Next> {
         let (klass, op) = (site.method.klass, site.op);
         let call = Call::of_opcode(site.opcode).unwrap_or(Call::Static);
         let (named, member) = self.member_at(&klass, site.operand)?;
@@ -191,7 +205,7 @@ impl Vm {
         if method.is_signature_polymorphic() {
             return Ok(site.rewrite_all(self.polymorphic_call(site, method, member.descriptor)?));
         }
-        if let (Call::Virtual | Call::Interface, Some(receiver)) = (call, receiver.object())
+        if let (Call::Virtual | Call::Interface, Some(receiver)) = (call, receiver)
             && (!method.is_final() || call == Call::Interface)
         {
             self.select_first(call, named, method, receiver.klass())?;
@@ -264,10 +278,11 @@ impl Vm {
     /// `klass`'s initialisation has ended, one way or the other.
     pub(in crate::vm) fn settle_provisional(&self, klass: Klass) {
         let mut provisional = self.provisional.borrow_mut();
-        let settled = provisional.extract_if(.., |rewrite| rewrite.needs == klass);
-        settled
-            .filter(|_| !klass.is_initialised.get())
-            .for_each(|rewrite| rewrite.revert());
+        for rewrite in provisional.extract_if(.., |rewrite| rewrite.needs == klass) {
+            if !klass.is_initialised.get() {
+                rewrite.revert();
+            }
+        }
     }
 
     /// Called before another thread runs, and before classes are unloaded.
@@ -317,21 +332,23 @@ impl Site<'_> {
     }
 }
 
-/// A call whose target does not depend on the receiver. Every constructor ends in one of a method that only returns,
-/// and many others only read a field.
+/// A call whose target does not depend on the receiver. Every constructor ends in one of `Object`'s, and many others
+/// only return or read a field.
 fn direct_call(op: Op, method: Method) -> Op {
-    let code = method.definition().code.filter(|_| !method.holds_monitor());
-    let inlined = match code.map(|code| method.klass.file.slice(code.instructions)) {
-        Some([op::RETURN]) => Some(op.with(Kind::NullCheck, 0)),
-        Some(
-            &[
-                op::ALOAD_0,
-                op::GETFIELD,
-                high,
-                low,
-                op::IRETURN..=op::ARETURN,
-            ],
-        ) => read_own_field(op, method, u16::from_be_bytes([high, low])),
+    let instructions = match method.definition().code {
+        Some(code) if !method.holds_monitor() => method.klass.file.slice(code.instructions),
+        _ => &[],
+    };
+    let inlined = match *instructions {
+        [op::RETURN] if method.is_object_constructor() => Some(op.with(Kind::Constructed, 0)),
+        [op::RETURN] => Some(op.with(Kind::NullCheck, 0)),
+        [
+            op::ALOAD_0,
+            op::GETFIELD,
+            high,
+            low,
+            op::IRETURN..=op::ARETURN,
+        ] => read_own_field(op, method, u16::from_be_bytes([high, low])),
         _ => None,
     };
     inlined.unwrap_or(op.with(Kind::InvokeDirect, method.to_bits()))
@@ -340,18 +357,14 @@ fn direct_call(op: Op, method: Method) -> Op {
 /// What a getter does, if resolving its field can neither fail nor load a class, and returning it narrows nothing.
 fn read_own_field(op: Op, getter: Method, index: u16) -> Option<Op> {
     let klass = getter.klass;
-    let member = klass
-        .file
-        .pool()
-        .member(index)
-        .filter(|member| member.class_index == klass.file.this_class)?;
+    let member = klass.file.pool().member(index)?;
     let field = klass.declared_field(member.name, member.descriptor)?;
-    (!field.member.access.is_static()
-        && getter.descriptor().strip_prefix(b"()") == Some(member.descriptor))
-    .then(|| {
-        op.with(
-            field_kinds(member.descriptor[0])[0],
-            klass.offsets[field.index].into(),
-        )
-    })
+    if member.class_index != klass.file.this_class
+        || field.member.access.is_static()
+        || getter.descriptor().strip_prefix(b"()") != Some(member.descriptor)
+    {
+        return None;
+    }
+    let [get_field, ..] = field_kinds(member.descriptor[0]);
+    Some(op.with(get_field, klass.offsets[field.index].into()))
 }

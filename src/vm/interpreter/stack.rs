@@ -7,7 +7,7 @@ use memmap2::{MmapMut, MmapOptions};
 
 use crate::vm::code::Op;
 use crate::vm::runtime::Location;
-use crate::vm::{Method, Obj, Ref, Value};
+use crate::vm::{Method, Obj, Ref, Word};
 
 /// Room past the limit for the largest frame, so that a call need only check where its frame starts.
 const SPARE_SLOTS: usize = 1 << 16;
@@ -18,7 +18,7 @@ pub struct Frame {
     pub method: Method,
     /// The operation that is running, which in every frame but the top one is a call or has made one.
     pub pc: *const Op,
-    pub registers: *mut Value,
+    pub registers: *mut Word,
     /// Set in a method that holds a monitor, by its first operation, and until it leaves that.
     pub monitor: Ref,
 }
@@ -42,7 +42,7 @@ impl Frame {
         }
     }
 
-    fn end(&self) -> *mut Value {
+    fn end(&self) -> *mut Word {
         let size = self
             .method
             .code
@@ -56,10 +56,10 @@ pub struct Stack {
     /// The frames, then the registers. The first frame is never used, so that `top` can point at it.
     _memory: MmapMut,
     frames: *mut Frame,
-    registers: *mut Value,
+    registers: *mut Word,
     pub(super) top: Cell<*mut Frame>,
     pub(super) last_frame: *mut Frame,
-    pub(super) last_register: *mut Value,
+    pub(super) last_register: *mut Word,
     /// What `monitorenter` has locked, in order, and in which frame.
     pub(super) entered: RefCell<Vec<(*const Frame, Obj)>>,
 }
@@ -69,13 +69,13 @@ impl Stack {
     pub fn new(size: usize) -> io::Result<Self> {
         let (frame_count, register_count) = (size / 24, size / 2);
         let length = (frame_count + 1) * size_of::<Frame>()
-            + (register_count + SPARE_SLOTS) * size_of::<Value>();
+            + (register_count + SPARE_SLOTS) * size_of::<Word>();
         let mut memory = MmapOptions::new()
             .len(length)
             .no_reserve_swap()
             .map_anon()?;
         let frames = memory.as_mut_ptr().cast::<Frame>();
-        let registers = frames.wrapping_add(frame_count + 1).cast::<Value>();
+        let registers = frames.wrapping_add(frame_count + 1).cast::<Word>();
         Ok(Self {
             _memory: memory,
             frames,
@@ -88,7 +88,7 @@ impl Stack {
     }
 
     /// Pushes a frame above all that the top one may use, unless the stack is full.
-    pub(super) fn push(&self, method: Method, arguments: &[Value]) -> Option<*mut Frame> {
+    pub(super) fn push(&self, method: Method, arguments: &[Word]) -> Option<*mut Frame> {
         let registers = self.frames().next().map_or(self.registers, |top| top.end());
         if self.top.get() >= self.last_frame || registers > self.last_register {
             return None;
@@ -114,10 +114,22 @@ impl Stack {
 
     /// The frames, innermost first.
     fn frames(&self) -> impl Iterator<Item = Frame> {
-        // SAFETY: the frames up to `top` are filled in whenever code outside the interpreter's loop runs.
         (1..=self.depth())
             .rev()
-            .map(|index| unsafe { self.frames.add(index).read() })
+            .map_while(|depth| self.frame_at(depth))
+    }
+
+    /// The outermost frame is at depth 1.
+    fn frame_at(&self, depth: usize) -> Option<Frame> {
+        if depth == 0 || depth > self.depth() {
+            return None;
+        }
+        // SAFETY: the frames up to `top` are filled in whenever code outside the interpreter's loop runs.
+        Some(unsafe { self.frames.add(depth).read() })
+    }
+
+    pub fn location_at(&self, depth: usize) -> Option<Location> {
+        self.frame_at(depth).map(|frame| frame.location())
     }
 
     /// Where each frame is, innermost first.
@@ -125,14 +137,18 @@ impl Stack {
         self.frames().map(|frame| frame.location())
     }
 
-    /// The arguments of the innermost frame that `is_wanted`, whose method must never assign to them.
-    pub fn arguments_of(&self, is_wanted: impl Fn(Method) -> bool) -> Option<Vec<Value>> {
+    /// The arguments that are references, of the innermost frame that `is_wanted`.
+    ///
+    /// # Safety
+    /// Its method never assigns to them.
+    pub unsafe fn reference_arguments_of(
+        &self,
+        is_wanted: impl Fn(Method) -> bool,
+    ) -> Option<Vec<Ref>> {
         let frame = self.frames().find(|frame| is_wanted(frame.method))?;
         // SAFETY: a frame starts with its arguments.
-        Some(
-            unsafe { std::slice::from_raw_parts(frame.registers, frame.method.argument_slots) }
-                .to_vec(),
-        )
+        let read = |slot| unsafe { frame.registers.add(slot).read().object() };
+        Some(frame.method.reference_arguments().map(read).collect())
     }
 
     /// Visits the objects that each frame keeps alive.
@@ -152,8 +168,8 @@ impl Stack {
                 if slot >= callee_registers {
                     return;
                 }
-                // SAFETY: the register is within its frame.
-                if let Some(object) = unsafe { slot.read() }.object() {
+                // SAFETY: the register is within its frame, and holds a reference at this point.
+                if let Some(object) = unsafe { slot.read().object() } {
                     visit(method, object);
                 }
             };
@@ -162,11 +178,11 @@ impl Stack {
                     code.references_at(method, index)
                         .iter()
                         .for_each(|&register| visit_register(register.into()));
-                    frame
-                        .monitor
-                        .filter(|_| method.holds_monitor())
-                        .into_iter()
-                        .for_each(|object| visit(method, object));
+                    if method.holds_monitor()
+                        && let Some(object) = frame.monitor
+                    {
+                        visit(method, object);
+                    }
                 }
                 None => method.reference_arguments().for_each(visit_register),
             }

@@ -2,7 +2,7 @@
 
 use super::stack::{Frame, Stack};
 use crate::vm::code::Op;
-use crate::vm::{Exception, Throws, Value, Vm};
+use crate::vm::{Exception, Throws, Vm, Word};
 
 impl Frame {
     /// Readies the top frame for a collection. A callee may have left numbers where references were.
@@ -12,7 +12,7 @@ impl Frame {
         };
         // SAFETY: these are the frame's own registers.
         let registers = unsafe { std::slice::from_raw_parts_mut(self.registers, code.registers) };
-        registers[code.stack_base..].fill(Value::NULL);
+        registers[code.stack_base..].fill(Word::NULL);
     }
 }
 

@@ -110,11 +110,7 @@ fn trace_of(thrown: Exception) -> String {
             if depth > 0 { "Caused by: " } else { "" },
             error.summary()
         );
-        let frames = error
-            .0
-            .field::<Option<Obj>>("backtrace")
-            .into_iter()
-            .flat_map(Location::all_in);
+        let frames = Location::all_of(error.0);
         frames
             .take(20)
             .for_each(|at| trace += &format!("\n\tat {at}"));

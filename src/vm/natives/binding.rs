@@ -1,37 +1,63 @@
 //! Making plain Rust functions callable as native methods.
 
 use crate::names::descriptor;
-use crate::vm::{Klass, Obj, Ref, Throws, Type, Value, Vm};
+use crate::vm::{Klass, Obj, Ref, Throws, Type, Value, Vm, Word};
 
-pub type NativeFn = fn(&Vm, Arguments) -> Throws<Value>;
+pub type NativeFn = fn(&Vm, Registers) -> Throws<Word>;
 
 /// A class's internal name, and its natives.
 pub type Class = (&'static str, &'static [Binding]);
 
 /// The registers of a native method's frame, read from the first on.
-pub struct Arguments(*const Value);
+pub struct Registers(*const Word);
 
-impl Arguments {
+impl Registers {
     /// # Safety
     /// `registers` are those of a frame of the method to which the native that reads them was bound.
     #[inline(always)]
-    pub unsafe fn at(registers: *const Value) -> Self {
+    pub unsafe fn at(registers: *const Word) -> Self {
         Self(registers)
     }
 
     #[inline(always)]
     fn take<T: Parameter>(&mut self, vm: &Vm) -> Throws<T> {
+        let mut arguments = Arguments {
+            next: self.0,
+            kinds: T::KINDS,
+        };
+        let taken = T::take(vm, &mut arguments);
+        assert!(
+            taken.is_err() || arguments.kinds.is_empty(),
+            "an argument is left"
+        );
+        self.0 = arguments.next;
+        taken
+    }
+}
+
+/// The method's arguments that one [`Parameter`] of its native stands for. Only a call from Java gives any, so a
+/// parameter may rely on what the class library promises of them.
+pub struct Arguments {
+    next: *const Word,
+    kinds: &'static [u8],
+}
+
+impl Arguments {
+    #[inline(always)]
+    pub fn next(&mut self) -> Value {
+        let kind = self.kinds[0];
         // SAFETY: binding checked that the method has a parameter of this kind here.
-        let value = unsafe { self.0.read() };
-        self.0 = self.0.wrapping_add(descriptor::slots(&[T::KIND]));
-        T::convert(vm, value)
+        let value = unsafe { self.next.read().typed(kind) };
+        self.next = self.next.wrapping_add(descriptor::slots(&[kind]));
+        self.kinds = &self.kinds[1..];
+        value
     }
 }
 
 pub struct Binding {
     /// The method's name, which may go on with the start of its descriptor to tell overloads apart.
     name: &'static str,
-    parameters: &'static [u8],
+    parameters: &'static [&'static [u8]],
     result: u8,
     pub call: NativeFn,
 }
@@ -53,23 +79,20 @@ impl Binding {
             .strip_prefix(name)
             .is_some_and(|rest| descriptor.starts_with(rest));
         is_named && self.result == kind(descriptor::return_type(descriptor)) && {
-            let receiver = (!is_static).then_some(b'L');
-            let kinds = receiver
-                .into_iter()
-                .chain(descriptor::parameters(descriptor).map(kind));
-            kinds
-                .take(self.parameters.len())
-                .eq(self.parameters.iter().copied())
+            let receiver = std::iter::repeat_n(b'L', usize::from(!is_static));
+            let kinds = receiver.chain(descriptor::parameters(descriptor).map(kind));
+            let wanted = self.parameters.concat();
+            kinds.take(wanted.len()).eq(wanted)
         }
     }
 }
 
 /// An entry of a table. `function` is a function item, or a closure that captures nothing.
 pub const fn native<F: Native<Signature>, Signature>(name: &'static str, _function: F) -> Binding {
-    fn call<F: Native<Signature>, Signature>(vm: &Vm, arguments: Arguments) -> Throws<Value> {
+    fn call<F: Native<Signature>, Signature>(vm: &Vm, registers: Registers) -> Throws<Word> {
         const { assert!(size_of::<F>() == 0) };
         // SAFETY: `F` has no size, and `native` was given a value of it, which is `Copy`.
-        unsafe { std::mem::zeroed::<F>() }.apply(vm, arguments)
+        unsafe { std::mem::zeroed::<F>() }.apply(vm, registers)
     }
     Binding {
         name,
@@ -80,10 +103,10 @@ pub const fn native<F: Native<Signature>, Signature>(name: &'static str, _functi
 }
 
 pub trait Native<Signature>: Copy {
-    const PARAMETERS: &'static [u8];
+    const PARAMETERS: &'static [&'static [u8]];
     const RESULT: u8;
 
-    fn apply(self, vm: &Vm, arguments: Arguments) -> Throws<Value>;
+    fn apply(self, vm: &Vm, registers: Registers) -> Throws<Word>;
 }
 
 macro_rules! arities {
@@ -92,13 +115,13 @@ macro_rules! arities {
         where
             Function: Fn(&Vm, $($parameter),*) -> R + Copy,
         {
-            const PARAMETERS: &'static [u8] = &[$($parameter::KIND),*];
+            const PARAMETERS: &'static [&'static [u8]] = &[$($parameter::KINDS),*];
             const RESULT: u8 = R::KIND;
 
             #[inline(always)]
             #[allow(unused_mut, unused_variables, reason = "a native may take no parameter")]
-            fn apply(self, vm: &Vm, mut arguments: Arguments) -> Throws<Value> {
-                self(vm, $(arguments.take::<$parameter>(vm)?),*).finish()
+            fn apply(self, vm: &Vm, mut registers: Registers) -> Throws<Word> {
+                self(vm, $(registers.take::<$parameter>(vm)?),*).finish()
             }
         }
         arities!(@fewer $($parameter)*);
@@ -111,22 +134,29 @@ arities!(A B C D E F G H I J K L);
 
 /// What a native can take. [`Obj`], [`Type`], [`Klass`] and `String` throw NullPointerException for null.
 pub trait Parameter: Sized {
-    const KIND: u8;
+    /// Of the method's parameters that it stands for.
+    const KINDS: &'static [u8];
 
-    fn convert(vm: &Vm, value: Value) -> Throws<Self>;
+    fn take(vm: &Vm, arguments: &mut Arguments) -> Throws<Self>;
 }
 
 macro_rules! parameters {
     ($($type:ty, $kind:literal => |$vm:pat_param, $value:ident| $convert:expr;)*) => {
         $(impl Parameter for $type {
-            const KIND: u8 = $kind;
+            const KINDS: &'static [u8] = &[$kind];
 
             #[inline(always)]
-            fn convert($vm: &Vm, $value: Value) -> Throws<Self> {
+            fn take($vm: &Vm, arguments: &mut Arguments) -> Throws<Self> {
+                let $value = arguments.next();
                 $convert
             }
         })*
     };
+}
+
+#[inline(always)]
+fn non_null(vm: &Vm, value: Value) -> Throws<Obj> {
+    value.object().ok_or_else(|| vm.null_pointer())
 }
 
 parameters! {
@@ -139,17 +169,17 @@ parameters! {
     f32, b'F' => |_, value| Ok(value.float());
     f64, b'D' => |_, value| Ok(value.double());
     Ref, b'L' => |_, value| Ok(value.object());
-    Obj, b'L' => |vm, value| value.object().ok_or_else(|| vm.null_pointer());
-    String, b'L' => |vm, value| Obj::convert(vm, value).map(Obj::text);
-    Type, b'L' => |vm, value| Obj::convert(vm, value).map(Obj::mirrored);
-    Klass, b'L' => |vm, value| Type::convert(vm, value)?.klass().ok_or_else(|| vm.throw("java/lang/IllegalArgumentException", "a primitive type"));
+    Obj, b'L' => |vm, value| non_null(vm, value);
+    String, b'L' => |vm, value| non_null(vm, value).map(Obj::text);
+    Type, b'L' => |vm, value| non_null(vm, value).map(Obj::mirrored);
+    Klass, b'L' => |vm, value| non_null(vm, value)?.mirrored().klass().ok_or_else(|| vm.throw("java/lang/IllegalArgumentException", "a primitive type"));
 }
 
 /// What a native can give, with or without [`Throws`].
 pub trait NativeResult {
     const KIND: u8;
 
-    fn finish(self) -> Throws<Value>;
+    fn finish(self) -> Throws<Word>;
 }
 
 macro_rules! outcomes {
@@ -158,9 +188,9 @@ macro_rules! outcomes {
             const KIND: u8 = $kind;
 
             #[inline(always)]
-            fn finish(self) -> Throws<Value> {
+            fn finish(self) -> Throws<Word> {
                 let $value = self;
-                Ok(Value::from($convert))
+                Ok(Word::from($convert))
             }
         })*
     };
@@ -184,7 +214,7 @@ impl<T: NativeResult> NativeResult for Throws<T> {
     const KIND: u8 = T::KIND;
 
     #[inline(always)]
-    fn finish(self) -> Throws<Value> {
+    fn finish(self) -> Throws<Word> {
         self?.finish()
     }
 }

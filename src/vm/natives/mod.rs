@@ -19,8 +19,8 @@ use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub(super) use binding::{Arguments, NativeFn};
 use binding::{Class, native};
+pub(super) use binding::{NativeFn, Registers};
 use hashbrown::HashMap;
 
 use crate::link::LoaderKind;
@@ -65,8 +65,8 @@ impl Vm {
     pub(super) fn bind_native(&self, method: Method) -> Throws<NativeFn> {
         let is_jdk = method.klass.loader().kind() != LoaderKind::Custom
             && method.klass.module().name().is_some();
-        let classes = tables().filter(|_| is_jdk);
-        let own = classes.filter(|(class, _)| class.as_bytes() == &**method.klass.name());
+        let own =
+            tables().filter(|(class, _)| is_jdk && class.as_bytes() == &**method.klass.name());
         let (name, descriptor, is_static) = (
             method.name(),
             method.descriptor(),

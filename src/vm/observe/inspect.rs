@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use crate::journal::{ClassState, Id, Inspector, Value};
 use crate::link::InitState;
 use crate::names::{descriptor, mutf8};
-use crate::vm::{Klass, Location, Obj, Ref, Type, Vm};
+use crate::vm::{Klass, Location, Obj, Place, Type, Vm};
 
 /// Numbers for objects, which whoever holds them must purge after each collection.
 pub(super) type Tags = RefCell<HashMap<Obj, Id>>;
@@ -17,10 +17,9 @@ pub(super) struct Inspection<'a> {
     pub tags: &'a Tags,
 }
 
-/// The value at `offset` of the type that `letter` starts a descriptor of.
-pub(super) fn read(holder: Obj, offset: u32, letter: u8) -> Value<Obj> {
-    let value = holder.read(offset, letter);
-    match letter {
+pub(super) fn read(place: Place) -> Value<Obj> {
+    let value = place.read();
+    match place.letter() {
         b'Z' => Value::Boolean(value.int() != 0),
         b'C' => Value::Char(value.int() as u16),
         b'B' | b'S' | b'I' => Value::Integer(value.int().into()),
@@ -39,10 +38,7 @@ impl Inspector for Inspection<'_> {
     }
 
     fn stack_trace(&self, throwable: Obj) -> Vec<Obj> {
-        let frames = throwable
-            .field::<Ref>("backtrace")
-            .into_iter()
-            .flat_map(Location::all_in);
+        let frames = Location::all_of(throwable);
         frames.map(|at| at.method.klass.mirror()).collect()
     }
 
@@ -59,10 +55,7 @@ impl Inspector for Inspection<'_> {
     }
 
     fn field(&self, object: Obj, name: &str) -> Value<Obj> {
-        let field = object.klass().find_field(name, false);
-        field.map_or(Value::Reference(None), |(offset, letter)| {
-            read(object, offset, letter)
-        })
+        object.place(name).map_or(Value::Reference(None), read)
     }
 
     fn text(&self, string: Obj) -> String {
@@ -74,10 +67,9 @@ impl Inspector for Inspection<'_> {
     }
 
     fn element(&self, array: Obj, index: usize) -> Value<Obj> {
-        let offset = array.element_offset(index as i32);
-        offset.map_or(Value::Reference(None), |offset| {
-            read(array.offset_by(offset), 0, array.klass().element_letter)
-        })
+        array
+            .element(index as i32)
+            .map_or(Value::Reference(None), read)
     }
 
     fn name(&self, class: Obj) -> String {
@@ -113,17 +105,14 @@ impl Inspector for Inspection<'_> {
         let Some(klass) = class.mirrored().klass() else {
             return Vec::new();
         };
-        let statics = klass
+        let values = klass
             .fields()
             .iter()
-            .zip(&klass.offsets)
-            .filter(|(field, _)| field.access.is_static());
-        let values = statics.map(|(field, &offset)| {
-            (
-                mutf8::decode(field.name).into_owned(),
-                read(class, offset, field.descriptor[0]),
-            )
-        });
+            .enumerate()
+            .filter_map(|(index, field)| {
+                let value = read(klass.static_place(index)?);
+                Some((mutf8::decode(field.name).into_owned(), value))
+            });
         values.collect()
     }
 

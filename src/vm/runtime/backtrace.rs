@@ -3,8 +3,12 @@
 //! `Throwable.backtrace` is an `Object[]`. Its first element is a `long[]` with a method and a bytecode offset
 //! for each frame, and the rest are the `Class` objects that keep those methods loaded.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
 use crate::link::LoaderKind;
-use crate::vm::{Method, Obj, Ref, Throws, Vm};
+use crate::vm::{Elements, Method, Obj, Ref, Throws, Vm};
 
 /// HotSpot's default for `MaxJavaStackTraceDepth`.
 const MAXIMUM_DEPTH: usize = 1024;
@@ -34,8 +38,15 @@ impl Location {
         file.text_attribute(file.attributes, "SourceFile")
     }
 
-    /// The frames in a `Throwable.backtrace`, innermost first.
-    pub fn all_in(backtrace: Obj) -> impl Iterator<Item = Self> {
+    /// The frames that a `Throwable` recorded, innermost first.
+    pub fn all_of(throwable: Obj) -> impl Iterator<Item = Self> {
+        // SAFETY: the field is private, and the class library never writes to it.
+        unsafe { Self::all_in(throwable.field("backtrace")) }
+    }
+
+    /// # Safety
+    /// `backtrace` is null, or as the VM made it.
+    pub unsafe fn all_in(backtrace: Ref) -> impl Iterator<Item = Self> {
         packed(backtrace).iter().map(|frame| {
             let address = frame & ((1 << OFFSET_SHIFT) - 1) & !BELOW_HIDDEN;
             Self {
@@ -47,15 +58,21 @@ impl Location {
     }
 
     /// The instruction that threw, unless it is in a hidden method.
-    pub fn of_throw(backtrace: Obj) -> Option<Self> {
-        Self::all_in(backtrace)
-            .next()
-            .filter(|_| packed(backtrace)[0] & BELOW_HIDDEN == 0)
+    pub fn of_throw(throwable: Obj) -> Option<Self> {
+        if packed(throwable.field("backtrace")).iter().next()? & BELOW_HIDDEN != 0 {
+            return None;
+        }
+        Self::all_of(throwable).next()
     }
 }
 
-fn packed<'a>(backtrace: Obj) -> &'a [u64] {
-    backtrace.elements::<Ref>()[0].map_or(&[], Obj::elements)
+fn packed(backtrace: Ref) -> Elements<u64> {
+    let frames = backtrace.and_then(|backtrace| backtrace.elements::<Ref>().get(0));
+    frames.map(Obj::elements).unwrap_or_default()
+}
+
+fn hash(frames: &[u64]) -> u64 {
+    FixedState::default().hash_one(frames)
 }
 
 impl Vm {
@@ -89,12 +106,33 @@ impl Vm {
                 held.push(mirror);
             }
         }
-        held[0] = Some(self.new_primitives(b'J', &packed)?);
-        throwable.set_field(
-            "backtrace",
-            Some(self.new_references("java/lang/Object", &held)?),
-        );
+        let backtrace = if packed.len() < MAXIMUM_DEPTH {
+            self.new_backtrace(&packed, held)?
+        } else {
+            self.shared_backtrace(&packed, held)?
+        };
+        throwable.set_field("backtrace", Some(backtrace));
         throwable.set_field("depth", packed.len() as i32);
         Ok(())
+    }
+
+    fn new_backtrace(&self, frames: &[u64], mut held: Vec<Ref>) -> Throws<Obj> {
+        held[0] = Some(self.new_primitives(b'J', frames)?);
+        self.new_references("java/lang/Object", &held)
+    }
+
+    /// A recursion that wraps its exception at each level, as one through reflection does, sees the same frames each
+    /// time. Stacks are deeper here than on HotSpot, so a copy for each level could fill the heap.
+    fn shared_backtrace(&self, frames: &[u64], held: Vec<Ref>) -> Throws<Obj> {
+        let is_same = |&known: &Obj| packed(Some(known)).lend(|known| known == frames);
+        if let Some(&known) = self.deep_backtraces.borrow().find(hash(frames), is_same) {
+            return Ok(self.keep(known));
+        }
+        let backtrace = self.new_backtrace(frames, held)?;
+        let hash_of = |&known: &Obj| packed(Some(known)).lend(|known| hash(known));
+        self.deep_backtraces
+            .borrow_mut()
+            .insert_unique(hash(frames), backtrace, hash_of);
+        Ok(backtrace)
     }
 }

@@ -21,10 +21,7 @@ impl Obj {
         let &(letter, _) = WRAPPERS
             .iter()
             .find(|(_, name)| **klass.name() == *name.as_bytes())?;
-        Some((
-            letter,
-            self.read(klass.find_field("value", false)?.0, letter),
-        ))
+        Some((letter, self.jdk_place("value").read()))
     }
 }
 
@@ -51,15 +48,11 @@ impl Vm {
     /// A value of the type that `letter` starts a descriptor of, as an object. `void` gives null.
     pub fn boxed(&self, letter: u8, value: Value) -> Throws<Ref> {
         let Some((_, class)) = WRAPPERS.iter().find(|wrapper| wrapper.0 == letter) else {
-            return Ok(value.object().filter(|_| letter != b'V'));
+            return Ok(value.object());
         };
         let klass = self.initialised_class(class)?;
         let object = self.new_object(klass)?;
-        object.write(
-            klass.jdk_field("value", super::layout::size_of_type(letter) as usize),
-            letter,
-            value,
-        );
+        object.jdk_place("value").write(value);
         Ok(Some(object))
     }
 }

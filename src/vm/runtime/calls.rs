@@ -1,7 +1,7 @@
 //! Calling Java from Rust by name. Each argument is one [`Value`], whatever its width.
 
 use crate::link::{self, Call, Reference};
-use crate::vm::{Klass, Method, Obj, Throws, Value, Vm};
+use crate::vm::{Klass, Method, Obj, Place, Throws, Value, Vm};
 
 impl Vm {
     /// Resolves a method of `klass` without access checks.
@@ -78,15 +78,13 @@ impl Vm {
 
     /// Reads a static field, if the class has one of that name.
     pub fn static_field(&self, klass: Klass, name: &str) -> Option<Value> {
-        klass
-            .find_field(name, true)
-            .map(|(offset, letter)| klass.mirror().read(offset, letter))
+        klass.static_named(name).map(Place::read)
     }
 
     /// Writes a static field, if the class has one of that name.
     pub fn set_static_field(&self, klass: Klass, name: &str, value: Value) {
-        if let Some((offset, letter)) = klass.find_field(name, true) {
-            klass.mirror().write(offset, letter, value);
+        if let Some(place) = klass.static_named(name) {
+            place.write(value);
         }
     }
 }

@@ -96,10 +96,7 @@ impl Vm {
         // If another thread finished first, its value stands.
         known().map(Ok).unwrap_or_else(|| {
             let value = resolved?;
-            klass
-                .held
-                .borrow_mut()
-                .extend(value.object().filter(|_| matches!(letter, b'L' | b'[')));
+            klass.held.borrow_mut().extend(value.object());
             klass
                 .resolved
                 .borrow_mut()
@@ -199,13 +196,13 @@ impl Vm {
         }
         // The types in the descriptor are loaded only once the member is found.
         let is_plain = matches!(descriptor, b"Ljava/lang/Object;" | b"Ljava/lang/String;");
-        let field_class = descriptor::class_name(descriptor)
-            .filter(|_| is_plain || !self.dialect.field_handles_ask_for_core_types());
-        let member_type = match field_class
-            .map(|name| self.universal_class(name))
-            .transpose()?
-            .flatten()
-        {
+        let universal = match descriptor::class_name(descriptor) {
+            Some(name) if is_plain || !self.dialect.field_handles_ask_for_core_types() => {
+                self.universal_class(name)?
+            }
+            _ => None,
+        };
+        let member_type = match universal {
             Some(class) => Klass::of(&class).mirror(),
             None => self.type_object(klass, descriptor)?,
         };
@@ -346,7 +343,7 @@ impl Vm {
         let method = member
             .and_then(Method::of_member_name)
             .ok_or_else(|| self.null_pointer())?;
-        let appendix = appendix_box.elements::<Ref>()[0];
+        let appendix = appendix_box.elements::<Ref>().get(0);
         self.initialise(method.klass)?;
         klass
             .held

@@ -58,6 +58,14 @@ impl Dispatch {
     }
 }
 
+impl Method {
+    /// What stands for a call of this method that names the class which declares it.
+    #[inline(always)]
+    pub(in crate::vm) fn selection_key(self, call: Call) -> u64 {
+        self.to_bits() | u64::from(call == Call::Interface)
+    }
+}
+
 impl Vm {
     #[inline(always)]
     pub fn is_subtype(&self, klass: Klass, other: Klass) -> bool {
@@ -145,7 +153,7 @@ impl Vm {
     /// The method to run on `receiver` for a call that names the class which declares `method`.
     #[inline]
     pub fn select_declared(&self, method: Method, call: Call, receiver: Klass) -> Throws<Method> {
-        let key = method.to_bits() | u64::from(call == Call::Interface);
+        let key = method.selection_key(call);
         self.dispatch.selected(receiver, key).map_or_else(
             || self.select(key, call, method.klass, method, receiver),
             Ok,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::constants::Resolved;
-use super::layout::{KEY_FIELD, Layout, size_of_type};
+use super::layout::{KEY_FIELD, Key, Layout, size_of_type};
 use super::method::MethodData;
 use super::remembered::Remembered;
 use crate::classfile::{ClassFile, Span};
@@ -49,6 +49,7 @@ pub struct KlassData {
     /// Of an instance that is no array, in bytes.
     pub size: u32,
     pub shape: Shape,
+    pub(in crate::vm) key: Option<Key>,
     /// For an array, how its elements' descriptor starts, and the logarithm of their size.
     pub element_letter: u8,
     pub element_shift: u8,
@@ -123,6 +124,7 @@ impl OwnedKlass {
         let data = KlassData {
             size,
             shape,
+            key: boot_name.and_then(Key::of).or_else(|| superclass?.key),
             element_letter,
             element_shift: size_of_type(element_letter).ilog2() as u8,
             has_finalizer: match finalizer {
@@ -292,32 +294,20 @@ impl Klass {
         Method::from(&**self.methods[index].get_or_init(|| Box::new(MethodData::new(self, index))))
     }
 
-    /// The offset and the type letter of a field, from the topmost class that has one of that name, so that no
-    /// subclass can hide a field of the JDK.
-    pub fn find_field(self, name: &str, is_static: bool) -> Option<(u32, u8)> {
-        self.superclass()
-            .filter(|_| !is_static)
-            .and_then(|above| Self::of(above).find_field(name, false))
-            .or_else(|| {
-                let mut declared = self.fields().named(name.as_bytes());
-                let found = declared.find(|(_, field)| field.access.is_static() == is_static);
-                let added = || {
-                    self.added_fields
-                        .iter()
-                        .find(|field| field.0 == name)
-                        .map(|field| (field.1, field.2))
-                };
-                found
-                    .map(|(index, field)| (self.offsets[index], field.descriptor[0]))
-                    .or_else(added)
-            })
+    /// The offset and the type letter of an instance field, from the topmost class that has one of that name, so
+    /// that no subclass can hide a field of the JDK.
+    pub(in crate::vm) fn instance_field(self, name: &str) -> Option<(u32, u8)> {
+        self.ancestry()
+            .filter_map(|class| Self::of(class).own_instance_field(name))
+            .last()
     }
 
-    /// The offset of an instance field that every supported JDK which reaches this call has.
-    pub(in crate::vm) fn jdk_field(self, name: &str, size: usize) -> u32 {
-        match self.find_field(name, false) {
-            Some((offset, letter)) if size_of_type(letter) as usize == size => offset,
-            _ => panic!("{} has no field {name} of {size} bytes", self.name()),
+    fn own_instance_field(self, name: &str) -> Option<(u32, u8)> {
+        let mut declared = self.fields().named(name.as_bytes());
+        if let Some((index, field)) = declared.find(|(_, field)| !field.access.is_static()) {
+            return Some((self.offsets[index], field.descriptor[0]));
         }
+        let &(_, offset, letter) = self.added_fields.iter().find(|field| field.0 == name)?;
+        Some((offset, letter))
     }
 }

@@ -1,40 +1,86 @@
 //! Where fields lie: instance fields in the object, and static ones at the end of the `Class` object.
 
 use crate::link::Members;
-use crate::vm::heap::FIELDS_START;
+use crate::vm::heap::{FIELDS_START, is_reference};
 
 /// In a few classes, the field that the VM reads most is always here.
 pub const KEY_FIELD: u32 = 16;
 /// Where `String.coder` always is.
 pub const STRING_CODER: u32 = FIELDS_START;
 
-/// A field that the VM adds to a class of the JDK, unless that release declares it: name and type letter.
-type Added = (&'static str, u8);
+/// The type letter of a field that holds an address of the VM's own. No checked accessor reads or writes it.
+const ADDRESS: u8 = b'*';
 
-/// The key field of a boot class, and the fields that it gains.
-fn special(class: &[u8]) -> (&'static str, &'static [Added]) {
-    match class {
-        b"java/lang/String" => ("value", &[]),
-        b"java/lang/Class" => (
-            "vm.type",
-            &[
-                ("vm.type", b'J'),
-                ("protectionDomain", b'L'),
-                ("signers", b'L'),
-            ],
-        ),
-        b"java/lang/Module" => ("", &[("vm.version", b'L')]),
-        b"java/lang/ref/Reference" => ("referent", &[]),
-        b"java/lang/invoke/MethodHandle" => ("form", &[]),
-        b"java/lang/invoke/LambdaForm" => ("vmentry", &[]),
-        b"java/lang/invoke/MemberName" => ("method", &[("vm.offset", b'J')]),
-        b"java/lang/invoke/ResolvedMethodName" => {
-            ("vm.method", &[("vm.method", b'J'), ("vmholder", b'L')])
+/// What a class has at [`KEY_FIELD`], as have its subclasses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    /// Of a `String`.
+    Characters,
+    /// Of a `Class`.
+    Mirrored,
+    /// Of a `Reference`.
+    Referent,
+    /// Of a `MethodHandle`.
+    Form,
+    /// Of a `LambdaForm`.
+    Entry,
+    /// Of a `MemberName`.
+    ResolvedName,
+    /// Of a `ResolvedMethodName`.
+    Method,
+}
+
+impl Key {
+    pub fn of(boot_name: &[u8]) -> Option<Self> {
+        Some(match boot_name {
+            b"java/lang/String" => Self::Characters,
+            b"java/lang/Class" => Self::Mirrored,
+            b"java/lang/ref/Reference" => Self::Referent,
+            b"java/lang/invoke/MethodHandle" => Self::Form,
+            b"java/lang/invoke/LambdaForm" => Self::Entry,
+            b"java/lang/invoke/MemberName" => Self::ResolvedName,
+            b"java/lang/invoke/ResolvedMethodName" => Self::Method,
+            _ => return None,
+        })
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Characters => "value",
+            Self::Mirrored => "vm.type",
+            Self::Referent => "referent",
+            Self::Form => "form",
+            Self::Entry => "vmentry",
+            Self::ResolvedName => "method",
+            Self::Method => "vm.method",
         }
-        _ => ("", &[]),
+    }
+
+    #[inline(always)]
+    pub fn letter(self) -> u8 {
+        match self {
+            Self::Mirrored | Self::Method => ADDRESS,
+            _ => b'L',
+        }
     }
 }
 
+/// The fields that the VM adds to a boot class, unless that release declares them: name and type letter.
+fn added_fields(boot_name: &[u8]) -> &'static [(&'static str, u8)] {
+    match boot_name {
+        b"java/lang/Class" => &[
+            ("vm.type", ADDRESS),
+            ("protectionDomain", b'L'),
+            ("signers", b'L'),
+        ],
+        b"java/lang/Module" => &[("vm.version", b'L')],
+        b"java/lang/invoke/MemberName" => &[("vm.offset", b'J')],
+        b"java/lang/invoke/ResolvedMethodName" => &[("vm.method", ADDRESS), ("vmholder", b'L')],
+        _ => &[],
+    }
+}
+
+#[inline(always)]
 pub fn size_of_type(letter: u8) -> u32 {
     match letter {
         b'Z' | b'B' => 1,
@@ -53,7 +99,7 @@ pub struct Slot<'a> {
 
 impl Slot<'_> {
     pub fn is_reference(&self) -> bool {
-        matches!(self.letter, b'L' | b'[')
+        is_reference(self.letter)
     }
 }
 
@@ -68,8 +114,9 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     /// Places the instance fields from `start` on. `boot_name` is the name of a class of the boot loader.
     pub fn new(fields: &'a Members, boot_name: Option<&[u8]>, start: u32) -> Self {
-        let (key, added) = special(boot_name.unwrap_or_default());
-        let added: Vec<_> = added
+        let boot_name = boot_name.unwrap_or_default();
+        let key = Key::of(boot_name).map_or("", Key::name);
+        let added: Vec<_> = added_fields(boot_name)
             .iter()
             .filter(|(name, _)| fields.iter().all(|f| f.name != name.as_bytes()))
             .collect();

@@ -77,27 +77,11 @@ impl Vm {
         if let Some(loader) = self.loaders.borrow().get(&object) {
             return loader.clone();
         }
-        let klass = object.klass();
-        let kind = match &**klass.name() {
-            _ if klass.loader().kind() != LoaderKind::Boot => LoaderKind::Custom,
-            b"jdk/internal/loader/ClassLoaders$PlatformClassLoader" => LoaderKind::Platform,
-            b"jdk/internal/loader/ClassLoaders$AppClassLoader" => LoaderKind::Application,
-            b"jdk/internal/reflect/DelegatingClassLoader" => LoaderKind::Reflection,
-            _ => LoaderKind::Custom,
-        };
-        let label = object
-            .field::<Ref>("nameAndId")
-            .map_or_else(|| klass.java_name(), Obj::text);
-        let parent = self.loader(object.field("parent"));
-        let loader = Loader::new(
-            kind,
-            &label,
-            Some(&parent),
-            LoaderData {
-                object: Some(object),
-                ..LoaderData::default()
-            },
-        );
+        // Only the parent's label matters, so a stand-in serves, and a long chain needs no recursion.
+        let parent = object
+            .field::<Ref>("parent")
+            .map(|parent| new_loader(parent, None));
+        let loader = new_loader(object, parent.as_deref());
         if let Some(unnamed) = object.field::<Ref>("unnamedModule") {
             loader.data.add_module(loader.unnamed_module(), unnamed);
         }
@@ -250,6 +234,30 @@ impl Vm {
     }
 }
 
+fn new_loader(object: Obj, parent: Option<&Loader<Vm>>) -> LoaderRef<Vm> {
+    let klass = object.klass();
+    let kind = match &**klass.name() {
+        _ if klass.loader().kind() != LoaderKind::Boot => LoaderKind::Custom,
+        b"jdk/internal/loader/ClassLoaders$PlatformClassLoader" => LoaderKind::Platform,
+        b"jdk/internal/loader/ClassLoaders$AppClassLoader" => LoaderKind::Application,
+        b"jdk/internal/reflect/DelegatingClassLoader" => LoaderKind::Reflection,
+        _ => LoaderKind::Custom,
+    };
+    let label = object
+        .field::<Ref>("nameAndId")
+        .map_or_else(|| klass.java_name(), Obj::text);
+
+    Loader::new(
+        kind,
+        &label,
+        parent,
+        LoaderData {
+            object: Some(object),
+            ..LoaderData::default()
+        },
+    )
+}
+
 fn is_parallel_capable(loader: Obj) -> bool {
     loader.field::<Ref>("parallelLockMap").is_some()
 }
@@ -280,7 +288,8 @@ impl Host for Vm {
 
     fn fail(&self, fault: Fault) -> Exception {
         let is_not_found = matches!(&fault, Fault::Link(LinkFault::Derivation(fault)) if matches!(**fault, Derivation::ClassNotFound { .. }));
-        let cause = self.thread().not_found.take().filter(|_| is_not_found);
+        let not_found = self.thread().not_found.take();
+        let cause = if is_not_found { not_found } else { None };
         let class = fault.error_class(self.dialect).name().replace('.', "/");
         let message = fault.message(self.dialect);
         self.throw_caused(
@@ -291,7 +300,10 @@ impl Host for Vm {
     }
 
     fn summarise(&self, error: &Exception) -> Option<String> {
-        (!error.is("java/lang/VirtualMachineError")).then(|| error.summary())
+        if error.is("java/lang/VirtualMachineError") {
+            return None;
+        }
+        Some(error.summary())
     }
 
     fn in_progress<R>(&self, action: impl FnOnce(&mut InProgress) -> R) -> R {

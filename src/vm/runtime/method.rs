@@ -4,13 +4,13 @@ use std::cell::{Cell, OnceCell};
 use std::ops::Deref;
 use std::ptr::NonNull;
 
-use super::KEY_FIELD;
+use super::{KEY_FIELD, Key};
 use crate::classfile;
 use crate::link::{Declared, LoaderKind, Member};
 use crate::names::{Access, descriptor};
 use crate::vm::code::{Code, Op, stub};
 use crate::vm::natives::NativeFn;
-use crate::vm::{Klass, Obj, Ref, Vm};
+use crate::vm::{Klass, Obj, Ref, Throws, Vm};
 
 /// A handle on a method, valid as long as its [`Klass`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -88,6 +88,10 @@ impl MethodData {
         self.access.is_final() || self.access.is_private() || self.klass.access().is_final()
     }
 
+    pub fn is_object_constructor(&self) -> bool {
+        self.klass.superclass().is_none() && self.name() == b"<init>"
+    }
+
     /// JVMS 2.9.3.
     pub fn is_signature_polymorphic(&self) -> bool {
         self.access.is_native()
@@ -142,16 +146,16 @@ impl MethodData {
     fn marks(&self) -> Marks {
         *self.marks.get_or_init(|| {
             let file = &self.klass.file;
-            let is_privileged = matches!(
+            let mut marks = Marks::default();
+            if !matches!(
                 self.klass.loader().kind(),
                 LoaderKind::Boot | LoaderKind::Platform
-            );
+            ) {
+                return marks;
+            }
             let annotations =
                 file.attribute(self.definition().attributes, "RuntimeVisibleAnnotations");
-            let mut marks = Marks::default();
-            for type_index in
-                annotation_types(annotations.filter(|_| is_privileged).unwrap_or_default())
-            {
+            for type_index in annotation_types(annotations.unwrap_or_default()) {
                 match file.utf8(type_index) {
                     b"Ljdk/internal/vm/annotation/Hidden;" => marks.is_hidden = true,
                     b"Ljdk/internal/reflect/CallerSensitive;" => marks.is_caller_sensitive = true,
@@ -171,16 +175,24 @@ fn annotation_types(body: &[u8]) -> impl Iterator<Item = u16> {
     }
     fn annotation(rest: &mut &[u8]) -> Option<u16> {
         let type_index = short(rest)?;
-        (0..short(rest)?).try_for_each(|_| short(rest).and_then(|_| skip_value(rest)))?;
-        Some(type_index)
-    }
-    fn skip_value(rest: &mut &[u8]) -> Option<()> {
-        match rest.split_off_first()? {
-            b'@' => annotation(rest).map(drop),
-            b'[' => (0..short(rest)?).try_for_each(|_| skip_value(rest)),
-            b'e' => rest.split_off(..4).map(drop),
-            _ => short(rest).map(drop),
+        // For each annotation or array that is open: the values that it has left, and whether they have names.
+        let mut open = vec![(short(rest)?, true)];
+        while let Some((left, has_names)) = open.pop() {
+            if left == 0 {
+                continue;
+            }
+            open.push((left - 1, has_names));
+            if has_names {
+                short(rest)?;
+            }
+            match (rest.split_off_first()?, short(rest)?) {
+                (b'@', _) => open.push((short(rest)?, true)),
+                (b'[', count) => open.push((count, false)),
+                (b'e', _) => _ = short(rest)?,
+                _ => {}
+            }
         }
+        Some(type_index)
     }
     let mut rest = body.get(2..).unwrap_or_default();
     std::iter::from_fn(move || annotation(&mut rest))
@@ -225,15 +237,32 @@ impl Method {
     }
 
     /// The method that a resolved `MemberName` stands for.
-    #[inline(always)]
     pub fn of_member_name(member: Obj) -> Option<Self> {
-        member.get::<Ref>(KEY_FIELD).map(Self::of_resolved_name)
+        Self::of_resolved_name(member.key(Key::ResolvedName).get::<Ref>()?)
     }
 
-    /// The method that a `ResolvedMethodName` stands for.
-    #[inline(always)]
-    pub fn of_resolved_name(resolved: Obj) -> Self {
-        // SAFETY: only the VM fills such an object, which holds the method's class too.
-        unsafe { Self::from_bits(resolved.get(KEY_FIELD)) }
+    /// The method that an object stands for, if it is a `ResolvedMethodName` that the VM made.
+    pub fn of_resolved_name(resolved: Obj) -> Option<Self> {
+        if resolved.klass().key != Some(Key::Method) {
+            return None;
+        }
+        // SAFETY: only `resolved_name` writes the field, and the object holds the method's class too.
+        unsafe {
+            let bits: u64 = resolved.get(KEY_FIELD);
+            if bits == 0 {
+                None
+            } else {
+                Some(Self::from_bits(bits))
+            }
+        }
+    }
+
+    /// A new `ResolvedMethodName`.
+    pub fn resolved_name(self, vm: &Vm) -> Throws<Obj> {
+        let resolved = vm.new_object(vm.boot_class("java/lang/invoke/ResolvedMethodName")?)?;
+        // SAFETY: that is this class's key.
+        unsafe { resolved.set(KEY_FIELD, self.to_bits()) };
+        resolved.set_field("vmholder", Some(self.klass.mirror()));
+        Ok(resolved)
     }
 }

@@ -4,7 +4,7 @@ use super::{KEY_FIELD, OwnedKlass};
 use crate::classfile::{Constant, counted_rows};
 use crate::link::{self, ClassRef, LoaderRef};
 use crate::names::{Access, descriptor};
-use crate::vm::{Klass, Obj, Ref, Shape, Throws, Value, Vm};
+use crate::vm::{Klass, Obj, Shape, Throws, Value, Vm};
 
 /// What a `Class` object stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,7 +87,9 @@ impl Obj {
     /// What this `Class` object stands for.
     #[inline]
     pub fn mirrored(self) -> Type {
-        match self.get::<u64>(KEY_FIELD) {
+        assert!(self.klass().shape == Shape::Mirror, "not a `Class` object");
+        // SAFETY: that is the key of a `Class`.
+        match unsafe { self.get::<u64>(KEY_FIELD) } {
             letter @ ..=0xFF => Type::Primitive(letter as u8),
             // SAFETY: only `new_mirror` writes the field, and a reachable mirror keeps its class.
             bits => Type::Class(unsafe { Klass::from_bits(bits) }),
@@ -133,13 +135,15 @@ impl Vm {
         let size = mirrored
             .klass()
             .map_or(class_class.size, |klass| klass.mirror_size(class_class));
-        let mirror = self.allocate(class_class, size as usize, 0)?;
-        mirror.set(
-            KEY_FIELD,
-            mirrored
-                .klass()
-                .map_or(mirrored.letter().into(), Klass::to_bits),
-        );
+        let bits = mirrored
+            .klass()
+            .map_or(mirrored.letter().into(), Klass::to_bits);
+        // SAFETY: the size has room for the statics, and the field is the key of a `Class`.
+        let mirror = unsafe {
+            let mirror = self.allocate(class_class, size as usize, 0)?;
+            mirror.set::<u64>(KEY_FIELD, bits);
+            mirror
+        };
         if self.dialect.class_objects_hold_modifiers() {
             mirror.set_field("modifiers", mirrored.modifiers());
             mirror.set_field("primitive", u8::from(mirrored.klass().is_none()));
@@ -171,19 +175,16 @@ impl Vm {
     /// HotSpot applies `ConstantValue` while loading, where JVMS 5.5 would wait for initialisation.
     fn set_constant_statics(&self, klass: Klass) -> Throws<()> {
         let file = &klass.file;
-        for (field, &offset) in file
-            .fields
-            .iter()
-            .zip(&klass.offsets)
-            .filter(|(field, _)| field.constant_value != 0)
-        {
+        for (index, field) in file.fields.iter().enumerate() {
             let value = match file.pool().get(field.constant_value) {
-                Some(Constant::String { text }) => self.intern_text(file.utf8(text))?.into(),
-                constant => constant.and_then(number).unwrap_or_default(),
+                Some(Constant::String { text }) => Some(self.intern_text(file.utf8(text))?.into()),
+                constant => constant.and_then(number),
             };
-            klass
-                .mirror()
-                .write(offset, file.utf8(field.descriptor)[0], value);
+            if let Some(value) = value
+                && let Some(place) = klass.static_place(index)
+            {
+                place.write(value);
+            }
         }
         Ok(())
     }
@@ -226,15 +227,9 @@ impl Vm {
             .filter_map(|mirror| mirror.get());
         let all =
             classes.chain(primitives.map(|mirror| (mirror, boot.module_object(&self.java_base))));
-        let Some(offset) = self
-            .class_class
-            .get()
-            .map(|class| class.jdk_field("module", 8))
-        else {
-            return;
-        };
+
         all.filter(|(_, module)| module.is_some())
-            .for_each(|(mirror, module)| mirror.set::<Ref>(offset, module));
+            .for_each(|(mirror, module)| mirror.set_field("module", module));
     }
 }
 
@@ -242,9 +237,9 @@ impl Vm {
 pub(in crate::vm) fn number(constant: Constant<'_>) -> Option<Value> {
     match constant {
         Constant::Integer(value) => Some(value.into()),
-        Constant::Float(bits) => Some(Value(bits.into())),
+        Constant::Float(bits) => Some((bits as i32).into()),
         Constant::Long(value) => Some(value.into()),
-        Constant::Double(bits) => Some(Value(bits)),
+        Constant::Double(bits) => Some((bits as i64).into()),
         _ => None,
     }
 }

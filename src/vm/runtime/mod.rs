@@ -22,7 +22,7 @@ pub(super) use constants::{Adapter, constant_letter};
 pub(super) use dispatch::Dispatch;
 pub(super) use klass::OwnedKlass;
 pub use klass::{Klass, Shape, Strength};
-pub(super) use layout::KEY_FIELD;
+pub(super) use layout::{KEY_FIELD, Key, size_of_type};
 pub use loaders::{ClassData, LoaderData};
 pub use method::Method;
 pub use mirror::Type;

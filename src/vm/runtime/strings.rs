@@ -4,10 +4,10 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
-use super::KEY_FIELD;
+use super::Key;
 use super::layout::STRING_CODER;
 use crate::names::mutf8;
-use crate::vm::{Klass, Obj, Ref, Throws, Vm};
+use crate::vm::{Elements, Klass, Obj, Ref, Throws, Vm};
 
 const LATIN1: u8 = 0;
 const UTF16: u8 = 1;
@@ -28,30 +28,36 @@ fn compact(units: &[u16]) -> (u8, Vec<u8>) {
 }
 
 impl Obj {
-    fn string_parts<'a>(self) -> (u8, &'a [u8]) {
-        (
-            self.get(STRING_CODER),
-            self.get::<Ref>(KEY_FIELD).map_or(&[], Self::elements),
-        )
+    /// The coder and the bytes of this `String`.
+    fn string_parts(self) -> (u8, Elements<u8>) {
+        let value = self.key(Key::Characters).get::<Ref>();
+        // SAFETY: `key` has checked that it is a `String`.
+        let coder = unsafe { self.get(STRING_CODER) };
+        (coder, value.map(Self::elements).unwrap_or_default())
+    }
+
+    fn string_hash(self) -> u64 {
+        self.string_parts().1.lend(|bytes| hash(bytes))
     }
 
     /// The characters of this `String`.
     pub fn units(self) -> Vec<u16> {
-        match self.string_parts() {
-            (LATIN1, bytes) => bytes.iter().map(|&byte| byte.into()).collect(),
-            (_, bytes) => bytes
+        let (coder, bytes) = self.string_parts();
+        bytes.lend(|bytes| match coder {
+            LATIN1 => bytes.iter().map(|&byte| byte.into()).collect(),
+            _ => bytes
                 .as_chunks()
                 .0
                 .iter()
                 .map(|&pair| u16::from_ne_bytes(pair))
                 .collect(),
-        }
+        })
     }
 
     /// This `String`, with U+FFFD for each lone surrogate.
     pub fn text(self) -> String {
         match self.string_parts() {
-            (LATIN1, bytes) => bytes.iter().map(|&byte| char::from(byte)).collect(),
+            (LATIN1, bytes) => bytes.iter().map(char::from).collect(),
             _ => String::from_utf16_lossy(&self.units()),
         }
     }
@@ -59,7 +65,7 @@ impl Obj {
     /// This `String` in modified UTF-8.
     pub fn mutf8(self) -> Vec<u8> {
         match self.string_parts() {
-            (LATIN1, bytes) if bytes.iter().all(|byte| (1..0x80).contains(byte)) => bytes.to_vec(),
+            (LATIN1, bytes) if bytes.iter().all(|byte| (1..0x80).contains(&byte)) => bytes.to_vec(),
             _ => mutf8::encode_units(self.units()),
         }
     }
@@ -87,8 +93,9 @@ impl Vm {
     fn new_compact_string(&self, coder: u8, bytes: &[u8]) -> Throws<Obj> {
         let value = self.new_bytes(bytes)?;
         let string = self.new_object(self.string_class()?)?;
-        string.set(KEY_FIELD, Some(value));
-        string.set(STRING_CODER, coder);
+        string.key(Key::Characters).set(Some(value));
+        // SAFETY: it is a `String`.
+        unsafe { string.set(STRING_CODER, coder) };
         Ok(string)
     }
 
@@ -122,7 +129,10 @@ impl Vm {
         let found = self
             .interned
             .borrow()
-            .find(hash(parts.1), |string| string.string_parts() == parts)
+            .find(hash(parts.1), |string| {
+                let (coder, bytes) = string.string_parts();
+                coder == parts.0 && bytes.lend(|bytes| bytes == parts.1)
+            })
             .copied();
         match found {
             Some(string) => Ok(self.keep(string)),
@@ -131,13 +141,13 @@ impl Vm {
     }
 
     pub fn intern(&self, string: Obj) -> Obj {
-        let parts = string.string_parts();
+        let (coder, bytes) = string.string_parts();
+        let is_equal = |other: &Obj| {
+            let (other_coder, other_bytes) = other.string_parts();
+            coder == other_coder && bytes.has_bytes_of(other_bytes)
+        };
         let mut table = self.interned.borrow_mut();
-        let entry = table.entry(
-            hash(parts.1),
-            |other| other.string_parts() == parts,
-            |other| hash(other.string_parts().1),
-        );
+        let entry = table.entry(string.string_hash(), is_equal, |other| other.string_hash());
         self.keep(*entry.or_insert(string).get())
     }
 }

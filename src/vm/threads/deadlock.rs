@@ -102,12 +102,7 @@ impl Vm {
             Wait::Notification(object) => (format!("to notify a {}", name_of(object)), None),
             Wait::Permit => match thread.object.get()?.field::<Ref>("parkBlocker") {
                 Some(blocker) => {
-                    let is_ownable = blocker
-                        .klass()
-                        .extends("java/util/concurrent/locks/AbstractOwnableSynchronizer");
-                    let owner = is_ownable
-                        .then(|| blocker.field::<Ref>("exclusiveOwnerThread"))
-                        .flatten();
+                    let owner = blocker.synchronizer_owner();
                     (
                         format!("to release a {}", name_of(blocker)),
                         owner.and_then(|owner| self.thread_of(owner)),
@@ -115,13 +110,17 @@ impl Vm {
                 }
                 None => ("to unpark it".to_owned(), None),
             },
+            Wait::Resumption => ("to resume it".to_owned(), None),
             Wait::Sleep => ("to interrupt its endless sleep".to_owned(), None),
             Wait::Turn | Wait::References | Wait::Outside | Wait::OtherThreads => return None,
         };
         let at = thread.stack.locations().find(|at| {
             !at.method.is_hidden() && at.method.klass.loader().kind() != LoaderKind::Boot
         });
-        (at.is_some() || other.is_some() || !self.is_daemon(thread)).then(|| Stuck {
+        if at.is_none() && other.is_none() && self.is_daemon(thread) {
+            return None;
+        }
+        Some(Stuck {
             thread: thread.name(),
             reason,
             waits_for: other.map(|other| other.name()),

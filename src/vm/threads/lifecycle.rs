@@ -84,6 +84,10 @@ impl Vm {
             vm.observer
                 .iter()
                 .for_each(|observer| observer.thread_started(vm, object));
+            // `Thread.stop` came before the start.
+            if !vm.dialect.threads_have_holders() && object.field::<u8>("stillborn") != 0 {
+                return vm.detach_thread(None);
+            }
             let outcome = vm.call_virtual(object, "run", "()V", &[]);
             vm.detach_thread(outcome.err());
         };
@@ -132,6 +136,7 @@ impl Vm {
                 "\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{thread}\""
             ));
         }
+        self.thread().stop_request.set(None);
         // There is no one left to tell of a failure.
         let _ = call("exit", "()V", &[object.into()]);
         let _ = self.synchronized(object, || {
@@ -161,10 +166,11 @@ impl Vm {
     }
 
     pub(super) fn check_interrupt(&self, message: Option<&str>) -> Throws<()> {
-        let Some(object) = self.thread().object.get().filter(|_| self.is_interrupted()) else {
+        let (true, Some(object)) = (self.is_interrupted(), self.thread().object.get()) else {
             return Ok(());
         };
         object.set_field("interrupted", 0u8);
+        self.check_stop_request()?;
         Err(self.throw_caused("java/lang/InterruptedException", message, None))
     }
 

@@ -7,6 +7,7 @@ mod deadlock;
 mod lifecycle;
 mod monitors;
 mod scheduler;
+mod stopping;
 
 use std::cell::{Cell, RefCell};
 use std::time::Instant;
@@ -38,6 +39,8 @@ pub enum Wait {
     Outside,
     /// The end of all threads that are not daemons.
     OtherThreads,
+    /// `Thread.resume`.
+    Resumption,
 }
 
 pub struct Thread {
@@ -55,6 +58,10 @@ pub struct Thread {
     pub(super) not_found: Cell<Option<Exception>>,
     /// For `LockSupport.park`.
     pub(super) permit: Cell<bool>,
+    /// What `Thread.stop` wants it to throw.
+    pub(super) stop_request: Cell<Ref>,
+    /// Between `Thread.suspend` and `resume`.
+    is_suspended: Cell<bool>,
     wait: Cell<Wait>,
     deadline: Cell<Option<Instant>>,
     context: scheduler::Context,

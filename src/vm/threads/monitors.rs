@@ -10,8 +10,8 @@ use std::time::Instant;
 use hashbrown::HashMap;
 
 use super::{Status, Wait};
-use crate::vm::heap::LOCK;
-use crate::vm::{Exception, Obj, Throws, Vm};
+
+use crate::vm::{Exception, Obj, Ref, Throws, Vm};
 
 const OWNER_SHIFT: u32 = 18;
 const ENTRY: u32 = 2;
@@ -60,9 +60,20 @@ pub struct Monitors {
 }
 
 impl Obj {
+    /// The `Thread` that holds this object, if it is a lock of `java.util.concurrent`.
+    pub fn synchronizer_owner(self) -> Ref {
+        if !self
+            .klass()
+            .extends("java/util/concurrent/locks/AbstractOwnableSynchronizer")
+        {
+            return None;
+        }
+        self.field("exclusiveOwnerThread")
+    }
+
     /// The id of the thread that holds this object's monitor.
     pub fn monitor_owner(self) -> Option<u32> {
-        Some(self.get::<u32>(LOCK) >> OWNER_SHIFT).filter(|&id| id != 0)
+        Some(self.lock_word() >> OWNER_SHIFT).filter(|&id| id != 0)
     }
 }
 
@@ -73,11 +84,11 @@ impl Vm {
 
     #[inline]
     pub(in crate::vm) fn try_lock(&self, object: Obj) -> bool {
-        let (word, id) = (object.get::<u32>(LOCK), self.thread().id);
+        let (word, id) = (object.lock_word(), self.thread().id);
         let is_available =
             word <= CONTENDED || (word >> OWNER_SHIFT == id && word & ENTRIES != ENTRIES);
         if is_available {
-            object.set(LOCK, (word | id << OWNER_SHIFT) + ENTRY);
+            object.set_lock_word((word | id << OWNER_SHIFT) + ENTRY);
         }
         is_available
     }
@@ -88,7 +99,7 @@ impl Vm {
             if self.holds_lock(object) {
                 return Err(self.stack_overflow());
             }
-            object.set(LOCK, object.get::<u32>(LOCK) | CONTENDED);
+            object.set_lock_word(object.lock_word() | CONTENDED);
             self.monitors.entering.push(object, self.thread().id);
             self.block_as(Status::Blocked, Wait::Monitor(object), None);
             self.monitors.entering.remove(object, self.thread().id);
@@ -99,25 +110,24 @@ impl Vm {
     /// Leaves the monitor once, unless the current thread does not hold it.
     #[inline]
     pub(in crate::vm) fn release_if_held(&self, object: Obj) -> bool {
-        let word = object.get::<u32>(LOCK);
+        let word = object.lock_word();
         if word >> OWNER_SHIFT != self.thread().id {
             return false;
         }
         if word & ENTRIES == ENTRY {
             self.release(object)
         } else {
-            object.set(LOCK, word - ENTRY)
+            object.set_lock_word(word - ENTRY)
         }
         true
     }
 
     #[inline]
     fn release(&self, object: Obj) {
-        let is_contended = object.get::<u32>(LOCK) & CONTENDED != 0;
-        object.set(
-            LOCK,
-            u32::from(is_contended && self.wake_first(&self.monitors.entering, object)),
-        );
+        let is_contended = object.lock_word() & CONTENDED != 0;
+        object.set_lock_word(u32::from(
+            is_contended && self.wake_first(&self.monitors.entering, object),
+        ));
     }
 
     #[cold]
@@ -149,7 +159,7 @@ impl Vm {
             return Err(self.not_owner());
         }
         self.check_interrupt(None)?;
-        let (id, entries) = (self.thread().id, object.get::<u32>(LOCK) & ENTRIES);
+        let (id, entries) = (self.thread().id, object.lock_word() & ENTRIES);
         self.monitors.waiting.push(object, id);
         self.release(object);
         self.block_as(
@@ -163,7 +173,7 @@ impl Vm {
         );
         let was_notified = !self.monitors.waiting.remove(object, id);
         self.lock(object)?;
-        object.set(LOCK, object.get::<u32>(LOCK) & !ENTRIES | entries);
+        object.set_lock_word(object.lock_word() & !ENTRIES | entries);
         // A notification must not be lost to an interrupt that came after it.
         if was_notified {
             Ok(())

@@ -229,6 +229,8 @@ impl Vm {
             requests: RefCell::default(),
             not_found: Cell::new(None),
             permit: Cell::new(false),
+            stop_request: Cell::new(None),
+            is_suspended: Cell::new(false),
             wait: Cell::new(Wait::Turn),
             deadline: Cell::new(None),
             context: Context {
@@ -259,6 +261,14 @@ impl Vm {
             let Some(thread) = scheduler.next_runnable() else {
                 continue;
             };
+            if thread.is_suspended.get() {
+                thread.wait.set(Wait::Resumption);
+                continue;
+            }
+            if thread.stop_request.get().is_some() {
+                // Its first jump delivers the exception, unless the end of a pause does.
+                scheduler.fuel.set(1);
+            }
             if scheduler.current.replace(Rc::as_ptr(&thread)) != Rc::as_ptr(&thread) {
                 self.revert_provisional();
             }

@@ -1,7 +1,7 @@
 //! `java.lang.reflect.Array`.
 
 use super::{Class, ILLEGAL_ARGUMENT, native};
-use crate::vm::{Klass, Obj, Ref, Throws, Type, Value, Vm};
+use crate::vm::{Klass, Obj, Place, Ref, Throws, Type, Value, Vm};
 
 pub const NATIVES: &[Class] = &[(
     "java/lang/reflect/Array",
@@ -10,7 +10,7 @@ pub const NATIVES: &[Class] = &[(
             new_arrays(vm, component, &[length])
         }),
         native("multiNewArray", |vm: &Vm, component: Type, lengths: Obj| {
-            new_arrays(vm, component, lengths.elements())
+            new_arrays(vm, component, &lengths.elements().to_vec())
         }),
         native("getLength", |vm: &Vm, array: Obj| {
             checked(vm, array).map(|_| array.length() as i32)
@@ -60,10 +60,11 @@ fn new_arrays(vm: &Vm, component: Type, lengths: &[i32]) -> Throws<Obj> {
             .take_while(|&&byte| byte == b'[')
             .count()
     });
+    if lengths.is_empty() || lengths.len() > 255 {
+        return Err(vm.throw_bare(ILLEGAL_ARGUMENT));
+    }
     if lengths.iter().all(|&length| length >= 0)
-        && (lengths.is_empty()
-            || existing + lengths.len() > 255
-            || component == Type::Primitive(b'V'))
+        && (existing + lengths.len() > 255 || component == Type::Primitive(b'V'))
     {
         return Err(vm.throw_bare(ILLEGAL_ARGUMENT));
     }
@@ -84,16 +85,14 @@ fn checked(vm: &Vm, array: Obj) -> Throws<Klass> {
         .ok_or_else(|| vm.throw(ILLEGAL_ARGUMENT, "Argument is not an array"))
 }
 
-/// A handle on which the element is at offset 0, and its type's letter.
-fn element(vm: &Vm, array: Obj, index: i32) -> Throws<(Obj, u8)> {
-    let letter = checked(vm, array)?.element_letter;
-    let offset = array
-        .element_offset(index)
-        .ok_or_else(|| vm.throw_bare("java/lang/ArrayIndexOutOfBoundsException"))?;
-    Ok((array.offset_by(offset), letter))
+fn element(vm: &Vm, array: Obj, index: i32) -> Throws<Place> {
+    checked(vm, array)?;
+    array
+        .element(index)
+        .ok_or_else(|| vm.throw_bare("java/lang/ArrayIndexOutOfBoundsException"))
 }
 
-fn primitive_element(vm: &Vm, array: Obj, index: i32) -> Throws<(Obj, u8)> {
+fn primitive_element(vm: &Vm, array: Obj, index: i32) -> Throws<Place> {
     if checked(vm, array)?.component.is_some() {
         return Err(vm.throw(
             ILLEGAL_ARGUMENT,
@@ -110,13 +109,13 @@ fn widen(vm: &Vm, value: Value, from: u8, to: u8) -> Throws<Value> {
 }
 
 fn get(vm: &Vm, array: Obj, index: i32) -> Throws<Ref> {
-    let (element, letter) = element(vm, array, index)?;
-    vm.boxed(letter, element.read(0, letter))
+    let element = element(vm, array, index)?;
+    vm.boxed(element.letter(), element.read())
 }
 
 fn get_as(vm: &Vm, array: Obj, index: i32, wanted: u8) -> Throws<Value> {
-    let (element, letter) = primitive_element(vm, array, index)?;
-    widen(vm, element.read(0, letter), letter, wanted)
+    let element = primitive_element(vm, array, index)?;
+    widen(vm, element.read(), element.letter(), wanted)
 }
 
 fn set(vm: &Vm, array: Obj, index: i32, value: Ref) -> Throws<()> {
@@ -127,11 +126,11 @@ fn set(vm: &Vm, array: Obj, index: i32, value: Ref) -> Throws<()> {
         let (from, value) = unboxed.unwrap_or((b'L', Value::NULL));
         return store(vm, array, index, value, from);
     };
-    let (element, _) = element(vm, array, index)?;
+    let element = element(vm, array, index)?;
     if value.is_some_and(|value| !vm.is_subtype(value.klass(), component)) {
         return Err(vm.throw(ILLEGAL_ARGUMENT, "array element type mismatch"));
     }
-    element.set(0, value);
+    element.set(value);
     Ok(())
 }
 
@@ -145,7 +144,7 @@ fn set_from<const LETTER: u8, T: Into<Value>>(
 }
 
 fn store(vm: &Vm, array: Obj, index: i32, value: Value, from: u8) -> Throws<()> {
-    let (element, letter) = primitive_element(vm, array, index)?;
-    element.write(0, letter, widen(vm, value, from, letter)?);
+    let element = primitive_element(vm, array, index)?;
+    element.write(widen(vm, value, from, element.letter())?);
     Ok(())
 }

@@ -11,7 +11,7 @@ use super::{Class, native, nothing};
 use crate::classfile;
 use crate::link::{self, Definition, Hidden, LoaderKind};
 use crate::names::Name;
-use crate::vm::natives::os::raw::memory;
+use crate::vm::natives::os::{buffer, truncation};
 use crate::vm::{ClassData, Klass, Obj, Ref, Throws, Vm};
 
 pub const NATIVES: &[Class] = &[
@@ -47,12 +47,8 @@ const HIDDEN: i32 = 2;
 const STRONG: i32 = 4;
 
 fn copy(vm: &Vm, array: Obj, offset: i32, length: i32) -> Throws<Bytes> {
-    let range = usize::try_from(offset)
-        .ok()
-        .zip(usize::try_from(length).ok())
-        .map(|(start, length)| start..start + length);
-    match range.and_then(|range| array.elements().get(range)) {
-        Some(bytes) => Ok(Bytes::copy_from_slice(bytes)),
+    match buffer::region(array, offset, length) {
+        Some(bytes) => Ok(bytes.to_vec().into()),
         None if length < 0 => Err(vm.throw_bare("java/lang/ArrayIndexOutOfBoundsException")),
         None => {
             let message = format!(
@@ -118,11 +114,11 @@ fn define_from_buffer(
     domain: Ref,
     source: Ref,
 ) -> Throws<Obj> {
-    let bytes = Bytes::copy_from_slice(memory(
-        buffer.field::<i64>("address") + i64::from(offset),
-        length,
-    ));
-    define(vm, loader, name, bytes, origin(domain, source)).map(Klass::mirror)
+    let address = buffer.field::<i64>("address") + i64::from(offset);
+    // SAFETY: the class library passes a direct buffer, and its position and what remains of it.
+    let bytes = unsafe { buffer::memory(address, length) }.to_vec();
+    truncation::check(vm)?;
+    define(vm, loader, name, bytes.into(), origin(domain, source)).map(Klass::mirror)
 }
 
 #[allow(clippy::too_many_arguments, reason = "they are the JDK's")]
@@ -169,9 +165,11 @@ fn define_for_lookup(
             .or_else(|| Some(classfile::name_of(&bytes)?.to_vec()))
             .unwrap_or_default();
         let name = Name::from([stem, format!("+{:#018x}", count.get() << 10).into()].concat());
-        let host = (flags & NESTMATE != 0)
-            .then(|| nest_host(vm, lookup))
-            .transpose()?;
+        let host = if flags & NESTMATE != 0 {
+            Some(nest_host(vm, lookup)?)
+        } else {
+            None
+        };
         let (loader, hidden) = (
             vm.loader(loader),
             Hidden {
@@ -191,11 +189,9 @@ fn define_for_lookup(
             hidden,
         )?);
         klass.held.borrow_mut().extend(host.map(Klass::mirror));
-        loader
-            .data
-            .held
-            .borrow_mut()
-            .extend((flags & STRONG != 0).then(|| klass.mirror()));
+        if flags & STRONG != 0 {
+            loader.data.held.borrow_mut().push(klass.mirror());
+        }
         klass
     };
     klass.mirror().set_field("classData", class_data);

@@ -78,15 +78,17 @@ fn utf8(vm: &Vm, _: Obj, klass: Klass, index: i32) -> Throws<Obj> {
 }
 
 fn string(vm: &Vm, _: Obj, klass: Klass, index: i32) -> Throws<Ref> {
-    entry(vm, &klass, index, |constant| {
-        matches!(constant, Constant::String { .. }).then_some(())
+    entry(vm, &klass, index, |constant| match constant {
+        Constant::String { .. } => Some(()),
+        _ => None,
     })?;
     Ok(vm.constant_at(klass, index as u16)?.0.object())
 }
 
 fn class(vm: &Vm, _: Obj, klass: Klass, index: i32) -> Throws<Obj> {
-    entry(vm, &klass, index, |constant| {
-        matches!(constant, Constant::Class { .. }).then_some(())
+    entry(vm, &klass, index, |constant| match constant {
+        Constant::Class { .. } => Some(()),
+        _ => None,
     })?;
     Ok(vm.class_at(klass, index as u16)?.mirror())
 }
@@ -94,6 +96,6 @@ fn class(vm: &Vm, _: Obj, klass: Klass, index: i32) -> Throws<Obj> {
 fn numeric(vm: &Vm, klass: Klass, index: i32, letter: u8) -> Throws<Value> {
     let has_type = crate::vm::runtime::constant_letter(&klass.file, index as u16) == letter;
     entry(vm, &klass, index, |constant| {
-        number(constant).filter(|_| has_type)
+        if has_type { number(constant) } else { None }
     })
 }

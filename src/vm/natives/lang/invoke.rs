@@ -4,7 +4,7 @@ use super::members::{is_trusted_final, reflected};
 use super::{Class, ILLEGAL_ARGUMENT, native, nothing};
 use crate::link::{self, Call, FieldUse, Reference};
 use crate::names::mutf8;
-use crate::vm::runtime::KEY_FIELD;
+use crate::vm::runtime::Key;
 use crate::vm::{Klass, Method, Obj, Ref, Shape, Throws, Vm};
 
 pub const NATIVES: &[Class] = &[(
@@ -62,13 +62,6 @@ pub(super) fn method_flags(method: Method) -> i32 {
         }
 }
 
-pub(super) fn resolved_method_name(vm: &Vm, method: Method) -> Throws<Obj> {
-    let resolved = vm.new_object(vm.boot_class("java/lang/invoke/ResolvedMethodName")?)?;
-    resolved.set(KEY_FIELD, method.to_bits());
-    resolved.set_field("vmholder", Some(method.klass.mirror()));
-    Ok(resolved)
-}
-
 /// Fills in a `MemberName` for a method that was found through `named`. The kind says how it is dispatched.
 pub(super) fn describe_method(
     vm: &Vm,
@@ -85,7 +78,9 @@ pub(super) fn describe_method(
         holder if named.is_interface() => (9, holder),
         _ => (5, named),
     };
-    member.set(KEY_FIELD, Some(resolved_method_name(vm, method)?));
+    member
+        .key(Key::ResolvedName)
+        .set(Some(method.resolved_name(vm)?));
     member.set_field("flags", method_flags(method) | kind << KIND_SHIFT);
     member.set_field("clazz", Some(holder.mirror()));
     Ok(())
@@ -151,11 +146,12 @@ fn descriptor_of(member_type: Obj) -> Vec<u8> {
     let mut text = vec![b'('];
     let parameters = member_type
         .field::<Ref>("ptypes")
-        .map_or(&[][..], Obj::elements::<Ref>);
+        .map(Obj::elements::<Ref>)
+        .unwrap_or_default();
     parameters
         .iter()
         .flatten()
-        .for_each(|&parameter| text.extend(descriptor_of(parameter)));
+        .for_each(|parameter| text.extend(descriptor_of(parameter)));
     text.push(b')');
     text.extend(
         member_type
@@ -188,12 +184,10 @@ fn resolve(
         0 => vm.throw("java/lang/NoSuchMethodError", &mutf8::decode(&name)),
         _ => vm.throw("java/lang/NoSuchFieldError", &mutf8::decode(&name)),
     };
-    let Some(mut named) = class.mirrored().klass().filter(|_| name != b"<clinit>") else {
-        return if is_speculative {
-            Ok(None)
-        } else {
-            Err(missing())
-        };
+    let mut named = match class.mirrored().klass() {
+        Some(named) if name != b"<clinit>" => named,
+        _ if is_speculative => return Ok(None),
+        _ => return Err(missing()),
     };
     if named.is_array() {
         named = vm.boot_class("java/lang/Object")?;
@@ -201,37 +195,23 @@ fn resolve(
     link::link(vm, &named)?;
     let caller = caller.and_then(|caller| caller.mirrored().klass());
     let accessor = caller.as_ref().map(|caller| &caller.class);
-    let mut reference = Reference {
+    let reference = Reference {
         accessor,
         class: &named,
         name: &name,
         descriptor: &descriptor,
         is_interface: named.is_interface(),
     };
-    // The class of `publicLookup` imposes no loading constraints, so it matters only where it is refused access.
-    if lookup_mode >= 0 && lookup_mode & UNCONDITIONAL != 0 {
-        let anonymous = Reference {
-            accessor: None,
-            ..reference
-        };
-        let is_public = |call| {
-            link::resolve_call(vm, &anonymous, call).is_ok_and(|it| it.member.access.is_public())
-        };
-        if Call::of_handle(kind).is_none_or(is_public) {
-            reference = anonymous;
-        }
-    }
+    let is_public_lookup = lookup_mode >= 0 && lookup_mode & UNCONDITIONAL != 0;
+    let reference = if is_public_lookup {
+        for_public_lookup(vm, reference, kind)
+    } else {
+        reference
+    };
 
     let outcome = match Call::of_handle(kind) {
         // The JDK probes for many methods that it has not generated ahead of time, and an error is dear.
-        Some(Call::Static)
-            if is_speculative
-                && named
-                    .ancestry()
-                    .all(|class| class.methods().iter().all(|method| method.name != name)) =>
-        {
-            return Ok(None);
-        }
+        Some(Call::Static) if is_speculative && !has_method_named(named, &name) => return Ok(None),
         Some(call) => resolve_method(vm, member, &reference, call),
         None => resolve_field(vm, member, &reference, kind > 2),
     };
@@ -240,6 +220,32 @@ fn resolve(
         Err(_) if is_speculative => Ok(None),
         Err(thrown) => Err(thrown),
     }
+}
+
+/// The class of `publicLookup` imposes no loading constraints, so it matters only where it is refused access.
+fn for_public_lookup<'a>(
+    vm: &Vm,
+    reference: Reference<'a, 'a, Vm>,
+    kind: u8,
+) -> Reference<'a, 'a, Vm> {
+    let anonymous = Reference {
+        accessor: None,
+        ..reference
+    };
+    let is_public = |call| {
+        link::resolve_call(vm, &anonymous, call).is_ok_and(|it| it.member.access.is_public())
+    };
+    if Call::of_handle(kind).is_none_or(is_public) {
+        anonymous
+    } else {
+        reference
+    }
+}
+
+fn has_method_named(klass: Klass, name: &[u8]) -> bool {
+    klass
+        .ancestry()
+        .any(|class| class.methods().iter().any(|method| method.name == name))
 }
 
 fn resolve_method<'a>(

@@ -242,10 +242,10 @@ fn field_type_annotations(vm: &Vm, this: Obj) -> Throws<Ref> {
 }
 
 fn record_attribute(klass: &Klass) -> Option<&[u8]> {
-    klass
-        .file
-        .attribute(klass.file.attributes, "Record")
-        .filter(|_| klass.version().major >= 60)
+    if klass.version().major < 60 {
+        return None;
+    }
+    klass.file.attribute(klass.file.attributes, "Record")
 }
 
 fn is_record(klass: Klass) -> bool {

@@ -1,9 +1,12 @@
 //! `Unsafe`: reading and writing memory. Only one thread runs at a time, so every access is volatile and atomic.
 //!
-//! A place is an object and an offset, or null and an address. That it is valid is the caller's promise, as on any JVM.
+//! A target is an object and an offset, or null and an address. That it is valid is the caller's promise, as on any JVM.
 
 use super::{Class, native, nothing};
-use crate::vm::{Obj, Plain, Ref, Vm};
+use crate::vm::natives::binding::{Arguments, Parameter};
+use crate::vm::natives::os::raw::Address;
+use crate::vm::natives::os::truncation;
+use crate::vm::{Obj, Plain, Ref, Throws, Vm};
 
 pub const NATIVES: &[Class] = &[(
     "jdk/internal/misc/Unsafe",
@@ -53,9 +56,7 @@ pub const NATIVES: &[Class] = &[(
         native("loadFence", nothing),
         native("storeFence", nothing),
         native("fullFence", nothing),
-        native("allocateMemory0", |vm: &Vm, this: Obj, size: i64| {
-            reallocate(vm, this, 0, size)
-        }),
+        native("allocateMemory0", allocate),
         native("reallocateMemory0", reallocate),
         native("freeMemory0", free),
         native("setMemory0", fill),
@@ -64,88 +65,118 @@ pub const NATIVES: &[Class] = &[(
     ],
 )];
 
+/// The address that a base and an offset stand for. Only a call from Java makes one.
+#[derive(Clone, Copy)]
+struct Target(usize);
+
+impl Parameter for Target {
+    const KINDS: &'static [u8] = b"LJ";
+
+    #[inline(always)]
+    fn take(_: &Vm, arguments: &mut Arguments) -> Throws<Self> {
+        let base = arguments.next().object().map_or(0, Obj::address);
+        Ok(Self(base.wrapping_add(arguments.next().long() as usize)))
+    }
+}
+
+impl Target {
+    #[inline(always)]
+    fn pointer<T>(self) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.0)
+    }
+}
+
 #[inline(always)]
-fn place<T>(base: Ref, offset: i64) -> *mut T {
-    std::ptr::with_exposed_provenance_mut(
-        base.map_or(0, Obj::address).wrapping_add(offset as usize),
-    )
-}
-
-fn get<T: Plain>(_: &Vm, _: Obj, base: Ref, offset: i64) -> T {
+fn get<T: Plain>(vm: &Vm, _: Obj, target: Target) -> Throws<T> {
     // SAFETY: the caller's promise.
-    unsafe { place::<T>(base, offset).read_unaligned() }
+    let value = unsafe { target.pointer::<T>().read_unaligned() };
+    truncation::check(vm).map(|()| value)
 }
 
-fn get_boolean(vm: &Vm, this: Obj, base: Ref, offset: i64) -> bool {
-    get::<u8>(vm, this, base, offset) != 0
+fn get_boolean(vm: &Vm, this: Obj, target: Target) -> Throws<bool> {
+    Ok(get::<u8>(vm, this, target)? != 0)
 }
 
-fn put<T: Plain>(_: &Vm, _: Obj, base: Ref, offset: i64, value: T) {
+#[inline(always)]
+fn put<T: Plain>(vm: &Vm, _: Obj, target: Target, value: T) -> Throws<()> {
     // SAFETY: the caller's promise.
-    unsafe { place::<T>(base, offset).write_unaligned(value) }
+    unsafe { target.pointer::<T>().write_unaligned(value) };
+    truncation::check(vm)
 }
 
+#[inline(always)]
 fn compare_and_exchange<T: Plain + PartialEq>(
     vm: &Vm,
     this: Obj,
-    base: Ref,
-    offset: i64,
+    target: Target,
     expected: T,
     new: T,
-) -> T {
-    let found = get(vm, this, base, offset);
+) -> Throws<T> {
+    let found = get(vm, this, target)?;
     if found == expected {
-        put(vm, this, base, offset, new);
+        put(vm, this, target, new)?;
     }
-    found
+    Ok(found)
 }
 
 fn compare_and_set<T: Plain + PartialEq>(
     vm: &Vm,
     this: Obj,
-    base: Ref,
-    offset: i64,
+    target: Target,
     expected: T,
     new: T,
-) -> bool {
-    compare_and_exchange(vm, this, base, offset, expected, new) == expected
+) -> Throws<bool> {
+    Ok(compare_and_exchange(vm, this, target, expected, new)? == expected)
 }
 
-fn reallocate(_: &Vm, _: Obj, address: i64, size: i64) -> i64 {
+fn allocate(_: &Vm, _: Obj, size: i64) -> i64 {
+    // SAFETY: any size will do.
+    unsafe { libc::malloc(size as usize) }.expose_provenance() as i64
+}
+
+fn reallocate(_: &Vm, _: Obj, address: Address, size: i64) -> i64 {
     // SAFETY: the address is null, or by the caller's promise came from here.
-    unsafe { libc::realloc(place(None, address), size as usize) }.expose_provenance() as i64
+    unsafe { libc::realloc(address.pointer(), size as usize) }.expose_provenance() as i64
 }
 
-fn free(_: &Vm, _: Obj, address: i64) {
+fn free(_: &Vm, _: Obj, address: Address) {
     // SAFETY: as in `reallocate`.
-    unsafe { libc::free(place(None, address)) }
+    unsafe { libc::free(address.pointer()) }
 }
 
-fn fill(_: &Vm, _: Obj, base: Ref, offset: i64, length: i64, value: i8) {
+fn fill(vm: &Vm, _: Obj, target: Target, length: i64, value: i8) -> Throws<()> {
     // SAFETY: the caller's promise.
-    unsafe { place::<u8>(base, offset).write_bytes(value as u8, length as usize) }
+    unsafe {
+        target
+            .pointer::<u8>()
+            .write_bytes(value as u8, length as usize)
+    };
+    truncation::check(vm)
 }
 
-fn copy(_: &Vm, _: Obj, source: Ref, from: i64, target: Ref, to: i64, length: i64) {
+fn copy(vm: &Vm, _: Obj, source: Target, target: Target, length: i64) -> Throws<()> {
     // SAFETY: the caller's promise.
-    unsafe { place::<u8>(target, to).copy_from(place(source, from), length as usize) }
+    unsafe {
+        target
+            .pointer::<u8>()
+            .copy_from(source.pointer(), length as usize)
+    };
+    truncation::check(vm)
 }
 
-#[allow(clippy::too_many_arguments, reason = "they are the JDK's")]
 fn copy_swapped(
     vm: &Vm,
     this: Obj,
-    source: Ref,
-    from: i64,
-    target: Ref,
-    to: i64,
+    source: Target,
+    target: Target,
     length: i64,
     element_size: i64,
-) {
-    copy(vm, this, source, from, target, to, length);
+) -> Throws<()> {
+    copy(vm, this, source, target, length)?;
     // SAFETY: these are the bytes that were just written.
-    let bytes = unsafe { std::slice::from_raw_parts_mut(place::<u8>(target, to), length as usize) };
+    let bytes = unsafe { std::slice::from_raw_parts_mut(target.pointer::<u8>(), length as usize) };
     bytes
         .chunks_exact_mut(element_size as usize)
         .for_each(<[u8]>::reverse);
+    truncation::check(vm)
 }

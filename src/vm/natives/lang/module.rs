@@ -93,9 +93,11 @@ fn define(
         }
     }
     // Messages leave out the versions of the JDK's own modules.
-    let shown_version = version
-        .filter(|_| !is_jdk_loader || location.is_none())
-        .map(Obj::text);
+    let shown_version = if is_jdk_loader && location.is_some() {
+        None
+    } else {
+        version.map(Obj::text)
+    };
     let module = if is_java_base {
         vm.java_base.clone()
     } else {

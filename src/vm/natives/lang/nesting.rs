@@ -66,15 +66,18 @@ fn declaring_class(vm: &Vm, this: Type) -> Throws<Ref> {
         return Ok(None);
     };
     let is_member = outer != 0;
-    let Some(index) = is_member
-        .then_some(outer)
-        .or_else(|| enclosure(klass).map(|[class, _]| class))
-    else {
-        return Ok(None);
+    let index = match enclosure(klass) {
+        _ if is_member => outer,
+        Some([class, _]) => class,
+        None => return Ok(None),
     };
     let outer = vm.class_at(klass, index)?;
     check_agreement(vm, outer, klass, is_member)?;
-    Ok(is_member.then(|| outer.mirror()))
+    Ok(if is_member {
+        Some(outer.mirror())
+    } else {
+        None
+    })
 }
 
 fn declared_classes(vm: &Vm, this: Type) -> Throws<Obj> {
@@ -129,16 +132,15 @@ fn loadable(vm: &Vm, klass: Klass, list: Span) -> Throws<Vec<Klass>> {
 fn nest_members(vm: &Vm, this: Klass) -> Throws<Obj> {
     let host = nest_host(vm, this)?;
     let mut members = vec![host];
-    for member in loadable(
-        vm,
-        host,
-        if host.is_hidden() {
-            Span::default()
-        } else {
-            host.file.nest_members
-        },
-    )? {
-        members.extend((nest_host(vm, member)? == host).then_some(member));
+    let listed = if host.is_hidden() {
+        Span::default()
+    } else {
+        host.file.nest_members
+    };
+    for member in loadable(vm, host, listed)? {
+        if nest_host(vm, member)? == host {
+            members.push(member);
+        }
     }
     vm.new_classes(members.into_iter().map(Ok))
 }

@@ -45,12 +45,13 @@ fn clone(vm: &Vm, this: Obj) -> Throws<Obj> {
 fn wait(vm: &Vm, this: Obj, milliseconds: i64) -> Throws<()> {
     let milliseconds = u64::try_from(milliseconds)
         .map_err(|_| vm.throw(ILLEGAL_ARGUMENT, "timeout value is negative"))?;
-    vm.wait(
-        this,
-        Instant::now()
-            .checked_add(Duration::from_millis(milliseconds))
-            .filter(|_| milliseconds > 0),
-    )
+    match milliseconds {
+        0 => vm.wait(this, None),
+        _ => vm.wait(
+            this,
+            Instant::now().checked_add(Duration::from_millis(milliseconds)),
+        ),
+    }
 }
 
 impl Vm {

@@ -1,7 +1,7 @@
 //! `java.lang.ref`.
 
 use super::{Class, native, nothing, yes};
-use crate::vm::runtime::KEY_FIELD;
+use crate::vm::runtime::Key;
 use crate::vm::{Obj, Ref, Vm, Wait};
 
 pub const NATIVES: &[Class] = &[
@@ -40,9 +40,9 @@ fn await_pending(vm: &Vm) {
 }
 
 fn refers_to(_: &Vm, this: Obj, object: Ref) -> bool {
-    this.get::<Ref>(KEY_FIELD) == object
+    this.key(Key::Referent).get::<Ref>() == object
 }
 
 fn clear(_: &Vm, this: Obj) {
-    this.set::<Ref>(KEY_FIELD, None);
+    this.key(Key::Referent).set::<Ref>(None);
 }

@@ -102,7 +102,7 @@ fn call(
     mut values: Vec<Value>,
     arguments: Ref,
 ) -> Throws<Value> {
-    let elements = |array: Ref| array.map_or(&[][..], Obj::elements::<Ref>);
+    let elements = |array: Ref| array.map(Obj::elements::<Ref>).unwrap_or_default();
     let (types, arguments) = (
         elements(reflected.field("parameterTypes")),
         elements(arguments),
@@ -110,15 +110,14 @@ fn call(
     if types.len() != arguments.len() {
         return Err(vm.throw(ILLEGAL_ARGUMENT, "wrong number of arguments"));
     }
-    for (parameter, &argument) in types.iter().flatten().zip(arguments) {
+    for (parameter, argument) in types.iter().flatten().zip(arguments.iter()) {
         let value = match (parameter.mirrored(), argument) {
             (Type::Primitive(_), None) => return Err(vm.throw_bare(ILLEGAL_ARGUMENT)),
             (Type::Primitive(letter), Some(boxed)) => boxed
                 .unboxed()
                 .and_then(|(from, value)| value.widened(from, letter)),
-            (Type::Class(klass), _) => argument
-                .is_none_or(|object| vm.is_subtype(object.klass(), klass))
-                .then_some(argument.into()),
+            (Type::Class(klass), Some(object)) if !vm.is_subtype(object.klass(), klass) => None,
+            (Type::Class(_), _) => Some(argument.into()),
         };
         values.push(value.ok_or_else(|| vm.throw(ILLEGAL_ARGUMENT, "argument type mismatch"))?);
     }

@@ -40,9 +40,9 @@ fn stack_context(vm: &Vm) -> Throws<Ref> {
         method.name() == b"executePrivileged" && method.klass.is_boot_class(CONTROLLER)
     };
     // Its arguments are the action, a context and the caller.
-    let privileged = stack
-        .arguments_of(is_privileged)
-        .map(|arguments| (arguments[1].object(), arguments[2].object()));
+    // SAFETY: it assigns to none of them.
+    let privileged = unsafe { stack.reference_arguments_of(is_privileged) }
+        .map(|arguments| (arguments[1], arguments[2]));
     let classes = stack
         .locations()
         .take_while(|at| !is_privileged(at.method))

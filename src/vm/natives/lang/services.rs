@@ -11,7 +11,7 @@ use memmap2::{MmapOptions, MmapRaw};
 use super::system::{nano_time, since_epoch};
 use super::{Class, native, no, nothing, yes};
 use crate::link::LoaderKind;
-use crate::vm::{Obj, Ref, Throws, Value, Vm};
+use crate::vm::{Obj, Ref, Throws, Vm};
 
 pub const NATIVES: &[Class] = &[
     (
@@ -135,8 +135,11 @@ fn close_scope(vm: &Vm) -> bool {
 }
 
 impl Vm {
-    /// A `ByteBuffer` over memory that the caller keeps valid.
-    pub fn new_direct_buffer(&self, address: usize, length: usize) -> Throws<Obj> {
+    /// A `ByteBuffer` over native memory.
+    ///
+    /// # Safety
+    /// The memory stays valid as long as the VM.
+    pub unsafe fn new_direct_buffer(&self, address: usize, length: usize) -> Throws<Obj> {
         let klass = self.boot_class("java/nio/DirectByteBuffer")?;
         let descriptor = if klass.methods().position(b"<init>", b"(JJ)V").is_some() {
             "(JJ)V"
@@ -146,7 +149,7 @@ impl Vm {
         self.instantiate(
             klass,
             descriptor,
-            &[Value(address as u64), Value(length as u64)],
+            &[(address as i64).into(), (length as i64).into()],
         )
     }
 }
@@ -168,8 +171,8 @@ fn image_buffer(vm: &Vm, path: String) -> Throws<Ref> {
     let Some(mapping) = state.0.get_or_init(map) else {
         return Ok(None);
     };
-    vm.new_direct_buffer(mapping.as_ptr().expose_provenance(), mapping.len())
-        .map(Some)
+    // SAFETY: the VM keeps the mapping until it ends, and the class library only reads it.
+    unsafe { vm.new_direct_buffer(mapping.as_ptr().expose_provenance(), mapping.len()) }.map(Some)
 }
 
 #[derive(Default)]
@@ -188,7 +191,8 @@ fn new_counter(
         .0
         .borrow_mut()
         .push(counter.clone());
-    vm.new_direct_buffer(counter.as_ptr().expose_provenance(), size_of::<i64>())
+    // SAFETY: the VM keeps its counters.
+    unsafe { vm.new_direct_buffer(counter.as_ptr().expose_provenance(), size_of::<i64>()) }
 }
 
 /// The JDK's own libraries count as built in, since their natives are here or fail by name.
@@ -196,9 +200,12 @@ fn built_in_library(vm: &Vm, file_name: String) -> Throws<Ref> {
     let name = file_name
         .strip_prefix(DLL_PREFIX)
         .and_then(|name| name.strip_suffix(DLL_SUFFIX));
-    name.filter(|_| vm.jdk.runtime_home().join("lib").join(&file_name).exists())
-        .map(|name| vm.new_string(name))
-        .transpose()
+    match name {
+        Some(name) if vm.jdk.runtime_home().join("lib").join(&file_name).exists() => {
+            vm.new_string(name).map(Some)
+        }
+        _ => Ok(None),
+    }
 }
 
 fn load_library(vm: &Vm, _library: Obj, name: String, is_built_in: bool) -> Throws<bool> {

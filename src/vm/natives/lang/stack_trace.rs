@@ -39,13 +39,14 @@ fn from_throwable(vm: &Vm, elements: Obj, throwable: Obj) -> Throws<()> {
 }
 
 fn from_backtrace(vm: &Vm, elements: Obj, backtrace: Ref) -> Throws<()> {
-    let locations = backtrace.into_iter().flat_map(Location::all_in);
+    // SAFETY: the class library passes the field of a `Throwable`.
+    let locations = unsafe { Location::all_in(backtrace) };
     elements
         .elements::<Ref>()
         .iter()
         .flatten()
         .zip(locations)
-        .try_for_each(|(&element, at)| vm.scoped(|| describe(vm, element, at)))
+        .try_for_each(|(element, at)| vm.scoped(|| describe(vm, element, at)))
 }
 
 fn describe(vm: &Vm, element: Obj, at: Location) -> Throws<()> {

@@ -2,12 +2,10 @@
 
 use std::cell::RefCell;
 
-use super::invoke::{
-    HIDDEN_MEMBER, describe_method, fill_name_and_type, method_flags, resolved_method_name,
-};
+use super::invoke::{HIDDEN_MEMBER, describe_method, fill_name_and_type, method_flags};
 use super::{Class, native, nothing, yes};
 use crate::link::Call;
-use crate::vm::runtime::KEY_FIELD;
+
 use crate::vm::{Location, Method, Obj, Ref, Throws, Value, Vm};
 
 const WALKER: &str = "java/lang/StackStreamFactory$AbstractStackWalker";
@@ -82,9 +80,24 @@ pub const NATIVES: &[Class] = &[
     ),
 ];
 
-/// The frames that each open walk has yet to deliver, outermost first. An anchor is an index plus one.
+/// For each open walk, the depth of the next frame to deliver. An anchor is an index plus one.
 #[derive(Default)]
-struct Walks(RefCell<Vec<Option<Vec<Location>>>>);
+struct Walks(RefCell<Vec<Option<usize>>>);
+
+impl Walks {
+    fn next(&self, vm: &Vm, anchor: i64, mode: i64) -> Option<Location> {
+        let shows_hidden = mode & (SHOWS_HIDDEN | FINDS_CALLER) == SHOWS_HIDDEN;
+        let mut walks = self.0.borrow_mut();
+        let depth = walks.get_mut(anchor as usize - 1)?.as_mut()?;
+        loop {
+            let at = vm.thread().stack.location_at(*depth)?;
+            *depth -= 1;
+            if shows_hidden || !at.method.is_hidden() {
+                return Some(at);
+            }
+        }
+    }
+}
 
 fn walk(
     vm: &Vm,
@@ -101,20 +114,14 @@ fn walk(
     let is_own = |at: &Location| {
         at.method.klass.is_boot_class("java/lang/StackWalker") || at.method.klass.extends(WALKER)
     };
-    let shows_hidden = mode & (SHOWS_HIDDEN | FINDS_CALLER) == SHOWS_HIDDEN;
-    let locations = vm
-        .thread()
-        .stack
-        .locations()
-        .skip_while(is_own)
-        .skip(skip as usize);
-    let mut remaining: Vec<_> = locations
-        .filter(|at| shows_hidden || !at.method.is_hidden())
-        .collect();
-    remaining.reverse();
+    let stack = &vm.thread().stack;
+    let skipped = stack.locations().take_while(is_own).count() + skip as usize;
 
     let walks = vm.native_state::<Walks>();
-    walks.0.borrow_mut().push(Some(remaining));
+    walks
+        .0
+        .borrow_mut()
+        .push(Some(stack.depth().saturating_sub(skipped)));
     let anchor = walks.0.borrow().len();
     let outcome = fill(vm, anchor as i64, mode, size, start, frames).and_then(|count| {
         let batch = if vm.dialect.walks_stacks_by_count() {
@@ -152,25 +159,32 @@ fn fill(vm: &Vm, anchor: i64, mode: i64, size: i32, start: i32, frames: Obj) -> 
     let end = (if by_count { size } else { start + size }).min(frames.length() as i32);
     let walks = vm.native_state::<Walks>();
     for index in start..end {
-        let next = walks
-            .0
-            .borrow_mut()
-            .get_mut(anchor as usize - 1)
-            .and_then(|walk| walk.as_mut()?.pop());
-        let Some(Location { method, offset }) = next else {
+        let Some(Location { method, offset }) = walks.next(vm, anchor, mode) else {
             return Ok(index - start);
         };
+        if mode & FINDS_CALLER != 0 && index == start && method.is_caller_sensitive() {
+            let signature = method.declared().info().signature();
+            let message = format!(
+                "StackWalker::getCallerClass called from @CallerSensitive '{signature}' method"
+            );
+            return Err(vm.throw("java/lang/UnsupportedOperationException", &message));
+        }
         let is_class_only = mode & CLASSES_ONLY != 0;
         if is_class_only && !by_count {
-            frames.elements_mut::<Ref>()[index as usize] = Some(method.klass.mirror());
+            frames
+                .elements()
+                .set(index as usize, Some(method.klass.mirror()));
             continue;
         }
-        let frame = frames.elements::<Ref>()[index as usize].ok_or_else(|| vm.null_pointer())?;
+        let frame = frames
+            .elements::<Ref>()
+            .get(index as usize)
+            .ok_or_else(|| vm.null_pointer())?;
         if by_count {
             let subject = if is_class_only {
                 method.klass.mirror()
             } else {
-                resolved_method_name(vm, method)?
+                method.resolved_name(vm)?
             };
             frame.set_field("classOrMemberName", Some(subject));
             let flags = method_flags(method) | if method.is_hidden() { HIDDEN_MEMBER } else { 0 };
@@ -190,15 +204,15 @@ fn fill(vm: &Vm, anchor: i64, mode: i64, size: i32, start: i32, frames: Obj) -> 
 
 /// The place that a `StackFrameInfo` stands for.
 pub(super) fn location(vm: &Vm, frame: Obj) -> Throws<Location> {
-    let resolved = match vm.dialect.walks_stacks_by_count() {
-        true => frame.field::<Ref>("classOrMemberName"),
+    let method = match vm.dialect.walks_stacks_by_count() {
+        true => frame
+            .field::<Ref>("classOrMemberName")
+            .and_then(Method::of_resolved_name),
         false => frame
             .field::<Ref>("memberName")
-            .and_then(|member| member.get(KEY_FIELD)),
+            .and_then(Method::of_member_name),
     };
-    let method = resolved
-        .map(Method::of_resolved_name)
-        .ok_or_else(|| vm.null_pointer())?;
+    let method = method.ok_or_else(|| vm.null_pointer())?;
     Ok(Location {
         method,
         offset: frame.field::<i32>("bci") as u16,

@@ -115,32 +115,38 @@ fn array_copy(vm: &Vm, source: Obj, from: i32, target: Obj, to: i32, count: i32)
         return Err(bad_copy(vm, source, from, target, to, count));
     }
     let (from, to, mut count) = (from as usize, to as usize, count as usize);
-    let mut outcome = Ok(());
-    if let Some(bound) = target_class
-        .component
-        .filter(|_| !vm.is_subtype(source_class, target_class))
+    let mut misfit_bound = None;
+    if let Some(bound) = target_class.component
+        && !vm.is_subtype(source_class, target_class)
     {
-        let elements = &source.elements::<Ref>()[from..][..count];
+        let elements = source
+            .elements::<Ref>()
+            .part(from..from + count)
+            .unwrap_or_default();
         if let Some(misfit) = elements.iter().position(|element| {
             element.is_some_and(|element| !vm.is_subtype(element.klass(), bound))
         }) {
             // The elements before it are copied all the same.
             count = misfit;
-            outcome = Err(bad_element(
-                vm,
-                source_class.component.unwrap_or(bound),
-                bound,
-            ));
+            misfit_bound = Some(bound);
         }
     }
     let offset = |index: usize| ARRAY_DATA as usize + (index << source_class.element_shift);
-    target.copy_from(
-        offset(to),
-        source,
-        offset(from),
-        count << source_class.element_shift,
-    );
-    outcome
+    let length = count << source_class.element_shift;
+    // SAFETY: both ranges were checked, and the elements are of one kind.
+    unsafe {
+        target
+            .pointer::<u8>(offset(to))
+            .copy_from(source.pointer(offset(from)), length)
+    };
+    match misfit_bound {
+        Some(bound) => Err(bad_element(
+            vm,
+            source_class.component.unwrap_or(bound),
+            bound,
+        )),
+        None => Ok(()),
+    }
 }
 
 #[cold]
@@ -185,9 +191,11 @@ fn bad_copy(vm: &Vm, source: Obj, from: i32, target: Obj, to: i32, count: i32) -
         let end = i64::from(start) + i64::from(count);
         (end > array.length() as i64).then(|| outside(format!("last {side} index {end}"), array))
     });
-    let problem = negative
-        .or(past_end.filter(|_| count >= 0))
-        .unwrap_or_else(|| format!("length {count} is negative"));
+    let problem = match (negative, past_end) {
+        (Some(problem), _) => problem,
+        (None, Some(problem)) if count >= 0 => problem,
+        _ => format!("length {count} is negative"),
+    };
     vm.throw(
         "java/lang/ArrayIndexOutOfBoundsException",
         &format!("arraycopy: {problem}"),

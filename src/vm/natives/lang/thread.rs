@@ -14,8 +14,8 @@ pub const NATIVES: &[Class] = &[
             native("currentThread", current),
             native("currentCarrierThread", current),
             native("start0", |vm: &Vm, this: Obj| vm.start_thread(this)),
-            native("yield", |vm: &Vm| vm.yield_now()),
-            native("yield0", |vm: &Vm| vm.yield_now()),
+            native("yield", |vm: &Vm| vm.give_way()),
+            native("yield0", |vm: &Vm| vm.give_way()),
             native("sleep", |vm: &Vm, milliseconds: i64| {
                 sleep(vm, milliseconds, Duration::from_millis)
             }),
@@ -31,6 +31,11 @@ pub const NATIVES: &[Class] = &[
                     .into_iter()
                     .for_each(|thread| vm.interrupt(&thread))
             }),
+            native("stop0", |vm: &Vm, this: Obj, throwable: Obj| {
+                vm.stop(this, throwable)
+            }),
+            native("suspend0", set_suspended::<true>),
+            native("resume0", set_suspended::<false>),
             native("getThreads", all_threads),
             native("getAllThreads", all_threads),
             native("dumpThreads", dump),
@@ -68,6 +73,12 @@ pub const NATIVES: &[Class] = &[
 
 fn current(vm: &Vm) -> Ref {
     vm.thread().object.get()
+}
+
+fn set_suspended<const IS_SUSPENDED: bool>(vm: &Vm, this: Obj) {
+    if let Some(thread) = vm.thread_of(this) {
+        vm.set_suspended(&thread, IS_SUSPENDED);
+    }
 }
 
 fn sleep(vm: &Vm, amount: i64, unit: fn(u64) -> Duration) -> Throws<()> {

@@ -78,22 +78,23 @@ fn named_field_offset(vm: &Vm, _: Obj, klass: Klass, name: Obj) -> Throws<i64> {
 }
 
 /// `time` is in milliseconds since the epoch if it is absolute, and otherwise in nanoseconds, where 0 is for ever.
-fn park(vm: &Vm, _: Obj, is_absolute: bool, time: i64) {
+fn park(vm: &Vm, _: Obj, is_absolute: bool, time: i64) -> Throws<()> {
     let amount = u64::try_from(time).unwrap_or(0);
     let timeout = if is_absolute {
         Duration::from_millis(amount).saturating_sub(since_epoch())
     } else {
         Duration::from_nanos(amount)
     };
-    vm.park(
-        Instant::now()
-            .checked_add(timeout)
-            .filter(|_| is_absolute || time != 0),
-    );
+    if is_absolute || time != 0 {
+        vm.park(Instant::now().checked_add(timeout));
+    } else {
+        vm.park(None);
+    }
+    vm.check_stop_request()
 }
 
 fn load_average(_: &Vm, _: Obj, samples: Obj, count: i32) -> i32 {
-    let samples = samples.elements_mut::<f64>();
+    let samples = samples.elements::<f64>();
     // SAFETY: it writes at most the given number of samples.
-    unsafe { libc::getloadavg(samples.as_mut_ptr(), count.min(samples.len() as i32)) }
+    unsafe { libc::getloadavg(samples.as_ptr(), count.min(samples.len() as i32)) }
 }

@@ -43,8 +43,10 @@ pub const CLASSES: &[Class] = &[
                 vm.statistics.peak_threads.set(live(vm).len())
             }),
             native("getThreadInfo1", |vm: &Vm, ids, depth, into: Obj| {
-                dump(vm, Some(ids), false, false, depth)
-                    .map(|infos| into.elements_mut::<Ref>().copy_from_slice(infos.elements()))
+                dump(vm, Some(ids), false, false, depth).map(|infos| {
+                    into.elements::<Ref>()
+                        .copy_from_slice(&infos.elements().to_vec())
+                })
             }),
             native("dumpThreads0", dump),
             native("findMonitorDeadlockedThreads0", |vm: &Vm| {
@@ -66,13 +68,6 @@ fn objects(threads: &[Rc<Thread>]) -> Vec<Ref> {
     threads.iter().map(|thread| thread.object.get()).collect()
 }
 
-/// The `Thread` that holds a lock of `java.util.concurrent`.
-fn synchronizer_owner(lock: Obj) -> Ref {
-    lock.klass()
-        .extends("java/util/concurrent/locks/AbstractOwnableSynchronizer")
-        .then(|| lock.field("exclusiveOwnerThread"))?
-}
-
 /// The object that a thread waits for, and the `Thread` that holds it.
 fn awaited(vm: &Vm, thread: &Thread) -> (Ref, Ref) {
     match thread.waits_for() {
@@ -86,7 +81,7 @@ fn awaited(vm: &Vm, thread: &Thread) -> (Ref, Ref) {
                 .object
                 .get()
                 .and_then(|object| object.field::<Ref>("parkBlocker"));
-            (lock, lock.and_then(synchronizer_owner))
+            (lock, lock.and_then(Obj::synchronizer_owner))
         }
         _ => (None, None),
     }
@@ -97,7 +92,10 @@ fn deadlocked(vm: &Vm, counts_synchronizers: bool) -> Throws<Ref> {
     let blocker = |thread: &Rc<Thread>| {
         let counts = matches!(thread.waits_for(), Wait::Monitor(_))
             || (counts_synchronizers && thread.waits_for() == Wait::Permit);
-        vm.thread_of(awaited(vm, thread).1.filter(|_| counts)?)
+        if !counts {
+            return None;
+        }
+        vm.thread_of(awaited(vm, thread).1?)
     };
     let mut threads = live(vm);
     let longest = threads.len();
@@ -106,9 +104,10 @@ fn deadlocked(vm: &Vm, counts_synchronizers: bool) -> Throws<Ref> {
             .take(longest)
             .any(|other| other.id == thread.id)
     });
-    (!threads.is_empty())
-        .then(|| vm.new_references(THREAD, &objects(&threads)))
-        .transpose()
+    if threads.is_empty() {
+        return Ok(None);
+    }
+    vm.new_references(THREAD, &objects(&threads)).map(Some)
 }
 
 /// The reachable objects that are locked, as monitors or as synchronizers. They are kept for the current call.
@@ -118,7 +117,7 @@ fn locks(vm: &Vm) -> Vec<Obj> {
     while let Some(object) = pending.pop() {
         if seen.insert(object) {
             vm.for_each_edge(object, |_, target| pending.push(target));
-            if object.monitor_owner().is_some() || synchronizer_owner(object).is_some() {
+            if object.monitor_owner().is_some() || object.synchronizer_owner().is_some() {
                 found.push(vm.keep(object));
             }
         }
@@ -135,12 +134,12 @@ fn dump(
     depth: i32,
 ) -> Throws<Obj> {
     let all = live(vm);
-    let with_id = |id: &i64| {
+    let with_id = |id: i64| {
         all.iter().find(|thread| {
             thread
                 .object
                 .get()
-                .is_some_and(|object| object.field::<i64>("tid") == *id)
+                .is_some_and(|object| object.field::<i64>("tid") == id)
         })
     };
     let threads: Vec<_> = ids.map_or_else(
@@ -167,7 +166,7 @@ fn dump(
         };
         let monitors = those(&|lock| with_monitors && lock.monitor_owner() == Some(thread.id));
         let synchronizers =
-            those(&|lock| with_synchronizers && synchronizer_owner(lock) == thread.object.get());
+            those(&|lock| with_synchronizers && lock.synchronizer_owner() == thread.object.get());
         describe(vm, thread, &monitors, &synchronizers, depth)
     };
     let infos = threads
@@ -206,7 +205,7 @@ fn describe(
         frames.extend(
             trace
                 .iter()
-                .flat_map(|trace| trace.elements::<Ref>())
+                .flat_map(|trace| trace.elements::<Ref>().iter())
                 .skip(own)
                 .take(depth as usize),
         );

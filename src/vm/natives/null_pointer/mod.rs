@@ -31,10 +31,7 @@ const ELEMENTS: [&str; 8] = [
 ];
 
 fn message(vm: &Vm, exception: Obj) -> Throws<Ref> {
-    let location = exception
-        .field::<Ref>("backtrace")
-        .and_then(Location::of_throw);
-    location
+    Location::of_throw(exception)
         .and_then(explain)
         .map(|text| vm.new_string(&text))
         .transpose()

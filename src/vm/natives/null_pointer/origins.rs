@@ -1,12 +1,13 @@
 //! Which instruction produced each slot of the operand stack.
 
 use crate::bytecode::effect::{EFFECTS, Effect};
+use crate::bytecode::flow::successors;
 use crate::bytecode::instruction::{Instruction, instructions};
 use crate::bytecode::op;
 use crate::bytecode::types::Type;
 use crate::classfile::{ClassFile, Code, Constant};
 use crate::names::descriptor;
-use crate::vm::code::liveness::{falls_through, stored_type, targets};
+use crate::vm::code::liveness::stored_type;
 
 /// The work after which a message goes without its cause, in slots copied.
 const BUDGET: usize = 1_000_000;
@@ -53,9 +54,7 @@ impl Origins {
                     return origins;
                 }
                 state.execute(file, instruction);
-                let next = falls_through(instruction.opcode).then(|| instruction.end());
-                targets(instruction)
-                    .chain(next)
+                successors(instruction)
                     .for_each(|successor| grew |= origins.merge(successor, &state));
             }
         }

@@ -38,15 +38,11 @@ impl Locale {
     /// The locale of a category such as `LC_MESSAGES`.
     pub fn of_category(category: &str) -> Self {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let name = ["LC_ALL", category, "LANG"]
-            .into_iter()
-            .find_map(variable)
-            .filter(|_| CODESET.is_some());
-        Self::parse(
-            name.as_deref()
-                .filter(|&name| name != "C" && name != "POSIX")
-                .unwrap_or("en_US"),
-        )
+        let name = ["LC_ALL", category, "LANG"].into_iter().find_map(variable);
+        match name.as_deref() {
+            Some(name) if CODESET.is_some() && name != "C" && name != "POSIX" => Self::parse(name),
+            _ => Self::parse("en_US"),
+        }
     }
 
     /// Reads `language_COUNTRY.encoding@modifier`.

@@ -1,6 +1,8 @@
 //! Natives that stand for the JDK's C libraries: files, sockets, processes and the platform's settings.
 
+mod accounts;
 mod blocking;
+pub(super) mod buffer;
 mod channels;
 mod errors;
 mod fs;
@@ -14,6 +16,7 @@ pub(super) mod raw;
 mod signal;
 mod text;
 mod time_zone;
+pub(super) mod truncation;
 
 use super::Class;
 

@@ -3,12 +3,11 @@
 use std::io::{self, IsTerminal};
 use std::os::unix::ffi::OsStringExt;
 
-use nix::unistd::{User, getuid};
-
+use super::accounts::User;
 use super::locale::{self, Locale};
 use super::text;
 use crate::vm::natives::{Class, native};
-use crate::vm::{Obj, Ref, Throws, Value, Vm};
+use crate::vm::{Obj, Throws, Value, Vm};
 
 const RAW: &str = "jdk/internal/util/SystemProps$Raw";
 
@@ -25,7 +24,7 @@ fn platform_properties(vm: &Vm) -> Throws<Obj> {
     for (name, value) in properties(vm)? {
         if let Some(index) = constant(&format!("_{name}_NDX")) {
             let string = text::decode(vm, &value)?;
-            array.elements_mut::<Ref>()[index as usize] = Some(string);
+            array.elements().set(index as usize, Some(string));
         }
     }
     Ok(array)
@@ -71,19 +70,19 @@ fn properties(vm: &Vm) -> Throws<Vec<(String, Vec<u8>)>> {
         .into_iter()
         .map(|(name, value)| (name.into(), value.into()))
         .collect();
-    let (user, home) = match User::from_uid(getuid()) {
-        Ok(Some(user)) => (user.name, user.dir.into_os_string()),
-        _ => (
+    let (user, home) = match User::current() {
+        Some(user) => (user.name, user.home),
+        None => (
             "?".into(),
-            std::env::var_os("HOME").unwrap_or_else(|| "?".into()),
+            std::env::var_os("HOME").map_or_else(|| "?".into(), OsStringExt::into_vec),
         ),
     };
     all.extend([
         ("os_name".into(), system.sysname().to_bytes().into()),
         ("os_version".into(), system.release().to_bytes().into()),
         ("user_dir".into(), folder.into_os_string().into_vec()),
-        ("user_home".into(), home.into_vec()),
-        ("user_name".into(), user.into()),
+        ("user_home".into(), home),
+        ("user_name".into(), user),
     ]);
     let streams = [
         ("stdin", io::stdin().is_terminal()),

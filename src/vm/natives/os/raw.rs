@@ -1,16 +1,14 @@
-//! The file descriptors and the native memory that the JDK's classes own, and pass to natives as numbers.
-//!
-//! Like the accessors of objects, these functions are safe only because their arguments come from the class library.
+//! The file descriptors, addresses and C strings that the JDK's classes own, and pass to natives as numbers.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString, c_void};
 use std::mem::ManuallyDrop;
 use std::os::fd::{AsFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{DupFlags, Errno};
 
-use crate::vm::natives::binding::Parameter;
-use crate::vm::{Obj, Throws, Value, Vm};
+use crate::vm::natives::binding::{Arguments, Parameter};
+use crate::vm::{Obj, Throws, Vm};
 
 /// A file descriptor. As a native's parameter, it is a `FileDescriptor` object.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,56 +85,54 @@ impl AsFd for Fd {
 }
 
 impl Parameter for Fd {
-    const KIND: u8 = b'L';
+    const KINDS: &'static [u8] = b"L";
 
-    fn convert(vm: &Vm, value: Value) -> Throws<Self> {
-        Obj::convert(vm, value).map(Self::of)
+    fn take(vm: &Vm, arguments: &mut Arguments) -> Throws<Self> {
+        Obj::take(vm, arguments).map(Self::of)
     }
 }
 
-/// The `length` values at `address`.
-pub fn memory<'a, T>(address: i64, length: i32) -> &'a mut [T] {
-    if length <= 0 || address == 0 {
-        return &mut [];
-    }
-    // SAFETY: the class library passes only memory that it has allocated, and keeps it until the native returns.
-    unsafe {
-        std::slice::from_raw_parts_mut(
-            std::ptr::with_exposed_provenance_mut(address as usize),
-            length as usize,
-        )
-    }
-}
-
-/// A part of a `byte[]`, or the exception for one that is out of its bounds.
-pub fn region<'a>(vm: &Vm, array: Obj, offset: i32, length: i32) -> Throws<&'a mut [u8]> {
-    let range = usize::try_from(offset)
-        .ok()
-        .zip(usize::try_from(length).ok());
-    range
-        .and_then(|(offset, length)| array.elements_mut().get_mut(offset..offset + length))
-        .ok_or_else(|| vm.throw_bare("java/lang/IndexOutOfBoundsException"))
-}
-
-/// As a native's parameter, the address of a C string.
+/// As a native's parameter, an address for which the class library vouches. Rust code can't make one from a number.
 #[derive(Clone, Copy)]
-pub struct CText(pub &'static CStr);
+pub struct Address(*mut c_void);
+
+impl Address {
+    pub fn pointer<T>(self) -> *mut T {
+        self.0.cast()
+    }
+}
+
+impl Parameter for Address {
+    const KINDS: &'static [u8] = b"J";
+
+    fn take(_: &Vm, arguments: &mut Arguments) -> Throws<Self> {
+        let address = arguments.next().long() as usize;
+        Ok(Self(std::ptr::with_exposed_provenance_mut(address)))
+    }
+}
+
+/// As a native's parameter, a copy of the C string at an address.
+pub struct CText(pub CString);
 
 impl Parameter for CText {
-    const KIND: u8 = b'J';
+    const KINDS: &'static [u8] = b"J";
 
-    fn convert(_: &Vm, value: Value) -> Throws<Self> {
-        // SAFETY: the class library passes a buffer that it has ended with a zero, and keeps it for the call.
-        Ok(Self(unsafe {
-            CStr::from_ptr(std::ptr::with_exposed_provenance(value.long() as usize))
-        }))
+    fn take(vm: &Vm, arguments: &mut Arguments) -> Throws<Self> {
+        let address = Address::take(vm, arguments)?;
+        // SAFETY: the class library passes a buffer that it has ended with a zero.
+        Ok(Self(unsafe { CStr::from_ptr(address.pointer()) }.into()))
     }
+}
+
+/// Why the last call of the C library failed.
+pub fn last_error() -> Errno {
+    super::errors::errno(std::io::Error::last_os_error())
 }
 
 /// For a call of the C library that gives -1 when it fails.
 pub fn checked(result: i32) -> Result<i32, Errno> {
     if result == -1 {
-        Err(Errno::from_raw_os_error(nix::errno::Errno::last_raw()))
+        Err(last_error())
     } else {
         Ok(result)
     }

@@ -9,12 +9,12 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicI32, Ordering};
 
-use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, raise, sigaction};
 use rustix::event::PollFlags;
+use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
 use super::blocking;
-use super::raw::Fd;
+use super::raw::{Fd, checked};
 use crate::vm::natives::{Class, native};
 use crate::vm::{Obj, Ref, Thread, Throws, Vm};
 
@@ -35,13 +35,21 @@ const DEFAULT: i64 = 0;
 const IGNORE: i64 = 1;
 const JAVA: i64 = 2;
 
-const RESERVED: [Signal; 4] = [
-    Signal::SIGQUIT,
-    Signal::SIGFPE,
-    Signal::SIGILL,
-    Signal::SIGSEGV,
+const RESERVED: [i32; 4] = [libc::SIGQUIT, libc::SIGFPE, libc::SIGILL, libc::SIGSEGV];
+const SHUTDOWN: [i32; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
+
+#[rustfmt::skip]
+const NAMES: &[(&str, i32)] = &[
+    ("HUP", libc::SIGHUP), ("INT", libc::SIGINT), ("QUIT", libc::SIGQUIT), ("ILL", libc::SIGILL),
+    ("TRAP", libc::SIGTRAP), ("ABRT", libc::SIGABRT), ("BUS", libc::SIGBUS), ("FPE", libc::SIGFPE),
+    ("KILL", libc::SIGKILL), ("USR1", libc::SIGUSR1), ("SEGV", libc::SIGSEGV), ("USR2", libc::SIGUSR2),
+    ("PIPE", libc::SIGPIPE), ("ALRM", libc::SIGALRM), ("TERM", libc::SIGTERM), ("STKFLT", libc::SIGSTKFLT),
+    ("CHLD", libc::SIGCHLD), ("CONT", libc::SIGCONT), ("STOP", libc::SIGSTOP), ("TSTP", libc::SIGTSTP),
+    ("TTIN", libc::SIGTTIN), ("TTOU", libc::SIGTTOU), ("URG", libc::SIGURG), ("XCPU", libc::SIGXCPU),
+    ("XFSZ", libc::SIGXFSZ), ("VTALRM", libc::SIGVTALRM), ("PROF", libc::SIGPROF), ("WINCH", libc::SIGWINCH),
+    ("IO", libc::SIGIO), ("PWR", libc::SIGPWR), ("SYS", libc::SIGSYS),
 ];
-const SHUTDOWN: [Signal; 3] = [Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM];
+
 const DISPATCHER_STACK: usize = 256 << 10;
 
 static PIPE: AtomicI32 = AtomicI32::new(Fd::CLOSED.0);
@@ -54,14 +62,13 @@ struct Dispatcher {
 }
 
 fn find(_: &Vm, name: String) -> i32 {
-    format!("SIG{name}")
-        .parse::<Signal>()
-        .map_or(-1, |signal| signal as i32)
+    let found = NAMES.iter().find(|(known, _)| *known == name);
+    found.map_or(-1, |&(_, number)| number)
 }
 
 fn raise_signal(_: &Vm, number: i32) {
-    // The number is that of a signal with a handler, so neither step fails.
-    let _ = Signal::try_from(number).and_then(raise);
+    // SAFETY: it takes no pointer.
+    unsafe { libc::raise(number) };
 }
 
 extern "C" fn note(number: i32) {
@@ -69,39 +76,38 @@ extern "C" fn note(number: i32) {
     let _ = rustix::io::write(Fd(PIPE.load(Ordering::Relaxed)), &[number as u8]);
 }
 
-fn install(signal: Signal, handler: SigHandler) -> nix::Result<SigHandler> {
-    // SAFETY: `note` makes only one system call, and the old handler is never called.
-    unsafe {
-        sigaction(
-            signal,
-            &SigAction::new(handler, SaFlags::SA_RESTART, SigSet::empty()),
-        )
-    }
-    .map(|old| old.handler())
+/// Sets what a signal does, and gives what it did. Both are as the JDK numbers handlers.
+fn install(number: i32, handler: i64) -> Result<i64, Errno> {
+    // SAFETY: zeros are an empty action, `note` makes only one system call, and the old handler is never called.
+    let old = unsafe {
+        let [mut action, mut old]: [libc::sigaction; 2] = std::mem::zeroed();
+        action.sa_flags = libc::SA_RESTART;
+        action.sa_sigaction = match handler {
+            DEFAULT => libc::SIG_DFL,
+            IGNORE => libc::SIG_IGN,
+            _ => note as *const () as usize,
+        };
+        checked(libc::sigaction(number, &action, &mut old))?;
+        old
+    };
+    Ok(match old.sa_sigaction {
+        libc::SIG_DFL => DEFAULT,
+        libc::SIG_IGN => IGNORE,
+        _ => JAVA,
+    })
 }
 
-/// Gives the old handler. A VM that shares its process leaves signals alone, as `java -Xrs` does.
+/// Gives the old handler.
 fn handle(vm: &Vm, number: i32, handler: i64) -> i64 {
-    let signal = Signal::try_from(number)
-        .ok()
-        .filter(|signal| vm.ends_process && !RESERVED.contains(signal));
-    let Some(signal) = signal.filter(|_| start_dispatcher(vm).is_some()) else {
+    if !vm.ends_process || RESERVED.contains(&number) || start_dispatcher(vm).is_none() {
         return REFUSED;
-    };
-    let handler = match handler {
-        DEFAULT => SigHandler::SigDfl,
-        IGNORE => SigHandler::SigIgn,
-        _ => SigHandler::Handler(note),
-    };
-    match install(signal, handler) {
+    }
+    match install(number, handler) {
         // Under `nohup`, the signal stays ignored.
-        Ok(old @ SigHandler::SigIgn) if SHUTDOWN.contains(&signal) => {
-            install(signal, old).map_or(REFUSED, |_| IGNORE)
+        Ok(IGNORE) if SHUTDOWN.contains(&number) => {
+            install(number, IGNORE).map_or(REFUSED, |_| IGNORE)
         }
-        Ok(SigHandler::SigIgn) => IGNORE,
-        Ok(SigHandler::SigDfl) => DEFAULT,
-        Ok(_) => JAVA,
-        Err(_) => REFUSED,
+        old => old.unwrap_or(REFUSED),
     }
 }
 
@@ -132,7 +138,7 @@ fn start_dispatcher(vm: &Vm) -> Option<()> {
         })
         .ok()?;
     PIPE.store(Fd::from(writer).0, Ordering::Relaxed);
-    install(Signal::SIGQUIT, SigHandler::Handler(note)).ok()?;
+    install(libc::SIGQUIT, JAVA).ok()?;
     dispatcher.thread.set(thread).ok()
 }
 
@@ -140,8 +146,10 @@ fn dispatch_for_ever(vm: &Vm, pipe: &OwnedFd, group: Obj) {
     let dispatcher = vm.native_state::<Dispatcher>();
     loop {
         let mut number = [0];
-        let received =
-            (rustix::io::read(pipe, &mut number) == Ok(1)).then_some(i32::from(number[0]));
+        let received = match rustix::io::read(pipe, &mut number) {
+            Ok(1) => Some(i32::from(number[0])),
+            _ => None,
+        };
         if received == Some(libc::SIGQUIT) {
             // There is nowhere to report a failure.
             let _ = print_threads(vm, &mut io::stdout().lock());

@@ -5,8 +5,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::locale::{ASCII, UTF_8, encoding};
-use crate::vm::natives::binding::Parameter;
-use crate::vm::{Obj, Throws, Value, Vm};
+use crate::vm::natives::binding::{Arguments, Parameter};
+use crate::vm::{Obj, Throws, Vm};
 
 /// The common encodings need none of the JDK's charsets, which keeps boot short.
 pub fn decode(vm: &Vm, bytes: &[u8]) -> Throws<Obj> {
@@ -66,10 +66,10 @@ pub fn until_nul(bytes: &[u8]) -> CString {
 }
 
 impl Parameter for Name {
-    const KIND: u8 = b'L';
+    const KINDS: &'static [u8] = b"L";
 
-    fn convert(vm: &Vm, value: Value) -> Throws<Self> {
-        let object = Obj::convert(vm, value)?;
+    fn take(vm: &Vm, arguments: &mut Arguments) -> Throws<Self> {
+        let object = Obj::take(vm, arguments)?;
         let string = if object.klass().is_boot_class("java/lang/String") {
             Some(object)
         } else {

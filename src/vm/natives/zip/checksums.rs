@@ -1,50 +1,28 @@
 //! `CRC32` and `Adler32`.
 
-use crate::vm::natives::os::raw::{memory, region};
+use crate::vm::Vm;
+use crate::vm::natives::os::buffer::{BufferPart, Region};
+use crate::vm::natives::os::truncation;
 use crate::vm::natives::{Class, native};
-use crate::vm::{Obj, Throws, Vm};
 
+#[rustfmt::skip]
 pub const CLASSES: &[Class] = &[
-    (
-        "java/util/zip/CRC32",
-        &[
-            native("update", |_: &Vm, sum: i32, byte: i32| {
-                crc(sum, &[byte as u8])
-            }),
-            native(
-                "updateBytes0",
-                |vm: &Vm, sum: i32, array: Obj, offset: i32, length: i32| -> Throws<i32> {
-                    Ok(crc(sum, region(vm, array, offset, length)?))
-                },
-            ),
-            native(
-                "updateByteBuffer0",
-                |_: &Vm, sum: i32, address: i64, offset: i32, length: i32| {
-                    crc(sum, memory(address + i64::from(offset), length))
-                },
-            ),
-        ],
-    ),
-    (
-        "java/util/zip/Adler32",
-        &[
-            native("update", |_: &Vm, sum: i32, byte: i32| {
-                adler(sum, &[byte as u8])
-            }),
-            native(
-                "updateBytes",
-                |vm: &Vm, sum: i32, array: Obj, offset: i32, length: i32| -> Throws<i32> {
-                    Ok(adler(sum, region(vm, array, offset, length)?))
-                },
-            ),
-            native(
-                "updateByteBuffer",
-                |_: &Vm, sum: i32, address: i64, offset: i32, length: i32| {
-                    adler(sum, memory(address + i64::from(offset), length))
-                },
-            ),
-        ],
-    ),
+    ("java/util/zip/CRC32", &[
+        native("update", |_: &Vm, sum, byte: i32| crc(sum, &[byte as u8])),
+        native("updateBytes0", |_: &Vm, sum, Region(bytes)| bytes.lend(|bytes| crc(sum, bytes))),
+        native("updateByteBuffer0", |vm: &Vm, sum, BufferPart(bytes)| {
+            let sum = bytes.lend(|bytes| crc(sum, bytes));
+            truncation::check(vm).map(|()| sum)
+        }),
+    ]),
+    ("java/util/zip/Adler32", &[
+        native("update", |_: &Vm, sum, byte: i32| adler(sum, &[byte as u8])),
+        native("updateBytes", |_: &Vm, sum, Region(bytes)| bytes.lend(|bytes| adler(sum, bytes))),
+        native("updateByteBuffer", |vm: &Vm, sum, BufferPart(bytes)| {
+            let sum = bytes.lend(|bytes| adler(sum, bytes));
+            truncation::check(vm).map(|()| sum)
+        }),
+    ]),
 ];
 
 fn crc(sum: i32, bytes: &[u8]) -> i32 {

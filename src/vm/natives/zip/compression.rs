@@ -4,42 +4,42 @@ use libz_sys::{Z_BUF_ERROR, Z_DATA_ERROR, Z_MEM_ERROR, Z_NEED_DICT, Z_OK, Z_STRE
 
 use super::zlib::{Progress, Step, Stream};
 use crate::vm::natives::binding::Binding;
-use crate::vm::natives::os::handles;
-use crate::vm::natives::os::raw::{memory, region};
+use crate::vm::natives::os::buffer::{Buffer, Region};
+use crate::vm::natives::os::{handles, truncation};
 use crate::vm::natives::{Class, native, nothing};
-use crate::vm::{Exception, Obj, Throws, Vm};
+use crate::vm::{Elements, Exception, Obj, Throws, Vm};
 
 #[rustfmt::skip]
 pub const CLASSES: &[Class] = &[
     ("java/util/zip/Inflater", &[
         native("initIDs", nothing),
         native("init", |vm: &Vm, is_raw: bool| create(vm, None, is_raw)),
-        native("inflateBytesBytes", |vm: &Vm, this, id, input, at, length, output, to, room| {
-            inflate(vm, this, id, region(vm, input, at, length)?, region(vm, output, to, room)?)
+        native("inflateBytesBytes", |vm: &Vm, this, id, Region(input), Region(output)| {
+            inflate(vm, this, id, input, output)
         }),
-        native("inflateBytesBuffer", |vm: &Vm, this, id, input, at, length, output, room| {
-            inflate(vm, this, id, region(vm, input, at, length)?, memory(output, room))
+        native("inflateBytesBuffer", |vm: &Vm, this, id, Region(input), Buffer(output)| {
+            inflate(vm, this, id, input, output)
         }),
-        native("inflateBufferBytes", |vm: &Vm, this, id, input, length, output, to, room| {
-            inflate(vm, this, id, memory(input, length), region(vm, output, to, room)?)
+        native("inflateBufferBytes", |vm: &Vm, this, id, Buffer(input), Region(output)| {
+            inflate(vm, this, id, input, output)
         }),
-        native("inflateBufferBuffer", |vm: &Vm, this, id, input, length, output, room| {
-            inflate(vm, this, id, memory(input, length), memory(output, room))
+        native("inflateBufferBuffer", |vm: &Vm, this, id, Buffer(input), Buffer(output)| {
+            inflate(vm, this, id, input, output)
         }),
     ]),
     ("java/util/zip/Deflater", &[
         native("init", |vm: &Vm, level, strategy, is_raw| create(vm, Some((level, strategy)), is_raw)),
-        native("deflateBytesBytes", |vm: &Vm, _: Obj, id, input, at, length, output, to, room, flush, change| {
-            deflate(vm, id, region(vm, input, at, length)?, region(vm, output, to, room)?, flush, change)
+        native("deflateBytesBytes", |vm: &Vm, _: Obj, id, Region(input), Region(output), flush, change| {
+            deflate(vm, id, input, output, flush, change)
         }),
-        native("deflateBytesBuffer", |vm: &Vm, _: Obj, id, input, at, length, output, room, flush, change| {
-            deflate(vm, id, region(vm, input, at, length)?, memory(output, room), flush, change)
+        native("deflateBytesBuffer", |vm: &Vm, _: Obj, id, Region(input), Buffer(output), flush, change| {
+            deflate(vm, id, input, output, flush, change)
         }),
-        native("deflateBufferBytes", |vm: &Vm, _: Obj, id, input, length, output, to, room, flush, change| {
-            deflate(vm, id, memory(input, length), region(vm, output, to, room)?, flush, change)
+        native("deflateBufferBytes", |vm: &Vm, _: Obj, id, Buffer(input), Region(output), flush, change| {
+            deflate(vm, id, input, output, flush, change)
         }),
-        native("deflateBufferBuffer", |vm: &Vm, _: Obj, id, input, length, output, room, flush, change| {
-            deflate(vm, id, memory(input, length), memory(output, room), flush, change)
+        native("deflateBufferBuffer", |vm: &Vm, _: Obj, id, Buffer(input), Buffer(output), flush, change| {
+            deflate(vm, id, input, output, flush, change)
         }),
     ]),
     ("java/util/zip/Inflater", SHARED),
@@ -47,11 +47,11 @@ pub const CLASSES: &[Class] = &[
 ];
 
 const SHARED: &[Binding] = &[
-    native("setDictionary", |vm: &Vm, id, array, at, length| {
-        set_dictionary(vm, id, region(vm, array, at, length)?)
+    native("setDictionary", |vm: &Vm, id, Region(bytes)| {
+        set_dictionary(vm, id, bytes)
     }),
-    native("setDictionaryBuffer", |vm: &Vm, id, address, length| {
-        set_dictionary(vm, id, memory(address, length))
+    native("setDictionaryBuffer", |vm: &Vm, id, Buffer(bytes)| {
+        set_dictionary(vm, id, bytes)
     }),
     native("getAdler", |vm: &Vm, id| {
         with(vm, id, |stream| stream.adler() as i32)
@@ -69,7 +69,8 @@ fn create(vm: &Vm, settings: Option<(i32, i32)>, is_raw: bool) -> Throws<i64> {
 }
 
 fn with<T>(vm: &Vm, id: i64, action: impl FnOnce(&mut Stream) -> T) -> Throws<T> {
-    handles::with(vm, id, action)
+    let result = handles::with(vm, id, action)?;
+    truncation::check(vm).map(|()| result)
 }
 
 fn failure(vm: &Vm, id: i64, class: &str) -> Exception {
@@ -79,7 +80,7 @@ fn failure(vm: &Vm, id: i64, class: &str) -> Exception {
     )
 }
 
-fn set_dictionary(vm: &Vm, id: i64, dictionary: &[u8]) -> Throws<()> {
+fn set_dictionary(vm: &Vm, id: i64, dictionary: Elements<u8>) -> Throws<()> {
     match with(vm, id, |stream| stream.set_dictionary(dictionary))? {
         Z_OK => Ok(()),
         _ => Err(failure(vm, id, "java/lang/IllegalArgumentException")),
@@ -101,7 +102,13 @@ fn pack(
         | i64::from(flag) << 63
 }
 
-fn inflate(vm: &Vm, inflater: Obj, id: i64, input: &mut [u8], output: &mut [u8]) -> Throws<i64> {
+fn inflate(
+    vm: &Vm,
+    inflater: Obj,
+    id: i64,
+    input: Elements<u8>,
+    output: Elements<u8>,
+) -> Throws<i64> {
     let progress = with(vm, id, |stream| {
         stream.advance(Step::Inflate, input, output)
     })?;
@@ -123,8 +130,8 @@ fn inflate(vm: &Vm, inflater: Obj, id: i64, input: &mut [u8], output: &mut [u8])
 fn deflate(
     vm: &Vm,
     id: i64,
-    input: &mut [u8],
-    output: &mut [u8],
+    input: Elements<u8>,
+    output: Elements<u8>,
     flush: i32,
     change: i32,
 ) -> Throws<i64> {

@@ -5,6 +5,8 @@ use std::mem::MaybeUninit;
 
 use libz_sys as z;
 
+use crate::vm::Elements;
+
 const WINDOW_BITS: i32 = 15;
 const MEMORY_LEVEL: i32 = 8;
 const STREAM_SIZE: i32 = size_of::<z::z_stream>() as i32;
@@ -69,10 +71,11 @@ impl Stream {
         unsafe { self.state.assume_init_mut() }
     }
 
-    pub fn advance(&mut self, step: Step, input: &mut [u8], output: &mut [u8]) -> Progress {
+    /// The buffers may overlap, so zlib gets only their addresses.
+    pub fn advance(&mut self, step: Step, input: Elements<u8>, output: Elements<u8>) -> Progress {
         let state = self.fields();
-        (state.next_in, state.avail_in) = (input.as_mut_ptr(), input.len() as u32);
-        (state.next_out, state.avail_out) = (output.as_mut_ptr(), output.len() as u32);
+        (state.next_in, state.avail_in) = (input.as_ptr(), input.len() as u32);
+        (state.next_out, state.avail_out) = (output.as_ptr(), output.len() as u32);
         // SAFETY: both buffers outlive the call, and zlib refuses a step for the other direction.
         let status = unsafe {
             match step {
@@ -88,7 +91,7 @@ impl Stream {
         }
     }
 
-    pub fn set_dictionary(&mut self, dictionary: &[u8]) -> i32 {
+    pub fn set_dictionary(&mut self, dictionary: Elements<u8>) -> i32 {
         let set = if self.deflates {
             z::deflateSetDictionary
         } else {
@@ -115,12 +118,11 @@ impl Stream {
     /// Why the last call failed.
     pub fn message(&mut self) -> Option<String> {
         let message = self.fields().msg;
-        (!message.is_null()).then(|| {
-            // SAFETY: zlib's messages are static strings.
-            unsafe { CStr::from_ptr(message) }
-                .to_string_lossy()
-                .into_owned()
-        })
+        if message.is_null() {
+            return None;
+        }
+        // SAFETY: zlib's messages are static strings.
+        Some(unsafe { CStr::from_ptr(message) }.to_string_lossy().into())
     }
 }
 

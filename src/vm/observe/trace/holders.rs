@@ -73,13 +73,14 @@ impl Holders {
 }
 
 fn describe(object: Obj) -> String {
-    match (object.klass().shape == Shape::Mirror)
-        .then(|| object.mirrored().klass())
-        .flatten()
+    if object.klass().shape == Shape::Mirror
+        && let Some(klass) = object.mirrored().klass()
     {
-        Some(klass) => format!("the class {}", klass.java_name()),
-        None if object.klass().is_array() => "an array".to_owned(),
-        None => format!("an instance of {}", object.klass().java_name()),
+        format!("the class {}", klass.java_name())
+    } else if object.klass().is_array() {
+        "an array".to_owned()
+    } else {
+        format!("an instance of {}", object.klass().java_name())
     }
 }
 

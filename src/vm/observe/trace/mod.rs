@@ -19,7 +19,7 @@ use super::inspect::{Inspection, Tags, read};
 use crate::journal::{describe, is_application_class};
 use crate::link::{LoaderKind, LoaderRef};
 use crate::names::Name;
-use crate::vm::{Deadlock, Exception, Klass, Location, Obj, Ref, Thread, Vm};
+use crate::vm::{Deadlock, Exception, Klass, Location, Obj, Thread, Vm};
 
 /// The most frames shown of an initialiser's failure, and the most live loaders that are explained.
 const SHOWN_FRAMES: usize = 8;
@@ -182,9 +182,9 @@ impl Tracer {
         let namesakes = self.namesakes(&summary);
         // A failed cast is a matter of loading only if it is between namesakes.
         if error.is("java/lang/LinkageError") || !namesakes.is_empty() {
-            let summary = match error.cause().filter(|_| error.message().is_none()) {
-                Some(cause) => format!("{summary}, caused by {}", cause.summary()),
-                None => summary,
+            let summary = match (error.message(), error.cause()) {
+                (None, Some(cause)) => format!("{summary}, caused by {}", cause.summary()),
+                _ => summary,
             };
             // What a loader refuses to define, the instruction that asked for it explains.
             let asker = cause::cause(vm.thread(), |klass| self.is_shown(klass), Some(b"/"));
@@ -211,15 +211,14 @@ impl Tracer {
         inherited.unwrap_or_else(|| {
             let is_wrapper = |error: &Exception| error.is("java/lang/ExceptionInInitializerError");
             let chain = std::iter::successors(Some(thrown), |error| {
-                error.cause().filter(|_| is_wrapper(error))
+                if is_wrapper(error) {
+                    error.cause()
+                } else {
+                    None
+                }
             });
             let thrown = chain.take(SHOWN_FRAMES).last().unwrap_or(thrown);
-            let mut frames: Vec<_> = thrown
-                .0
-                .field::<Ref>("backtrace")
-                .into_iter()
-                .flat_map(Location::all_in)
-                .collect();
+            let mut frames: Vec<_> = Location::all_of(thrown.0).collect();
             frames.retain(|at| self.is_shown(at.method.klass));
             let stack = frames
                 .iter()
@@ -365,12 +364,14 @@ impl Observer for Tracer {
             (at.method.klass.name().clone(), Name::from(at.method.name())),
         );
         let mut classes = self.classes.borrow_mut();
-        let Some(Traced { statics, .. }) = classes.get_mut(&klass) else {
+        let (Some(Traced { statics, .. }), Some(place)) =
+            (classes.get_mut(&klass), klass.static_place(index))
+        else {
             return;
         };
         match statics.get(&index) {
             None if !is_write && klass.file.fields[index].constant_value == 0 => {
-                let value = read(klass.mirror(), klass.offsets[index], field.descriptor[0]);
+                let value = read(place);
                 let value = describe(
                     &Inspection {
                         vm,

@@ -29,7 +29,10 @@ pub(super) fn cycles(vm: &Vm, cause: impl Fn(&Thread) -> Option<Cause>) -> Vec<V
             needs: needs(thread).map(Klass::java_name),
             cause: cause(thread),
         });
-        (is_new && cycle.iter().any(|thread| needs(thread).is_some())).then(|| waits.collect())
+        if !is_new || cycle.iter().all(|thread| needs(thread).is_none()) {
+            return None;
+        }
+        Some(waits.collect())
     };
     threads.iter().filter_map(cycle_from).collect()
 }

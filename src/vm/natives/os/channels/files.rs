@@ -36,7 +36,7 @@ pub const CLASSES: &[Class] = &[
             native(
                 "init(Ljava/io/FileDescriptor;[J)",
                 |vm: &Vm, fd, key: Obj| {
-                    identity(vm, fd).map(|ids| key.elements_mut().copy_from_slice(&ids))
+                    identity(vm, fd).map(|ids| key.elements().copy_from_slice(&ids))
                 },
             ),
         ],

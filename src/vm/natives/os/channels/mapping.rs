@@ -1,13 +1,12 @@
 //! Files mapped into memory. The JDK passes only ranges that it has mapped, and not yet unmapped.
 
-use std::ffi::c_void;
-
 use rustix::io::Errno;
 use rustix::mm::{self, Advice, MapFlags, MsyncFlags, ProtFlags};
 
 use super::{FILE_CHANNEL, UNIX_FILE_DISPATCHER};
 use crate::vm::natives::os::errors::OrThrow;
-use crate::vm::natives::os::raw::{Fd, checked};
+use crate::vm::natives::os::raw::{Address, Fd, checked};
+use crate::vm::natives::os::truncation;
 use crate::vm::natives::{Class, native, nothing};
 use crate::vm::{Obj, Ref, Throws, Vm};
 
@@ -63,10 +62,6 @@ fn page_size(_: &Vm) -> i64 {
     rustix::param::page_size() as i64
 }
 
-fn pointer(address: i64) -> *mut c_void {
-    std::ptr::with_exposed_provenance_mut(address as usize)
-}
-
 fn map(
     vm: &Vm,
     fd: Fd,
@@ -97,31 +92,37 @@ fn map(
         )
     } {
         Err(Errno::NOMEM) => Err(vm.throw("java/lang/OutOfMemoryError", "Map failed")),
-        mapped => Ok(mapped.or_io(vm)?.expose_provenance() as i64),
+        mapped => {
+            let start = mapped.or_io(vm)?;
+            // SAFETY: only `unmap` ends the mapping.
+            unsafe { truncation::watch(start, length as usize) };
+            Ok(start.expose_provenance() as i64)
+        }
     }
 }
 
-fn unmap(vm: &Vm, address: i64, length: i64) -> Throws<i32> {
+fn unmap(vm: &Vm, address: Address, length: i64) -> Throws<i32> {
+    truncation::forget(address.pointer());
     // SAFETY: the range is a mapping that its buffer no longer uses.
-    unsafe { mm::munmap(pointer(address), length as usize) }
+    unsafe { mm::munmap(address.pointer(), length as usize) }
         .map(|()| 0)
         .or_io(vm)
 }
 
-fn is_loaded(vm: &Vm, address: i64, length: i64) -> Throws<bool> {
+fn is_loaded(vm: &Vm, address: Address, length: i64) -> Throws<bool> {
     let mut pages = vec![0u8; (length as usize).div_ceil(rustix::param::page_size())];
     // SAFETY: there is a byte for each page of the range.
-    checked(unsafe { libc::mincore(pointer(address), length as usize, pages.as_mut_ptr()) })
+    checked(unsafe { libc::mincore(address.pointer(), length as usize, pages.as_mut_ptr()) })
         .or_io(vm)?;
     Ok(pages.iter().all(|page| page & 1 != 0))
 }
 
-fn advise(vm: &Vm, address: i64, length: i64, advice: Advice) -> Throws<()> {
+fn advise(vm: &Vm, address: Address, length: i64, advice: Advice) -> Throws<()> {
     // SAFETY: the range is mapped from a file, and Rust holds no reference into it.
-    unsafe { mm::madvise(pointer(address), length as usize, advice) }.or_io(vm)
+    unsafe { mm::madvise(address.pointer(), length as usize, advice) }.or_io(vm)
 }
 
-fn force(vm: &Vm, _: Ref, address: i64, length: i64) -> Throws<()> {
+fn force(vm: &Vm, _: Ref, address: Address, length: i64) -> Throws<()> {
     // SAFETY: the range is mapped, and its contents don't change.
-    unsafe { mm::msync(pointer(address), length as usize, MsyncFlags::SYNC) }.or_io(vm)
+    unsafe { mm::msync(address.pointer(), length as usize, MsyncFlags::SYNC) }.or_io(vm)
 }

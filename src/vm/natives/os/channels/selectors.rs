@@ -4,13 +4,13 @@ use std::mem::offset_of;
 use std::time::Instant;
 
 use rustix::event::epoll::{self, CreateFlags, Event, EventData, EventFlags};
-use rustix::event::{EventfdFlags, PollFlags, Timespec, eventfd};
+use rustix::event::{EventfdFlags, PollFlags, eventfd};
 use rustix::io::Errno;
 
 use super::{INTERRUPTED, UNAVAILABLE, int_status};
 use crate::vm::natives::os::blocking;
 use crate::vm::natives::os::errors::{OrThrow, status};
-use crate::vm::natives::os::raw::{Fd, memory};
+use crate::vm::natives::os::raw::{Address, Fd, checked};
 use crate::vm::natives::{Class, native};
 use crate::vm::{Throws, Vm};
 
@@ -80,21 +80,20 @@ fn count_or_interrupted(count: i32, deadline: Option<Instant>) -> i32 {
     }
 }
 
-fn wait(vm: &Vm, set: i32, address: i64, capacity: i32, timeout: i32) -> Throws<i32> {
+fn wait(vm: &Vm, set: i32, address: Address, capacity: i32, timeout: i32) -> Throws<i32> {
     let deadline = blocking::deadline(timeout.into());
     blocking::poll(vm, Fd(set), PollFlags::IN, deadline);
-    let count = epoll::wait(
-        Fd(set),
-        memory::<Event>(address, capacity),
-        Some(&Timespec::default()),
-    );
+    // SAFETY: the JDK has room there for that many events.
+    let count = checked(unsafe { libc::epoll_wait(set, address.pointer(), capacity, 0) });
+    let count = count.map(|count| count as usize);
     Ok(count_or_interrupted(int_status(vm, count)?, deadline))
 }
 
-fn poll(vm: &Vm, address: i64, count: i32, timeout: i32) -> Throws<i32> {
+fn poll(vm: &Vm, address: Address, count: i32, timeout: i32) -> Throws<i32> {
     let deadline = blocking::deadline(timeout.into());
-    let ready =
-        blocking::poll_all(vm, memory(address, count), deadline).map(|ready| ready as usize);
+    // SAFETY: the JDK has that many entries there, which only the selecting thread touches.
+    let polled = unsafe { std::slice::from_raw_parts_mut(address.pointer(), count as usize) };
+    let ready = blocking::poll_all(vm, polled, deadline).map(|ready| ready as usize);
     Ok(count_or_interrupted(int_status(vm, ready)?, deadline))
 }
 

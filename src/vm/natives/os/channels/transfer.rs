@@ -1,11 +1,8 @@
 //! Reading and writing the channels of files, pipes and sockets.
 
-use std::io::{IoSlice, IoSliceMut};
-
 use rustix::event::PollFlags;
 use rustix::fs::FileType;
 use rustix::io::Errno;
-use rustix::net::{SendAncillaryBuffer, SendFlags};
 
 use super::{
     END, FILE_CHANNEL, FILE_DISPATCHER, UNIX_FILE_DISPATCHER, UNSUPPORTED_CASE, int_status,
@@ -13,7 +10,8 @@ use super::{
 };
 use crate::vm::natives::binding::Binding;
 use crate::vm::natives::os::blocking;
-use crate::vm::natives::os::raw::{Fd, memory};
+use crate::vm::natives::os::buffer::{Buffer, Buffers};
+use crate::vm::natives::os::raw::Fd;
 use crate::vm::natives::{Class, native};
 use crate::vm::{Obj, Throws, Vm};
 
@@ -48,25 +46,25 @@ pub const CLASSES: &[Class] = &[
 
 const FILES: &[Binding] = &[
     native("read0", read_one::<false>),
-    native("readv0", read_many::<false>),
+    native("readv0", read::<false>),
     native("write0", write_one::<false>),
-    native("writev0", write_many::<false>),
+    native("writev0", write::<false>),
     native(
         "pread0",
-        |vm: &Vm, fd: Fd, address, length, position: i64| {
+        |vm: &Vm, fd: Fd, Buffer(buffer), position: i64| {
             let count = int_status(
                 vm,
-                rustix::io::pread(fd, memory::<u8>(address, length), position as u64),
+                buffer.lend(|bytes| rustix::io::pread(fd, bytes, position as u64)),
             );
             count.map(|count| if count == 0 { END } else { count })
         },
     ),
     native(
         "pwrite0",
-        |vm: &Vm, fd: Fd, address, length, position: i64| {
+        |vm: &Vm, fd: Fd, Buffer(buffer), position: i64| {
             int_status(
                 vm,
-                rustix::io::pwrite(fd, memory(address, length), position as u64),
+                buffer.lend(|bytes| rustix::io::pwrite(fd, bytes, position as u64)),
             )
         },
     ),
@@ -74,77 +72,36 @@ const FILES: &[Binding] = &[
 
 const SOCKETS: &[Binding] = &[
     native("read0", read_one::<true>),
-    native("readv0", read_many::<true>),
+    native("readv0", read::<true>),
     native("write0", write_one::<true>),
-    native("writev0", write_many::<true>),
+    native("writev0", write::<true>),
 ];
 
-/// The buffers of an array of `iovec`.
-fn buffers<'a>(address: i64, count: i32) -> impl Iterator<Item = &'a mut [u8]> {
-    memory::<[i64; 2]>(address, count)
-        .iter()
-        .map(|&[start, length]| memory(start, length as i32))
+fn read_one<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, buffer: Buffer) -> Throws<i32> {
+    Ok(read::<IS_SOCKET>(vm, fd, buffer.into())? as i32)
 }
 
-fn read_one<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, address: i64, length: i32) -> Throws<i32> {
-    read(
-        vm,
-        fd,
-        &mut [IoSliceMut::new(memory(address, length))],
-        IS_SOCKET,
-    )
-    .map(|status| status as i32)
+fn write_one<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, buffer: Buffer) -> Throws<i32> {
+    Ok(write::<IS_SOCKET>(vm, fd, buffer.into())? as i32)
 }
 
-fn read_many<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, address: i64, count: i32) -> Throws<i64> {
-    read(
-        vm,
-        fd,
-        &mut buffers(address, count)
-            .map(IoSliceMut::new)
-            .collect::<Vec<_>>(),
-        IS_SOCKET,
-    )
-}
-
-fn write_one<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, address: i64, length: i32) -> Throws<i32> {
-    write(
-        vm,
-        fd,
-        &mut [IoSlice::new(memory(address, length))],
-        IS_SOCKET,
-    )
-    .map(|status| status as i32)
-}
-
-fn write_many<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, address: i64, count: i32) -> Throws<i64> {
-    write(
-        vm,
-        fd,
-        &mut buffers(address, count)
-            .map(|buffer| IoSlice::new(buffer))
-            .collect::<Vec<_>>(),
-        IS_SOCKET,
-    )
-}
-
-fn read(vm: &Vm, fd: Fd, buffers: &mut [IoSliceMut<'_>], is_socket: bool) -> Throws<i64> {
-    match blocking::ready(vm, fd, PollFlags::IN).and_then(|()| rustix::io::readv(fd, buffers)) {
+fn read<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, buffers: Buffers) -> Throws<i64> {
+    match blocking::ready(vm, fd, PollFlags::IN).and_then(|()| buffers.read_from(fd)) {
         Ok(0) => Ok(END.into()),
-        Err(Errno::CONNRESET) if is_socket => {
+        Err(Errno::CONNRESET) if IS_SOCKET => {
             Err(vm.throw("sun/net/ConnectionResetException", "Connection reset"))
         }
-        outcome => finish(vm, fd, outcome, is_socket),
+        outcome => finish(vm, fd, outcome, IS_SOCKET),
     }
 }
 
-fn write(vm: &Vm, fd: Fd, buffers: &mut [IoSlice<'_>], is_socket: bool) -> Throws<i64> {
+fn write<const IS_SOCKET: bool>(vm: &Vm, fd: Fd, buffers: Buffers) -> Throws<i64> {
     let outcome = if blocking::is_blocking(fd) {
         write_all(vm, fd, buffers)
     } else {
-        rustix::io::writev(fd, buffers)
+        buffers.write_to(fd)
     };
-    finish(vm, fd, outcome, is_socket)
+    finish(vm, fd, outcome, IS_SOCKET)
 }
 
 fn finish(vm: &Vm, fd: Fd, outcome: Result<usize, Errno>, is_socket: bool) -> Throws<i64> {
@@ -159,14 +116,14 @@ fn finish(vm: &Vm, fd: Fd, outcome: Result<usize, Errno>, is_socket: bool) -> Th
 }
 
 /// As a blocking write does, this stops short only when it is interrupted or fails.
-fn write_all(vm: &Vm, fd: Fd, mut buffers: &mut [IoSlice<'_>]) -> Result<usize, Errno> {
+fn write_all(vm: &Vm, fd: Fd, mut buffers: Buffers) -> Result<usize, Errno> {
     let mut total = 0;
     loop {
-        match write_some(vm, fd, buffers) {
+        match write_some(vm, fd, &buffers) {
             Ok(count) => {
                 total += count;
-                IoSlice::advance_slices(&mut buffers, count);
-                if buffers.is_empty() {
+                buffers.advance(count);
+                if buffers.first().is_none() {
                     return Ok(total);
                 }
             }
@@ -176,22 +133,18 @@ fn write_all(vm: &Vm, fd: Fd, mut buffers: &mut [IoSlice<'_>]) -> Result<usize, 
     }
 }
 
-fn write_some(vm: &Vm, fd: Fd, buffers: &[IoSlice<'_>]) -> Result<usize, Errno> {
+fn write_some(vm: &Vm, fd: Fd, buffers: &Buffers) -> Result<usize, Errno> {
     match blocking::file_type(fd)? {
         FileType::Socket => {
             blocking::ready(vm, fd, PollFlags::OUT)?;
-            rustix::net::sendmsg(
-                fd,
-                buffers,
-                &mut SendAncillaryBuffer::default(),
-                SendFlags::DONTWAIT,
-            )
+            buffers.send_to(fd)
         }
         FileType::Fifo => {
-            let first = buffers.first().map_or(&[][..], |first| first);
-            rustix::io::write(fd, &first[..blocking::room(vm, fd, first.len())?])
+            let first = buffers.first().unwrap_or_default();
+            let room = blocking::room(vm, fd, first.len())?;
+            first.lend(|bytes| rustix::io::write(fd, &bytes[..room]))
         }
-        _ => rustix::io::writev(fd, buffers),
+        _ => buffers.write_to(fd),
     }
 }
 

@@ -8,8 +8,9 @@ use rustix::fs::{
 use rustix::io::Errno;
 
 use super::{DISPATCHER, unix};
+use crate::vm::natives::os::buffer::Buffer;
 use crate::vm::natives::os::errors::status;
-use crate::vm::natives::os::raw::{CText, Fd, memory};
+use crate::vm::natives::os::raw::{CText, Fd};
 use crate::vm::natives::{Class, native, no};
 use crate::vm::{Obj, Throws, Vm};
 
@@ -21,7 +22,7 @@ const NANOSECONDS: i64 = 1_000_000_000;
 #[rustfmt::skip]
 pub const CLASSES: &[Class] = &[(DISPATCHER, &[
     native("stat0", |vm: &Vm, path, into| stat_at(vm, HERE, path, 0, into)),
-    native("stat0", |_: &Vm, path: CText, into| status(read_status(HERE, path.0, 0, into))),
+    native("stat0", |_: &Vm, path: CText, into| status(read_status(HERE, &path.0, 0, into))),
     native("stat1", |_: &Vm, path: CText| fs::stat(path.0).map_or(0, |status| status.st_mode as i32)),
     native("lstat0", |vm: &Vm, path, into| stat_at(vm, HERE, path, NO_FOLLOW, into)),
     native("fstatat0", stat_at),
@@ -36,8 +37,8 @@ pub const CLASSES: &[Class] = &[(DISPATCHER, &[
     native("fchmodatNoFollowSupported0", no),
     native("fchmod", set_mode),
     native("fchmod0", set_mode),
-    native("chown0", |vm: &Vm, path: CText, user, group| set_owner_at(vm, HERE, path.0, user, group, 0)),
-    native("lchown0", |vm: &Vm, path: CText, user, group| set_owner_at(vm, HERE, path.0, user, group, NO_FOLLOW)),
+    native("chown0", |vm: &Vm, path: CText, user, group| set_owner_at(vm, HERE, &path.0, user, group, 0)),
+    native("lchown0", |vm: &Vm, path: CText, user, group| set_owner_at(vm, HERE, &path.0, user, group, NO_FOLLOW)),
     native("fchown", set_owner),
     native("fchown0", set_owner),
     native("utimes0", |vm: &Vm, path, read, written| {
@@ -53,19 +54,19 @@ pub const CLASSES: &[Class] = &[(DISPATCHER, &[
     native("futimes0", set_times::<MICROSECONDS>),
     native("futimens", set_times::<NANOSECONDS>),
     native("futimens0", set_times::<NANOSECONDS>),
-    native("fgetxattr0", |vm: &Vm, fd, name: CText, value, length| {
-        let length = match memory::<u8>(value, length) {
+    native("fgetxattr0", |vm: &Vm, fd, name: CText, Buffer(value)| {
+        let length = value.lend(|value| match value {
             [] => fs::fgetxattr_query(Fd(fd), name.0),
             value => fs::fgetxattr(Fd(fd), name.0, value),
-        };
+        });
         unix(vm, length).map(|length| length as i32)
     }),
-    native("fsetxattr0", |vm: &Vm, fd, name: CText, value, length| {
-        unix(vm, fs::fsetxattr(Fd(fd), name.0, memory(value, length), XattrFlags::empty()))
+    native("fsetxattr0", |vm: &Vm, fd, name: CText, Buffer(value)| {
+        unix(vm, value.lend(|value| fs::fsetxattr(Fd(fd), name.0, value, XattrFlags::empty())))
     }),
     native("fremovexattr0", |vm: &Vm, fd, name: CText| unix(vm, fs::fremovexattr(Fd(fd), name.0))),
-    native("flistxattr", |vm: &Vm, fd, names, length| {
-        unix(vm, fs::flistxattr(Fd(fd), memory::<u8>(names, length))).map(|length| length as i32)
+    native("flistxattr", |vm: &Vm, fd, Buffer(names)| {
+        unix(vm, names.lend(|names| fs::flistxattr(Fd(fd), names))).map(|length| length as i32)
     }),
 ])];
 
@@ -119,14 +120,14 @@ fn read_status(folder: i32, path: &CStr, flags: i32, into: Obj) -> Result<(), Er
         into.set_field(seconds, time.tv_sec);
         into.set_field(nanoseconds, i64::from(time.tv_nsec));
     }
-    if let Some((offset, _)) = into.klass().find_field("birthtime_available", false) {
-        into.set(offset, u8::from(has_birth));
+    if let Some(place) = into.place("birthtime_available") {
+        place.set(u8::from(has_birth));
     }
     Ok(())
 }
 
 fn stat_at(vm: &Vm, folder: i32, path: CText, flags: i32, into: Obj) -> Throws<()> {
-    unix(vm, read_status(folder, path.0, flags, into))
+    unix(vm, read_status(folder, &path.0, flags, into))
 }
 
 fn stat_open(vm: &Vm, fd: i32, into: Obj) -> Throws<()> {

@@ -10,8 +10,9 @@ use rustix::fs::{self, Advice, AtFlags, CWD, Dir, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
 use super::{DISPATCHER, LINUX_DISPATCHER, unix};
+use crate::vm::natives::os::buffer::Buffer;
 use crate::vm::natives::os::errors::{describe, errno, status};
-use crate::vm::natives::os::raw::{CText, Fd, memory};
+use crate::vm::natives::os::raw::{Address, CText, Fd};
 use crate::vm::natives::os::{blocking, handles};
 use crate::vm::natives::{Class, native, nothing};
 use crate::vm::{Obj, Ref, Throws, Vm};
@@ -111,20 +112,20 @@ fn open(vm: &Vm, folder: i32, path: CText, flags: i32, mode: i32) -> Throws<i32>
     let opened = blocking::open(
         vm,
         Fd(folder),
-        path.0,
+        &path.0,
         OFlags::from_bits_retain(flags as u32),
         Mode::from(mode as u32),
     );
     Ok(Fd::from(unix(vm, opened)?).0)
 }
 
-fn read(vm: &Vm, fd: i32, address: i64, length: i32) -> Throws<i32> {
+fn read(vm: &Vm, fd: i32, Buffer(buffer): Buffer) -> Throws<i32> {
     while blocking::ready(vm, Fd(fd), PollFlags::IN).is_err() {}
-    Ok(unix(vm, rustix::io::read(Fd(fd), memory::<u8>(address, length)))? as i32)
+    Ok(unix(vm, buffer.lend(|bytes| rustix::io::read(Fd(fd), bytes)))? as i32)
 }
 
-fn write(vm: &Vm, fd: i32, address: i64, length: i32) -> Throws<i32> {
-    Ok(unix(vm, rustix::io::write(Fd(fd), memory(address, length)))? as i32)
+fn write(vm: &Vm, fd: i32, Buffer(buffer): Buffer) -> Throws<i32> {
+    Ok(unix(vm, buffer.lend(|bytes| rustix::io::write(Fd(fd), bytes)))? as i32)
 }
 
 fn real_path(vm: &Vm, path: CText) -> Throws<Obj> {
@@ -215,7 +216,7 @@ fn advise(_: &Vm, fd: i32, offset: i64, length: i64, advice: i32) -> i32 {
 }
 
 /// `cancel` is zero, or the address of an `int` that another thread sets to stop the copy.
-fn copy(vm: &Vm, to: i32, from: i32, cancel: i64) -> Throws<()> {
+fn copy(vm: &Vm, to: i32, from: i32, cancel: Address) -> Throws<()> {
     const TURN: u64 = 8 << 20;
     let [mut to, from] = [
         unix(vm, Fd(to).duplicate())?,
@@ -228,7 +229,8 @@ fn copy(vm: &Vm, to: i32, from: i32, cancel: i64) -> Throws<()> {
     )? == TURN
     {
         vm.yield_now();
-        if memory::<i32>(cancel, 1).iter().any(|&flag| flag != 0) {
+        // SAFETY: the JDK keeps the flag until the copy ends.
+        if unsafe { cancel.pointer::<i32>().as_ref() }.is_some_and(|&flag| flag != 0) {
             return unix(vm, Err(Errno::CANCELED));
         }
     }

@@ -1,9 +1,10 @@
 //! Users and groups.
 
-use nix::unistd::{Group, User, getgid, getgroups, getuid};
 use rustix::io::Errno;
+use rustix::process::{getgid, getgroups, getuid};
 
 use super::{DISPATCHER, unix};
+use crate::vm::natives::os::accounts::{Group, User};
 use crate::vm::natives::os::raw::CText;
 use crate::vm::natives::{Class, native};
 use crate::vm::{Obj, Throws, Vm};
@@ -13,28 +14,16 @@ pub const CLASSES: &[Class] = &[
         DISPATCHER,
         &[
             native("getpwuid", |vm: &Vm, id: i32| {
-                name(vm, user_name(id as u32))
+                name(vm, User::with_id(id as u32).map(|user| user.name))
             }),
             native("getgrgid", |vm: &Vm, id: i32| {
-                name(
-                    vm,
-                    Group::from_gid((id as u32).into())
-                        .ok()
-                        .flatten()
-                        .map(|group| group.name),
-                )
+                name(vm, Group::with_id(id as u32).map(|group| group.name))
             }),
             native("getpwnam0", |_: &Vm, name: CText| {
-                User::from_name(&name.0.to_string_lossy())
-                    .ok()
-                    .flatten()
-                    .map_or(-1, |user| user.uid.as_raw() as i32)
+                User::named(&name.0).map_or(-1, |user| user.id as i32)
             }),
             native("getgrnam0", |_: &Vm, name: CText| {
-                Group::from_name(&name.0.to_string_lossy())
-                    .ok()
-                    .flatten()
-                    .map_or(-1, |group| group.gid.as_raw() as i32)
+                Group::named(&name.0).map_or(-1, |group| group.id as i32)
             }),
         ],
     ),
@@ -45,11 +34,11 @@ pub const CLASSES: &[Class] = &[
 ];
 
 pub fn user_name(id: u32) -> Option<String> {
-    Some(User::from_uid(id.into()).ok()??.name)
+    Some(String::from_utf8_lossy(&User::with_id(id)?.name).into())
 }
 
-fn name(vm: &Vm, found: Option<String>) -> Throws<Obj> {
-    vm.new_bytes(unix(vm, found.ok_or(Errno::NOENT))?.as_bytes())
+fn name(vm: &Vm, found: Option<Vec<u8>>) -> Throws<Obj> {
+    vm.new_bytes(&unix(vm, found.ok_or(Errno::NOENT))?)
 }
 
 fn describe_current_user(vm: &Vm, into: Obj) -> Throws<()> {

@@ -58,7 +58,7 @@ fn offsets(vm: &Vm) -> Throws<Obj> {
 fn connect_pair(vm: &Vm, numbers: Obj) -> Throws<()> {
     let ends = <[_; 2]>::from(unix(vm, socket_pair())?);
     numbers
-        .elements_mut()
+        .elements()
         .copy_from_slice(&ends.map(|end| Fd::from(end).0));
     Ok(())
 }

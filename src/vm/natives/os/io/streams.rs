@@ -7,8 +7,9 @@ use rustix::fs::{FileType, Mode, OFlags, SeekFrom, seek, tell};
 use rustix::io::Errno;
 
 use crate::vm::natives::os::blocking;
+use crate::vm::natives::os::buffer::Region;
 use crate::vm::natives::os::errors::{IO_EXCEPTION, OrThrow, describe};
-use crate::vm::natives::os::raw::{Fd, region};
+use crate::vm::natives::os::raw::Fd;
 use crate::vm::natives::os::text::Name;
 use crate::vm::natives::{Class, native, nothing};
 use crate::vm::{Exception, Obj, Ref, Throws, Vm};
@@ -160,12 +161,12 @@ fn read_byte(vm: &Vm, stream: Obj) -> Throws<i32> {
     Ok(if count == 0 { -1 } else { byte[0].into() })
 }
 
-fn read_bytes(vm: &Vm, stream: Obj, array: Obj, offset: i32, length: i32) -> Throws<i32> {
-    if region(vm, array, offset, length)?.is_empty() {
+fn read_bytes(vm: &Vm, stream: Obj, Region(bytes): Region) -> Throws<i32> {
+    if bytes.is_empty() {
         return Ok(0);
     }
-    let count =
-        rustix::io::read(readable(vm, stream)?, region(vm, array, offset, length)?).or_io(vm)?;
+    let fd = readable(vm, stream)?;
+    let count = bytes.lend(|bytes| rustix::io::read(fd, bytes)).or_io(vm)?;
     Ok(if count == 0 { -1 } else { count as i32 })
 }
 
@@ -174,12 +175,13 @@ fn write_byte(vm: &Vm, stream: Obj, byte: i32) -> Throws<()> {
     rustix::io::write(fd, &[byte as u8]).map(drop).or_io(vm)
 }
 
-fn write_bytes(vm: &Vm, stream: Obj, array: Obj, offset: i32, length: i32) -> Throws<()> {
-    let total = region(vm, array, offset, length)?.len();
+fn write_bytes(vm: &Vm, stream: Obj, Region(bytes): Region) -> Throws<()> {
+    let total = bytes.len();
     let mut written = 0;
     while written < total {
         let (fd, room) = when_ready(vm, stream, |fd| blocking::room(vm, fd, total - written))?;
-        written += rustix::io::write(fd, &region(vm, array, offset, length)?[written..][..room])
+        written += bytes
+            .lend(|bytes| rustix::io::write(fd, &bytes[written..][..room]))
             .or_io(vm)?;
     }
     Ok(())
@@ -201,9 +203,10 @@ pub fn available(fd: Fd) -> Result<i32, Errno> {
         blocking::file_type(fd)?,
         FileType::CharacterDevice | FileType::Fifo | FileType::Socket
     );
-    let count = match is_stream.then(|| rustix::io::ioctl_fionread(fd)) {
-        Some(Ok(count)) => count as i64,
-        _ => size(fd)? - tell(fd)? as i64,
+    let count = if is_stream && let Ok(count) = rustix::io::ioctl_fionread(fd) {
+        count as i64
+    } else {
+        size(fd)? - tell(fd)? as i64
     };
     Ok(count.clamp(0, i32::MAX.into()) as i32)
 }

@@ -34,7 +34,7 @@ pub fn uses_ipv6(vm: &Vm) -> Throws<bool> {
 
 /// From a `byte[]` of 4 or 16.
 pub fn from_bytes(array: Obj) -> IpAddr {
-    let bytes = array.elements::<u8>();
+    let bytes = &array.elements::<u8>().to_vec()[..];
     <[u8; 4]>::try_from(bytes).map_or_else(
         |_| <[u8; 16]>::try_from(bytes).unwrap_or_default().into(),
         IpAddr::from,

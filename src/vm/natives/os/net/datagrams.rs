@@ -9,8 +9,9 @@ use rustix::net::{self, RecvFlags, SendFlags, SocketAddrAny};
 
 use super::socket;
 use crate::vm::natives::os::blocking;
+use crate::vm::natives::os::buffer::Buffer;
 use crate::vm::natives::os::channels::{UNAVAILABLE, int_status};
-use crate::vm::natives::os::raw::{Fd, memory};
+use crate::vm::natives::os::raw::{Address, Fd};
 use crate::vm::natives::{Class, native, nothing};
 use crate::vm::{Throws, Vm};
 
@@ -84,17 +85,20 @@ fn finish(vm: &Vm, outcome: Result<usize, Errno>) -> Throws<i32> {
 fn receive(
     vm: &Vm,
     fd: Fd,
-    buffer: i64,
-    length: i32,
-    sender: i64,
+    Buffer(buffer): Buffer,
+    sender: Address,
     is_connected: bool,
 ) -> Throws<i32> {
     let received = blocking::ready(vm, fd, PollFlags::IN)
-        .and_then(|()| net::recvfrom(fd, memory::<u8>(buffer, length), RecvFlags::DONTWAIT));
+        .and_then(|()| buffer.lend(|bytes| net::recvfrom(fd, bytes, RecvFlags::DONTWAIT)));
     if let Ok((_, _, Some(address))) = &received {
-        let size = (address.addr_len() as usize).min(size_of::<sockaddr_in6>()) as i32;
-        memory::<u8>(sender, size)
-            .copy_from_slice(memory(address.as_ptr().expose_provenance() as i64, size));
+        let size = (address.addr_len() as usize).min(size_of::<sockaddr_in6>());
+        // SAFETY: the JDK has room there for either kind of address.
+        unsafe {
+            sender
+                .pointer::<u8>()
+                .copy_from(address.as_ptr().cast(), size)
+        };
     }
     match received {
         // This is about an earlier datagram, to someone else.
@@ -103,15 +107,10 @@ fn receive(
     }
 }
 
-fn send(vm: &Vm, fd: Fd, buffer: i64, length: i32, target: i64, target_size: i32) -> Throws<i32> {
+fn send(vm: &Vm, fd: Fd, Buffer(buffer): Buffer, target: Address, target_size: i32) -> Throws<i32> {
     // SAFETY: the JDK has written an address of this size there.
-    let target = unsafe {
-        SocketAddrAny::read(
-            std::ptr::with_exposed_provenance(target as usize),
-            target_size as u32,
-        )
-    };
+    let target = unsafe { SocketAddrAny::read(target.pointer(), target_size as u32) };
     let sent = blocking::ready(vm, fd, PollFlags::OUT)
-        .and_then(|()| net::sendto(fd, memory(buffer, length), SendFlags::DONTWAIT, &target));
+        .and_then(|()| buffer.lend(|bytes| net::sendto(fd, bytes, SendFlags::DONTWAIT, &target)));
     finish(vm, sent)
 }

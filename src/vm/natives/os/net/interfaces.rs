@@ -1,13 +1,12 @@
 //! `NetworkInterface`.
 
+use std::ffi::CString;
 use std::net::IpAddr;
 
-use nix::ifaddrs::{InterfaceAddress, getifaddrs};
-use nix::net::if_::if_nametoindex;
-use nix::sys::socket::SockaddrStorage;
 use rustix::io::Errno;
 
 use super::address::{self, uses_ipv6};
+use super::devices::{self, InterfaceAddress};
 use super::socket;
 use crate::vm::natives::os::errors::errno;
 use crate::vm::natives::{Class, native, nothing};
@@ -43,20 +42,7 @@ pub const CLASSES: &[Class] = &[(
 )];
 
 fn entries(vm: &Vm) -> Throws<Vec<InterfaceAddress>> {
-    socket(
-        vm,
-        getifaddrs()
-            .map(Iterator::collect)
-            .map_err(|error| errno(error.into())),
-    )
-}
-
-fn ip(address: Option<SockaddrStorage>) -> Option<IpAddr> {
-    let address = address?;
-    address
-        .as_sockaddr_in()
-        .map(|four| four.ip().into())
-        .or_else(|| Some(address.as_sockaddr_in6()?.ip().into()))
+    socket(vm, devices::all())
 }
 
 /// An entry for each Internet address. The JDK lists them, and interfaces, in the reverse of the system's order.
@@ -64,7 +50,7 @@ fn addressed(vm: &Vm) -> Throws<Vec<InterfaceAddress>> {
     let uses_ipv6 = uses_ipv6(vm)?;
     Ok(entries(vm)?
         .into_iter()
-        .filter(|entry| ip(entry.address).is_some_and(|ip| uses_ipv6 || ip.is_ipv4()))
+        .filter(|entry| entry.address.is_some_and(|ip| uses_ipv6 || ip.is_ipv4()))
         .collect())
 }
 
@@ -78,7 +64,12 @@ fn is_alias(entry: &InterfaceAddress) -> bool {
 }
 
 fn index(name: &str) -> i32 {
-    if_nametoindex(device(name)).map_or(-1, |index| index as i32)
+    let name = CString::new(device(name)).unwrap_or_default();
+    // SAFETY: the name is a C string.
+    match unsafe { libc::if_nametoindex(name.as_ptr()) } {
+        0 => -1,
+        index => index as i32,
+    }
 }
 
 fn create_each<'a>(
@@ -101,12 +92,15 @@ fn create_each<'a>(
 
 fn all(vm: &Vm) -> Throws<Ref> {
     let entries = addressed(vm)?;
+    if entries.is_empty() {
+        return Ok(None);
+    }
     let interfaces = create_each(
         vm,
         &entries,
         entries.iter().map(|entry| device(&entry.interface_name)),
     )?;
-    Ok((!entries.is_empty()).then_some(interfaces))
+    Ok(Some(interfaces))
 }
 
 fn find(vm: &Vm, is_wanted: &dyn Fn(&InterfaceAddress) -> bool) -> Throws<Ref> {
@@ -120,7 +114,7 @@ fn find(vm: &Vm, is_wanted: &dyn Fn(&InterfaceAddress) -> bool) -> Throws<Ref> {
 
 fn with_address(vm: &Vm, wanted: Obj) -> Throws<Ref> {
     let wanted = address::read(vm, wanted, 0)?.ip();
-    find(vm, &|entry| ip(entry.address) == Some(wanted))
+    find(vm, &|entry| entry.address == Some(wanted))
 }
 
 fn create(vm: &Vm, entries: &[InterfaceAddress], name: &str) -> Throws<Obj> {
@@ -170,8 +164,8 @@ fn create(vm: &Vm, entries: &[InterfaceAddress], name: &str) -> Throws<Obj> {
 
 fn create_binding(vm: &Vm, interface: Obj, entry: &InterfaceAddress) -> Throws<Obj> {
     let scope = index(&entry.interface_name) as u32;
-    let create = |given| {
-        ip(given)
+    let create = |given: Option<IpAddr>| {
+        given
             .map(|ip| address::create(vm, None, address::scoped(ip, 0, scope)))
             .transpose()
     };
@@ -182,7 +176,7 @@ fn create_binding(vm: &Vm, interface: Obj, entry: &InterfaceAddress) -> Throws<O
     {
         holder.set_field("scope_ifname", Some(interface));
     }
-    let prefix = match ip(entry.netmask) {
+    let prefix = match entry.netmask {
         Some(IpAddr::V4(mask)) => mask.to_bits().count_ones(),
         Some(IpAddr::V6(mask)) => mask.to_bits().count_ones(),
         None => 0,
@@ -197,14 +191,14 @@ fn has_flags<const FLAGS: i32>(vm: &Vm, name: String) -> Throws<bool> {
     let entry = entries(vm)?
         .into_iter()
         .find(|entry| entry.interface_name == name);
-    Ok(socket(vm, entry.ok_or(Errno::NODEV))?.flags.bits() as i32 & FLAGS == FLAGS)
+    Ok(socket(vm, entry.ok_or(Errno::NODEV))?.flags & FLAGS == FLAGS)
 }
 
 fn hardware_address(vm: &Vm, _: Ref, name: String) -> Throws<Ref> {
     let mut own = entries(vm)?
         .into_iter()
         .filter(|entry| entry.interface_name == device(&name));
-    let bytes = own.find_map(|entry| entry.address?.as_link_addr()?.addr());
+    let bytes = own.find_map(|entry| entry.hardware_address);
     bytes
         .filter(|bytes| *bytes != [0; 6])
         .map(|bytes| vm.new_bytes(&bytes))

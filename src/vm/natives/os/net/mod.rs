@@ -2,6 +2,7 @@
 
 mod address;
 pub mod datagrams;
+mod devices;
 pub mod inherited;
 pub mod interfaces;
 pub mod names;

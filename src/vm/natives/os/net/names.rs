@@ -169,10 +169,12 @@ fn reverse(address: IpAddr) -> Option<String> {
             libc::NI_NAMEREQD,
         )
     };
+    if status != 0 {
+        return None;
+    }
     Some(
         CStr::from_bytes_until_nul(&name)
-            .ok()
-            .filter(|_| status == 0)?
+            .ok()?
             .to_string_lossy()
             .into_owned(),
     )

@@ -183,7 +183,11 @@ fn join_6(vm: &Vm, joins: bool, fd: Fd, group: Obj, index: i32, source: Ref) -> 
 
 fn six(bytes: Obj) -> libc::in6_addr {
     libc::in6_addr {
-        s6_addr: bytes.elements::<u8>().try_into().unwrap_or_default(),
+        s6_addr: bytes
+            .elements::<u8>()
+            .to_vec()
+            .try_into()
+            .unwrap_or_default(),
     }
 }
 

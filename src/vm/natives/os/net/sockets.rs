@@ -18,7 +18,7 @@ use crate::vm::natives::os::channels::{INTERRUPTED, UNAVAILABLE, int_status};
 use crate::vm::natives::os::errors::OrThrow;
 use crate::vm::natives::os::raw::Fd;
 use crate::vm::natives::{Class, native, no, nothing, yes};
-use crate::vm::{Obj, Ref, Throws, Vm};
+use crate::vm::{Obj, Throws, Vm};
 
 pub const CLASSES: &[Class] = &[
     (
@@ -202,7 +202,7 @@ pub fn accept(
     {
         Ok((accepted, address)) => {
             let described = describe(vm, address)?;
-            peer.elements_mut::<Ref>()[0] = Some(described);
+            peer.elements().set(0, Some(described));
             Fd::from(accepted).store_in(into);
             Ok(1)
         }

@@ -31,10 +31,10 @@ pub const CLASSES: &[Class] = &[(
 
 fn address(vm: &Vm, path: Obj) -> Throws<SocketAddrUnix> {
     const LONGEST: usize = 106;
-    let address = SocketAddrUnix::new(path.elements::<u8>())
-        .ok()
-        .filter(|_| path.length() <= LONGEST);
-    address.ok_or_else(|| vm.throw(SOCKET_EXCEPTION, "Unix domain path too long"))
+    match SocketAddrUnix::new(&path.elements::<u8>().to_vec()[..]) {
+        Ok(address) if path.length() <= LONGEST => Ok(address),
+        _ => Err(vm.throw(SOCKET_EXCEPTION, "Unix domain path too long")),
+    }
 }
 
 /// Empty for a socket without a name.

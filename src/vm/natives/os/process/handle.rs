@@ -68,14 +68,13 @@ fn list(_: &Vm, parent: i64, ids: Ref, parents: Ref, start_times: Ref) -> i32 {
             (parents, status.parent),
             (start_times, status.start_time),
         ] {
-            array
-                .and_then(|array| array.elements_mut().get_mut(count))
-                .into_iter()
-                .for_each(|slot| *slot = value);
+            if let Some(slot) = array.and_then(|array| array.element(count)) {
+                slot.set(value);
+            }
         }
         count += 1;
     }
-    count as i32
+    count
 }
 
 fn destroy(_: &Vm, id: i64, start_time: i64, is_forced: bool) -> bool {

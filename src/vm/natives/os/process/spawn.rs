@@ -1,6 +1,6 @@
 //! `ProcessBuilder.start`.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
@@ -21,21 +21,22 @@ pub const CLASSES: &[Class] = &[(
     &[native("init", nothing), native("forkAndExec", start)],
 )];
 
-struct Request<'a> {
-    program: &'a OsStr,
-    arguments: Vec<&'a OsStr>,
+struct Request {
+    program: OsString,
+    arguments: Vec<OsString>,
     /// As `NAME=value`, unless it is inherited.
-    environment: Option<Vec<&'a OsStr>>,
-    folder: Option<&'a OsStr>,
+    environment: Option<Vec<OsString>>,
+    folder: Option<OsString>,
 }
 
 /// The first `count` of the C strings in a `byte[]`.
-fn strings<'a>(block: Obj, count: i32) -> Vec<&'a OsStr> {
+fn strings(block: Obj, count: i32) -> Vec<OsString> {
     block
         .elements::<u8>()
+        .to_vec()
         .split(|&byte| byte == 0)
         .take(count as usize)
-        .map(OsStr::from_bytes)
+        .map(|text| OsStr::from_bytes(text).into())
         .collect()
 }
 
@@ -57,13 +58,14 @@ fn start(
     merges_errors: bool,
 ) -> Throws<i32> {
     let request = Request {
-        program: strings(program, 1)[0],
+        program: strings(program, 1).remove(0),
         arguments: strings(arguments, argument_count),
         environment: environment.map(|block| strings(block, variable_count)),
-        folder: folder.map(|folder| strings(folder, 1)[0]),
+        folder: folder.map(|folder| strings(folder, 1).remove(0)),
     };
-    request
-        .start(streams.elements_mut(), merges_errors)
+    streams
+        .elements()
+        .lend(|streams| request.start(streams, merges_errors))
         .map_err(|error| {
             let (number, text) = (error.raw_os_error(), describe(error));
             let message = match vm.dialect.failed_processes_name_the_step() {
@@ -87,7 +89,7 @@ fn connect(given: i32, is_input: bool) -> Result<(OwnedFd, Option<OwnedFd>), Err
     })
 }
 
-impl Request<'_> {
+impl Request {
     fn start(&self, streams: &mut [i32], merges_errors: bool) -> Result<i32, Errno> {
         let ends = [
             connect(streams[0], true)?,
@@ -103,7 +105,7 @@ impl Request<'_> {
             self.configure(command).spawn()
         };
         let file = self.locate()?;
-        let child = match spawn(Command::new(&file).arg0(self.program)).map_err(errno) {
+        let child = match spawn(Command::new(&file).arg0(&self.program)).map_err(errno) {
             // A script needs no first line that names its shell.
             Err(Errno::NOEXEC) => spawn(Command::new("/bin/sh").arg(&file)).map_err(errno),
             child => child,
@@ -117,14 +119,14 @@ impl Request<'_> {
     /// A bare name is looked for on our own `PATH`, whatever the child's is.
     fn locate(&self) -> Result<PathBuf, Errno> {
         if self.program.as_bytes().contains(&b'/') {
-            return Ok(self.program.into());
+            return Ok(self.program.clone().into());
         }
         let path = std::env::var_os("PATH").unwrap_or_else(|| ":/bin:/usr/bin".into());
         let mut failure = Errno::NOENT;
         for file in std::env::split_paths(&path)
-            .map(|folder| Path::new(".").join(folder).join(self.program))
+            .map(|folder| Path::new(".").join(folder).join(&self.program))
         {
-            let from_here = Path::new(self.folder.unwrap_or_default()).join(&file);
+            let from_here = Path::new(self.folder.as_deref().unwrap_or_default()).join(&file);
             match rustix::fs::access(&from_here, Access::EXEC_OK) {
                 Ok(()) if from_here.is_file() => return Ok(file),
                 Ok(()) | Err(Errno::ACCESS) if !self.program.is_empty() => failure = Errno::ACCESS,
@@ -146,7 +148,7 @@ impl Request<'_> {
                     parts.next().zip(parts.next())
                 }));
         }
-        if let Some(folder) = self.folder {
+        if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
         command.args(&self.arguments)
