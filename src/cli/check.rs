@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::CommandError;
-use super::options::{Global, INPUTS};
+use super::options::{DEPLOYMENT, Global, deployment};
 use super::verify::{conclude, with_progress};
 use crate::check::{Baseline, Checker};
-use crate::jdk::{Jdk, Launch, Main};
+use crate::jdk::Jdk;
 use crate::report::findings::Format;
 use crate::source::expand_class_path;
-use crate::source::services::is_binary_name;
 
 /// Predict the linkage errors of a deployment, without running it
 #[derive(clap::Args)]
@@ -36,13 +35,13 @@ const USAGE: &str = "\
 classproof check [OPTIONS] -cp PATH [MAIN-CLASS]
        classproof check [OPTIONS] -jar APP.jar
        classproof check [OPTIONS] -p MODULES [-m MODULE[/CLASS]]
+       classproof check [OPTIONS] java JAVA-ARGS...
        classproof check [OPTIONS] [-cp CONTAINER] APP.war|APP.ear
        classproof check [OPTIONS] [-cp PATH] --loaders FILE";
 
 const HELP: &str = "\
-Options spelled as for java:
-  -cp, -jar, -p, -m, --add-modules, --add-exports, --add-opens, --add-reads, --patch-module,
-  --enable-preview, -Xbootclasspath/a, -D, @FILE
+Options spelled as for java, such as -cp, -jar, -p, -m, --add-opens, -javaagent, -D and @FILE, mean what they
+mean there. To check a line of a start script, paste all of it after classproof's own options.
 
 Examples:
   classproof check -cp 'app.jar:lib/*'
@@ -61,19 +60,17 @@ pub struct Inputs {
     #[arg(long, value_name = "FILE")]
     loaders: Option<PathBuf>,
     /// WARs, EARs and jars, or a main class
-    #[arg(id = INPUTS, value_name = "APP", required_unless_present = "loaders")]
+    #[arg(id = DEPLOYMENT, value_name = "APP", required_unless_present = "loaders")]
     arguments: Vec<String>,
 }
 
 impl Inputs {
     pub fn checker(&self, jdk: &Jdk) -> Result<Checker, CommandError> {
-        let mut launch = Launch::parse_unordered(&self.arguments)?;
+        let (inputs, launch) = deployment(jdk, &self.arguments)?;
         let mut checker = self.entry.iter().fold(Checker::new(jdk), Checker::entry);
-        for argument in std::mem::take(&mut launch.arguments) {
-            if Path::new(&argument).exists() {
+        for argument in inputs {
+            if Path::new(argument).exists() {
                 checker = checker.application(argument);
-            } else if launch.main.is_none() && names_class(&argument) {
-                launch.main = Some(Main::Class(argument));
             } else {
                 checker = expand_class_path(argument)?
                     .into_iter()
@@ -86,17 +83,6 @@ impl Inputs {
             .fold(checker, Checker::loaders)
             .options(launch))
     }
-}
-
-/// Whether an argument that is no file is meant as a main class, rather than as a file that is missing.
-fn names_class(argument: &str) -> bool {
-    let last = argument
-        .rsplit('.')
-        .next()
-        .unwrap_or_default()
-        .to_ascii_lowercase();
-    is_binary_name(argument)
-        && !["jar", "war", "ear", "zip", "jmod", "class", "java"].contains(&last.as_str())
 }
 
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {

@@ -7,6 +7,7 @@ mod fuzz;
 mod options;
 mod run;
 mod show;
+mod split;
 mod verify;
 
 use std::io::{self, Write};
@@ -58,7 +59,7 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch() -> Result<ExitCode, CommandError> {
-    let Cli { global, command } = Cli::parse_from(options::arguments()?);
+    let Cli { global, command } = Cli::parse_from(split::arguments()?);
     match command {
         Command::Verify(args) => verify::execute(&global, args),
         Command::Check(args) => check::execute(&global, args),

@@ -1,15 +1,13 @@
 //! Options that commands share.
 
-use std::collections::VecDeque;
 use std::error::Error;
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use clap::CommandFactory;
-
-use super::{Cli, CommandError};
-use crate::jdk::{Jdk, Launch, OptionKind, expand_argument};
+use super::CommandError;
+use crate::jdk::{ClassPathEntry, Errand, Jdk, Launch};
+use crate::names::printable;
+use crate::vm;
 
 #[derive(clap::Args)]
 pub struct Global {
@@ -25,7 +23,7 @@ impl Global {
     }
 }
 
-/// The JDK in `home`, or the default one, with a notice if its release only borrows a dialect.
+/// The JDK in `home`, or the default one, with a notice if its JVM's behaviour was never observed.
 pub fn jdk_at(home: Option<&Path>) -> Result<Jdk, CommandError> {
     let jdk = Jdk::find(home)?;
     if let Some(notice) = jdk.notice() {
@@ -35,7 +33,10 @@ pub fn jdk_at(home: Option<&Path>) -> Result<Jdk, CommandError> {
 }
 
 /// The id of the argument that collects a `java` command line, in which the program's name ends the options.
-const PROGRAM: &str = "program";
+pub const PROGRAM: &str = "program";
+/// The id of the argument that collects files, then [`END_OF_INPUTS`], then a `java` command line.
+pub const DEPLOYMENT: &str = "deployment";
+pub const END_OF_INPUTS: &str = "--";
 /// The id of the argument that collects `java`'s options and a command's inputs, in any order.
 pub const INPUTS: &str = "inputs";
 
@@ -49,109 +50,60 @@ pub struct Program {
 }
 
 impl Program {
-    /// A launch that names a program.
+    /// What the arguments alone ask for, which must be to run a program.
     pub fn launch(&self) -> Result<Launch, CommandError> {
         let launch = Launch::parse(&self.arguments)?;
-        launch
-            .main
-            .as_ref()
-            .ok_or("name a program: a main class, `-jar APP`, `-m MODULE` or a source file")?;
-        Ok(launch)
+        refuse_errand(&launch)?;
+        runnable(launch)
+    }
+
+    /// What the `java` of `jdk` would make of the arguments in this environment.
+    pub fn launch_on(&self, jdk: &Jdk) -> Result<Launch, CommandError> {
+        runnable(Launch::on(jdk, &self.arguments)?)
     }
 }
 
-/// The process's arguments, ready for clap: with `@file` expanded, and with everything that is in `java`'s syntax
-/// moved behind `--`, where a [`PROGRAM`] or [`INPUTS`] argument collects it.
-pub fn arguments() -> Result<Vec<OsString>, CommandError> {
-    let mut pending = Pending {
-        given: std::env::args_os().collect(),
-        expanded: VecDeque::new(),
-    };
-    let (mut ours, mut javas) = (Vec::from_iter(pending.given.pop_front()), Vec::new());
-    let root = Cli::command();
-    let mut commands = vec![&root];
-    while let Some(argument) = pending.next()? {
-        let text = argument.to_string_lossy().into_owned();
-        let declared = || {
-            commands
-                .iter()
-                .rev()
-                .flat_map(|command| command.get_arguments())
-        };
-        let collects = |id: &str| declared().any(|declared| declared.get_id() == id);
-        let (takes_program, takes_inputs) = (collects(PROGRAM), collects(INPUTS));
-        let java_option = OptionKind::of(&text).filter(|_| takes_program || takes_inputs);
-        if text == "--" {
-            javas.extend(pending.rest());
-        } else if let Some(own) = declared().find(|declared| is_spelled(declared, &text)) {
-            ours.push(argument);
-            if own.get_action().takes_values() && !own.is_require_equals_set() {
-                ours.extend(pending.next()?);
-            }
-        } else if let Some(command) = commands
-            .last()
-            .and_then(|command| command.find_subcommand(&text))
-        {
-            ours.push(argument);
-            commands.push(command);
-        } else if java_option.is_some() || (takes_program || takes_inputs) && !is_claps(&text) {
-            javas.push(argument);
-            if java_option.is_some_and(|option| option.takes_next) {
-                javas.extend(pending.next()?);
-            }
-            if takes_program && java_option.map_or(!text.starts_with('-'), |option| option.is_last)
-            {
-                javas.extend(pending.rest());
-            }
-        } else {
-            ours.push(argument);
-        }
+fn runnable(launch: Launch) -> Result<Launch, CommandError> {
+    vm::refuse_unsupported(&launch)?;
+    if launch.main.is_none() && launch.errand.is_none_or(|errand| errand == Errand::DryRun) {
+        return Err(
+            "name a program: a main class, `-jar APP`, `-m MODULE` or a source file".into(),
+        );
     }
-    if !javas.is_empty() {
-        ours.push("--".into());
+    Ok(launch)
+}
+
+fn refuse_errand(launch: &Launch) -> Result<(), CommandError> {
+    match launch.errand {
+        Some(_) => Err("with -version, --list-modules or --dry-run, `java` runs no program".into()),
+        None => Ok(()),
     }
-    Ok([ours, javas].concat())
 }
 
-fn is_spelled(option: &clap::Arg, text: &str) -> bool {
-    let long = option
-        .get_long()
-        .is_some_and(|long| text.strip_prefix("--") == Some(long));
-    long || option
-        .get_short()
-        .is_some_and(|short| text == format!("-{short}"))
-}
-
-/// Whether clap should answer an argument that `java` does not know, with its help or a suggestion.
-fn is_claps(text: &str) -> bool {
-    text.starts_with("--") || text == "-h"
-}
-
-/// The arguments still to be read.
-struct Pending {
-    given: VecDeque<OsString>,
-    /// What is left of the last argument file.
-    expanded: VecDeque<String>,
-}
-
-impl Pending {
-    fn next(&mut self) -> Result<Option<OsString>, CommandError> {
-        while self.expanded.is_empty() {
-            match self.given.pop_front().map(OsString::into_string) {
-                Some(Ok(text)) => self.expanded = expand_argument(&text)?.into(),
-                other => return Ok(other.and_then(Result::err)),
+/// The files and the launch in a [`DEPLOYMENT`] argument. It says what it takes from the environment, and what it
+/// passes over.
+pub fn deployment<'a>(
+    jdk: &Jdk,
+    arguments: &'a [String],
+) -> Result<(&'a [String], Launch), CommandError> {
+    let mut parts = arguments.splitn(2, |argument| argument == END_OF_INPUTS);
+    let inputs = parts.next().unwrap_or_default();
+    let launch = Launch::on(jdk, parts.next().unwrap_or_default())?;
+    refuse_errand(&launch)?;
+    // Their text may hold passwords.
+    for (name, _) in &launch.picked_up {
+        writeln!(io::stderr(), "classproof: using the options in {name}")?;
+    }
+    if launch.class_path.is_some() || inputs.is_empty() && launch.main.is_some() {
+        for entry in launch.class_path_entries()? {
+            if let ClassPathEntry::PassedOver(path, reason) = entry {
+                let path = printable(&path.to_string_lossy());
+                let notice = format!("passing over {path}, as `java` does: {reason}");
+                writeln!(io::stderr(), "classproof: {notice}")?;
             }
         }
-        Ok(self.expanded.pop_front().map(OsString::from))
     }
-
-    /// All the others, unexpanded.
-    fn rest(&mut self) -> impl Iterator<Item = OsString> {
-        self.expanded
-            .drain(..)
-            .map(OsString::from)
-            .chain(self.given.drain(..))
-    }
+    Ok((inputs, launch))
 }
 
 /// An error and its causes on one line.

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use super::CommandError;
 use super::options::{Global, Program};
+use crate::names::printable;
 use crate::output;
 use crate::report::trace::{Timeline, Tree};
 use crate::vm::observe::trace::{Sink, Tracer};
@@ -59,7 +60,18 @@ fn cannot_write(path: &Path, error: io::Error) -> String {
 }
 
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
-    let (jdk, launch) = (global.jdk()?, args.program.launch()?);
+    let jdk = global.jdk()?;
+    let launch = args.program.launch_on(&jdk)?;
+    // Under `diff run` this would count as the program's output.
+    if args.journal.is_none() {
+        for option in vm::unreported(&launch) {
+            writeln!(
+                io::stderr(),
+                "classproof: {} has no effect",
+                printable(option)
+            )?;
+        }
+    }
     let is_traced = args.trace.is_some() || args.trace_file.is_some();
     if is_traced && launch.verbose_class {
         return Err("choose between a trace and -verbose:class".into());

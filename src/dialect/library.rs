@@ -12,6 +12,14 @@ differences! {
     previews_instance_main_methods: [21];
     /// `Class.getMethod` lists no interface's methods once a superclass has the method.
     reflection_stops_at_first_method: [8];
+    /// The launcher takes options from `JDK_JAVA_OPTIONS`.
+    reads_launcher_options_variable: [11, 17, 21, 25];
+    /// An agent's `premain` has to be public, and cannot be inherited.
+    agents_declare_public_methods: [17, 21, 25];
+    /// `allow` and `disallow` are no class names to `-Djava.security.manager`.
+    knows_security_manager_keywords: [8, 17, 21, 25];
+    /// The JVM does not start with `-Djava.security.manager`, unless that is `disallow`.
+    refuses_security_managers: [25];
     /// A linkage error in resolving an `invokedynamic` call site is wrapped in a BootstrapMethodError.
     wraps_errors_of_call_sites: [8];
     /// A jar whose manifest says `Multi-Release: true` serves classes from `META-INF/versions`.

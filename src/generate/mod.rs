@@ -23,8 +23,10 @@ pub mod deployment;
 mod family;
 pub mod format;
 pub mod hierarchy;
+pub(crate) mod launch;
 mod mutator;
 pub mod program;
+mod zip;
 
 pub use arbitrary::Unstructured;
 pub use case::{Action, Case, Class, Delegation, Import, Loader, Step};

@@ -153,12 +153,28 @@ impl Jdk {
         }
     }
 
-    /// What to tell the user, once, if this release's own behaviour was never observed.
+    /// What to tell the user, once, if this JDK's own behaviour was never observed.
     pub fn notice(&self) -> Option<String> {
         let (release, like) = (self.release(), self.dialect.behaves_like());
-        (release != like).then(|| {
-            format!("JDK {release} is judged by the rules of JDK {like}, with its own class library and version limit")
-        })
+        if self.is_openj9() {
+            Some(format!(
+                "this JDK's JVM is OpenJ9, which differs from HotSpot; it is judged by the rules of HotSpot {like}"
+            ))
+        } else if release != like {
+            Some(format!(
+                "JDK {release} is judged by the rules of JDK {like}, with its own class library and version limit"
+            ))
+        } else {
+            None
+        }
+    }
+
+    /// It is the one other JVM that JDKs come with. Its `libjvm` is in a folder named after it.
+    fn is_openj9(&self) -> bool {
+        let home = self.runtime_home();
+        ["lib/j9vm", "bin/j9vm", "lib/J9TraceFormat.dat"]
+            .iter()
+            .any(|path| home.join(path).exists())
     }
 }
 

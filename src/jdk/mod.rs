@@ -5,4 +5,7 @@ mod launch;
 pub mod modules;
 
 pub use home::{Jdk, JdkError};
-pub use launch::{Grant, Launch, LaunchError, Main, OptionKind, Verification, expand_argument};
+pub use launch::{
+    ClassPathEntry, Errand, Grant, Launch, LaunchError, Main, OptionKind, Stream, Verification,
+    expand_argument, is_absent_folder,
+};

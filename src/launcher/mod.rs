@@ -1,7 +1,9 @@
 //! How `java` starts a main class (JLS 12.1.4), or why it refuses to.
 
+mod agent;
 mod reflection;
 
+pub use agent::agent_method;
 pub use reflection::{Reflection, ReflectionError};
 
 use crate::classfile::counted_rows;

@@ -21,6 +21,7 @@ pub use archive::{Archive, Manifest, Seals, Section, Signatures};
 use bytes::Bytes;
 pub use class_path::{
     ClassEntry, ClassPath, ClassPathBuilder, Element, Skipped, check_references, expand_class_path,
+    is_wildcard, wildcard_jars,
 };
 pub use folder::Folder;
 pub use image::{Image, Resource};

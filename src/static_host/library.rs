@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use super::{Layer, Loader, LoaderData, LoaderSpec};
 use crate::jdk::modules::{BuiltinLoader, LayerFault, ModuleError, ModuleGraph};
-use crate::jdk::{Jdk, Launch};
+use crate::jdk::{Jdk, Launch, is_absent_folder};
 use crate::link::{self, LoaderKind};
 use crate::source::{ClassPath, ClassPathBuilder, Element, SourceError, jar_dialect};
 
@@ -53,7 +53,8 @@ pub(super) struct Library {
 impl Library {
     pub fn new(jdk: &Jdk, launch: &Launch, class_path: Arc<ClassPath>) -> Result<Self, BootError> {
         let dialect = jar_dialect(jdk.dialect(), |name| launch.property(name))?;
-        if let Some(option) = foreign_option(launch, dialect.has_modules()) {
+        let foreign = launch.foreign_option(dialect);
+        if let Some(option) = foreign.or(launch.refused_security_manager(dialect)) {
             return Err(BootError::Option {
                 option,
                 release: jdk.release(),
@@ -125,45 +126,6 @@ impl Library {
     }
 }
 
-/// An option that only JDKs with modules have, or only those without.
-fn foreign_option(launch: &Launch, has_modules: bool) -> Option<&'static str> {
-    let classic = [
-        ("-Xbootclasspath", launch.boot_path.is_some()),
-        ("-Xbootclasspath/p", !launch.boot_prepend.is_empty()),
-        (
-            "-Djava.ext.dirs",
-            launch
-                .property("java.ext.dirs")
-                .is_some_and(|dirs| !dirs.is_empty()),
-        ),
-        (
-            "-Djava.endorsed.dirs",
-            launch
-                .property("java.endorsed.dirs")
-                .is_some_and(|dirs| !dirs.is_empty()),
-        ),
-    ];
-    let modular = [
-        ("--module-path", !launch.module_path.is_empty()),
-        (
-            "--module",
-            matches!(launch.main, Some(crate::jdk::Main::Module { .. })),
-        ),
-        ("--add-modules", !launch.add_modules.is_empty()),
-        ("--limit-modules", !launch.limit_modules.is_empty()),
-        ("--add-exports", !launch.add_exports.is_empty()),
-        ("--add-opens", !launch.add_opens.is_empty()),
-        ("--add-reads", !launch.add_reads.is_empty()),
-        ("--patch-module", !launch.patch_module.is_empty()),
-        ("--enable-preview", launch.enable_preview),
-    ];
-    let foreign: &[_] = if has_modules { &classic } else { &modular };
-    foreign
-        .iter()
-        .find(|(_, is_given)| *is_given)
-        .map(|(option, _)| *option)
-}
-
 fn boot_path(jdk: &Jdk, launch: &Launch) -> Result<ClassPath, SourceError> {
     let open = |path: &PathBuf| Element::open(path, None, false);
     let mut elements = Vec::new();
@@ -193,6 +155,7 @@ fn boot_path(jdk: &Jdk, launch: &Launch) -> Result<ClassPath, SourceError> {
         launch
             .boot_append
             .iter()
+            .filter(|path| !is_absent_folder(path))
             .map(open)
             .collect::<Result<Vec<_>, _>>()?,
     );

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashTable};
 pub use heap::{Edge, Elements, Obj, Place, Plain, Ref, Root, Value, Word};
-pub use launcher::{StartError, compile_source_file, run};
+pub use launcher::{StartError, compile_source_file, refuse_unsupported, run, unreported};
 use observe::Observer;
 pub use runtime::{ClassData, Exception, Klass, LoaderData, Location, Method, Shape, Throws, Type};
 pub use threads::{Deadlock, Thread, Wait};
@@ -55,6 +55,7 @@ pub enum Exit {
 pub struct Vm {
     pub jdk: Jdk,
     pub launch: Launch,
+    flags: launcher::Flags,
     pub dialect: Dialect,
     observer: Option<Rc<dyn Observer>>,
     seed: Option<u64>,
@@ -117,6 +118,7 @@ impl Vm {
         Ok(Self {
             image: image.clone(),
             jdk: jdk.clone(),
+            flags: launcher::Flags::of(&launch),
             dialect,
             observer: options.observer.clone(),
             seed: options.seed,

@@ -11,6 +11,7 @@ mod baseline;
 mod containers;
 mod descriptors;
 mod hazards;
+mod launch_lines;
 mod layouts;
 mod linkage;
 mod loaders;

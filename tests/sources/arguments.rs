@@ -108,7 +108,8 @@ fn the_program_ends_the_options() {
 #[test]
 fn options_that_cannot_be_followed_are_named() {
     let message = |line| parse(line).unwrap_err().to_string();
-    assert!(message("-javaagent:a.jar Main").contains("-javaagent:a.jar is not supported"));
+    assert!(message("--upgrade-module-path a Main").contains("is not supported"));
+    assert!(message("-jar -Xmx1g").contains("-jar needs a value"));
     assert!(message("-bogus Main").contains("no option -bogus"));
     assert!(message("-cp").contains("-cp needs a value"));
     assert!(message("-Xmx9999999999t Main").contains("must be a size"));

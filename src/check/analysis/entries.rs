@@ -92,7 +92,20 @@ impl Roots<'_, '_, '_> {
                 named_by,
             } => {
                 if let Some(unit) = self.named(*loader, class, named_by)
-                    && let Err(finding) = main_class::launch(self.program, self.reach, unit)
+                    && let Err(finding) = main_class::launch_program(self.program, self.reach, unit)
+                {
+                    self.findings.push(*finding);
+                }
+                Vec::new()
+            }
+            Entry::Agent {
+                class,
+                method,
+                named_by,
+            } => {
+                if let Some(unit) = self.named(0, class, named_by)
+                    && let Err(finding) =
+                        main_class::start_agent(self.program, self.reach, unit, method)
                 {
                     self.findings.push(*finding);
                 }

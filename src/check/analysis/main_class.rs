@@ -7,6 +7,7 @@ use super::reach::{Node, Reach};
 use crate::fault::Phase;
 use crate::finding::Finding;
 use crate::finding::explain::{Explainer, code};
+use crate::jdk::Main;
 use crate::launcher::{self, Reflection, ReflectionError, Refusal, Start};
 use crate::link::{self, Call, Declared};
 use crate::static_host::{Class, StaticHost};
@@ -18,6 +19,29 @@ const JAVAFX_CALLBACKS: [(&[u8], &[u8]); 4] = [
     (b"start", b"(Ljavafx/stage/Stage;)V"),
     (b"stop", b"()V"),
 ];
+
+/// As [`launch`], for the class that a command line or a manifest names. With `-m` it has to be in that module.
+pub fn launch_program(
+    program: &Program<'_>,
+    reach: &mut Reach<'_, '_>,
+    unit: usize,
+) -> Result<(), Box<Finding>> {
+    if let Some(Main::Module { module, .. }) = &program.deployment.topology.launch.main
+        && let Some(class) = program.outcomes[unit].class()
+        && program.units[unit].loader == 0
+        && class.module().name() != Some(module)
+    {
+        let cause = format!("{} is not in module {module}", class.name().dotted());
+        let finding = Finding::new(
+            program.subject(unit),
+            Phase::Load,
+            "entry-point-not-found",
+            cause,
+        );
+        return Err(Box::new(finding));
+    }
+    launch(program, reach, unit)
+}
 
 /// Enters what the launcher would run of a unit, or says why it would refuse to. A class that cannot be loaded or
 /// linked is no refusal: it has a finding of its own, which this makes an error.
@@ -56,6 +80,46 @@ pub fn launch(
         Err(refusal) => return Err(Box::new(finding(program, unit, class, refusal))),
     }
     Ok(())
+}
+
+/// Enters the method called `name` that starts an agent, or says why there is none.
+pub fn start_agent(
+    program: &Program<'_>,
+    reach: &mut Reach<'_, '_>,
+    unit: usize,
+    name: &str,
+) -> Result<(), Box<Finding>> {
+    reach.enter(Node::Initialised(unit), Errors::UNGUARDED, None);
+    let Some(summary) = program.outcomes[unit].summary() else {
+        return Ok(());
+    };
+    let reflection = Reflection {
+        host: program.host,
+        file_of: &|class| program.host.file_of(class),
+    };
+    let finding = match launcher::agent_method(&reflection, &summary.class, name.as_bytes()) {
+        Ok(Some(method)) => {
+            enter(program, reach, method);
+            return Ok(());
+        }
+        Ok(None) => {
+            let class = summary.class.name().dotted();
+            let cause = format!("the agent {class} has no {name} method that the JVM can call");
+            Finding {
+                hint: Some(format!(
+                    "declare `public static void {name}(String options)`"
+                )),
+                ..Finding::new(
+                    program.subject(unit),
+                    Phase::Resolve,
+                    "no-agent-method",
+                    cause,
+                )
+            }
+        }
+        Err(error) => reflection_finding(program, unit, error),
+    };
+    Err(Box::new(finding))
 }
 
 fn enter(program: &Program<'_>, reach: &mut Reach<'_, '_>, method: Declared<'_, StaticHost>) {

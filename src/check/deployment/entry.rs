@@ -16,6 +16,12 @@ pub enum Entry {
         class: Name,
         named_by: String,
     },
+    /// The class of a Java agent, and the name of the method that starts it.
+    Agent {
+        class: Name,
+        method: &'static str,
+        named_by: String,
+    },
     /// A class that a container instantiates.
     Component {
         loader: usize,
@@ -45,6 +51,9 @@ impl Entry {
         };
         let (name, origin) = match self {
             Self::Main {
+                class, named_by, ..
+            }
+            | Self::Agent {
                 class, named_by, ..
             }
             | Self::Component {

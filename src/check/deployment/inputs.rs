@@ -7,12 +7,12 @@ use super::container::{Container, Unpacker};
 use super::distribution::Distribution;
 use super::shipped::Shipped;
 use super::topology::{Topology, listed_class_path};
-use super::{Checker, Entry, loader_file, misplaced, nested};
+use super::{Checker, Entry, agents, loader_file, misplaced, nested};
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::jdk::{Grant, Launch, Main};
 use crate::names::Name;
-use crate::source::{Section, SourceError, expand_class_path, jar_dialect};
+use crate::source::{Section, SourceError, jar_dialect};
 
 const BOOT_LAUNCHERS: &str = "org.springframework.boot.loader.";
 
@@ -56,10 +56,10 @@ impl Inputs {
             (Some(Main::Jar(_)), _) => {
                 paths.splice(..0, launch.effective_class_path()?);
             }
-            (Some(Main::Class(_)), _) if paths.is_empty() => {
+            (Some(Main::Class(_) | Main::Module { .. }), _) if paths.is_empty() => {
                 paths = launch.effective_class_path()?
             }
-            (_, Some(class_path)) => paths.extend(expand_class_path(class_path)?),
+            (_, Some(_)) => paths.extend(launch.effective_class_path()?),
             _ => {}
         }
         Ok(paths)
@@ -70,7 +70,9 @@ pub fn topology(checker: &Checker) -> Result<Topology, Error> {
     let dialect = jar_dialect(checker.jdk.dialect(), |name| checker.launch.property(name))?;
     let mut launch = checker.launch.clone();
     let inputs = Inputs::sort(&checker.applications, &mut launch)?;
-    let paths = inputs.class_path(&launch)?;
+    let mut paths = inputs.class_path(&launch)?;
+    let has_class_path = !paths.is_empty();
+    let before_program = agents::add(&mut launch, &mut paths, dialect)?;
     let class_path = listed_class_path(dialect, |builder| builder.add_all(&paths, true).map(drop))?;
     let mut topology = Topology::new(launch, class_path);
 
@@ -83,12 +85,13 @@ pub fn topology(checker: &Checker) -> Result<Topology, Error> {
     }
     // Under a WAR or an EAR, the class path is the container's.
     if !has_program && inputs.wars.is_empty() && inputs.ears.is_empty() {
-        if paths.is_empty() && !topology.launch.module_path.is_empty() {
+        if !has_class_path && !topology.launch.module_path.is_empty() {
             add_module_path(&mut topology);
         } else if checker.entries.is_empty() {
             add_default_entries(&mut topology, &inputs, dialect)?;
         }
     }
+    topology.entries.extend(before_program);
     if let Some(file) = &checker.loader_file {
         loader_file::read(file, &mut topology, dialect)?;
     }

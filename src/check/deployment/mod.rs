@@ -1,5 +1,6 @@
 //! A deployment: what people ship, and the loaders that it runs in.
 
+mod agents;
 mod application;
 mod container;
 mod distribution;

@@ -5,6 +5,7 @@
 
 mod archive;
 mod deployment;
+mod launch;
 mod series;
 mod shrink;
 
@@ -19,7 +20,7 @@ use crate::jdk::JdkError;
 use crate::oracle::OracleError;
 
 /// Every family of trials.
-pub const FAMILIES: &[TrialFamily] = &[archive::FAMILY, deployment::FAMILY];
+pub const FAMILIES: &[TrialFamily] = &[archive::FAMILY, deployment::FAMILY, launch::FAMILY];
 
 /// A kind of input, with its generator and its judge.
 #[derive(Clone, Copy, Debug)]

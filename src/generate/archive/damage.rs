@@ -3,7 +3,7 @@
 use arbitrary::{Result, Unstructured};
 
 use super::one_in;
-use super::zip::{Entry, SEE_ZIP64, Zip, numbers};
+use crate::generate::zip::{Entry, SEE_ZIP64, Zip, numbers};
 
 type EntryDamage = fn(&mut Unstructured<'_>, &mut Entry) -> Result<()>;
 type FileDamage = fn(&mut Unstructured<'_>, &mut Zip) -> Result<()>;

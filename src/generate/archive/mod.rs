@@ -5,12 +5,11 @@
 mod damage;
 mod manifest;
 mod urls;
-mod zip;
 
 use std::path::Path;
 
+use super::zip::{Entry, Zip};
 use arbitrary::{Result, Unstructured};
-use zip::{Entry, Zip};
 
 use crate::classfile::text;
 

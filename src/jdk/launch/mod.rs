@@ -1,25 +1,37 @@
 //! The command line of `java`.
+//!
+//! A [`Line`] gathers options from the arguments, the environment and files, in the order in which they count. Each is
+//! then applied to a [`Launch`], and the [`refusal`] rules tell whether a given JDK would start with them.
 
+mod apply;
 mod argument_file;
+mod class_path;
+mod line;
 mod option;
+mod refusal;
+mod words;
 
-use std::env;
 use std::path::PathBuf;
 
 pub use argument_file::expand_argument;
-use option::Meaning;
+pub use class_path::{ClassPathEntry, is_absent_folder};
+use line::Line;
 pub use option::OptionKind;
 
-use crate::source::{SourceError, expand_class_path};
+use super::Jdk;
 
 /// What a `java` command line asks for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Launch {
     /// `-cp` as it was written; see [`Launch::effective_class_path`].
     pub class_path: Option<String>,
+    /// Whether that came from `-Djava.class.path`, in which `*` is no wildcard.
+    pub has_literal_class_path: bool,
     pub module_path: Vec<PathBuf>,
     /// `-D`, in order; see [`Launch::property`].
     pub properties: Vec<(String, String)>,
+    /// `-XX`, in order, with `true` for `+` and `false` for `-`; see [`Launch::flag`].
+    pub flags: Vec<(String, String)>,
     pub add_modules: Vec<String>,
     pub limit_modules: Vec<String>,
     pub add_exports: Vec<Grant>,
@@ -35,6 +47,10 @@ pub struct Launch {
     pub boot_prepend: Vec<PathBuf>,
     /// `-Xbootclasspath/a:`.
     pub boot_append: Vec<PathBuf>,
+    /// The jars of `-javaagent`.
+    pub agents: Vec<PathBuf>,
+    /// `-Xms`, in bytes.
+    pub initial_heap: Option<u64>,
     /// `-Xmx`, in bytes.
     pub max_heap: Option<u64>,
     /// `-Xss`, in bytes.
@@ -42,6 +58,12 @@ pub struct Launch {
     pub assertions: Assertions,
     pub verbose_class: bool,
     pub verification: Verification,
+    /// `-XshowSettings`, as it was written.
+    pub show_settings: Option<String>,
+    /// Where `-version` or one of its kin prints.
+    pub show_version: Option<Stream>,
+    /// What the launcher does instead of running the program.
+    pub errand: Option<Errand>,
     /// `--source`, the language level of a source file.
     pub source_release: Option<String>,
     pub main: Option<Main>,
@@ -49,6 +71,8 @@ pub struct Launch {
     pub arguments: Vec<String>,
     /// The options as they were written, for a real JVM, without the class path and the program.
     pub vm_options: Vec<String>,
+    /// The environment variables that options were taken from, each with its text.
+    pub picked_up: Vec<(&'static str, String)>,
 }
 
 /// The program to start.
@@ -64,6 +88,21 @@ pub enum Main {
     SourceFile(PathBuf),
 }
 
+/// A job after which the launcher exits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Errand {
+    Version,
+    ListModules,
+    /// Load the main class, and stop.
+    DryRun,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
 /// One `--add-exports` or `--add-opens`, for one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grant {
@@ -72,6 +111,11 @@ pub struct Grant {
     pub package: String,
     /// A module's name, or `ALL-UNNAMED`.
     pub target: String,
+}
+
+impl Grant {
+    /// The target that stands for every class on a class path.
+    pub const ALL_UNNAMED: &str = "ALL-UNNAMED";
 }
 
 /// `-ea` and its kin.
@@ -99,6 +143,7 @@ pub enum Verification {
 
 /// A command line that we cannot act on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum LaunchError {
     #[error("`java` has no option {}", .0.escape_debug())]
     Unknown(String),
@@ -111,6 +156,13 @@ pub enum LaunchError {
         option: String,
         expected: &'static str,
     },
+    /// `place` is an environment variable or a file.
+    #[error("`java` does not take {} from {}", word.escape_debug(), place.escape_debug())]
+    Misplaced { word: String, place: String },
+    #[error("cannot read the options in {}: {}", place.escape_debug(), problem)]
+    Unreadable { place: String, problem: String },
+    #[error("JDK {release} does not start with these options: {}", reason.replace(char::is_control, " "))]
+    Refused { release: u16, reason: String },
 }
 
 impl Launch {
@@ -119,20 +171,23 @@ impl Launch {
     pub fn parse(
         arguments: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Self, LaunchError> {
-        let mut launch = Self::default();
-        let mut arguments = arguments.into_iter().map(Into::into);
-        while launch.main.is_none()
-            && let Some(argument) = arguments.next()
-        {
-            if argument.starts_with('-') {
-                launch.read_option(argument, &mut arguments)?;
-            } else if argument.ends_with(".java") || launch.source_release.is_some() {
-                launch.main = Some(Main::SourceFile(argument.into()));
-            } else {
-                launch.main = Some(Main::Class(argument.replace('/', ".")));
-            }
-        }
-        launch.arguments.extend(arguments);
+        let mut line = Line::default();
+        line.read_arguments(arguments.into_iter().map(Into::into))?;
+        line.into_launch()
+    }
+
+    /// As [`Launch::parse`], but as the `java` of `jdk` would in this process's environment: it adds the options of
+    /// `JAVA_TOOL_OPTIONS`, `JDK_JAVA_OPTIONS` and `_JAVA_OPTIONS`, and fails on those that this JDK refuses.
+    ///
+    /// If there are options that only the JVM knows, such as `-XX` flags, this runs that `java` as far as parsing them.
+    pub fn on(
+        jdk: &Jdk,
+        arguments: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, LaunchError> {
+        let line = Line::in_environment(jdk.dialect(), arguments.into_iter().map(Into::into))?;
+        let questions = line.questions_for_jvm();
+        let launch = line.into_launch()?;
+        refusal::check_jvm_options(jdk, &launch, &questions)?;
         Ok(launch)
     }
 
@@ -140,174 +195,23 @@ impl Launch {
     pub fn parse_unordered(
         arguments: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Self, LaunchError> {
-        let mut launch = Self::default();
-        let mut arguments = arguments.into_iter().map(Into::into);
-        while let Some(argument) = arguments.next() {
-            if argument.starts_with('-') {
-                launch.read_option(argument, &mut arguments)?;
-            } else {
-                launch.arguments.push(argument);
-            }
-        }
-        Ok(launch)
+        let mut line = Line::default();
+        line.read_unordered(arguments.into_iter().map(Into::into))?;
+        line.into_launch()
     }
 
     /// The last value that `-D` gave a property.
     pub fn property(&self, name: &str) -> Option<&str> {
-        self.properties
-            .iter()
-            .rfind(|(found, _)| found == name)
-            .map(|(_, value)| value.as_str())
+        last_value(&self.properties, name)
     }
 
-    /// The application loader's class path, with wildcards expanded: the jar of `-jar`, else `-cp`, else
-    /// `CLASSPATH`, else the current folder unless the program is a module.
-    pub fn effective_class_path(&self) -> Result<Vec<PathBuf>, SourceError> {
-        match (
-            &self.main,
-            self.class_path
-                .clone()
-                .or_else(|| env::var("CLASSPATH").ok()),
-        ) {
-            (Some(Main::Jar(jar)), _) => Ok(vec![jar.clone()]),
-            (Some(Main::Module { .. }), None) => Ok(Vec::new()),
-            (_, class_path) => expand_class_path(class_path.unwrap_or_default()),
-        }
-    }
-
-    fn read_option(
-        &mut self,
-        option: String,
-        rest: &mut dyn Iterator<Item = String>,
-    ) -> Result<(), LaunchError> {
-        let (meaning, joined) =
-            option::recognise(&option).ok_or_else(|| LaunchError::Unknown(option.clone()))?;
-        if meaning == Meaning::Unsupported {
-            return Err(LaunchError::Unsupported(option));
-        }
-        let next = if joined.is_none() { rest.next() } else { None };
-        let value = joined
-            .or(next.as_deref())
-            .ok_or_else(|| LaunchError::MissingValue(option.clone()))?;
-        self.apply(meaning, value)
-            .map_err(|expected| LaunchError::Malformed {
-                option: option.clone(),
-                expected,
-            })?;
-        if !matches!(
-            meaning,
-            Meaning::ClassPath | Meaning::Jar | Meaning::Module | Meaning::Source
-        ) {
-            self.vm_options.push(option);
-            self.vm_options.extend(next);
-        }
-        Ok(())
-    }
-
-    /// Fails with what the value should have been.
-    fn apply(&mut self, meaning: Meaning, value: &str) -> Result<(), &'static str> {
-        match meaning {
-            Meaning::ClassPath => self.class_path = Some(value.to_owned()),
-            Meaning::ModulePath => self.module_path = paths(value),
-            Meaning::Jar => self.main = Some(Main::Jar(value.into())),
-            Meaning::Module => {
-                let (module, class) = value
-                    .split_once('/')
-                    .map_or((value, None), |(module, class)| (module, Some(class)));
-                self.main = Some(Main::Module {
-                    module: module.to_owned(),
-                    class: class.map(str::to_owned),
-                });
-            }
-            Meaning::Source => self.source_release = Some(value.to_owned()),
-            Meaning::Property => match value.split_once('=').unwrap_or((value, "")) {
-                ("java.class.path", value) => self.class_path = Some(value.to_owned()),
-                (name, value) => self.properties.push((name.to_owned(), value.to_owned())),
-            },
-            Meaning::AddModules => self.add_modules.extend(names(value)),
-            Meaning::LimitModules => self.limit_modules = names(value).collect(),
-            Meaning::AddExports => self.add_exports.extend(Grant::parse(value)?),
-            Meaning::AddOpens => self.add_opens.extend(Grant::parse(value)?),
-            Meaning::AddReads => {
-                let (module, targets) = assignment(value).ok_or("MODULE=MODULE,...")?;
-                self.add_reads
-                    .extend(names(targets).map(|target| (module.to_owned(), target)));
-            }
-            Meaning::PatchModule => {
-                let (module, patch) = assignment(value).ok_or("MODULE=PATH")?;
-                self.patch_module.push((module.to_owned(), paths(patch)));
-            }
-            Meaning::EnableNativeAccess => self.enable_native_access.extend(names(value)),
-            Meaning::EnablePreview => self.enable_preview = true,
-            Meaning::BootPath => self.boot_path = Some(paths(value)),
-            Meaning::BootAppend => self.boot_append.extend(paths(value)),
-            Meaning::BootPrepend => drop(self.boot_prepend.splice(..0, paths(value))),
-            Meaning::MaxHeap => self.max_heap = Some(size(value)?),
-            Meaning::StackSize => self.stack_size = Some(size(value)?),
-            Meaning::Assertions(enabled) => self.assertions.set(value, enabled),
-            Meaning::SystemAssertions(enabled) => self.assertions.system = enabled,
-            Meaning::VerboseClass => self.verbose_class = true,
-            Meaning::Verify(verification) => self.verification = verification,
-            Meaning::Tuning | Meaning::Unsupported => {}
-        }
-        Ok(())
+    /// The last value that `-XX` gave a flag.
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        last_value(&self.flags, name)
     }
 }
 
-impl Grant {
-    /// The target that stands for every class on a class path.
-    pub const ALL_UNNAMED: &str = "ALL-UNNAMED";
-
-    fn parse(value: &str) -> Result<impl Iterator<Item = Self>, &'static str> {
-        let parts = assignment(value)
-            .and_then(|(subject, targets)| Some((subject.split_once('/')?, targets)));
-        let ((module, package), targets) = parts.ok_or("MODULE/PACKAGE=MODULE,...")?;
-        Ok(names(targets).map(move |target| Self {
-            module: module.to_owned(),
-            package: package.to_owned(),
-            target,
-        }))
-    }
-}
-
-impl Assertions {
-    fn set(&mut self, scope: &str, enabled: bool) {
-        match scope.strip_suffix("...") {
-            Some(package) => self.packages.push((package.to_owned(), enabled)),
-            None if scope.is_empty() => self.default = enabled,
-            None => self.classes.push((scope.to_owned(), enabled)),
-        }
-    }
-}
-
-fn assignment(value: &str) -> Option<(&str, &str)> {
-    value
-        .split_once('=')
-        .filter(|(left, right)| !left.is_empty() && !right.is_empty())
-}
-
-fn names(list: &str) -> impl Iterator<Item = String> {
-    list.split(',')
-        .map(str::trim)
-        .filter(|name| !name.is_empty())
-        .map(str::to_owned)
-}
-
-fn paths(list: &str) -> Vec<PathBuf> {
-    env::split_paths(list)
-        .filter(|path| !path.as_os_str().is_empty())
-        .collect()
-}
-
-fn size(text: &str) -> Result<u64, &'static str> {
-    let digits = text.trim_end_matches(char::is_alphabetic);
-    let power = ["", "k", "m", "g", "t"]
-        .iter()
-        .position(|unit| unit.eq_ignore_ascii_case(&text[digits.len()..]));
-    let bytes = digits
-        .parse::<u64>()
-        .ok()
-        .zip(power)
-        .and_then(|(number, power)| number.checked_mul(1 << (10 * power)));
-    bytes.ok_or("a size, such as 512m")
+fn last_value<'a>(settings: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    let (_, value) = settings.iter().rfind(|(found, _)| found == name)?;
+    Some(value)
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{BuiltinLoader, FoundModule, LayerFault, ModuleError};
 use crate::classfile::module_info::{ModuleInfo, Provides};
 use crate::dialect::Dialect;
+use crate::jdk::is_absent_folder;
 use crate::names::{Name, descriptor};
 use crate::source::{Archive, Element, SourceError, services};
 
@@ -20,15 +21,27 @@ const RESERVED_WORDS: &str = "_ abstract assert boolean break byte case catch ch
 /// The modules of one entry of a module path: a module, or a folder of them.
 pub fn modules_at(entry: &Path, dialect: Dialect) -> Result<Vec<FoundModule>, ModuleError> {
     let is_exploded = |path: &Path| path.join(DECLARATION).is_file();
-    if !entry.is_dir() || is_exploded(entry) {
+    let is_jar = |path: &Path| path.extension().is_some_and(|extension| extension == "jar");
+    if is_absent_folder(entry) {
+        return Ok(Vec::new());
+    } else if entry.is_file() && !is_jar(entry) {
+        let problem = if entry
+            .extension()
+            .is_some_and(|extension| extension == "jmod")
+        {
+            "JMOD format not supported at execution time"
+        } else {
+            "Module format not recognized"
+        };
+        let location = entry.display().to_string();
+        return Err(LayerFault::find(format!("{problem}: {location}"), &location).into());
+    } else if !entry.is_dir() || is_exploded(entry) {
         return Ok(vec![module_at(entry, dialect)?]);
     }
     let listing =
         fs::read_dir(entry).and_then(|listing| listing.map(|child| Ok(child?.path())).collect());
     let mut paths: Vec<PathBuf> = listing.map_err(|cause| SourceError::new(entry, cause))?;
-    paths.retain(|path| {
-        is_exploded(path) || path.extension().is_some_and(|extension| extension == "jar")
-    });
+    paths.retain(|path| is_exploded(path) || is_jar(path) && path.is_file());
     paths.sort_unstable();
     let mut modules: Vec<FoundModule> = Vec::new();
     for path in &paths {

@@ -6,9 +6,12 @@ use hashbrown::HashMap;
 
 use super::{BuiltinLoader, FoundModule, LayerFault, ModuleError, finder, system};
 use crate::dialect::Dialect;
-use crate::jdk::{Launch, Main};
+use crate::jdk::{Launch, Main, is_absent_folder};
 use crate::names::Name;
 use crate::source::{Element, Image, SourceError};
+
+/// What `--add-modules` takes besides names.
+const GROUPS: [&str; 3] = ["ALL-DEFAULT", "ALL-SYSTEM", "ALL-MODULE-PATH"];
 
 /// The modules of the boot layer.
 pub struct ModuleGraph {
@@ -23,24 +26,38 @@ impl ModuleGraph {
     pub fn resolve(image: &Image, dialect: Dialect, launch: &Launch) -> Result<Self, ModuleError> {
         let mut found = system::modules(image, dialect)
             .map_err(|cause| SourceError::new(image.path(), cause))?;
+        let mut bad_entry = None;
         for entry in &launch.module_path {
-            found.extend(finder::modules_at(entry, dialect)?);
+            match finder::modules_at(entry, dialect) {
+                Ok(modules) => found.extend(modules),
+                Err(error) => {
+                    bad_entry = Some(error);
+                    break;
+                }
+            }
         }
-        let is_resolved = Observable::new(&found).resolve(launch)?;
+        let resolution = Observable::new(&found).resolve(launch);
+        if let Some(error) = bad_entry
+            && resolution.as_ref().map_or(true, |resolved| {
+                searches_whole_path(launch, &found, resolved)
+            })
+        {
+            return Err(error);
+        }
+        let is_resolved = resolution?;
         let (mut modules, mut unresolved) = (Vec::new(), Vec::new());
         for (module, is_resolved) in found.into_iter().zip(is_resolved) {
             if is_resolved {
-                &mut modules
+                modules.push(module);
             } else {
-                &mut unresolved
+                unresolved.push(module);
             }
-            .push(module);
         }
         for (name, paths) in &launch.patch_module {
             if let Some(module) = modules.iter_mut().find(|module| module.name == *name) {
-                paths.iter().try_for_each(|path| {
-                    Element::open(path, Some(dialect), true).map(|it| patch(module, it))
-                })?;
+                for path in paths.iter().filter(|path| !is_absent_folder(path)) {
+                    patch(module, Element::open(path, Some(dialect), true)?);
+                }
             }
         }
         let reads = Observable::new(&modules).readability()?;
@@ -85,6 +102,17 @@ impl ModuleGraph {
         }
         Ok(())
     }
+}
+
+/// Under `--limit-modules` the JDK reads the module path only as far as it must.
+fn searches_whole_path(launch: &Launch, found: &[FoundModule], is_resolved: &[bool]) -> bool {
+    let mut resolved = found.iter().zip(is_resolved).filter(|(_, is)| **is);
+    launch.limit_modules.is_empty()
+        || launch
+            .add_modules
+            .iter()
+            .any(|name| name == "ALL-MODULE-PATH")
+        || resolved.any(|(module, _)| module.is_automatic)
 }
 
 fn patch(module: &mut FoundModule, patch: Element) {
@@ -173,7 +201,7 @@ impl<'a> Observable<'a> {
         let requested = launch
             .add_modules
             .iter()
-            .filter(|name| !name.starts_with("ALL-"))
+            .filter(|name| !GROUPS.contains(&name.as_str()))
             .chain(main);
         let mut roots: Vec<usize> = requested
             .map(|name| self.named(name))

@@ -132,31 +132,45 @@ impl ClassPathBuilder {
 /// in `lib`, in the file system's order.
 pub fn expand_class_path(class_path: impl AsRef<OsStr>) -> Result<Vec<PathBuf>, SourceError> {
     let mut paths = Vec::new();
-    let or_here = |path: &Path| {
-        if path == Path::new("") {
-            PathBuf::from(".")
-        } else {
-            path.to_owned()
-        }
-    };
     for path in env::split_paths(&class_path) {
-        let Some(folder) = path
-            .parent()
-            .filter(|_| path.ends_with("*") && !path.exists())
-        else {
-            paths.push(or_here(&path));
-            continue;
-        };
-        let unreadable = |cause| SourceError::new(&path, cause);
-        for entry in fs::read_dir(or_here(folder)).map_err(unreadable)? {
-            let name = entry.map_err(unreadable)?.file_name();
-            if [b".jar", b".JAR"]
-                .iter()
-                .any(|&extension| name.as_encoded_bytes().ends_with(extension))
-            {
-                paths.push(folder.join(name));
-            }
+        match wildcard_jars(&path) {
+            Some(jars) => paths.extend(jars?),
+            None => paths.push(or_here(&path).to_owned()),
         }
     }
     Ok(paths)
+}
+
+/// Whether a path is `*` or ends in `/*`, and no file has that name.
+pub fn is_wildcard(path: &Path) -> bool {
+    path.ends_with("*") && path.as_os_str().as_encoded_bytes().ends_with(b"*") && !path.exists()
+}
+
+/// The jars that a wildcard stands for, or `None` if the path is no wildcard.
+pub fn wildcard_jars(path: &Path) -> Option<Result<Vec<PathBuf>, SourceError>> {
+    if !is_wildcard(path) {
+        return None;
+    }
+    Some(jars_in(path.parent()?).map_err(|cause| SourceError::new(path, cause)))
+}
+
+fn jars_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut jars = Vec::new();
+    for entry in fs::read_dir(or_here(folder))? {
+        let name = entry?.file_name();
+        let text = name.as_encoded_bytes();
+        // A name with the separator in it would fall apart in a class path.
+        if (text.ends_with(b".jar") || text.ends_with(b".JAR")) && !text.contains(&b':') {
+            jars.push(folder.join(name));
+        }
+    }
+    Ok(jars)
+}
+
+fn or_here(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        path
+    }
 }

@@ -7,7 +7,7 @@ mod url;
 
 use std::io;
 
-pub use builder::{ClassPathBuilder, expand_class_path};
+pub use builder::{ClassPathBuilder, expand_class_path, is_wildcard, wildcard_jars};
 use bytes::Bytes;
 pub use element::Element;
 use hashbrown::HashMap;

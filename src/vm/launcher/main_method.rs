@@ -1,14 +1,16 @@
 //! Finding and calling `main` (JLS 12.1).
 
-use crate::jdk::Main;
+use super::HELPER;
+use crate::jdk::{Errand, Main};
 use crate::launcher::{self, Reflection, Start};
 use crate::link::Call;
 use crate::vm::{Throws, Value, Vm};
 
-const HELPER: &str = "sun/launcher/LauncherHelper";
-
 impl Vm {
     pub(super) fn call_main(&self) -> Throws<()> {
+        if let Some(Errand::Version | Errand::ListModules) = self.launch.errand {
+            return Ok(());
+        }
         // The helper's modes. It prints its own errors, and exits.
         let (mode, what) = match &self.launch.main {
             Some(Main::Class(class)) => (1, class.clone()),
@@ -34,6 +36,9 @@ impl Vm {
             .object()
             .and_then(|mirror| mirror.mirrored().klass())
             .ok_or_else(|| self.null_pointer())?;
+        if self.launch.errand == Some(Errand::DryRun) {
+            return Ok(());
+        }
         let reflection = Reflection {
             host: self,
             file_of: &|class| class.file(),

@@ -1,18 +1,24 @@
 //! What the `java` command does: bring up the class library, run `main`, and wait for the other threads.
 
 mod boot;
+mod errands;
 mod main_method;
+mod options;
 mod properties;
 mod source_file;
 
 use std::io;
 
+pub(super) use options::Flags;
+pub use options::{refuse_unsupported, unreported};
 pub(super) use properties::vm_properties;
 pub use source_file::compile as compile_source_file;
 
 use crate::jdk::{Jdk, JdkError, Launch, Main};
 use crate::source::{Archive, SourceError};
 use crate::vm::{Exit, Obj, Options, Throws, Vm};
+
+const HELPER: &str = "sun/launcher/LauncherHelper";
 
 /// Why a program could not be started.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +31,8 @@ pub enum StartError {
     Memory(#[source] io::Error),
     #[error("{0} is not supported since JDK 9")]
     Obsolete(&'static str),
+    #[error("`java`'s option {} is not supported", .0.escape_debug())]
+    Option(String),
     #[error("could not compile the source file")]
     Compiler(#[source] io::Error),
     #[error(transparent)]
@@ -35,17 +43,12 @@ pub enum StartError {
 
 /// Runs a program to its end, with this process's standard streams, folder and environment.
 pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, StartError> {
-    if launch.boot_path.is_some() || !launch.boot_prepend.is_empty() {
-        return Err(StartError::Obsolete(
-            "replacing or prepending to the boot class path",
-        ));
-    }
-    if let Some(property) = ["java.ext.dirs", "java.endorsed.dirs"]
-        .into_iter()
-        .find(|name| launch.property(name).is_some())
+    if let Some(option) = launch.foreign_option(jdk.dialect())
+        && jdk.dialect().has_modules()
     {
-        return Err(StartError::Obsolete(property));
+        return Err(StartError::Obsolete(option));
     }
+    errands::announce_variables(&launch);
     let mut _compiled = None;
     if let Some(Main::SourceFile(path)) = launch.main.clone() {
         _compiled = source_file::compile(jdk, &path, &mut launch)?;
@@ -64,7 +67,6 @@ pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, Sta
         super::warn(format_args!("Error: {problem} jarfile {}", jar.display()));
         return Ok(Exit::Status(1));
     }
-    launch.class_path = Some(properties::class_path(&launch));
 
     let vm = Box::new(Vm::new(jdk, launch, options)?);
     let collects_always = options.collects_always;
@@ -75,7 +77,7 @@ pub fn run(jdk: &Jdk, mut launch: Launch, options: &Options) -> Result<Exit, Sta
         vm.collects_always.set(collects_always);
         // Once it has ended, neither the main thread nor what it threw may keep a loader alive.
         let has_failed = vm.scoped(|| {
-            let outcome = vm.scoped(|| vm.call_main());
+            let outcome = vm.scoped(|| vm.print_requested().and_then(|()| vm.call_main()));
             vm.detach_thread(outcome.err());
             outcome.is_err()
         });

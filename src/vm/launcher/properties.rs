@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use crate::jdk::{Grant, Launch, Main};
-use crate::source::expand_class_path;
 use crate::vm::Vm;
 
 fn text(path: &Path) -> String {
@@ -16,35 +15,6 @@ fn joined(paths: &[PathBuf]) -> String {
         .map(|path| text(path))
         .collect::<Vec<_>>()
         .join(":")
-}
-
-/// `java.class.path`, which is as the user wrote it but for wildcards.
-pub(super) fn class_path(launch: &Launch) -> String {
-    // A wildcard that matches nothing stays as it is.
-    let expanded = |entry: &str| {
-        let jars = entry
-            .ends_with('*')
-            .then(|| expand_class_path(entry).ok())
-            .flatten();
-        jars.filter(|jars| !jars.is_empty())
-            .map_or_else(|| entry.to_owned(), |jars| joined(&jars))
-    };
-    match (
-        &launch.main,
-        launch
-            .class_path
-            .clone()
-            .or_else(|| std::env::var("CLASSPATH").ok()),
-    ) {
-        (Some(Main::Jar(jar)), _) => text(jar),
-        (Some(Main::Module { .. }), None) => String::new(),
-        (_, None) => ".".to_owned(),
-        (_, Some(written)) => written
-            .split(':')
-            .map(expanded)
-            .collect::<Vec<_>>()
-            .join(":"),
-    }
 }
 
 /// In order, so that a later value replaces an earlier one.
@@ -63,10 +33,7 @@ pub fn vm_properties(vm: &Vm) -> Vec<(String, String)> {
     };
     let defaults = [
         ("java.home", text(&home)),
-        (
-            "java.class.path",
-            launch.class_path.clone().unwrap_or_default(),
-        ),
+        ("java.class.path", launch.class_path_property()),
         (
             "java.library.path",
             library_path + "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib",

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-use super::{StartError, properties};
+use super::StartError;
 use crate::classfile::{self, ParseOptions};
 use crate::jdk::{Jdk, Launch, Main};
 use crate::names::{Name, descriptor};
@@ -16,7 +16,7 @@ use crate::names::{Name, descriptor};
 pub fn compile(jdk: &Jdk, path: &Path, launch: &mut Launch) -> Result<Option<TempDir>, StartError> {
     let source = fs::read(path).map_err(|error| crate::source::SourceError::new(path, error))?;
     let folder = TempDir::new().map_err(StartError::Compiler)?;
-    let class_path = properties::class_path(launch);
+    let class_path = launch.class_path_property();
     let mut javac = Command::new(jdk.javac()?);
     javac
         .args([
@@ -57,7 +57,9 @@ pub fn compile(jdk: &Jdk, path: &Path, launch: &mut Launch) -> Result<Option<Tem
                 .clone()
                 .unwrap_or_else(|| jdk.release().to_string()),
         );
-        javac.args(launch.enable_preview.then_some("--enable-preview"));
+    }
+    if launch.enable_preview {
+        javac.arg("--enable-preview");
     }
     // The leading dot keeps a name that starts with `-` or `@` a file's.
     let status = javac

@@ -10,8 +10,6 @@ use foldhash::fast::FixedState;
 use crate::link::LoaderKind;
 use crate::vm::{Elements, Method, Obj, Ref, Throws, Vm};
 
-/// HotSpot's default for `MaxJavaStackTraceDepth`.
-const MAXIMUM_DEPTH: usize = 1024;
 /// A frame is one word: the offset above the method's address, whose lowest bit is set in the first frame when a
 /// hidden one was on top of it.
 const OFFSET_SHIFT: u32 = 48;
@@ -96,7 +94,7 @@ impl Vm {
         let (mut packed, mut held) = (Vec::new(), vec![None]);
         for Location { method, offset } in frames
             .filter(|at| !at.method.is_hidden())
-            .take(MAXIMUM_DEPTH)
+            .take(self.flags.stack_trace_depth)
         {
             packed.push(
                 u64::from(offset) << OFFSET_SHIFT | method.to_bits() | std::mem::take(&mut flag),
@@ -106,7 +104,7 @@ impl Vm {
                 held.push(mirror);
             }
         }
-        let backtrace = if packed.len() < MAXIMUM_DEPTH {
+        let backtrace = if packed.len() < self.flags.stack_trace_depth {
             self.new_backtrace(&packed, held)?
         } else {
             self.shared_backtrace(&packed, held)?

@@ -136,6 +136,9 @@ impl Vm {
 
     #[cold]
     pub fn out_of_memory(&self, message: &str) -> Exception {
+        if self.flags.exits_when_out_of_memory {
+            self.exit_out_of_memory(message);
+        }
         if self.is_out_of_memory.replace(true) || !self.can_throw.get() {
             self.abandon(format!("java.lang.OutOfMemoryError: {message}"));
         }

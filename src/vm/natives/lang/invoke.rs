@@ -23,6 +23,8 @@ pub const NATIVES: &[Class] = &[(
         native("setCallSiteTargetVolatile", set_target),
         // It drops compiled code.
         native("clearCallSiteContext", nothing),
+        // Under `-esa` the JDK compares its constants with those that the VM names. Only debug builds of HotSpot name any.
+        native("getNamedCon", |_: &Vm, _which: i32, _name: Ref| 0),
     ],
 )];
 

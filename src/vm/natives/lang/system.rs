@@ -38,8 +38,10 @@ pub const NATIVES: &[Class] = &[
     (
         "java/lang/Runtime",
         &[
-            native("availableProcessors", |_: &Vm| {
-                std::thread::available_parallelism().map_or(1, NonZero::get) as i32
+            native("availableProcessors", |vm: &Vm| {
+                let present =
+                    || std::thread::available_parallelism().map_or(1, NonZero::get) as i32;
+                vm.flags.processors.unwrap_or_else(present)
             }),
             native("freeMemory", |vm: &Vm| {
                 (vm.heap.capacity() - vm.heap.used()) as i64
@@ -88,6 +90,9 @@ fn library_file_name(vm: &Vm, name: String) -> Throws<Obj> {
 
 /// Gives the reference handler its turn too, which on HotSpot starts at once.
 fn collect(vm: &Vm) {
+    if vm.flags.ignores_explicit_collections {
+        return;
+    }
     vm.collect(false);
     vm.yield_now();
 }

@@ -31,6 +31,9 @@ const ELEMENTS: [&str; 8] = [
 ];
 
 fn message(vm: &Vm, exception: Obj) -> Throws<Ref> {
+    if !vm.flags.explains_null_pointers {
+        return Ok(None);
+    }
     Location::of_throw(exception)
         .and_then(explain)
         .map(|text| vm.new_string(&text))
