@@ -92,14 +92,18 @@ fn the_jvm_matches_the_snapshots() {
 }
 
 /// This never reaches insta, so no snapshot can come from our own output.
+fn assert_matches_snapshots(runner: &Runner) {
+    let departures = departures(runner);
+    let explanations: Vec<_> = departures.into_iter().map(|it| it.explanation).collect();
+    assert!(explanations.is_empty(), "{}", explanations.join("\n"));
+}
+
 #[test]
 fn classproof_matches_the_snapshots() {
-    let departures = departures(&Runner::Classproof {
+    assert_matches_snapshots(&Runner::Classproof {
         executable: CLASSPROOF.into(),
         jdk: jdk().clone(),
     });
-    let explanations: Vec<_> = departures.into_iter().map(|it| it.explanation).collect();
-    assert!(explanations.is_empty(), "{}", explanations.join("\n"));
 }
 
 #[test]
