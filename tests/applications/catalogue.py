@@ -15,7 +15,7 @@ from typing import Literal
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "javasrc" / "applications"
 
-Layout = Literal["class-path", "manifest", "shaded", "spring-boot"]
+Layout = Literal["class-path", "manifest", "shaded", "spring-boot", "tomcat", "bundles"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Application:
     dependencies: list[str]
     boms: list[str] = field(default_factory=list)
     layout: Layout = "class-path"
-    # The launcher that goes at the top of a Spring Boot jar.
+    # The launcher that goes at the top of a Spring Boot jar, or the container that the main class starts.
     loader: str | None = None
     # The compiler of a workload that is not in Java.
     compiler: str | None = None

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -21,10 +21,20 @@ class Deployment:
     path: str
     # None if the jar's manifest names it.
     main: str | None = None
+    # For what runs in a container: the arguments of `java` that start it, and those that tell `check` of it.
+    container: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
 
     @property
     def arguments(self) -> list[str]:
+        """Those of `check`."""
+        if self.container:
+            return [*self.options, self.path]
         return ["-cp", self.path, self.main] if self.main else ["-jar", self.path]
+
+    @property
+    def java_arguments(self) -> list[str]:
+        return [*self.container, self.path] if self.container else self.arguments
 
 
 def lay_out(folder: Path, application: Application, own: Path, jars: list[Path], loader: Path | None) -> Deployment:
@@ -42,7 +52,49 @@ def lay_out(folder: Path, application: Application, own: Path, jars: list[Path],
         case "spring-boot":
             assert loader, f"{application.name} names no loader"
             write_boot_jar(target, application.main, own, jars, loader)
+        case "tomcat":
+            assert loader, f"{application.name} names no Tomcat"
+            return lay_out_war(folder, application.main, own, jars, tomcat_home(loader))
+        case "bundles":
+            assert loader, f"{application.name} names no OSGi framework"
+            link_into(folder / "bundles", [*jars, own])
+            container = ["-cp", os.pathsep.join(map(str, [loader, starter(folder, application.main, own)]))]
+            return Deployment(str(folder / "bundles"), None, [*container, application.main], ["-cp", str(loader)])
     return Deployment(str(target))
+
+
+def starter(folder: Path, main: str, own: Path) -> Path:
+    """A jar with only the main class, which starts a container from outside it."""
+    name = main.replace(".", "/") + ".class"
+    write_archive(folder / "starter.jar", {name: entries(own)[name]})
+    return folder / "starter.jar"
+
+
+def lay_out_war(folder: Path, main: str, own: Path, jars: list[Path], home: Path) -> Deployment:
+    outside = starter(folder, main, own)
+    contents = {f"WEB-INF/classes/{name}": data for name, data in entries(own).items() if name not in entries(outside)}
+    write_archive(folder / "app.war", contents | {f"WEB-INF/lib/{jar.name}": jar.read_bytes() for jar in jars})
+    class_path = os.pathsep.join(map(str, [outside, home / "bin/bootstrap.jar", home / "bin/tomcat-juli.jar"]))
+    container = [f"-Dcatalina.home={home}", "-cp", class_path, main]
+    return Deployment(str(folder / "app.war"), None, container, ["--tomcat", str(home)])
+
+
+def tomcat_home(distribution: Path) -> Path:
+    home = distribution.with_name(f"apache-{distribution.stem}")
+    if not home.exists():
+        with ZipFile(distribution) as archive:
+            archive.extractall(distribution.parent)
+    return home
+
+
+def provided(application: Application, loader: Path) -> list[Path]:
+    """What a container gives the application to compile against."""
+    match application.layout:
+        case "tomcat":
+            return sorted(tomcat_home(loader).glob("*/*.jar"))
+        case "bundles":
+            return [loader]
+    return []
 
 
 def link_into(folder: Path, jars: list[Path]) -> list[Path]:

@@ -58,7 +58,7 @@ def alone(coordinates: str) -> Request:
 
 
 def dependency(coordinates: str, extra: str) -> str:
-    tags = zip(("groupId", "artifactId", "version"), coordinates.split(":"))
+    tags = zip(("groupId", "artifactId", "version", "type"), coordinates.split(":"))
     return "<dependency>" + "".join(f"<{tag}>{text}</{tag}>" for tag, text in tags) + extra + "</dependency>"
 
 
@@ -136,7 +136,7 @@ class Maven:
             children = node.get("children", [])
             needs.setdefault(library_of(node), set()).update(map(library_of, children))
             pending.extend(children)
-        jars = [self.jar(path) for path in paths if path.suffix == ".jar"]
+        jars = [self.jar(path) for path in paths if path.suffix in (".jar", ".zip")]
         return Resolution(jars, [library_of(node) for node in direct], needs)
 
     def jar(self, path: Path) -> Jar:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from catalogue import Application
-from changes import HOME_RELEASE, Change, draw, every_change, unchanged
-from layouts import Deployment, lay_out
+from changes import HOME_RELEASE, Change, Kind, draw, every_change, unchanged
+from layouts import Deployment, lay_out, provided
 from maven import Jar, Maven, Request
 from minimise import minimise
 from records import Record
@@ -39,6 +39,8 @@ class Recorder:
     jdks: dict[int, Path]
     # None takes every change.
     seed: int | None
+    # Empty takes every kind.
+    kinds: list[Kind]
 
     def record_all(self, applications: list[Application]) -> bool:
         """Whether each of them works when it is left alone."""
@@ -51,6 +53,7 @@ class Recorder:
     def changes(self, application: Application) -> list[Change]:
         resolution = self.maven.resolution(libraries(application))
         changes = every_change(application, resolution, sorted(self.jdks))
+        changes = [change for change in changes if not self.kinds or change.kind in self.kinds]
         if self.seed is not None:
             changes = draw(changes, f"{self.seed} {application.name}")
         return [unchanged(resolution), *changes]
@@ -77,9 +80,11 @@ class Recorder:
     def compile(self, record: Record) -> None:
         application = record.application
         empty(record.folder)
-        jars = self.maven.resolution(libraries(application)).jars
+        jars = [jar.path for jar in self.maven.resolution(libraries(application)).jars]
+        if application.loader:
+            jars += provided(application, self.path_of(Request((application.loader,))))
         compiler = self.maven.resolution(Request((application.compiler,))).jars if application.compiler else []
-        compile_into(record.folder / "own.jar", application, self.jdks[HOME_RELEASE], jars, compiler)
+        compile_into(record.folder / "own.jar", application, self.jdks[HOME_RELEASE], jars, [jar.path for jar in compiler])
 
     def deploy(self, record: Record, change: Change) -> Deployment:
         application, own, folder = record.application, record.folder / "own.jar", record.folder / change.name

@@ -78,11 +78,12 @@ class Record:
         scratch.replace(self.file)
 
     def observe(self, name: str, kind: Kind, jdk: Path, deployment: Deployment) -> Run:
-        """Runs the workload. Its folder gets the output, and `launch`, an argument file for `java` and `check`."""
+        """Runs the workload. Its folder gets the output, and `launch`, the argument file for `check`."""
         folder = self.folder / name
         (folder / "launch").write_text("".join(f'"{argument}"\n' for argument in deployment.arguments))
         logging = [f'-Xlog:class+load:file="{self.class_load_log}"'] if kind == "none" else []
-        command = [str(jdk / "bin/java"), *QUICK_START, *logging, *deployment.arguments, *self.application.arguments]
+        arguments = [*deployment.java_arguments, *self.application.arguments]
+        command = [str(jdk / "bin/java"), *QUICK_START, *logging, *arguments]
         with tempfile.TemporaryDirectory() as working:
             if (self.application.folder / "files").exists():
                 shutil.copytree(self.application.folder / "files", working, dirs_exist_ok=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from catalogue import Application
-from maven import QUICK_START, Jar
+from maven import QUICK_START
 
 # For each suffix, the compiler's main class and its options.
 COMPILERS = {
@@ -18,11 +18,11 @@ COMPILERS = {
 }
 
 
-def class_path(jars: list[Jar]) -> str:
-    return os.pathsep.join(str(jar.path) for jar in jars)
+def class_path(jars: list[Path]) -> str:
+    return os.pathsep.join(map(str, jars))
 
 
-def compile_into(target: Path, application: Application, jdk: Path, jars: list[Jar], compiler: list[Jar]) -> None:
+def compile_into(target: Path, application: Application, jdk: Path, jars: list[Path], compiler: list[Path]) -> None:
     sources = [path for path in sorted(application.folder.iterdir()) if path.suffix in (".java", *COMPILERS)]
     with tempfile.TemporaryDirectory() as classes:
         if sources:
@@ -35,7 +35,7 @@ def compile_into(target: Path, application: Application, jdk: Path, jars: list[J
                 jar.write(path, path.relative_to(classes))
 
 
-def compiler_command(application: Application, jdk: Path, suffix: str, compiler: list[Jar]) -> list[str]:
+def compiler_command(application: Application, jdk: Path, suffix: str, compiler: list[Path]) -> list[str]:
     if suffix in COMPILERS:
         return [str(jdk / "bin/java"), *QUICK_START, "-cp", class_path(compiler), *COMPILERS[suffix]]
     # `classfile` and `path` are about the libraries' jars, not the workload.
