@@ -88,7 +88,8 @@ impl<H: Host> Reflection<'_, H> {
         self.list(class, |method| method.name == b"<init>")
     }
 
-    fn list<'a>(
+    /// The chosen methods and constructors.
+    pub fn list<'a>(
         &self,
         class: &'a ClassRef<H>,
         is_listed: impl Fn(Member<'_>) -> bool,

@@ -8,9 +8,6 @@ fn project() -> Project {
     let project = Project::of(&[
         "package app; public class Page { public static void main(String[] args) { lib.Tool.added(); } }",
         "package lib; public class Tool { public static void added() {} }",
-        "package org.springframework.stereotype; public @interface Service {}",
-        "package beans; @org.springframework.stereotype.Service public class Bean { void work() { lib.Tool.added(); } }",
-        "package beans; public class Unused { void work() { lib.Tool.added(); } }",
     ]);
     project
         .assemble("old", "version 52, class public lib/Tool")
@@ -114,9 +111,7 @@ fn spring_boot(project: &Project) {
         );
         let nested =
             libraries.map(|jar| Entry::stored(&format!("BOOT-INF/lib/{jar}"), project.read(jar)));
-        let classes = ["app", "beans"]
-            .map(|folder| project.entries(folder, "BOOT-INF/classes/"))
-            .concat();
+        let classes = project.entries("app", "BOOT-INF/classes/");
         [
             b"#!/bin/sh\n",
             &*zip(&[vec![manifest], classes, nested.into()].concat()),
@@ -129,7 +124,7 @@ fn spring_boot(project: &Project) {
             .findings("check -jar boot.jar --all"),
         [DUPLICATE]
     );
-    let expected = [SKEW, "error beans.Bean.work NoSuchMethodError", DUPLICATE];
+    let expected = [SKEW, DUPLICATE];
     assert_eq!(
         project
             .write("boot.jar", jar(["old.jar", "lib.jar"]))

@@ -18,6 +18,7 @@ mod loaders;
 mod main_class;
 mod modules;
 mod severity;
+mod spring;
 
 use project::Project;
 use serde_json::Value;

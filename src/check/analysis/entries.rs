@@ -16,7 +16,7 @@ use crate::fault::Phase;
 use crate::finding::{Finding, Subject};
 use crate::link;
 use crate::names::Name;
-use crate::static_host::{Class, Origin};
+use crate::static_host::{Class, Loader, Origin};
 
 /// Works out all that the deployment's entry points lead to, and gives the findings for those that are not there.
 pub fn explore(program: &Program<'_>, reach: &mut Reach<'_, '_>) -> Result<Vec<Finding>, Error> {
@@ -64,9 +64,6 @@ impl Roots<'_, '_, '_> {
         let whole = match entry {
             &Entry::Element { loader, element } => self.units_where(Some(loader), |unit| {
                 unit.origin == Origin::ClassPath { element }
-            }),
-            &Entry::SpringComponents { loader } => self.units_where(Some(loader), |unit| {
-                unit.origin == Origin::ClassPath { element: 0 } && is_spring_component(unit)
             }),
             Entry::ModulePath => {
                 self.units_where(None, |unit| matches!(unit.origin, Origin::Module { .. }))
@@ -123,19 +120,7 @@ impl Roots<'_, '_, '_> {
             Ok(Some(class)) => self.program.unit_of(&class),
             Err(thrown) => self.program.unloadable_unit(class, &thrown),
             Ok(None) => {
-                let (class, loader) = (class.dotted(), loader.data.name().to_string());
-                let cause = format!("class {class}, which {named_by} names, is missing");
-                let subject = Subject {
-                    class: class.clone(),
-                    loader,
-                    source: named_by.to_owned(),
-                };
-                let finding = Finding::new(subject, Phase::Load, "entry-point-not-found", cause);
-                self.findings.push(Finding {
-                    error: "java.lang.ClassNotFoundException".to_owned(),
-                    message: class,
-                    ..finding
-                });
+                self.findings.push(not_found(loader, class, named_by));
                 None
             }
         }
@@ -275,23 +260,20 @@ impl Roots<'_, '_, '_> {
     }
 }
 
-/// Whether a class mentions an annotation that makes it a bean, and none that makes it one only on a condition.
-fn is_spring_component(unit: &Unit<'_>) -> bool {
-    const STEREOTYPES: [&str; 4] = [
-        "Lorg/springframework/stereotype/",
-        "Lorg/springframework/context/annotation/Configuration;",
-        "Lorg/springframework/web/bind/annotation/RestController",
-        "Lorg/springframework/boot/autoconfigure/SpringBootApplication;",
-    ];
-    let bytes = unit
-        .element
-        .source()
-        .class(unit.name.as_bytes())
-        .ok()
-        .flatten()
-        .unwrap_or_default();
-    let mentions = |text: &str| memchr::memmem::find(&bytes, text.as_bytes()).is_some();
-    STEREOTYPES.into_iter().any(mentions) && !mentions("/condition/ConditionalOn")
+/// The finding for a class that a manifest, a descriptor or a framework names, and that is not there.
+pub fn not_found(loader: &Loader, class: &Name, named_by: &str) -> Finding {
+    let class = class.dotted();
+    let cause = format!("class {class}, which {named_by} names, is missing");
+    let subject = Subject {
+        class: class.clone(),
+        loader: loader.data.name().to_string(),
+        source: named_by.to_owned(),
+    };
+    Finding {
+        error: "java.lang.ClassNotFoundException".to_owned(),
+        message: class,
+        ..Finding::new(subject, Phase::Load, "entry-point-not-found", cause)
+    }
 }
 
 /// Makes an instance of a unit with its constructor that takes nothing.

@@ -10,6 +10,7 @@ mod entries;
 mod errors;
 mod findings;
 mod flow;
+mod framework_uses;
 mod guards;
 mod init_cycles;
 mod main_class;
@@ -34,7 +35,7 @@ pub use summary::{BadReference, Fate, Summary};
 use super::{Deployment, Unit};
 use crate::error::Error;
 use crate::fault::Rule;
-use crate::finding::{Finding, Report, Subject};
+use crate::finding::{EntryPoint, Finding, Report, Subject};
 use crate::link::{self, Host};
 use crate::names::{Name, mutf8};
 use crate::static_host::{Class, Loader, PredictedError, StaticHost};
@@ -86,7 +87,7 @@ pub(super) fn report(
         )
     };
     let (reached, (sole, duplicates, cycles)) = rayon::join(|| explore(&program), beside);
-    let (mut reach, findings) = reached?;
+    let (mut reach, findings, entry_points) = reached?;
     reach.assume_sole_implementations(&sole);
 
     let writer = Writer::new(&program, &reach, lists_notes);
@@ -107,6 +108,7 @@ pub(super) fn report(
     let is_jdks =
         |outcome: &&Fate| matches!(outcome, Fate::Hidden(class) if summary::is_library(class));
     let report = Report {
+        entry_points,
         classes: program.units.len(),
         hidden_by_jdk: program.outcomes.iter().filter(is_jdks).count(),
         unlisted_notes: collected.unlisted_notes,
@@ -127,17 +129,21 @@ pub(super) fn report(
     Ok(report)
 }
 
-/// What the entry points and the service providers reach, with the findings about those themselves.
-fn explore<'p, 'a>(program: &'p Program<'a>) -> Result<(Reach<'p, 'a>, Vec<Finding>), Error> {
+/// What the entry points, the service providers and the frameworks reach, with the findings about those themselves
+/// and the classes that frameworks start from.
+fn explore<'p, 'a>(
+    program: &'p Program<'a>,
+) -> Result<(Reach<'p, 'a>, Vec<Finding>, Vec<EntryPoint>), Error> {
     let mut reach = Reach::new(program);
     let mut findings = entries::explore(program, &mut reach)?;
     let refused = services::enter(program, &mut reach)?;
+    let started = framework_uses::follow(program, &mut reach, &mut findings)?;
     findings.extend(
         refused
             .into_iter()
             .map(|provider| provider.into_finding(&reach)),
     );
-    Ok((reach, findings))
+    Ok((reach, findings, started))
 }
 
 /// The loaders of a deployment, and those of the JDK above them.

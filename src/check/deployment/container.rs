@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::topology::{LoaderPlan, Parent, Topology};
-use crate::check::frameworks::xml::XmlFile;
+use crate::check::frameworks::reading::xml::XmlFile;
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::source::{

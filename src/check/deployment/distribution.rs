@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::container::{Container, file_name};
 use super::usage::has_main_method;
-use crate::check::frameworks::files;
+use crate::check::frameworks::reading::files;
 use crate::dialect::Dialect;
 use crate::names::Name;
 use crate::source::services::is_identifier_part;

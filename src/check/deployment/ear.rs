@@ -2,7 +2,7 @@
 
 use super::Entry;
 use super::container::{Container, Unpacker};
-use crate::check::frameworks::{annotations, files, xml};
+use crate::check::frameworks::reading::{annotations, files, xml};
 use crate::error::Error;
 use crate::names::Name;
 use crate::source::{Element, SourceError};

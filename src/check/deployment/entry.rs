@@ -30,8 +30,6 @@ pub enum Entry {
     },
     /// Every class of one element of a class path.
     Element { loader: usize, element: usize },
-    /// The classes of a loader's first element that Spring would find by their annotations.
-    SpringComponents { loader: usize },
     /// Every class of the module path.
     ModulePath,
     /// What a user wrote: a class, a method or `package.*`, in one loader or in any.
@@ -43,6 +41,17 @@ pub enum Entry {
 }
 
 impl Entry {
+    /// The position of its loader, unless it may be in any.
+    pub fn loader(&self) -> Option<usize> {
+        match *self {
+            Self::Main { loader, .. }
+            | Self::Component { loader, .. }
+            | Self::Element { loader, .. } => Some(loader),
+            Self::Agent { .. } | Self::ModulePath => Some(0),
+            Self::Pattern { loader, .. } => loader,
+        }
+    }
+
     /// How a report speaks of it.
     pub fn describe(&self, topology: &Topology) -> EntryPoint {
         let all_of = |loader: usize, element: usize| {
@@ -60,7 +69,6 @@ impl Entry {
                 class, named_by, ..
             } => (class.dotted(), named_by.as_str()),
             &Self::Element { loader, element } => (all_of(loader, element), "the layout"),
-            &Self::SpringComponents { loader } => (all_of(loader, 0), "Spring's scan"),
             Self::ModulePath => ("all of the module path".to_owned(), "the layout"),
             Self::Pattern {
                 pattern, named_by, ..

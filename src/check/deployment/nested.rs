@@ -73,11 +73,7 @@ impl Unpacker<'_> {
         }
         let mut elements = vec![jar.classes(&format!("{root}/classes/"))?];
         elements.extend(self.jars(jar, &paths)?);
-        let loader = self.add_loader("spring-boot", 0, Delegation::ParentFirst, elements);
-        self.topology
-            .entries
-            .push(Entry::SpringComponents { loader });
-        Ok(loader)
+        Ok(self.add_loader("spring-boot", 0, Delegation::ParentFirst, elements))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::check::frameworks::files;
+use crate::check::frameworks::reading::files;
 use crate::classfile::ClassFile;
 use crate::dialect::Dialect;
 use crate::names::Name;

@@ -3,8 +3,8 @@
 
 use roxmltree::Node;
 
-use super::xml::{self, XmlFile};
-use super::{annotations, files};
+use super::reading::xml::{self, XmlFile};
+use super::reading::{annotations, files};
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::names::Name;

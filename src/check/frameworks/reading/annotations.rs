@@ -26,6 +26,58 @@ pub enum Value {
     Other,
 }
 
+impl Annotation {
+    /// The value of an element, or each of them if it is an array. Defaults are not here.
+    pub fn items<'a>(&'a self, element: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+        let found = self
+            .values
+            .iter()
+            .find(|(name, _)| **name == *element.as_bytes());
+        match found {
+            Some((_, Value::Array(items))) => items.iter(),
+            Some((_, value)) => std::slice::from_ref(value).iter(),
+            None => [].iter(),
+        }
+    }
+
+    pub fn texts<'a>(&'a self, element: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.items(element).filter_map(Value::text)
+    }
+
+    pub fn text(&self, element: &str) -> Option<&str> {
+        self.texts(element).next()
+    }
+
+    pub fn flag(&self, element: &str) -> Option<bool> {
+        match self.items(element).next()? {
+            Value::Integer(number) => Some(*number != 0),
+            _ => None,
+        }
+    }
+
+    /// The classes that an element has, as literals or by name.
+    pub fn classes(&self, element: &str) -> Vec<Name> {
+        let class = |it: &Value| it.class().cloned().or(it.text().map(Name::from_dotted));
+        self.items(element).filter_map(class).collect()
+    }
+}
+
+impl Value {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn class(&self) -> Option<&Name> {
+        match self {
+            Self::Class(class) => Some(class),
+            _ => None,
+        }
+    }
+}
+
 /// The annotations in a table of attributes. A malformed attribute has none.
 pub fn read(file: &ClassFile, table: Span) -> Vec<Annotation> {
     let Some(rest) = file.attribute(table, "RuntimeVisibleAnnotations") else {

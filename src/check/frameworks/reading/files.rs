@@ -41,7 +41,17 @@ pub fn scan<T: Send>(
     dialect: Dialect,
     examine: impl Fn(&ClassFile) -> Option<T> + Sync,
 ) -> Vec<T> {
-    let names: Vec<&str> = element.class_names().collect();
+    scan_where(element, dialect, |_| true, examine)
+}
+
+/// As [`scan`], for the classes with the chosen names.
+pub fn scan_where<T: Send>(
+    element: &Element,
+    dialect: Dialect,
+    is_chosen: impl Fn(&str) -> bool,
+    examine: impl Fn(&ClassFile) -> Option<T> + Sync,
+) -> Vec<T> {
+    let names: Vec<&str> = element.class_names().filter(|it| is_chosen(it)).collect();
     names
         .par_iter()
         .with_min_len(64)

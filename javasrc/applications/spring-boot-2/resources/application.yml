@@ -1,0 +1,5 @@
+report:
+  title: a short title
+spring:
+  profiles:
+    active: table
