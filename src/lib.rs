@@ -55,7 +55,9 @@ pub use check::{Baseline, Checker};
 pub use cli::main as run_command;
 pub use error::Error;
 pub use fault::Phase;
-pub use finding::{Call, Finding, Frame, ListedInstruction, Report, Severity, Site};
+pub use finding::{
+    Call, Finding, Frame, ListedInstruction, LoaderOutline, Need, Report, Severity, Site,
+};
 pub use jdk::{Jdk, JdkError, Launch, LaunchError};
 pub use source::{Memory, Source, SourceError};
 pub use sweep::Verifier;

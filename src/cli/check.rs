@@ -8,16 +8,15 @@ use super::options::{DEPLOYMENT, Global, deployment};
 use super::verify::{conclude, with_progress};
 use crate::check::{Baseline, Checker};
 use crate::jdk::Jdk;
-use crate::report::findings::Format;
+use crate::report::findings::Presentation;
 use crate::source::expand_class_path;
 
 /// Predict the linkage errors of a deployment, without running it
 #[derive(clap::Args)]
 #[command(override_usage = USAGE, after_help = HELP)]
 pub struct Args {
-    /// How to print the findings
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    presentation: Presentation,
     /// List the notes too: failures that no entry point leads to
     #[arg(long)]
     all: bool,
@@ -97,5 +96,12 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     if let Some(baseline) = baseline {
         baseline.apply(&mut report);
     }
-    conclude(report, args.format)
+    let details = args.presentation.details || args.all;
+    conclude(
+        report,
+        Presentation {
+            details,
+            ..args.presentation
+        },
+    )
 }

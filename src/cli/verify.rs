@@ -7,7 +7,7 @@ use super::CommandError;
 use super::options::{Global, INPUTS};
 use crate::finding::Report;
 use crate::jdk::{Jdk, Launch};
-use crate::report::findings::{self, Format};
+use crate::report::findings::{self, Presentation};
 use crate::source::expand_class_path;
 use crate::sweep::{Progress, Subjects, Verifier};
 
@@ -15,9 +15,8 @@ use crate::sweep::{Progress, Subjects, Verifier};
 #[derive(clap::Args)]
 #[command(override_usage = "classproof verify [OPTIONS] [-cp DEPS] <PATH>...", after_help = HELP)]
 pub struct Args {
-    /// How to print the findings
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    presentation: Presentation,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -79,7 +78,7 @@ pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     let report = with_progress(|progress| subjects.report(progress))?;
     // The process is about to end, which frees the classes much faster.
     std::mem::forget(subjects);
-    conclude(report, args.format)
+    conclude(report, args.presentation)
 }
 
 /// Runs a sweep over classes with a progress bar.
@@ -94,8 +93,8 @@ pub fn with_progress<R>(sweep: impl FnOnce(Progress<'_>) -> R) -> R {
 }
 
 /// Prints a report, and gives the exit status that it calls for.
-pub fn conclude(report: Report, format: Format) -> Result<ExitCode, CommandError> {
-    findings::print(&report, format)?;
+pub fn conclude(report: Report, presentation: Presentation) -> Result<ExitCode, CommandError> {
+    findings::print(&report, presentation)?;
     let status = ExitCode::from(u8::from(report.has_errors()));
     std::mem::forget(report);
     Ok(status)

@@ -1,11 +1,15 @@
 //! What `verify` and `check` find.
 
 pub(crate) mod explain;
+mod library;
 
 use rayon::slice::ParallelSliceMut;
 use serde::Serialize;
 
 use crate::fault::Phase;
+#[cfg(feature = "cli")]
+pub(crate) use library::Library;
+pub use library::{LoaderOutline, Need};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
@@ -58,6 +62,9 @@ pub struct Finding {
     /// Facts about this finding, a sentence each.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub explanation: Vec<String>,
+    /// What its jar expects of another, if the fault lies between two jars or a jar is absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub need: Option<Box<Need>>,
     /// What usually cures the cause.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
@@ -160,6 +167,9 @@ pub struct Report {
     /// The entries of a baseline that no longer match anything.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stale_baseline: Vec<String>,
+    /// The loaders that hold the classes, each parent before its children.
+    #[serde(skip)]
+    pub loaders: Vec<LoaderOutline>,
     /// Sorted by class, so the same on every run.
     pub findings: Vec<Finding>,
 }
@@ -245,6 +255,7 @@ impl Finding {
             actual_frame: None,
             expected_frame: None,
             explanation: Vec::new(),
+            need: None,
             hint: None,
             call_path: Vec::new(),
             artifact: None,

@@ -301,6 +301,9 @@ impl Subjects {
         );
         report.classes += classes.len();
         report.duplicates += duplicates;
+        if report.loaders.is_empty() {
+            report.loaders = explainer.outline();
+        }
         report.hidden_by_jdk += outcomes
             .iter()
             .filter(|findings| findings.is_none())

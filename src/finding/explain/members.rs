@@ -8,13 +8,13 @@ use crate::names::descriptor;
 use crate::source::class_file_path;
 use crate::static_host::{Class, Origin};
 
-const VERSION_SKEW: &str =
+pub const VERSION_SKEW: &str =
     "it was compiled against another version of that class; align the versions, or recompile";
 
 impl Explainer<'_> {
     pub(super) fn diagnose_resolution(&self, fault: &Resolution, message: &str) -> Diagnosis {
         let skew = |cause: String, class: &ClassInfo| {
-            self.provenance(Diagnosis::of(cause).hint(VERSION_SKEW), class)
+            self.blame(Diagnosis::of(cause), class, VERSION_SKEW)
         };
         match fault {
             Resolution::InaccessibleClass { accessor, class, denial } => self.diagnose_denial(accessor, class, *denial),
@@ -57,9 +57,10 @@ impl Explainer<'_> {
     }
 
     fn diagnose_absence(&self, wanted: &MemberInfo) -> Diagnosis {
-        let mut diagnosis = self.provenance(
+        let mut diagnosis = self.blame(
             Diagnosis::of(format!("{} is missing", describe(wanted))),
             &wanted.class,
+            VERSION_SKEW,
         );
         let Some(class) = self.class_of(&wanted.class) else {
             return diagnosis;
@@ -75,7 +76,7 @@ impl Explainer<'_> {
             None if matches!(class.data.origin, Origin::Image { .. }) || class.loader().kind() == LoaderKind::Boot => {
                 diagnosis.hint("this JDK lacks it; compile with `--release` set to the oldest JDK that you deploy on")
             }
-            None => diagnosis.hint(VERSION_SKEW),
+            None => diagnosis,
         }
     }
 

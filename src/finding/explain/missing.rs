@@ -1,8 +1,10 @@
 //! Why a class is not there.
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashSet};
 
-use super::{Diagnosis, element_name};
+use super::{Diagnosis, Lack, element_name};
 use crate::link::Host;
 use crate::names::{Name, descriptor};
 use crate::source::{Skipped, class_file_path};
@@ -70,6 +72,9 @@ const WELL_KNOWN: &[(&str, &str)] = &[
     ),
 ];
 
+const OTHER_VERSION_HINT: &str =
+    "its package is there, so the jar that has it may be of another version than expected";
+
 const CONTAINER_HINT: &str = "a servlet container supplies these; give its jars with -cp, and see that both use javax or both jakarta";
 
 /// Folders in which a plain loader does not look for classes.
@@ -79,6 +84,8 @@ const CONTAINER_FOLDERS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
 #[derive(Default)]
 pub struct Inventory {
     packages: HashSet<Box<[u8]>>,
+    /// For each package of the user's, the location of the first element that has it.
+    suppliers: HashMap<Box<[u8]>, Arc<str>>,
     /// Every package, and every prefix of one.
     namespaces: HashSet<Box<[u8]>>,
     /// For the path that a class should have, the location and the path that it has instead.
@@ -92,11 +99,15 @@ impl Inventory {
             .iter()
             .chain([host.boot_loader(), host.platform_loader()]);
         for element in everyone.flat_map(|loader| loader.data.class_path().elements()) {
-            let mut last = None;
+            let (mut last, location) = (None, Arc::<str>::from(element.location()));
             for path in element.paths().filter(|path| path.ends_with(".class")) {
                 let package = descriptor::package(path.as_bytes());
                 if last.replace(package) != Some(package) {
                     inventory.add_package(package);
+                    inventory
+                        .suppliers
+                        .entry(package.into())
+                        .or_insert_with(|| location.clone());
                 }
                 if let Some(proper) = proper_path(path) {
                     inventory
@@ -133,6 +144,29 @@ impl Inventory {
         prefixes
             .filter(|prefix| !prefix.is_empty())
             .find(|&prefix| !self.namespaces.contains(prefix))
+    }
+
+    fn lack(&self, class: &[u8]) -> Option<Lack> {
+        let package = descriptor::package(class);
+        let supplier_of = |package: &[u8]| Some(self.suppliers.get(package)?.to_string());
+        let supplier = supplier_of(package);
+        // No jar could add to a package of the JDK's, and the unnamed package tells of no library.
+        if package.is_empty()
+            || class.starts_with(b"java/")
+            || supplier.is_none() && self.packages.contains(package)
+        {
+            return None;
+        }
+        let mut above = memchr::memrchr_iter(b'/', package).map(|end| &package[..end]);
+        Some(Lack {
+            package: Name::from(package).dotted(),
+            nearest: above.find_map(supplier_of),
+            namespace: self
+                .absent_namespace(class)
+                .map(|it| Name::from(it).dotted()),
+            usual_hint: supplier.as_ref().and(Some(OTHER_VERSION_HINT)),
+            supplier,
+        })
     }
 
     pub fn diagnose(&self, host: &StaticHost, loaders: &[Loader], class: &Name) -> Diagnosis {
@@ -190,15 +224,22 @@ impl Inventory {
             }
             None => format!("class {dotted} is missing"),
         });
-        match WELL_KNOWN.iter().find(|(prefix, _)| class.starts_with(prefix.as_bytes())) {
+        let diagnosis = Diagnosis {
+            lack: self.lack(&class),
+            ..diagnosis
+        };
+        match WELL_KNOWN
+            .iter()
+            .find(|(prefix, _)| class.starts_with(prefix.as_bytes()))
+        {
             Some((_, hint)) => diagnosis.hint(*hint),
-            None if self.packages.contains(package) => {
-                diagnosis.hint("its package is there, so the jar that has it may be of another version than expected")
-            }
+            None if self.suppliers.contains_key(package) && !package.is_empty() => diagnosis,
+            None if self.packages.contains(package) => diagnosis.hint(OTHER_VERSION_HINT),
             None => match named_in_vain(loaders, package) {
-                Some(Skipped { named_by, error }) => {
-                    diagnosis.hint(format!("the manifest of {named_by} names {}: {}", error.location, error.cause))
-                }
+                Some(Skipped { named_by, error }) => diagnosis.hint(format!(
+                    "the manifest of {named_by} names {}: {}",
+                    error.location, error.cause
+                )),
                 None => diagnosis,
             },
         }

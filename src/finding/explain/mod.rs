@@ -3,12 +3,14 @@
 pub mod code;
 mod members;
 mod missing;
+mod needs;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 pub use members::describe;
 use missing::Inventory;
+use needs::{Declarations, Deployed, Lack};
 use parking_lot::Mutex;
 
 use super::{Finding, Subject};
@@ -28,6 +30,7 @@ struct Diagnosis {
     cause: String,
     facts: Vec<String>,
     hint: Option<String>,
+    lack: Option<Lack>,
 }
 
 impl Diagnosis {
@@ -58,6 +61,8 @@ pub struct Explainer<'a> {
     inventory: OnceLock<Inventory>,
     missing: Mutex<HashMap<Name, Diagnosis>>,
     artifacts: Mutex<HashMap<String, Option<String>>>,
+    deployed: OnceLock<Deployed<'a>>,
+    declarations: Mutex<HashMap<String, Arc<Declarations>>>,
 }
 
 impl<'a> Explainer<'a> {
@@ -68,6 +73,8 @@ impl<'a> Explainer<'a> {
             inventory: OnceLock::new(),
             missing: Mutex::default(),
             artifacts: Mutex::default(),
+            deployed: OnceLock::new(),
+            declarations: Mutex::default(),
         }
     }
 
@@ -93,7 +100,13 @@ impl<'a> Explainer<'a> {
             cause,
             mut facts,
             hint,
+            lack,
         } = self.diagnose(thrown, &message);
+        // A class that fails because another does has that one's needs.
+        let user = thrown
+            .root_culprit()
+            .map_or(&subject.source, |culprit| &culprit.source);
+        let (need, cure) = lack.map(|lack| self.need(user, lack)).unzip();
         if let Some(culprit) = thrown
             .culprit
             .as_deref()
@@ -122,7 +135,8 @@ impl<'a> Explainer<'a> {
             message,
             reference: thrown.missing_class().map(Name::dotted),
             explanation: facts,
-            hint,
+            need: need.map(Box::new),
+            hint: hint.or(cure.flatten()),
             ..Finding::new(subject, phase, thrown.rule(), cause)
         }
     }
@@ -232,7 +246,7 @@ impl<'a> Explainer<'a> {
     fn diagnose_derivation(&self, fault: &Derivation, message: &str) -> Diagnosis {
         let skew = |cause: String, supertype: &ClassInfo| {
             let hint = "it was compiled against another version of that type; align the versions, or recompile";
-            self.provenance(Diagnosis::of(cause).hint(hint), supertype)
+            self.blame(Diagnosis::of(cause), supertype, hint)
         };
         match fault {
             Derivation::ClassNotFound { name } => {
@@ -315,7 +329,11 @@ impl<'a> Explainer<'a> {
                 format!("require it in module-info.java, or pass `--add-reads {from}={to}`"),
             ),
             Denial::NotPublic => self.split_package(accessor, target).unwrap_or_else(|| {
-                self.provenance(Diagnosis::of(format!("{target} is not public")), target)
+                self.blame(
+                    Diagnosis::of(format!("{target} is not public")),
+                    target,
+                    members::VERSION_SKEW,
+                )
             }),
         }
     }
@@ -345,6 +363,28 @@ impl<'a> Explainer<'a> {
         users.fold(diagnosis, |diagnosis, party| {
             self.provenance(diagnosis, party)
         })
+    }
+
+    /// Adds that a class is not what its user was compiled against.
+    fn blame(&self, diagnosis: Diagnosis, info: &ClassInfo, usual_hint: &'static str) -> Diagnosis {
+        let diagnosis = self.provenance(diagnosis, info);
+        let class = self.class_of(info);
+        let element = class
+            .as_ref()
+            .and_then(|class| self.host.element(class.loader(), class.data.origin));
+        let Some(element) = element else {
+            return diagnosis.hint(usual_hint);
+        };
+        let lack = Lack {
+            package: Name::from(descriptor::package(&info.name)).dotted(),
+            supplier: Some(element.location().to_owned()),
+            usual_hint: Some(usual_hint),
+            ..Lack::default()
+        };
+        Diagnosis {
+            lack: Some(lack),
+            ..diagnosis
+        }
     }
 
     /// Adds where a class comes from.

@@ -1,80 +1,52 @@
-//! Findings for people.
+//! Every finding, for people.
 
 use std::cmp::Reverse;
-use std::fmt::Display;
-use std::io::{self, Write};
+use std::io;
 
-use anstyle::{AnsiColor, Style};
-
-use crate::finding::{Finding, Frame, Report, Severity, Site};
-use crate::names::{descriptor, printable};
+use super::causes::Cause;
+use super::page::{BOLD, DIM, Page, colour};
+use super::words::{frame, method, source_line};
+use crate::finding::{Finding, Frame, Report, Site};
+use crate::names::printable;
 
 /// How many findings of one cause get a call path or, for a missing class, a listing. The rest would be alike.
 const SHOWN_IN_FULL: usize = 2;
 /// How many findings of one cause are shown if they throw nothing, such as the duplicates of a whole jar.
 const MOST_HAZARDS: usize = 5;
 const MOST_SLOTS: usize = 24;
-/// How many origins of entry points get a line, and how many entry points such a line names.
-const MOST_ORIGINS: usize = 5;
-const MOST_NAMES: usize = 3;
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-
-fn colour(severity: Severity) -> Style {
-    let colour = match severity {
-        Severity::Error => AnsiColor::Red,
-        Severity::Warning => AnsiColor::Yellow,
-        Severity::Note => AnsiColor::Cyan,
-    };
-    colour.on_default().bold()
-}
-
-pub fn write(out: &mut dyn Write, report: &Report, has_colour: bool) -> io::Result<()> {
-    let mut page = Page { out, has_colour };
-    let mut findings: Vec<&Finding> = report.findings.iter().collect();
-    findings.sort_by_key(|finding| {
+pub fn write(page: &mut Page<'_>, report: &Report, causes: &[Cause<'_>]) -> io::Result<()> {
+    let mut findings: Vec<(usize, &Finding)> = Vec::new();
+    for (rank, cause) in causes.iter().enumerate() {
+        findings.extend(cause.findings.iter().map(|&finding| (rank, finding)));
+    }
+    findings.sort_by_key(|&(_, it)| {
         (
-            finding.severity,
-            &finding.cause,
-            finding.call_path.is_empty(),
-            finding.call_path.len(),
+            it.severity,
+            &it.cause,
+            it.call_path.is_empty(),
+            it.call_path.len(),
         )
     });
     let mut groups: Vec<_> = findings
-        .chunk_by(|a, b| (a.severity, &a.cause) == (b.severity, &b.cause))
+        .chunk_by(|(_, a), (_, b)| (a.severity, &a.cause) == (b.severity, &b.cause))
         .collect();
     groups.sort_by_key(|group| {
-        (
-            group[0].severity,
-            group[0].error.is_empty(),
-            Reverse(group.len()),
-        )
+        let (rank, first) = group[0];
+        (first.severity, rank, Reverse(group.len()))
     });
-    groups.iter().try_for_each(|group| page.group(group))?;
-    for entry in &report.stale_baseline {
-        writeln!(
-            page.out,
-            "{}: {}",
-            page.paint(BOLD, "stale baseline entry"),
-            printable(entry)
-        )?;
+    for group in groups {
+        page.group(&Vec::from_iter(group.iter().map(|&(_, finding)| finding)))?;
     }
-    page.entry_points(report)?;
-    page.summary(report)
-}
-
-struct Page<'a> {
-    out: &'a mut dyn Write,
-    has_colour: bool,
+    for entry in &report.stale_baseline {
+        let label = page.paint(BOLD, "stale baseline entry");
+        writeln!(page.out, "{label}: {}", printable(entry))?;
+    }
+    page.reach(report)?;
+    page.verdict(report)
 }
 
 impl Page<'_> {
-    fn paint<T: Display>(&self, style: Style, text: T) -> impl Display + use<T> {
-        let style = if self.has_colour { style } else { Style::new() };
-        std::fmt::from_fn(move |formatter| write!(formatter, "{style}{text}{style:#}"))
-    }
-
     fn group(&mut self, group: &[&Finding]) -> io::Result<()> {
         let Finding {
             severity, cause, ..
@@ -84,12 +56,7 @@ impl Page<'_> {
         } else {
             String::new()
         };
-        writeln!(
-            self.out,
-            "{}: {}{count}",
-            self.paint(colour(*severity), severity),
-            self.paint(BOLD, printable(cause))
-        )?;
+        self.heading(*severity, cause, &count)?;
         // What holds for the whole group is said once.
         let is_common = |fact: &&String| {
             group.len() > 1 && group.iter().all(|it| it.explanation.contains(fact))
@@ -120,12 +87,7 @@ impl Page<'_> {
         hints.sort_unstable();
         hints.dedup();
         for hint in hints {
-            writeln!(
-                self.out,
-                "  {}: {}",
-                self.paint(AnsiColor::Green.on_default().bold(), "hint"),
-                printable(hint)
-            )?;
+            self.advice("hint", hint)?;
         }
         writeln!(self.out)
     }
@@ -181,13 +143,9 @@ impl Page<'_> {
         {
             writeln!(self.out, "    {}", printable(fact))?;
         }
-        for call in finding.call_path.iter().rev().filter(|_| in_full) {
-            let line = format!(
-                "{}.{}({})",
-                call.class,
-                call.site.method,
-                source_line(&call.site).unwrap_or_default()
-            );
+        let call_path = if in_full { &finding.call_path[..] } else { &[] };
+        for call in call_path.iter().rev() {
+            let line = frame(&call.class, &call.site);
             writeln!(
                 self.out,
                 "      {}",
@@ -231,111 +189,6 @@ impl Page<'_> {
             }
         }
         Ok(())
-    }
-
-    fn entry_points(&mut self, report: &Report) -> io::Result<()> {
-        let mut groups = report.entry_points.chunk_by(|a, b| a.origin == b.origin);
-        for group in groups.by_ref().take(MOST_ORIGINS) {
-            let shown = group.iter().take(MOST_NAMES);
-            let names: Vec<&str> = shown.map(|entry| entry.name.as_str()).collect();
-            let mut line = format!(
-                "entry points from {}: {}",
-                group[0].origin,
-                names.join(", ")
-            );
-            if group.len() > MOST_NAMES {
-                line += &format!(" and {} more", group.len() - MOST_NAMES);
-            }
-            writeln!(self.out, "{}", printable(&line))?;
-        }
-        let others: usize = groups.map(<[_]>::len).sum();
-        if others > 0 {
-            let others = counted(others, "more entry point", "s");
-            writeln!(self.out, "{others}, which `--format json` lists")?;
-        }
-        match report.reached {
-            Some(reached) => writeln!(self.out, "they reach {}", counted(reached, "class", "es")),
-            None => Ok(()),
-        }
-    }
-
-    fn summary(&mut self, report: &Report) -> io::Result<()> {
-        let with = |severity| {
-            report
-                .findings
-                .iter()
-                .filter(move |finding| finding.severity == severity)
-        };
-        let mut failing: Vec<_> = with(Severity::Error)
-            .map(|finding| (&finding.class, &finding.loader))
-            .collect();
-        failing.dedup();
-        let verdict = match with(Severity::Error).count() {
-            0 => self.paint(AnsiColor::Green.on_default().bold(), "no errors".to_owned()),
-            errors => {
-                let text = format!(
-                    "{} in {}",
-                    counted(errors, "error", "s"),
-                    counted(failing.len(), "class", "es")
-                );
-                self.paint(colour(Severity::Error), text)
-            }
-        };
-        write!(
-            self.out,
-            "{} judged as on JDK {}: {verdict}",
-            counted(report.classes, "class", "es"),
-            report.jdk
-        )?;
-        let others = [
-            (with(Severity::Warning).count(), "warning", "s", ""),
-            (with(Severity::Note).count(), "note", "s", ""),
-            (
-                report.unlisted_notes,
-                "note",
-                "s",
-                " on unreachable code (--all lists them)",
-            ),
-            (report.baselined, "finding", "s", " in the baseline"),
-            (
-                report.hidden_by_jdk,
-                "class",
-                "es",
-                " hidden by the JDK's own",
-            ),
-            (report.duplicates, "duplicate", "s", " skipped"),
-        ];
-        for (count, noun, plural, rest) in others.into_iter().filter(|(count, ..)| *count > 0) {
-            write!(self.out, ", {}{rest}", counted(count, noun, plural))?;
-        }
-        writeln!(self.out)
-    }
-}
-
-fn counted(count: usize, noun: &str, plural: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { plural })
-}
-
-/// Such as `demo.Main.run(int, String)`.
-fn method(class: &str, site: &Site) -> String {
-    let simple = |parameter| {
-        descriptor::source_name(parameter)
-            .rsplit('.')
-            .next()
-            .unwrap_or_default()
-            .to_owned()
-    };
-    let parameters: Vec<String> = descriptor::parameters(site.descriptor.as_bytes())
-        .map(simple)
-        .collect();
-    format!("{class}.{}({})", site.method, parameters.join(", "))
-}
-
-fn source_line(site: &Site) -> Option<String> {
-    match (&site.file, site.line) {
-        (Some(file), Some(line)) => Some(format!("{file}:{line}")),
-        (None, Some(line)) => Some(format!("line {line}")),
-        (file, None) => file.clone(),
     }
 }
 
