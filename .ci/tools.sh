@@ -4,7 +4,6 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/classproof-ci
 
 install_tools() {
     apt-get update -qq
-    command -v javac > /dev/null || apt-get install -y -qq openjdk-17-jdk-headless
     command -v c++ > /dev/null || apt-get install -y -qq g++
     cargo fuzz --version > /dev/null 2>&1 || cargo install --locked cargo-fuzz
 }

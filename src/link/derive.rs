@@ -217,7 +217,7 @@ fn renamed(file: ClassFile, name: &[u8]) -> ClassFile {
     }
 }
 
-type Interfaces<H> = SmallVec<[ClassRef<H>; 4]>;
+type Interfaces<H> = SmallVec<ClassRef<H>, 4>;
 
 /// Parses a class file, and loads its direct superinterfaces on the way as HotSpot does.
 fn parse<H: Host>(

@@ -13,7 +13,7 @@ pub fn link<H: Host>(host: &H, class: &ClassRef<H>) -> Result<(), H::Error> {
     if class.is_linked() {
         return Ok(());
     }
-    let mut pending = smallvec::SmallVec::<[_; 8]>::from_elem(class, 1);
+    let mut pending = smallvec::SmallVec::<_, 8>::from([class]);
     while let Some(&next) = pending.last() {
         if let Some(supertype) = next.supertypes().find(|supertype| !supertype.is_linked()) {
             pending.push(supertype);

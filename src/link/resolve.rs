@@ -201,7 +201,7 @@ pub fn resolve_field_for_use<'a, H: Host>(
 /// The class, its superinterfaces depth first, then its superclass.
 fn look_up_field<'a, H: Host>(reference: &Reference<'a, '_, H>) -> Option<Declared<'a, H>> {
     let mut seen = HashSet::new();
-    let mut pending = smallvec::SmallVec::<[_; 8]>::new();
+    let mut pending = smallvec::SmallVec::<&ClassRef<H>, 8>::new();
     let mut class = reference.class;
     loop {
         if let Some(field) = class.declared_field(reference.name, reference.descriptor) {

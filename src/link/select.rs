@@ -45,7 +45,7 @@ pub fn maximally_specific<'a, H: Host>(
         .all_interfaces()
         .iter()
         .filter_map(|interface| interface.find_method(sought));
-    let all: SmallVec<[_; 4]> = declared
+    let all: SmallVec<_, 4> = declared
         .filter(|method| method.member.is_virtual())
         .collect();
     let is_shadowed = |method: &Declared<'_, H>| {
@@ -92,7 +92,7 @@ impl<'a, H: Host> Inherited<'a, H> {
         };
         let (mut is_implemented, mut is_passed_on, mut is_blocked, mut has_stub_above) =
             (false, false, false, false);
-        let ancestry: SmallVec<[_; 8]> = class.ancestry().collect();
+        let ancestry: SmallVec<_, 8> = class.ancestry().collect();
         let each = ancestry.into_iter().rev().map(|holder| {
             let own = holder.find_method(sought).map(|method| method.member);
             let own = own

@@ -222,7 +222,7 @@ impl<'a> Context<'a> {
             .run(first..first + signature.parameter_slots as usize)
     }
 
-    pub fn parameters(&self, signature: Signature) -> SmallVec<[Type; 8]> {
+    pub fn parameters(&self, signature: Signature) -> SmallVec<Type, 8> {
         self.parameter_slots(signature)
             .types()
             .iter()

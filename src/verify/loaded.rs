@@ -48,7 +48,7 @@ pub trait Classes {
 
 pub struct Loaded<'h, H: Hierarchy> {
     hierarchy: &'h H,
-    classes: SmallVec<[H::Class; 16]>,
+    classes: SmallVec<H::Class, 16>,
     errors: Vec<Option<H::Error>>,
 }
 

@@ -97,7 +97,13 @@ pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) {
             .as_ref()
             .and_then(Signatures::manifest_fault)
             .map(str::to_owned)
-            .or_else(|| own.entry_fault(Some(unit).filter(|_| !state.loaded.is_empty())?));
+            .or_else(|| {
+                if state.loaded.is_empty() {
+                    None
+                } else {
+                    own.entry_fault(unit)
+                }
+            });
         let refusal = changed.map(|message| Refusal {
             rule: "broken-signature",
             message,

@@ -190,7 +190,7 @@ impl<'a> Resolver<'a> {
     fn constant(&mut self, index: u16) -> Result<(), Unresolved> {
         let file = self.file;
         let (mut pending, mut expanded) = (
-            smallvec::SmallVec::<[u16; 8]>::from_elem(index, 1),
+            smallvec::SmallVec::<u16, 8>::from([index]),
             hashbrown::HashSet::new(),
         );
         while let Some(index) = pending.pop() {

@@ -68,7 +68,7 @@ struct Numbering<'a> {
 impl Numbering<'_> {
     /// Numbers a constant and all that it leads to, and gives its new index.
     fn reach(&mut self, index: u16) -> u16 {
-        let mut pending = smallvec::SmallVec::<[u16; 8]>::from_slice(&[index]);
+        let mut pending = smallvec::SmallVec::<u16, 8>::from(&[index]);
         while let Some(index) = pending.pop() {
             let Some(mut constant) = self.old.get(index) else {
                 continue;

@@ -13,7 +13,7 @@ type Row = [u16; 4];
 impl Walk<'_> {
     pub(super) fn inner_classes(&mut self) -> Result {
         let count = self.u16()?;
-        let mut rows = smallvec::SmallVec::<[Row; 16]>::new();
+        let mut rows = smallvec::SmallVec::<Row, 16>::new();
         for (position, [inner, outer, name, flags]) in self.rows(count)? {
             self.item = position;
             require!(self, self.is(inner, tag::CLASS), BadInnerClass, inner);

@@ -241,7 +241,7 @@ pub(super) fn first_repeated<T: Copy + Eq + std::hash::Hash>(
     /// Up to here, comparing all pairs is quicker than hashing.
     const FEW: usize = 12;
     if items.len() <= FEW {
-        let items: smallvec::SmallVec<[T; FEW]> = items.collect();
+        let items: smallvec::SmallVec<T, FEW> = items.collect();
         return items
             .iter()
             .copied()

@@ -27,7 +27,7 @@ pub struct ClassPath {
     /// not stay in the processor's cache.
     packages: HashMap<u64, u32>,
     /// For the hash of a class file's path, the elements after that one which hold such a file.
-    later_holders: HashMap<u64, SmallVec<[u32; 2]>>,
+    later_holders: HashMap<u64, SmallVec<u32, 2>>,
     unlisted: Vec<usize>,
     skipped: Vec<Skipped>,
 }
@@ -44,7 +44,8 @@ pub struct ClassEntry<'a> {
 impl ClassPath {
     /// Exactly these elements. [`ClassPathBuilder`] also follows manifests.
     pub fn new(elements: Vec<Element>) -> Self {
-        let (mut packages, mut later_holders) = (HashMap::new(), HashMap::<_, SmallVec<_>>::new());
+        let (mut packages, mut later_holders) =
+            (HashMap::new(), HashMap::<_, SmallVec<_, _>>::new());
         // Starting threads takes longer than hashing the paths of a few jars.
         let hashes: Vec<_> = match elements.len() {
             ..16 => elements.iter().map(hash_class_files).collect(),
@@ -111,7 +112,7 @@ impl ClassPath {
         if self.unlisted.is_empty() {
             return self.candidates(&path).find_map(read);
         }
-        let mut positions: SmallVec<[usize; 8]> = self
+        let mut positions: SmallVec<usize, 8> = self
             .candidates(&path)
             .chain(self.unlisted.iter().copied())
             .collect();

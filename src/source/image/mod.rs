@@ -111,7 +111,8 @@ impl Image {
             .collect();
         // The rows are a flag for modules that only have subpackages, and a module's name.
         let rows = self.find(&[b"/packages/", &dotted])?.stored().ok()?;
-        let row = rows.chunks_exact(8).find(|row| word(row, 0) == Some(0))?;
+        let (rows, _) = rows.as_chunks::<8>();
+        let row = rows.iter().find(|&row| word(row, 0) == Some(0))?;
         str::from_utf8(self.string(word(row, 4)? as usize)).ok()
     }
 
@@ -164,8 +165,8 @@ impl Image {
         };
         let resource = self.resource_in_slot(slot)?;
         let joined = |parts: &[&[u8]]| {
-            let mut whole = SmallVec::<[u8; 128]>::new();
-            parts.iter().for_each(|part| whole.extend_from_slice(part));
+            let mut whole = SmallVec::<u8, 128>::new();
+            parts.iter().for_each(|part| whole.extend(*part));
             whole
         };
         (joined(&resource.full_name()) == joined(name)).then_some(resource)
@@ -250,8 +251,9 @@ impl<'a> Resource<'a> {
     /// A folder's content is the position of each child's attributes.
     fn children(self) -> Vec<Self> {
         let positions = self.stored().unwrap_or_default();
-        let child = |position: &[u8]| self.image.resource_at(word(position, 0)? as usize);
-        positions.chunks_exact(4).filter_map(child).collect()
+        let child = |position: &[u8; 4]| self.image.resource_at(word(position, 0)? as usize);
+        let (positions, _) = positions.as_chunks();
+        positions.iter().filter_map(child).collect()
     }
 
     fn stored(self) -> io::Result<Vec<u8>> {

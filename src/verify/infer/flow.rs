@@ -148,7 +148,7 @@ impl Inferrer<'_> {
             }
             return Ok(known);
         }
-        let mut slots = SmallVec::<[_; 8]>::new();
+        let mut slots = SmallVec::<_, 8>::new();
         for (value, target) in pairs() {
             let merged = merge(names, target, value)?;
             if merged == Type::TOP {

@@ -153,7 +153,7 @@ impl Frames {
         else {
             return Ok(());
         };
-        let slots: smallvec::SmallVec<[_; 8]> = self
+        let slots: smallvec::SmallVec<_, 8> = self
             .slots(*stack)
             .take(deepest + 1)
             .map(|slot| if is_old(slot) { new } else { slot })

@@ -23,7 +23,7 @@ struct Block {
 /// An index into [`Translator::states`], from 1. Most blocks have 0: an empty stack, and no return addresses.
 type State = u32;
 
-type Starts = SmallVec<[u16; 16]>;
+type Starts = SmallVec<u16, 16>;
 
 /// The locals that hold return addresses, each with its subroutine.
 type Returns = Vec<(u16, u16)>;
@@ -45,9 +45,9 @@ pub struct Translator<'a> {
     code: &'a classfile::Code,
     /// Sorted.
     starts: Starts,
-    blocks: SmallVec<[Block; 16]>,
-    states: Vec<(SmallVec<[Holds; 4]>, Returns)>,
-    pending: SmallVec<[u16; 16]>,
+    blocks: SmallVec<Block, 16>,
+    states: Vec<(SmallVec<Holds, 4>, Returns)>,
+    pending: SmallVec<u16, 16>,
     returns: Returns,
     subroutines: BTreeMap<u16, Subroutine>,
     /// Operations and the offsets that they go to.
@@ -124,7 +124,7 @@ pub fn translate(method: Method, probe: Option<usize>) -> Result<(Code, Vec<u16>
         enters_monitors,
         reference_base: (stack_base - locals) as u16,
         code,
-        blocks: SmallVec::from_elem(Block::default(), starts.len()),
+        blocks: std::iter::repeat_n(Block::default(), starts.len()).collect(),
         states: Vec::new(),
         pending: SmallVec::new(),
         branches: Vec::with_capacity(starts.len() - 1),
@@ -198,7 +198,7 @@ impl Translator<'_> {
         self.state_with(self.out.shape().collect())
     }
 
-    fn state_with(&mut self, stack: SmallVec<[Holds; 4]>) -> State {
+    fn state_with(&mut self, stack: SmallVec<Holds, 4>) -> State {
         self.states.push((stack, self.returns.clone()));
         self.states.len() as State
     }

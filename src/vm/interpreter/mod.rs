@@ -27,7 +27,7 @@ impl Vm {
         self.check_native_stack()?;
         let mut parameters = descriptor::parameters(method.descriptor());
         let receiver = std::iter::repeat_n(&b"L"[..], usize::from(!method.access.is_static()));
-        let mut slots = smallvec::SmallVec::<[Word; 8]>::new();
+        let mut slots = smallvec::SmallVec::<Word, 8>::new();
         for (parameter, argument) in receiver.chain(parameters.by_ref()).zip(arguments) {
             let word = argument.word_for(parameter[0]);
             slots.extend(std::iter::repeat_n(word, descriptor::slots(parameter)));
