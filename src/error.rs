@@ -27,6 +27,9 @@ pub enum Error {
     /// `check` does not know where execution starts.
     #[error("{}. Name the main class, or use --entry", crate::names::printable(.0))]
     NoEntryPoint(String),
+    /// The deployment to compare with cannot be judged.
+    #[error("in the old deployment")]
+    OldDeployment(#[source] Box<Error>),
     /// There is nothing to judge.
     #[error("there are no classes in {}{advice}", inputs.replace(char::is_control, " "))]
     NoClasses {

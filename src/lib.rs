@@ -49,14 +49,14 @@ pub mod verify;
 mod vm;
 
 pub use bytes::Bytes;
-pub use check::{Baseline, Checker};
+pub use check::{Baseline, Checker, Ignore};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command;
 pub use error::Error;
 pub use fault::Phase;
 pub use finding::{
-    Call, Finding, Frame, ListedInstruction, LoaderOutline, Need, Report, Severity, Site,
+    Call, Finding, Frame, ListedInstruction, LoaderOutline, Need, Report, Severity, Site, Unchanged,
 };
 pub use jdk::{Jdk, JdkError, Launch, LaunchError};
 pub use source::{Memory, Source, SourceError};

@@ -13,7 +13,7 @@ use crate::output;
 
 const PREAMBLE: &str = "# Findings that `classproof check --baseline` accepts: the place, the rule and what is needed.\n";
 
-/// The [identities](super::Finding::identity) of accepted findings.
+/// The [identities](crate::Finding::identity) of accepted findings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Baseline {
@@ -82,6 +82,9 @@ impl Baseline {
             !is_accepted
         });
         report.baselined = before - report.findings.len();
-        report.stale_baseline = unmatched.into_iter().cloned().collect();
+        // A comparison has taken out findings that the entries may be for.
+        if report.unchanged.is_none() {
+            report.stale_baseline = unmatched.into_iter().cloned().collect();
+        }
     }
 }

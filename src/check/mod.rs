@@ -2,10 +2,14 @@
 
 mod analysis;
 mod baseline;
+mod contents;
 mod deployment;
 mod frameworks;
+mod gate;
+mod mentions;
 mod settings;
 
 pub use analysis::{Fate, Summary};
 pub use baseline::Baseline;
 pub use deployment::{Checker, Deployment, Parent, Topology, Unit};
+pub use gate::Ignore;

@@ -1,12 +1,14 @@
 //! `classproof check`.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::CommandError;
-use super::options::{DEPLOYMENT, Global, deployment};
+use super::options::{DEPLOYMENT, Global, deployment, jdk_at};
 use super::verify::{conclude, with_progress};
-use crate::check::{Baseline, Checker};
+use crate::check::{Baseline, Checker, Ignore};
+use crate::finding::Severity;
 use crate::jdk::Jdk;
 use crate::report::findings::Presentation;
 use crate::source::expand_class_path;
@@ -27,7 +29,57 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     write_baseline: Option<PathBuf>,
     #[command(flatten)]
+    gate: Gate,
+    #[command(flatten)]
     inputs: Inputs,
+}
+
+#[derive(clap::Args)]
+struct Gate {
+    /// Report what has broken since the last good deployment: its class path, jar or WAR
+    #[arg(long, value_name = "OLD")]
+    against: Option<OsString>,
+    /// Report what the move from this JDK breaks
+    #[arg(long, value_name = "HOME")]
+    against_jdk: Option<PathBuf>,
+    /// Take what a good run loaded as needed, from its output of -Xlog:class+load or -verbose:class
+    #[arg(long, value_name = "LOG")]
+    seen: Vec<PathBuf>,
+    /// Leave out the findings of jar:PATTERN, package:NAME or rule:NAME; with commas, those that meet them all
+    #[arg(long, value_name = "WHAT")]
+    ignore: Vec<Ignore>,
+    /// A TOML file that lists what to ignore
+    #[arg(long, value_name = "FILE")]
+    ignore_file: Vec<PathBuf>,
+    /// The mildest severity that gives exit status 1
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t)]
+    fail_on: FailOn,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum FailOn {
+    #[default]
+    Error,
+    Warning,
+}
+
+impl Gate {
+    fn add_to(self, checker: Checker) -> Result<Checker, CommandError> {
+        let mut checker = self.against.into_iter().fold(checker, Checker::against);
+        if let Some(home) = &self.against_jdk {
+            checker = checker.against_jdk(&jdk_at(Some(home))?);
+        }
+        let mut ignores = self.ignore;
+        for file in &self.ignore_file {
+            ignores.extend(Ignore::read(file)?);
+        }
+        let checker = ignores.into_iter().fold(checker, Checker::ignore);
+        let checker = self.seen.into_iter().fold(checker, Checker::seen);
+        Ok(checker.fail_on(match self.fail_on {
+            FailOn::Error => Severity::Error,
+            FailOn::Warning => Severity::Warning,
+        }))
+    }
 }
 
 const USAGE: &str = "\
@@ -46,7 +98,9 @@ Examples:
   classproof check -cp 'app.jar:lib/*'
   classproof check -jar app.jar --format sarif > classproof.sarif
   classproof check -cp '/opt/tomcat/lib/*' shop.war
-  classproof check --jdk /opt/jdk-25 -cp 'app.jar:lib/*' --baseline classproof-baseline.toml
+  classproof check -jar app.jar --against released/app.jar
+  classproof check -jar app.jar --jdk /opt/jdk-25 --against-jdk /opt/jdk-17
+  classproof check -jar app.jar --seen classes.log --ignore package:org.osgi
 
 Exit status: 0 if there is no error, 1 if there is one, 2 if the input cannot be read.";
 
@@ -87,6 +141,7 @@ impl Inputs {
 pub fn execute(global: &Global, args: Args) -> Result<ExitCode, CommandError> {
     let mut baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let checker = args.inputs.checker(&global.jdk()?)?.list_notes(args.all);
+    let checker = args.gate.add_to(checker)?;
     // The process is about to end, which frees the classes much faster.
     let mut report = with_progress(|progress| checker.run_with(progress, true))?;
     if let Some(path) = &args.write_baseline {

@@ -95,7 +95,7 @@ pub fn with_progress<R>(sweep: impl FnOnce(Progress<'_>) -> R) -> R {
 /// Prints a report, and gives the exit status that it calls for.
 pub fn conclude(report: Report, presentation: Presentation) -> Result<ExitCode, CommandError> {
     findings::print(&report, presentation)?;
-    let status = ExitCode::from(u8::from(report.has_errors()));
+    let status = ExitCode::from(u8::from(report.fails()));
     std::mem::forget(report);
     Ok(status)
 }

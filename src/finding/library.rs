@@ -31,6 +31,22 @@ pub struct Need {
     pub(crate) nearest: Option<String>,
 }
 
+impl Need {
+    /// With nothing known but the package.
+    pub(crate) fn of(package: String) -> Self {
+        Self {
+            package,
+            source: None,
+            library: None,
+            deployed: None,
+            wanted: None,
+            is_declared: false,
+            namespace: None,
+            nearest: None,
+        }
+    }
+}
+
 /// A loader of the deployment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -7,7 +7,6 @@ use rayon::slice::ParallelSliceMut;
 use serde::Serialize;
 
 use crate::fault::Phase;
-#[cfg(feature = "cli")]
 pub(crate) use library::Library;
 pub use library::{LoaderOutline, Need};
 
@@ -167,11 +166,31 @@ pub struct Report {
     /// The entries of a baseline that no longer match anything.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stale_baseline: Vec<String>,
+    /// What is left out since the old deployment has it too, if there is one to compare with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchanged: Option<Unchanged>,
+    /// How many findings are ignored.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub ignored: usize,
+    /// What was to be ignored, and matches no finding.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stale_ignores: Vec<String>,
+    /// The mildest severity that [fails](Report::fails), if that is not [`Severity::Error`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fail_on: Option<Severity>,
     /// The loaders that hold the classes, each parent before its children.
     #[serde(skip)]
     pub loaders: Vec<LoaderOutline>,
     /// Sorted by class, so the same on every run.
     pub findings: Vec<Finding>,
+}
+
+/// How many findings a change has neither brought nor made worse.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Unchanged {
+    pub errors: usize,
+    pub warnings: usize,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -184,6 +203,12 @@ impl Report {
         self.findings
             .iter()
             .any(|finding| finding.severity == Severity::Error)
+    }
+
+    /// Whether there is an error, or a milder finding that was to fail the check as well.
+    pub fn fails(&self) -> bool {
+        let mildest = self.fail_on.unwrap_or(Severity::Error);
+        self.findings.iter().any(|it| it.severity <= mildest)
     }
 }
 

@@ -22,8 +22,10 @@ use rayon::prelude::*;
 pub use topology::{Booted, Parent, Topology};
 
 use super::analysis;
+use super::gate::Gate;
 use crate::error::Error;
 use crate::fault::Phase;
+use crate::finding::explain::Explainer;
 use crate::finding::{Finding, Report, Subject};
 use crate::jdk::modules::LayerFault;
 use crate::jdk::{Jdk, Launch, Main};
@@ -47,12 +49,13 @@ use crate::sweep::{Progress, confirm_library_unchanged};
 #[derive(Clone)]
 #[must_use]
 pub struct Checker {
-    jdk: Jdk,
-    launch: Launch,
-    applications: Vec<PathBuf>,
+    pub(super) jdk: Jdk,
+    pub(super) launch: Launch,
+    pub(super) applications: Vec<PathBuf>,
     loader_file: Option<PathBuf>,
     entries: Vec<String>,
-    lists_notes: bool,
+    pub(super) lists_notes: bool,
+    pub(super) gate: Gate,
 }
 
 impl Checker {
@@ -66,6 +69,7 @@ impl Checker {
             loader_file: None,
             entries,
             lists_notes: false,
+            gate: Gate::default(),
         }
     }
 
@@ -111,8 +115,8 @@ impl Checker {
         self.run_with(&|_, _| {}, false)
     }
 
-    /// As [`Checker::run`]. A process that ends straight afterwards need not wait for memory to be freed.
-    pub(crate) fn run_with(
+    /// The report before the [`Gate`] has had its say.
+    pub(super) fn run_alone(
         &self,
         progress: Progress<'_>,
         ends_process: bool,
@@ -143,7 +147,7 @@ impl Checker {
             std::mem::take(&mut topology.guesses),
         );
         topology.entries.extend(guesses.iter().cloned());
-        if guesses.is_empty() {
+        if guesses.is_empty() || self.gate.trusts_guesses {
             return self.analyse(deployment, progress, ends_process);
         }
         let report = self.analyse(deployment, progress, false)?;
@@ -180,6 +184,8 @@ impl Checker {
         report
             .entry_points
             .splice(..0, topology.entries.iter().map(|it| it.describe(topology)));
+        let Booted { host, loaders, .. } = &deployment.booted;
+        report.loaders = Explainer::new(host, loaders).outline();
         if ends_process {
             std::mem::forget(deployment);
         }

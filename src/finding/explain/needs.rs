@@ -67,14 +67,10 @@ impl<'a> Explainer<'a> {
         let user_artifact = self.artifact_at(user);
         let user = Library::of(user, user_artifact.as_deref());
         let mut need = Need {
-            wanted: None,
-            is_declared: false,
             namespace: lack.namespace,
-            library: None,
-            deployed: None,
-            package: lack.package,
             source: lack.supplier,
             nearest: lack.nearest,
+            ..Need::of(lack.package)
         };
         let mut hint = lack.usual_hint.map(str::to_owned);
         if let Some(source) = &need.source {

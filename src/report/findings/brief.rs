@@ -4,7 +4,7 @@ use std::io;
 
 use super::causes::Cause;
 use super::page::{DIM, Page, SCREEN};
-use super::words::{counted, listed, reach, trace};
+use super::words::{counted, listed, reach, stale, trace};
 use crate::finding::{Report, Severity};
 use crate::names::printable;
 
@@ -14,18 +14,14 @@ const HEADLINES: usize = 10;
 pub fn write(page: &mut Page<'_>, report: &Report, causes: &[Cause<'_>]) -> io::Result<()> {
     page.verdict(report)?;
     page.reach(report)?;
-    if !report.stale_baseline.is_empty() {
-        let (count, entries) = (report.stale_baseline.len(), listed(&report.stale_baseline));
-        writeln!(
-            page.out,
-            "stale baseline entries ({count}): {}",
-            printable(&entries)
-        )?;
+    for (kind, entries) in stale(report) {
+        let (count, entries) = (entries.len(), printable(&listed(entries)));
+        writeln!(page.out, "{kind} entries ({count}): {entries}")?;
     }
     writeln!(page.out)?;
 
-    // The verdict, the stale entries, and the last line with a blank one on either side of the causes.
-    let mut room = SCREEN - reach(report).len() - 5;
+    // The verdict and the last line, with a blank one on either side of the causes.
+    let mut room = SCREEN - reach(report).len() - stale(report).count() - 4;
     let mut rest = causes;
     while let [cause, others @ ..] = rest {
         let length = details(cause).len() + 3;

@@ -5,7 +5,7 @@
 use std::io::{self, Write};
 
 use super::causes::Cause;
-use super::words::{Verdict, counted, place, reach, thrown, trace};
+use super::words::{Verdict, counted, place, reach, stale, thrown, trace};
 use crate::finding::{Report, Severity};
 use crate::names::printable;
 
@@ -24,11 +24,8 @@ pub fn write(out: &mut dyn Write, report: &Report, causes: &[Cause<'_>]) -> io::
     for line in reach(report) {
         page += &format!("- {}\n", inline(&line));
     }
-    if !report.stale_baseline.is_empty() {
-        page += &folded(
-            "Stale baseline entries",
-            report.stale_baseline.iter().cloned(),
-        );
+    for (kind, entries) in stale(report) {
+        page += &folded(&format!("{kind} entries"), entries.iter().cloned());
     }
     let mut previous = None;
     for (index, cause) in causes.iter().enumerate() {

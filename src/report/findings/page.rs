@@ -65,7 +65,7 @@ impl Page<'_> {
             errors,
             others,
         } = Verdict::of(report);
-        let style = if report.has_errors() {
+        let style = if report.fails() {
             colour(Severity::Error)
         } else {
             GOOD

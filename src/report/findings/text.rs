@@ -5,7 +5,7 @@ use std::io;
 
 use super::causes::Cause;
 use super::page::{BOLD, DIM, Page, colour};
-use super::words::{frame, method, source_line};
+use super::words::{frame, method, source_line, stale};
 use crate::finding::{Finding, Frame, Report, Site};
 use crate::names::printable;
 
@@ -38,9 +38,11 @@ pub fn write(page: &mut Page<'_>, report: &Report, causes: &[Cause<'_>]) -> io::
     for group in groups {
         page.group(&Vec::from_iter(group.iter().map(|&(_, finding)| finding)))?;
     }
-    for entry in &report.stale_baseline {
-        let label = page.paint(BOLD, "stale baseline entry");
-        writeln!(page.out, "{label}: {}", printable(entry))?;
+    for (kind, entries) in stale(report) {
+        let label = page.paint(BOLD, format!("{kind} entry"));
+        for entry in entries {
+            writeln!(page.out, "{label}: {}", printable(entry))?;
+        }
     }
     page.reach(report)?;
     page.verdict(report)

@@ -1,6 +1,6 @@
 //! The sentences that all formats for people share. None is escaped yet.
 
-use crate::finding::{Finding, Library, Report, Severity, Site};
+use crate::finding::{Finding, Library, Report, Severity, Site, Unchanged};
 use crate::names::descriptor;
 
 /// How many origins of entry points get a line, and how many things a list names.
@@ -47,11 +47,16 @@ impl Verdict {
             .map(|it| (&it.class, &it.loader))
             .collect();
         failing.dedup();
+        let (unchanged, error) = match report.unchanged {
+            Some(unchanged) => (unchanged, "new error"),
+            None => (Unchanged::default(), "error"),
+        };
         let errors = match with(Severity::Error).count() {
-            0 => "no errors".to_owned(),
+            0 if report.fails() => format!("no {error}s, but warnings fail the check"),
+            0 => format!("no {error}s"),
             errors => format!(
                 "{} in {}",
-                counted(errors, "error", "s"),
+                counted(errors, error, "s"),
                 counted(failing.len(), "class", "es")
             ),
         };
@@ -64,6 +69,9 @@ impl Verdict {
                 "s",
                 " on unreachable code (--all lists them)",
             ),
+            (unchanged.errors, "old error", "s", " left out"),
+            (unchanged.warnings, "old warning", "s", " left out"),
+            (report.ignored, "finding", "s", " ignored"),
             (report.baselined, "finding", "s", " in the baseline"),
             (
                 report.hidden_by_jdk,
@@ -88,6 +96,15 @@ impl Verdict {
                 .collect(),
         }
     }
+}
+
+/// The entries that accept or ignore nothing, by what each list is called.
+pub fn stale(report: &Report) -> impl Iterator<Item = (&'static str, &[String])> {
+    let lists = [
+        ("stale baseline", &report.stale_baseline[..]),
+        ("stale ignore", &report.stale_ignores[..]),
+    ];
+    lists.into_iter().filter(|(_, entries)| !entries.is_empty())
 }
 
 /// Where `check` started, and how far that led.

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use super::causes::Cause;
-use super::words::{Verdict, counted, frame, library, place, reach, thrown, trace};
+use super::words::{Verdict, counted, frame, library, place, reach, stale, thrown, trace};
 use crate::finding::{Finding, Report};
 use crate::names::printable;
 
@@ -42,7 +42,7 @@ pub fn write(out: &mut dyn Write, report: &Report, causes: &[Cause<'_>]) -> io::
         errors,
         others,
     } = Verdict::of(report);
-    let class = if report.has_errors() { "error" } else { "good" };
+    let class = if report.fails() { "error" } else { "good" };
     writeln!(
         out,
         r#"<!DOCTYPE html>
@@ -62,12 +62,10 @@ pub fn write(out: &mut dyn Write, report: &Report, causes: &[Cause<'_>]) -> io::
     for line in reach(report) {
         writeln!(out, r#"<p class="quiet">{}</p>"#, Text(&line))?;
     }
-    for entry in &report.stale_baseline {
-        writeln!(
-            out,
-            r#"<p class="quiet">stale baseline entry: {}</p>"#,
-            Text(entry)
-        )?;
+    for (kind, entries) in stale(report) {
+        for entry in entries {
+            writeln!(out, r#"<p class="quiet">{kind} entry: {}</p>"#, Text(entry))?;
+        }
     }
     writeln!(out, "<main>\n<div>")?;
     drawing::write(out, report, &edges)?;

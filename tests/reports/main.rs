@@ -1,0 +1,15 @@
+//! What `check` makes of what its user knows, and how it and `why` answer.
+
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../sources/project.rs"]
+mod project;
+#[path = "../sources/zip.rs"]
+mod zip;
+
+mod against;
+mod ignore;
+mod seen;
+mod shop;
+
+const NONE: [&str; 0] = [];
