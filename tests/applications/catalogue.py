@@ -4,6 +4,7 @@ application.toml   the fields of `Application`, other than its name
 *.java             the workload; or *.kt, *.scala or *.groovy
 resources/         what goes into the application's jar beside its classes
 files/             what the workload finds in its working folder
+web/               what goes into a WAR beside its classes and jars
 """
 
 import hashlib
@@ -15,7 +16,10 @@ from typing import Literal
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "javasrc" / "applications"
 
-Layout = Literal["class-path", "manifest", "shaded", "spring-boot", "tomcat", "bundles"]
+Layout = Literal["class-path", "manifest", "shaded", "spring-boot", "tomcat", "bundles", "quarkus"]
+
+# The JDK on which an application works, unless it is compiled for a later one.
+HOME_RELEASE = 17
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,13 @@ class Application:
     dependencies: list[str]
     boms: list[str] = field(default_factory=list)
     layout: Layout = "class-path"
-    # The launcher that goes at the top of a Spring Boot jar, or the container that the main class starts.
+    # The launcher that goes at the top of a Spring Boot jar, the container that the main class starts, or the plug-in
+    # that builds a fast-jar.
     loader: str | None = None
     # The compiler of a workload that is not in Java.
     compiler: str | None = None
+    # Annotation processors.
+    processors: list[str] = field(default_factory=list)
     # For `javac --release`.
     release: int = 11
     main: str = "workload.Main"
@@ -42,6 +49,10 @@ class Application:
     @property
     def folder(self) -> Path:
         return SOURCES / self.name
+
+    @property
+    def home_release(self) -> int:
+        return max(self.release, HOME_RELEASE)
 
     def digest(self) -> str:
         """Changes when the application does, which makes its records stale."""

@@ -12,8 +12,6 @@ from maven import Jar, Request, Resolution, alone
 
 Kind = Literal["none", "lose", "version", "exclude", "minimise", "jdk", "add"]
 
-# The JDK on which every application works.
-HOME_RELEASE = 17
 # How many changes of each kind are drawn for an application.
 DRAWN: dict[Kind, int] = {"lose": 7, "version": 6, "exclude": 2, "minimise": 1, "jdk": 2, "add": 1}
 # No application uses it.
@@ -27,7 +25,8 @@ class Change:
     name: str
     # A request stands for a jar that has yet to be fetched.
     jars: list[Jar | Request]
-    release: int = HOME_RELEASE
+    # None for the JDK on which the application works.
+    release: int | None = None
     # Whether the minimiser knows of META-INF/services.
     keep_providers: bool = False
 
@@ -48,7 +47,8 @@ def every_change(application: Application, resolution: Resolution, releases: lis
         Change("minimise", "minimise-without-providers", [*jars]),
         Change("add", "add-unrelated-jar", [*jars, alone(UNRELATED)]),
     ]
-    changes += [Change("jdk", f"jdk-{release}", [*jars], release) for release in releases if release != HOME_RELEASE]
+    others = [release for release in releases if release != application.home_release]
+    changes += [Change("jdk", f"jdk-{release}", [*jars], release) for release in others]
     # The first jar of a tool is the application itself.
     libraries = jars if application.main.startswith("workload.") else jars[1:]
     for jar in libraries:
@@ -60,7 +60,8 @@ def every_change(application: Application, resolution: Resolution, releases: lis
             other = alone(f"{jar.library}:{version}")
             swapped = [other if each == jar else each for each in jars]
             changes.append(Change("version", f"swap-{jar.path.stem}-for-{version}", swapped))
-    return changes
+    # Quarkus writes code for the jars that it is built with, so any other change would need a new build.
+    return [change for change in changes if application.layout != "quarkus" or change.kind in ("lose", "exclude", "jdk")]
 
 
 def draw(changes: list[Change], seed: str) -> list[Change]:

@@ -54,7 +54,7 @@ def lay_out(folder: Path, application: Application, own: Path, jars: list[Path],
             write_boot_jar(target, application.main, own, jars, loader)
         case "tomcat":
             assert loader, f"{application.name} names no Tomcat"
-            return lay_out_war(folder, application.main, own, jars, tomcat_home(loader))
+            return lay_out_war(folder, application, own, jars, tomcat_home(loader))
         case "bundles":
             assert loader, f"{application.name} names no OSGi framework"
             link_into(folder / "bundles", [*jars, own])
@@ -70,9 +70,11 @@ def starter(folder: Path, main: str, own: Path) -> Path:
     return folder / "starter.jar"
 
 
-def lay_out_war(folder: Path, main: str, own: Path, jars: list[Path], home: Path) -> Deployment:
+def lay_out_war(folder: Path, application: Application, own: Path, jars: list[Path], home: Path) -> Deployment:
+    main, web = application.main, application.folder / "web"
     outside = starter(folder, main, own)
     contents = {f"WEB-INF/classes/{name}": data for name, data in entries(own).items() if name not in entries(outside)}
+    contents |= {path.relative_to(web).as_posix(): path.read_bytes() for path in web.rglob("*") if path.is_file()}
     write_archive(folder / "app.war", contents | {f"WEB-INF/lib/{jar.name}": jar.read_bytes() for jar in jars})
     class_path = os.pathsep.join(map(str, [outside, home / "bin/bootstrap.jar", home / "bin/tomcat-juli.jar"]))
     container = [f"-Dcatalina.home={home}", "-cp", class_path, main]
@@ -127,8 +129,10 @@ def write_boot_jar(target: Path, main: str, own: Path, jars: list[Path], loader:
     contents |= {f"BOOT-INF/classes/{name}": data for name, data in entries(own).items()}
     contents |= {f"BOOT-INF/lib/{jar.name}": jar.read_bytes() for jar in jars}
     contents["BOOT-INF/classpath.idx"] = "".join(f'- "BOOT-INF/lib/{jar.name}"\n' for jar in jars).encode()
+    # It moved to another package in 3.2.
+    launcher = next(name for name in contents if name.endswith("/JarLauncher.class"))
     attributes = {
-        "Main-Class": "org.springframework.boot.loader.launch.JarLauncher",
+        "Main-Class": launcher.removesuffix(".class").replace("/", "."),
         "Start-Class": main,
         "Spring-Boot-Classes": "BOOT-INF/classes/",
         "Spring-Boot-Lib": "BOOT-INF/lib/",

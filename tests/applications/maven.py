@@ -23,6 +23,10 @@ class Jar:
     path: Path
 
     @property
+    def group(self) -> str:
+        return self.library.split(":")[0]
+
+    @property
     def artifact(self) -> str:
         return self.library.split(":")[1]
 
@@ -62,10 +66,10 @@ def dependency(coordinates: str, extra: str) -> str:
     return "<dependency>" + "".join(f"<{tag}>{text}</{tag}>" for tag, text in tags) + extra + "</dependency>"
 
 
-def pom(name: str, body: str) -> str:
+def pom(name: str, body: str, packaging: str = "pom") -> str:
     return (
         "<project><modelVersion>4.0.0</modelVersion><groupId>workload</groupId>"
-        f"<artifactId>{name}</artifactId><version>1</version><packaging>pom</packaging>{body}</project>"
+        f"<artifactId>{name}</artifactId><version>1</version><packaging>{packaging}</packaging>{body}</project>"
     )
 
 
@@ -109,11 +113,14 @@ class Maven:
                 Path(scratch, name).rename(self.answers / name)
 
     def start(self, project: Path) -> None:
-        command = ["mvn", "--batch-mode", "--no-transfer-progress", "--fail-never", "--threads=4"]
-        command += [f"-Dmaven.repo.local={self.repository}"]
-        command += [f"{PLUGIN}:build-classpath", "-DincludeScope=runtime", "-Dmdep.outputFile=class-path"]
-        command += [f"{PLUGIN}:tree", "-Dverbose", "-DoutputType=json", "-DoutputFile=tree.json"]
-        environment = {"MAVEN_OPTS": " ".join(QUICK_START), **os.environ}
+        goals = ["--fail-never", "--threads=4"]
+        goals += [f"{PLUGIN}:build-classpath", "-DincludeScope=runtime", "-Dmdep.outputFile=class-path"]
+        goals += [f"{PLUGIN}:tree", "-Dverbose", "-DoutputType=json", "-DoutputFile=tree.json"]
+        self.run(project, goals)
+
+    def run(self, project: Path, arguments: list[str], jdk: Path | None = None) -> None:
+        command = ["mvn", "--batch-mode", "--no-transfer-progress", f"-Dmaven.repo.local={self.repository}", *arguments]
+        environment = {"MAVEN_OPTS": " ".join(QUICK_START), **os.environ} | ({"JAVA_HOME": str(jdk)} if jdk else {})
         with self.log.open("w") as log:
             subprocess.run(command, cwd=project, env=environment, stdout=log, stderr=log, check=False)
 

@@ -7,8 +7,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import quarkus
 from catalogue import Application
-from changes import HOME_RELEASE, Change, Kind, draw, every_change, unchanged
+from changes import Change, Kind, draw, every_change, unchanged
 from layouts import Deployment, lay_out, provided
 from maven import Jar, Maven, Request
 from minimise import minimise
@@ -28,8 +29,19 @@ def libraries(application: Application) -> Request:
     return Request(tuple(application.dependencies), tuple(application.boms))
 
 
+def compiler(application: Application) -> Request | None:
+    """The compiler of another language, or the annotation processors."""
+    if application.processors:
+        return Request(tuple(application.processors), tuple(application.boms))
+    return Request((application.compiler,)) if application.compiler else None
+
+
+def loader(application: Application) -> Request | None:
+    return Request((application.loader,)) if application.loader and application.layout != "quarkus" else None
+
+
 def tools(application: Application) -> list[Request]:
-    return [Request((tool,)) for tool in (application.loader, application.compiler) if tool]
+    return [tool for tool in (loader(application), compiler(application)) if tool]
 
 
 @dataclass(frozen=True)
@@ -68,7 +80,8 @@ class Recorder:
             is_published = all(self.maven.has(jar) for jar in change.jars if isinstance(jar, Request))
             if change.name in done or not is_published:
                 continue
-            run = record.observe(change.name, change.kind, self.jdks[change.release], self.deploy(record, change))
+            jdk = self.jdks[change.release or application.home_release]
+            run = record.observe(change.name, change.kind, jdk, self.deploy(record, change))
             if change.kind == "none" and run.outcome != "works":
                 print(f"{application.name} does not work: see {record.folder}/good/output", flush=True)
                 return False
@@ -81,20 +94,27 @@ class Recorder:
         application = record.application
         empty(record.folder)
         jars = [jar.path for jar in self.maven.resolution(libraries(application)).jars]
-        if application.loader:
-            jars += provided(application, self.path_of(Request((application.loader,))))
-        compiler = self.maven.resolution(Request((application.compiler,))).jars if application.compiler else []
-        compile_into(record.folder / "own.jar", application, self.jdks[HOME_RELEASE], jars, [jar.path for jar in compiler])
+        if request := loader(application):
+            jars += provided(application, self.path_of(request))
+        tools = [jar.path for jar in self.maven.resolution(request).jars] if (request := compiler(application)) else []
+        own, jdk = record.folder / "own.jar", self.jdks[application.home_release]
+        compile_into(own, application, jdk, jars, tools)
+        if application.layout == "quarkus":
+            quarkus.build(record.folder / "built", application, own, self.maven, jdk)
 
     def deploy(self, record: Record, change: Change) -> Deployment:
         application, own, folder = record.application, record.folder / "own.jar", record.folder / change.name
         empty(folder)
+        if application.layout == "quarkus":
+            lost = [jar for jar in self.maven.resolution(libraries(application)).jars if jar not in change.jars]
+            quarkus.copy_without(record.folder / "built", folder / "app", [f"{jar.group}.{jar.path.name}" for jar in lost])
+            return Deployment(str(folder / "app/quarkus-run.jar"))
         jars = [self.path_of(jar) for jar in change.jars]
-        loader = self.path_of(Request((application.loader,))) if application.loader else None
+        launcher = self.path_of(request) if (request := loader(application)) else None
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             if change.kind == "minimise":
                 jars = minimise(Path(scratch), own, application.main, jars, change.keep_providers)
-            return lay_out(folder, application, own, jars, loader)
+            return lay_out(folder, application, own, jars, launcher)
 
     def path_of(self, jar: Jar | Request) -> Path:
         return jar.path if isinstance(jar, Jar) else self.maven.resolution(jar).jars[0].path

@@ -39,6 +39,7 @@ def compiler_command(application: Application, jdk: Path, suffix: str, compiler:
     if suffix in COMPILERS:
         return [str(jdk / "bin/java"), *QUICK_START, "-cp", class_path(compiler), *COMPILERS[suffix]]
     # `classfile` and `path` are about the libraries' jars, not the workload.
-    options = ["-Xlint:all,-classfile,-path", "-Werror", "-proc:none", "-parameters", "-g"]
+    options = ["-Xlint:all,-classfile,-path", "-Werror", "-parameters", "-g"]
+    options += ["-Xlint:-processing", "-processorpath", class_path(compiler)] if compiler else ["-proc:none"]
     quick = [f"-J{option}" for option in QUICK_START]
     return [str(jdk / "bin/javac"), *quick, *options, "--release", str(application.release)]

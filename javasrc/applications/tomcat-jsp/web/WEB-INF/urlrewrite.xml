@@ -1,0 +1,6 @@
+<urlrewrite>
+  <rule>
+    <from>^/title$</from>
+    <to>/rewritten</to>
+  </rule>
+</urlrewrite>
