@@ -15,8 +15,8 @@ final class CaseLoader extends NamedLoader {
     private static final Map<String, Class<?>> PLATFORM_CLASSES = new HashMap<>();
 
     final Map<String, byte[]> classes = new HashMap<>();
-    /** The index of the loader that each imported package comes from. */
-    final Map<String, Integer> imports = new HashMap<>();
+    /** The indices of the loaders that each imported package comes from, in the order in which they are tried. */
+    final Map<String, List<Integer>> imports = new HashMap<>();
     /** In a servlet container, the prefixes of the names that are left to the parent, and the exceptions. */
     final List<String> containerPackages = new ArrayList<>();
     final List<String> applicationPackages = new ArrayList<>();
@@ -61,10 +61,13 @@ final class CaseLoader extends NamedLoader {
         if (found != null) {
             return found;
         }
-        Integer exporter = imports.get(name.substring(0, Math.max(name.lastIndexOf('.'), 0)));
-        if (exporter != null) {
-            ClassLoader from = scene.loader(exporter);
-            return from instanceof CaseLoader ? ((CaseLoader) from).export(name) : ask(from, name);
+        List<Integer> exporters = imports.get(name.substring(0, Math.max(name.lastIndexOf('.'), 0)));
+        if (exporters != null) {
+            for (int i = 0; found == null && i < exporters.size(); i++) {
+                ClassLoader from = scene.loader(exporters.get(i));
+                found = from instanceof CaseLoader ? ((CaseLoader) from).export(name) : ask(from, name);
+            }
+            return found;
         }
         boolean ownFirst = childFirst && (containerPackages.isEmpty() || !belongsToContainer(name));
         found = ownFirst ? defineOwn(name) : searchParent(name);

@@ -31,7 +31,9 @@ final class Scene {
         readNames(wire, loader.containerPackages);
         readNames(wire, loader.applicationPackages);
         for (int left = wire.readInt(); left > 0; left--) {
-            loader.imports.putIfAbsent(wire.readName(), wire.readInt());
+            String imported = wire.readName();
+            loader.imports.putIfAbsent(imported, new ArrayList<Integer>());
+            loader.imports.get(imported).add(wire.readInt());
         }
         readClasses(wire, loader.classes);
         loaders.add(loader);

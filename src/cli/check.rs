@@ -87,6 +87,7 @@ classproof check [OPTIONS] -cp PATH [MAIN-CLASS]
        classproof check [OPTIONS] -jar APP.jar
        classproof check [OPTIONS] -p MODULES [-m MODULE[/CLASS]]
        classproof check [OPTIONS] java JAVA-ARGS...
+       classproof check [OPTIONS] --tomcat HOME APP.war
        classproof check [OPTIONS] [-cp CONTAINER] APP.war|APP.ear
        classproof check [OPTIONS] [-cp PATH] --loaders FILE";
 
@@ -97,7 +98,7 @@ mean there. To check a line of a start script, paste all of it after classproof'
 Examples:
   classproof check -cp 'app.jar:lib/*'
   classproof check -jar app.jar --format sarif > classproof.sarif
-  classproof check -cp '/opt/tomcat/lib/*' shop.war
+  classproof check --tomcat /opt/tomcat shop.war
   classproof check -jar app.jar --against released/app.jar
   classproof check -jar app.jar --jdk /opt/jdk-25 --against-jdk /opt/jdk-17
   classproof check -jar app.jar --seen classes.log --ignore package:org.osgi
@@ -112,7 +113,10 @@ pub struct Inputs {
     /// A TOML file that describes further loaders
     #[arg(long, value_name = "FILE")]
     loaders: Option<PathBuf>,
-    /// WARs, EARs and jars, or a main class
+    /// Deploy the WARs in this Tomcat; add -Dcatalina.base=FOLDER if its configuration is elsewhere
+    #[arg(long, value_name = "HOME")]
+    tomcat: Option<PathBuf>,
+    /// WARs, EARs, jars and folders of bundles, or a main class
     #[arg(id = DEPLOYMENT, value_name = "APP", required_unless_present = "loaders")]
     arguments: Vec<String>,
 }
@@ -121,6 +125,7 @@ impl Inputs {
     pub fn checker(&self, jdk: &Jdk) -> Result<Checker, CommandError> {
         let (inputs, launch) = deployment(jdk, &self.arguments)?;
         let mut checker = self.entry.iter().fold(Checker::new(jdk), Checker::entry);
+        checker = self.tomcat.iter().fold(checker, Checker::tomcat);
         for argument in inputs {
             if Path::new(argument).exists() {
                 checker = checker.application(argument);

@@ -68,7 +68,7 @@ pub struct LoaderSpec {
     pub requests: Option<Arc<Requests>>,
 }
 
-type Imports = HashMap<Name, Weak<link::Loader<StaticHost>>>;
+type Imports = HashMap<Name, Vec<Weak<link::Loader<StaticHost>>>>;
 
 pub struct LoaderData {
     spec: LoaderSpec,
@@ -105,13 +105,14 @@ impl LoaderData {
     }
 
     /// Makes `package`, an internal name, come from the own classes of `from` and from nowhere else, as in OSGi.
-    /// Of two imports of one package, the first counts.
+    /// Several imports of one package are tried in turn.
     pub fn import(&self, package: Name, from: &Loader) {
         self.imports
             .get_or_init(RwLock::default)
             .write()
             .entry(package)
-            .or_insert_with(|| Arc::downgrade(from));
+            .or_default()
+            .push(Arc::downgrade(from));
     }
 
     pub(super) fn is_observed(&self) -> bool {
@@ -144,15 +145,17 @@ impl StaticHost {
                 .loaded(name)
                 .map_or_else(define, |class| Ok(Some(class)));
         }
-        let exporter = loader
-            .data
-            .imports
-            .get()
-            .and_then(|imports| imports.read().get(package)?.upgrade());
-        if let Some(exporter) = exporter {
-            return exporter
-                .loaded(name)
-                .map_or_else(|| self.search_own(&exporter, name), |class| Ok(Some(class)));
+        let imports = loader.data.imports.get();
+        if let Some(exporters) = imports.and_then(|it| it.read().get(package).cloned()) {
+            let search = |exporter: Loader| match exporter.loaded(name) {
+                None => self.search_own(&exporter, name).transpose(),
+                Some(class) => Some(Ok(class)),
+            };
+            return exporters
+                .iter()
+                .filter_map(Weak::upgrade)
+                .find_map(search)
+                .transpose();
         }
         let own_first = match loader.data.delegation() {
             Delegation::ParentFirst => false,

@@ -8,15 +8,20 @@ mod project;
 mod zip;
 
 mod baseline;
+mod bundles;
+mod configurations;
 mod containers;
 mod descriptors;
 mod hazards;
+mod injection;
 mod launch_lines;
+mod launchers;
 mod layouts;
 mod linkage;
 mod loaders;
 mod main_class;
 mod modules;
+mod servlets;
 mod severity;
 mod spring;
 
@@ -24,6 +29,9 @@ use project::Project;
 use serde_json::Value;
 
 const NONE: [&str; 0] = [];
+
+/// Keeps an annotation for run time.
+const KEPT: &str = "@java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME)";
 
 /// A message without the identity hashes that differ from run to run.
 fn without_hashes(message: &str) -> String {
@@ -62,6 +70,16 @@ impl Project {
         finding
             .unwrap_or_else(|| panic!("java: {output}\ncheck: {report:#}"))
             .clone()
+    }
+
+    /// The errors that `check` finds, sorted and without their severity.
+    #[track_caller]
+    fn errors(&self, arguments: &str) -> Vec<String> {
+        let findings = self.findings(&format!("check {arguments}"));
+        let errors = findings.iter().filter_map(|it| it.strip_prefix("error "));
+        let mut errors: Vec<String> = errors.map(str::to_owned).collect();
+        errors.sort();
+        errors
     }
 
     /// Asserts that the program works, and gives the findings of `check`, among which there is no error.

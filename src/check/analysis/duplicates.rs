@@ -80,6 +80,9 @@ pub fn find<'a>(program: &Program<'a>) -> Vec<Duplicate<'a>> {
         let class_path = &loaders[loader].class_path;
         for (path, first) in class_path.hidden_classes(element) {
             if let Some(&unit) = class_name_at(path).and_then(|name| positions.get(&(loader, name)))
+                && !loaders[loader]
+                    .definer
+                    .is_patch(&class_path.elements()[first])
             {
                 compare(unit, path, &class_path.elements()[first], loser);
             }

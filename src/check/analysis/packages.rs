@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::errors::Errors;
 use super::findings::{Collected, Writer};
 use crate::check::Unit;
+use crate::check::deployment::Definer;
 use crate::fault::{ErrorClass, Phase};
 use crate::finding::{Finding, Severity};
 use crate::link::Host;
@@ -16,11 +17,13 @@ use crate::static_host::Origin;
 #[derive(Default)]
 struct Claims {
     seals: Seals,
+    /// Whether its seals count against a package that is in use already.
+    seals_late: bool,
     signatures: Option<Signatures>,
 }
 
 impl Claims {
-    fn of(element: &Element) -> Self {
+    fn of(element: &Element, definer: Definer) -> Self {
         let Some((jar, manifest)) = element
             .archive()
             .zip(element.archive().and_then(Archive::package_manifest))
@@ -28,8 +31,13 @@ impl Claims {
             return Self::default();
         };
         Self {
-            seals: Seals::of(manifest),
-            signatures: Signatures::of(jar),
+            seals: if definer.keeps_seals() {
+                Seals::of(manifest)
+            } else {
+                Seals::default()
+            },
+            seals_late: definer.refuses_late_seal(element),
+            signatures: Signatures::of(jar).filter(|_| definer.reads_signatures(element)),
         }
     }
 
@@ -72,7 +80,13 @@ pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) {
     let (program, reach) = (writer.program, writer.reach);
     let loaders = program.deployment.topology.loaders.iter();
     let claims: Vec<Vec<Claims>> = loaders
-        .map(|plan| plan.class_path.elements().iter().map(Claims::of).collect())
+        .map(|plan| {
+            plan.class_path
+                .elements()
+                .iter()
+                .map(|it| Claims::of(it, plan.definer))
+                .collect()
+        })
         .collect();
     if claims.iter().flatten().all(Claims::is_empty) {
         return;
@@ -161,7 +175,7 @@ fn conflict(
     };
     if unit.origin != founder.origin && first.seals.cover(path) {
         Some(sealed(format!("package {package} is sealed"), there, here))
-    } else if unit.origin != founder.origin && own.seals.cover(path) {
+    } else if unit.origin != founder.origin && own.seals_late && own.seals.cover(path) {
         let state = if is_builtin { "defined" } else { "loaded" };
         Some(sealed(
             format!("can't seal package {package}: already {state}"),

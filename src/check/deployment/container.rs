@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::topology::{LoaderPlan, Parent, Topology};
+use super::topology::{Definer, LoaderPlan, Parent, Topology};
 use crate::check::frameworks::reading::xml::XmlFile;
 use crate::dialect::Dialect;
 use crate::error::Error;
@@ -114,6 +114,17 @@ impl Container {
         }
     }
 
+    /// The path of every file, sorted.
+    pub fn files(&self) -> Result<Vec<String>, SourceError> {
+        let paths = match self {
+            Self::Packed(archive) => archive.list(),
+            Self::Unpacked(root) => Folder::new(root).list(),
+        };
+        let mut paths = paths.map_err(|cause| SourceError::new(self.location(), cause))?;
+        paths.sort_unstable();
+        Ok(paths)
+    }
+
     /// Those of [`Container::children`] with this extension, in any case.
     pub fn archives(&self, folder: &str, extension: &str) -> Result<Vec<String>, SourceError> {
         let mut paths = self.children(folder)?;
@@ -213,6 +224,7 @@ impl<'a> Unpacker<'a> {
             parent: Parent::Loader(parent),
             delegation,
             class_path: Arc::new(ClassPath::new(elements)),
+            definer: Definer::Jdk,
             imports: vec![],
         })
     }

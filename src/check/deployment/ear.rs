@@ -2,6 +2,7 @@
 
 use super::Entry;
 use super::container::{Container, Unpacker};
+use super::war::Host;
 use crate::check::frameworks::reading::{annotations, files, xml};
 use crate::error::Error;
 use crate::names::Name;
@@ -89,7 +90,8 @@ impl Unpacker<'_> {
             class,
             named_by,
         }));
-        wars.iter().try_for_each(|war| self.war(war, loader))
+        wars.iter()
+            .try_for_each(|war| self.war(war, Host::Loader(loader)))
     }
 
     /// Without a descriptor, modules are known by their extensions and contents.
@@ -114,7 +116,7 @@ impl Unpacker<'_> {
 
     fn annotated(&self, jar: &Element, kinds: &[&str]) -> Vec<Name> {
         files::scan(jar, self.dialect, |file| {
-            annotations::has_enterprise(file, kinds).then(|| file.name().into())
+            annotations::enterprise_api(file, kinds).map(|_| file.name().into())
         })
     }
 

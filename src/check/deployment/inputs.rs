@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use super::application::{Order, Unnamed};
 use super::container::{Container, Unpacker};
 use super::distribution::Distribution;
+use super::osgi::{self, Bundles};
 use super::shipped::Shipped;
+use super::tomcat::Tomcat;
 use super::topology::{Topology, listed_class_path};
-use super::{Checker, Entry, agents, loader_file, misplaced, nested};
+use super::war::Host;
+use super::{Checker, Entry, agents, loader_file, misplaced, nested, quarkus, spring_boot};
+use crate::check::frameworks::servlet::WebApplication;
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::jdk::{Grant, Launch, Main};
 use crate::names::Name;
 use crate::source::{Section, SourceError, jar_dialect};
-
-const BOOT_LAUNCHERS: &str = "org.springframework.boot.loader.";
 
 /// The files and folders that were named without an option, by their kinds.
 #[derive(Default)]
@@ -23,18 +25,30 @@ struct Inputs {
     distributions: Vec<Distribution>,
     wars: Vec<PathBuf>,
     ears: Vec<PathBuf>,
+    bundles: Vec<Bundles>,
 }
 
 impl Inputs {
     /// An executable that stands alone becomes the program of `launch`.
-    fn sort(applications: &[PathBuf], launch: &mut Launch) -> Result<Self, Error> {
-        let mut shipped = Vec::new();
-        for path in applications {
-            shipped.extend(Shipped::recognise(path)?);
+    fn sort(checker: &Checker, launch: &mut Launch) -> Result<Self, Error> {
+        let has_framework = launch.class_path.is_some()
+            && checker.applications.iter().any(|path| path.is_dir())
+            && launch
+                .effective_class_path()?
+                .iter()
+                .any(|it| osgi::is_framework(it));
+        let (mut inputs, mut shipped) = (Self::default(), Vec::new());
+        for path in &checker.applications {
+            match Bundles::in_folder(path, has_framework)?.filter(|_| launch.main.is_none()) {
+                Some(bundles) => inputs.bundles.push(bundles),
+                None => shipped.extend(Shipped::recognise(path)?),
+            }
         }
-        let stands_alone =
-            launch.main.is_none() && launch.class_path.is_none() && shipped.len() == 1;
-        let mut inputs = Self::default();
+        let stands_alone = launch.main.is_none()
+            && launch.class_path.is_none()
+            && checker.tomcat.is_none()
+            && checker.applications.len() == 1
+            && shipped.len() == 1;
         for shipped in shipped {
             match shipped {
                 Shipped::Executable(path) | Shipped::War(path, true) if stands_alone => {
@@ -52,6 +66,7 @@ impl Inputs {
     fn class_path(&self, launch: &Launch) -> Result<Vec<PathBuf>, SourceError> {
         let mut paths = self.libraries.clone();
         paths.extend(self.distributions.iter().flat_map(|it| it.jars.clone()));
+        paths.extend(self.bundles.iter().find_map(|it| it.framework.clone()));
         match (&launch.main, &launch.class_path) {
             (Some(Main::Jar(_)), _) => {
                 paths.splice(..0, launch.effective_class_path()?);
@@ -69,22 +84,20 @@ impl Inputs {
 pub fn topology(checker: &Checker) -> Result<Topology, Error> {
     let dialect = jar_dialect(checker.jdk.dialect(), |name| checker.launch.property(name))?;
     let mut launch = checker.launch.clone();
-    let inputs = Inputs::sort(&checker.applications, &mut launch)?;
+    let inputs = Inputs::sort(checker, &mut launch)?;
     let mut paths = inputs.class_path(&launch)?;
+    let home = checker.tomcat.as_deref();
+    let tomcat = home.map(|home| Tomcat::at(home, &launch)).transpose()?;
+    paths.extend(tomcat.iter().flat_map(Tomcat::class_path));
     let has_class_path = !paths.is_empty();
     let before_program = agents::add(&mut launch, &mut paths, dialect)?;
     let class_path = listed_class_path(dialect, |builder| builder.add_all(&paths, true).map(drop))?;
     let mut topology = Topology::new(launch, class_path);
 
     let has_program = add_program(&mut topology, dialect, !checker.entries.is_empty())?;
-    for ear in &inputs.ears {
-        Unpacker::new(&mut topology, dialect).ear(&Container::open(ear)?, 0)?;
-    }
-    for war in &inputs.wars {
-        Unpacker::new(&mut topology, dialect).war(&Container::open(war)?, 0)?;
-    }
-    // Under a WAR or an EAR, the class path is the container's.
-    if !has_program && inputs.wars.is_empty() && inputs.ears.is_empty() {
+    let is_contained = add_contained(&mut topology, &inputs, checker, tomcat.as_ref(), dialect)?;
+    // Under WARs, EARs and bundles, the class path is the container's.
+    if !has_program && !is_contained {
         if !has_class_path && !topology.launch.module_path.is_empty() {
             add_module_path(&mut topology);
         } else if checker.entries.is_empty() {
@@ -103,8 +116,44 @@ pub fn topology(checker: &Checker) -> Result<Topology, Error> {
         };
         topology.entries = checker.entries.iter().map(entry).collect();
         topology.unnamed.clear();
+        topology
+            .web_applications
+            .iter_mut()
+            .for_each(WebApplication::clear);
     }
     Ok(topology)
+}
+
+/// Adds the loaders of what runs in a container, and tells whether anything does.
+fn add_contained(
+    topology: &mut Topology,
+    inputs: &Inputs,
+    checker: &Checker,
+    tomcat: Option<&Tomcat>,
+    dialect: Dialect,
+) -> Result<bool, Error> {
+    let host = match tomcat {
+        Some(_) if inputs.wars.is_empty() || !inputs.ears.is_empty() => {
+            let problem = "Tomcat runs only WARs; name one, or a folder of them such as webapps";
+            return Err(Error::Usage(problem.to_owned()));
+        }
+        Some(tomcat) => Host::Tomcat {
+            tomcat,
+            loaders: Unpacker::new(topology, dialect).tomcat(tomcat)?,
+            reverses_jars: checker.reverses_jars,
+        },
+        None => Host::Loader(0),
+    };
+    for ear in &inputs.ears {
+        Unpacker::new(topology, dialect).ear(&Container::open(ear)?, 0)?;
+    }
+    for war in &inputs.wars {
+        Unpacker::new(topology, dialect).war(&Container::open(war)?, host)?;
+    }
+    if !inputs.bundles.is_empty() {
+        Unpacker::new(topology, dialect).bundles(&inputs.bundles, &checker.jdk)?;
+    }
+    Ok(!(inputs.wars.is_empty() && inputs.ears.is_empty() && inputs.bundles.is_empty()))
 }
 
 /// Adds the entry point of `-jar` or of a main class, and tells whether there is a program. The entry point of `-m`
@@ -117,7 +166,8 @@ fn add_program(
     match topology.launch.main.clone() {
         Some(Main::Jar(jar)) => add_jar(topology, &jar, dialect, has_entries)?,
         Some(Main::Class(class)) => {
-            let is_launched = class.starts_with(BOOT_LAUNCHERS) && add_launched(topology, dialect)?;
+            let is_launched =
+                class.starts_with(spring_boot::LAUNCHERS) && add_launched(topology, dialect)?;
             if !is_launched {
                 topology
                     .entries
@@ -168,9 +218,17 @@ fn add_jar(
             )));
         }
     }
+    if manifest.get("Main-Class").map(str::trim) == Some(quarkus::LAUNCHER) {
+        // The launcher finds the index from where `java` found the launcher.
+        let real = path
+            .canonicalize()
+            .map_err(|cause| SourceError::new(path, cause))?;
+        let jar = if path.is_symlink() { &real } else { path };
+        Unpacker::new(topology, dialect).fast_jar(jar.parent().unwrap_or(jar))?;
+    }
     // The main class of an executable WAR only starts a container.
     if jar.has_folder("WEB-INF/classes/") || jar.has_folder("WEB-INF/lib/") {
-        Unpacker::new(topology, dialect).war(&jar, 0)?;
+        Unpacker::new(topology, dialect).war(&jar, Host::Loader(0))?;
     }
     Ok(())
 }

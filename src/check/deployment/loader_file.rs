@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::Entry;
 use super::application::{Order, Unnamed};
-use super::topology::{LoaderPlan, Parent, Topology, listed_class_path};
+use super::topology::{Definer, LoaderPlan, Parent, Topology, listed_class_path};
 use crate::check::settings::SettingsFile;
 use crate::dialect::Dialect;
 use crate::error::Error;
@@ -80,15 +80,16 @@ pub fn read(path: &Path, topology: &mut Topology, dialect: Dialect) -> Result<()
     // Imports may point forwards, and form cycles.
     for (described, loader) in loaders.iter().zip(positions) {
         // In this order a pattern comes after those that it is a prefix of, so the most specific one counts.
+        let mut imports = BTreeMap::new();
         for (pattern, from) in described.imports.iter().rev() {
             let exporter = topology.position(from.get_ref());
             let exporter = exporter
                 .ok_or_else(|| file.fault(from.span(), format!("there is no loader `{from}`")))?;
-            let packages = packages(pattern, &topology.loaders[exporter].class_path);
-            topology.loaders[loader]
-                .imports
-                .extend(packages.into_iter().map(|package| (package, exporter)));
+            for package in packages(pattern, &topology.loaders[exporter].class_path) {
+                imports.entry(package).or_insert(exporter);
+            }
         }
+        topology.loaders[loader].imports.extend(imports);
     }
     Ok(())
 }
@@ -134,6 +135,7 @@ fn add(
             parent,
             delegation,
             class_path,
+            definer: Definer::Jdk,
             imports: Vec::new(),
         })),
         _ => refuse(&format!("the name `{name}` is taken")),

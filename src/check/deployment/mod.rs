@@ -10,7 +10,12 @@ mod inputs;
 mod loader_file;
 mod misplaced;
 mod nested;
+mod osgi;
+mod placeholders;
+mod quarkus;
 mod shipped;
+mod spring_boot;
+mod tomcat;
 mod topology;
 mod usage;
 mod war;
@@ -19,7 +24,7 @@ use std::path::PathBuf;
 
 pub use entry::Entry;
 use rayon::prelude::*;
-pub use topology::{Booted, Parent, Topology};
+pub use topology::{Booted, Definer, Parent, Topology};
 
 use super::analysis;
 use super::gate::Gate;
@@ -53,6 +58,9 @@ pub struct Checker {
     pub(super) launch: Launch,
     pub(super) applications: Vec<PathBuf>,
     loader_file: Option<PathBuf>,
+    tomcat: Option<PathBuf>,
+    /// Whether Tomcat meets the jars of `WEB-INF/lib` the other way round.
+    reverses_jars: bool,
     entries: Vec<String>,
     pub(super) lists_notes: bool,
     pub(super) gate: Gate,
@@ -67,6 +75,8 @@ impl Checker {
             launch: Launch::default(),
             applications,
             loader_file: None,
+            tomcat: None,
+            reverses_jars: false,
             entries,
             lists_notes: false,
             gate: Gate::default(),
@@ -89,6 +99,15 @@ impl Checker {
     pub fn loaders(self, file: impl Into<PathBuf>) -> Self {
         Self {
             loader_file: Some(file.into()),
+            ..self
+        }
+    }
+
+    /// Deploys the WARs in the Tomcat that is installed in `home`, with the loaders that its configuration gives.
+    /// The system property `catalina.base` says where that is, if not in `home`.
+    pub fn tomcat(self, home: impl Into<PathBuf>) -> Self {
+        Self {
+            tomcat: Some(home.into()),
             ..self
         }
     }
@@ -121,7 +140,7 @@ impl Checker {
         progress: Progress<'_>,
         ends_process: bool,
     ) -> Result<Report, Error> {
-        let report = match self.judge(progress, ends_process) {
+        let report = match self.judge_in_any_order(progress, ends_process) {
             Ok(report) => report,
             Err(Error::Boot(BootError::Layer(fault))) => Report {
                 findings: vec![layer_finding(fault)],
@@ -133,6 +152,23 @@ impl Checker {
             jdk: self.jdk.release(),
             ..report
         })
+    }
+
+    /// Tomcat does not sort `WEB-INF/lib`, so a class that is in two of its jars must do from either.
+    fn judge_in_any_order(
+        &self,
+        progress: Progress<'_>,
+        ends_process: bool,
+    ) -> Result<Report, Error> {
+        let mut report = self.judge(progress, ends_process)?;
+        if self.tomcat.is_some() && tomcat::has_rival_jars(&report) {
+            let reversed = Self {
+                reverses_jars: true,
+                ..self.clone()
+            };
+            tomcat::add_errors_of_other_order(&mut report, reversed.judge(progress, ends_process)?);
+        }
+        Ok(report)
     }
 
     /// Guessed entry points can confirm a pass. But their errors may be those of code that never runs, so if only

@@ -51,10 +51,19 @@ impl Shipped {
             let names = folder.archives("", extension)?;
             Ok(names.iter().map(|name| path.join(name)).collect())
         };
-        let (jars, applications) = (
+        let (jars, mut applications) = (
             archives("jar")?,
             [archives("war")?, archives("ear")?].concat(),
         );
+        // Tomcat unpacks `shop.war` to `shop` beside it.
+        for child in folder.children("")? {
+            if folder.has_folder(&format!("{child}/WEB-INF/"))
+                && !folder.has(&format!("{child}.war"))
+                && !has_extension(&child, "war")
+            {
+                applications.push(path.join(child));
+            }
+        }
         let files = Folder::new(path)
             .list()
             .map_err(|cause| SourceError::new(path, cause))?;

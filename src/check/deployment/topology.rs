@@ -6,12 +6,14 @@ use hashbrown::HashMap;
 
 use super::Entry;
 use super::application::Unnamed;
+use crate::check::frameworks::Use;
+use crate::check::frameworks::servlet::WebApplication;
 use crate::dialect::Dialect;
 use crate::error::Error;
 use crate::jdk::{Jdk, Launch};
 use crate::link::Host;
 use crate::names::Name;
-use crate::source::{ClassPath, ClassPathBuilder, SourceError};
+use crate::source::{ClassPath, ClassPathBuilder, Element, SourceError};
 use crate::static_host::{BootError, Delegation, Loader, LoaderSpec, StaticHost};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,13 +24,47 @@ pub enum Parent {
     Loader(usize),
 }
 
+/// Whose code defines a loader's classes, which decides what it checks about their packages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Definer {
+    /// The application loader, or a `URLClassLoader`.
+    Jdk,
+    Tomcat,
+    SpringBoot,
+    Quarkus,
+    Osgi,
+}
+
+impl Definer {
+    /// Whether a package that has been sealed refuses the classes of other jars.
+    pub fn keeps_seals(self) -> bool {
+        matches!(self, Self::Jdk | Self::SpringBoot)
+    }
+
+    /// Whether it refuses a jar that would seal a package which is in use. `URLClassLoader` gets neither the manifest
+    /// nor the signers of a nested jar.
+    pub fn refuses_late_seal(self, element: &Element) -> bool {
+        self == Self::Jdk || self == Self::SpringBoot && !element.location().contains("!/")
+    }
+
+    pub fn reads_signatures(self, element: &Element) -> bool {
+        self == Self::Tomcat || self.refuses_late_seal(element)
+    }
+
+    /// Whether the classes of `element` are meant to hide others.
+    pub fn is_patch(self, element: &Element) -> bool {
+        self == Self::Quarkus && element.location().ends_with(super::quarkus::REWRITTEN)
+    }
+}
+
 /// One loader of a deployment.
 pub struct LoaderPlan {
     pub name: Arc<str>,
     pub parent: Parent,
     pub delegation: Delegation,
     pub class_path: Arc<ClassPath>,
-    /// Packages, each with the position of the loader that supplies it.
+    pub definer: Definer,
+    /// Packages, each with the position of a loader that supplies it. Several for one package are tried in turn.
     pub imports: Vec<(Name, usize)>,
 }
 
@@ -38,6 +74,9 @@ pub struct Topology {
     /// The application loader first, and each parent before its children.
     pub loaders: Vec<LoaderPlan>,
     pub entries: Vec<Entry>,
+    /// What the containers will do, or fail to, whatever the entry points lead to.
+    pub demands: Vec<Use>,
+    pub web_applications: Vec<WebApplication>,
     /// What may be entry points too.
     pub(super) guesses: Vec<Entry>,
     pub(super) unnamed: Vec<Unnamed>,
@@ -52,6 +91,8 @@ impl Topology {
             launch,
             loaders: Vec::new(),
             entries: Vec::new(),
+            demands: Vec::new(),
+            web_applications: Vec::new(),
             guesses: Vec::new(),
             unnamed: Vec::new(),
             positions: HashMap::new(),
@@ -61,6 +102,7 @@ impl Topology {
             parent: Parent::Platform,
             delegation: Delegation::ParentFirst,
             class_path: Arc::new(class_path),
+            definer: Definer::Jdk,
             imports: Vec::new(),
         });
         topology
@@ -71,6 +113,22 @@ impl Topology {
         self.positions.insert(plan.name.clone(), self.loaders.len());
         self.loaders.push(plan);
         self.loaders.len() - 1
+    }
+
+    /// Adds to the application loader's.
+    pub(super) fn extend_class_path(&mut self, elements: Vec<Element>) {
+        let all = [self.loaders[0].class_path.elements(), &elements].concat();
+        self.loaders[0].class_path = Arc::new(ClassPath::new(all));
+    }
+
+    /// Whether a loader or one of its ancestors has a file of this class.
+    pub(super) fn offers(&self, loader: usize, class: &str) -> bool {
+        let parent = |&loader: &usize| match self.loaders[loader].parent {
+            Parent::Loader(parent) => Some(parent),
+            Parent::Boot | Parent::Platform => None,
+        };
+        std::iter::successors(Some(loader), parent)
+            .any(|it| self.loaders[it].class_path.find(class.as_bytes()).is_some())
     }
 
     pub(super) fn position(&self, name: &str) -> Option<usize> {

@@ -60,7 +60,7 @@ fn apply(scope: &mut Scope<'_>, files: &[ClassFile]) -> Result<(), Error> {
                 .filter(|it| is_annotated(file, it, &PROVIDES))
             {
                 by.call(file, method);
-                wanted.extend(dependencies(file, method));
+                wanted.extend(constants::taken_types(file, method));
             }
         }
         inject(scope, wanted, ORIGIN, file.name());
@@ -97,14 +97,14 @@ pub fn inject(scope: &mut Scope<'_>, mut wanted: Vec<Name>, origin: &str, trigge
                 .filter(|it| is_annotated(file, it, &INJECT))
             {
                 by.call(file, method);
-                wanted.extend(dependencies(file, method));
+                wanted.extend(constants::taken_types(file, method));
             }
             for field in file
                 .fields
                 .iter()
                 .filter(|it| is_annotated(file, it, &INJECT))
             {
-                wanted.extend(dependencies(file, field));
+                wanted.extend(constants::taken_types(file, field));
             }
         }
     }
@@ -131,23 +131,4 @@ fn is_annotated(file: &ClassFile, member: &Member, kinds: &[&[u8]]) -> bool {
     annotations::read(file, member.attributes)
         .iter()
         .any(|it| kinds.contains(&&*it.kind))
-}
-
-/// The classes of a field or of a method's parameters, with their type arguments, as in `Provider<Database>`.
-fn dependencies(file: &ClassFile, member: &Member) -> Vec<Name> {
-    let signature = file.text_attribute(member.attributes, "Signature");
-    let signature = signature.unwrap_or(file.utf8(member.descriptor));
-    let taken = signature
-        .split(|&byte| byte == b')')
-        .next()
-        .unwrap_or_default();
-    let names = taken
-        .split(|byte| b"<;".contains(byte))
-        .filter_map(|piece| {
-            let start = piece
-                .iter()
-                .position(|byte| !b"(>[+-*BCDFIJSZ".contains(byte))?;
-            piece[start..].strip_prefix(b"L")
-        });
-    names.map(Name::from).collect()
 }

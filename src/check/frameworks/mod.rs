@@ -9,10 +9,13 @@ mod jdbc;
 mod jpa;
 mod log4j;
 mod logback;
+mod micronaut;
+mod quarkus;
 pub(super) mod reading;
 mod rule;
 mod scope;
 pub(super) mod servlet;
+mod settings;
 mod sisu;
 mod spring;
 
@@ -34,6 +37,9 @@ const FRAMEWORKS: &[Framework] = &[
     jpa::FRAMEWORK,
     log4j::FRAMEWORK,
     logback::FRAMEWORK,
+    micronaut::FRAMEWORK,
+    quarkus::FRAMEWORK,
+    servlet::FRAMEWORK,
     sisu::FRAMEWORK,
     spring::FACTORIES,
     spring::FRAMEWORK,
@@ -57,6 +63,26 @@ pub struct Use {
     pub origin: Arc<str>,
     /// It happens only where this class is loaded, and so behind the same guards.
     pub once_loaded: Option<Name>,
+}
+
+impl Use {
+    /// One that waits for no class.
+    pub fn new(
+        loader: usize,
+        class: &Name,
+        usage: Usage,
+        certainty: Certainty,
+        origin: &str,
+    ) -> Self {
+        Self {
+            loader,
+            class: class.clone(),
+            usage,
+            certainty,
+            origin: origin.into(),
+            once_loaded: None,
+        }
+    }
 }
 
 #[derive(Clone)]

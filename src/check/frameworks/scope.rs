@@ -6,8 +6,9 @@ use hashbrown::HashSet;
 
 use super::reading::files;
 use super::rule::Files;
+use super::servlet::WebApplication;
 use super::{Certainty, Usage, Use};
-use crate::check::deployment::Entry;
+use crate::check::deployment::{Definer, Entry};
 use crate::check::{Deployment, Parent};
 use crate::classfile::{ClassFile, Member};
 use crate::dialect::Dialect;
@@ -53,6 +54,9 @@ impl<'a> Scope<'a> {
         for entry in &deployment.topology.entries {
             scopes[entry.loader().unwrap_or(0)].entries.push(entry);
         }
+        for demand in &deployment.topology.demands {
+            scopes[demand.loader].uses.push(demand.clone());
+        }
         scopes
     }
 
@@ -64,12 +68,22 @@ impl<'a> Scope<'a> {
         &self.deployment.topology.launch
     }
 
+    pub fn web_application(&self) -> Option<&'a WebApplication> {
+        let mut all = self.deployment.topology.web_applications.iter();
+        all.find(|it| it.loader == self.loader)
+    }
+
     pub fn is_web(&self) -> bool {
         self.deployment.topology.loaders[self.loader].delegation == Delegation::Web
+            || self.web_application().is_some()
     }
 
     pub fn own_elements(&self) -> Vec<&'a Element> {
-        self.elements[self.loader].clone()
+        match self.deployment.topology.loaders[self.loader].definer {
+            // Spring Boot's build leaves the application's `META-INF` at the root of the jar.
+            Definer::SpringBoot => self.visible_elements(),
+            _ => self.elements[self.loader].clone(),
+        }
     }
 
     /// Its own elements and those of its ancestors, in the order in which it searches them.
@@ -100,10 +114,10 @@ impl<'a> Scope<'a> {
     /// Those of its own elements, each with its path.
     pub fn resources(&self, files: &Files) -> Vec<(&'a Element, &'static str)> {
         let holders = |path: &'static str| {
-            let elements = self.elements[self.loader].iter();
+            let elements = self.own_elements().into_iter();
             elements
                 .filter(move |element| element.holds(path))
-                .map(move |&element| (element, path))
+                .map(move |element| (element, path))
         };
         match *files {
             Files::Every(path) => holders(path).collect(),
@@ -215,15 +229,30 @@ impl Recorder<'_, '_> {
         self.add(file.name(), Usage::Call(name, descriptor));
     }
 
-    /// Instantiates and introspects a class, and calls each method of it that is not private.
-    pub fn component(&mut self, class: &[u8]) {
+    /// Instantiates a class, and calls its methods of this name and those that it inherits.
+    pub fn start(&mut self, class: &[u8], name: &[u8]) {
         self.instantiate(class);
-        self.add(class, Usage::Introspect);
+        for file in self.scope.ancestry(class) {
+            for method in file.methods.iter().filter(|it| file.utf8(it.name) == name) {
+                self.call(&file, method);
+            }
+        }
+    }
+
+    /// Instantiates a class, and calls each method of it that is not private.
+    pub fn call_all(&mut self, class: &[u8]) {
+        self.instantiate(class);
         if let Some(file) = self.scope.file(class) {
             for method in file.methods.iter().filter(|it| !it.access.is_private()) {
                 self.call(&file, method);
             }
         }
+    }
+
+    /// As [`Recorder::call_all`], and introspects it too.
+    pub fn component(&mut self, class: &[u8]) {
+        self.call_all(class);
+        self.add(class, Usage::Introspect);
     }
 
     pub fn lack(&mut self, class: &[u8], cause: String, hint: &'static str) {

@@ -1,5 +1,6 @@
 //! The annotations that a class file keeps for run time (JVMS 4.7.16).
 
+use crate::check::frameworks::servlet::APIS;
 use crate::classfile::{ClassFile, Constant, Span};
 use crate::names::{Name, descriptor, mutf8};
 
@@ -89,17 +90,28 @@ pub fn read(file: &ClassFile, table: Span) -> Vec<Annotation> {
         .unwrap_or_default()
 }
 
-/// Whether a class has one of these annotations of Java EE or Jakarta EE, which are named without `javax/` or
-/// `jakarta/`.
-pub fn has_enterprise(file: &ClassFile, kinds: &[&str]) -> bool {
-    read(file, file.attributes)
-        .iter()
-        .any(|Annotation { kind, .. }| {
-            let name = kind
-                .strip_prefix(b"javax/")
-                .or(kind.strip_prefix(b"jakarta/"));
-            kinds.iter().any(|kind| name == Some(kind.as_bytes()))
-        })
+/// Those of each parameter of a method.
+pub fn of_parameters(file: &ClassFile, table: Span) -> Vec<Vec<Annotation>> {
+    let Some([count, rest @ ..]) = file.attribute(table, "RuntimeVisibleParameterAnnotations")
+    else {
+        return Vec::new();
+    };
+    let mut reader = Reader { file, rest };
+    (0..*count)
+        .map_while(|_| reader.list(|reader| reader.annotation(0)))
+        .collect()
+}
+
+/// `jakarta` or `javax`, if a class has one of these annotations, which are named without that.
+pub fn enterprise_api(file: &ClassFile, kinds: &[&str]) -> Option<&'static str> {
+    let all = read(file, file.attributes);
+    let has = |api: &&str| {
+        let mut names = all
+            .iter()
+            .filter_map(|it| it.kind.strip_prefix(api.as_bytes())?.strip_prefix(b"/"));
+        names.any(|name| kinds.iter().any(|kind| name == kind.as_bytes()))
+    };
+    APIS.into_iter().find(has)
 }
 
 struct Reader<'a> {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use crate::bytecode::instruction::instructions;
 use crate::bytecode::op;
-use crate::classfile::{ClassFile, Constant};
-use crate::names::mutf8;
+use crate::classfile::{ClassFile, Constant, Member};
+use crate::names::{Name, mutf8};
 
 pub fn classes(file: &ClassFile) -> impl Iterator<Item = &[u8]> {
     (1..file.pool().count()).filter_map(|index| file.pool().class_name(index))
@@ -28,4 +28,23 @@ pub fn class_literals(file: &ClassFile) -> impl Iterator<Item = &[u8]> {
         .flat_map(|code| instructions(file.slice(code.instructions)))
         .filter(|instruction| matches!(instruction.opcode, op::LDC | op::LDC_W))
         .filter_map(|instruction| file.pool().class_name(instruction.pool_index()))
+}
+
+/// The classes of a field or of a method's parameters, with their type arguments, as in `Provider<Database>`.
+pub fn taken_types(file: &ClassFile, member: &Member) -> Vec<Name> {
+    let signature = file.text_attribute(member.attributes, "Signature");
+    let signature = signature.unwrap_or(file.utf8(member.descriptor));
+    let taken = signature
+        .split(|&byte| byte == b')')
+        .next()
+        .unwrap_or_default();
+    let names = taken
+        .split(|byte| b"<;".contains(byte))
+        .filter_map(|piece| {
+            let start = piece
+                .iter()
+                .position(|byte| !b"(>[+-*BCDFIJSZ".contains(byte))?;
+            piece[start..].strip_prefix(b"L")
+        });
+    names.map(Name::from).collect()
 }

@@ -1,8 +1,8 @@
 //! What Spring Boot adds to a context: auto-configuration, and the things without which it does not start.
 
 use super::context::{Context, Route};
-use super::settings::Settings;
 use crate::check::frameworks::reading::{files, properties};
+use crate::check::frameworks::settings::Settings;
 use crate::check::frameworks::{Certainty, Scope, Usage, jdbc};
 use crate::error::Error;
 use crate::names::Name;

@@ -4,7 +4,6 @@ mod boot;
 mod conditions;
 mod context;
 mod metadata;
-mod settings;
 
 use context::Context;
 

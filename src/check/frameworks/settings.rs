@@ -1,4 +1,4 @@
-//! The properties of a Spring application that its deployment and its command line give.
+//! The properties of a Spring or Micronaut application that its deployment and its command line give.
 
 use hashbrown::HashMap;
 use saphyr_parser::{Event, Parser, ScanError};
@@ -55,6 +55,13 @@ impl Settings {
 
     pub fn get(&self, key: &str) -> Option<&str> {
         self.values.get(&relaxed(key)).map(String::as_str)
+    }
+
+    /// Whether there is this key, or any below it.
+    pub fn has_under(&self, key: &str) -> bool {
+        let key = relaxed(key);
+        let mut rests = self.values.keys().filter_map(|it| it.strip_prefix(&key));
+        rests.any(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
     }
 
     pub fn profiles(&self) -> Vec<String> {
