@@ -6,6 +6,8 @@ differences! {
     has_modules: [11, 17, 21, 25];
     /// Code on the class path may use the JDK's internal packages that JDK 8 had, unless `--illegal-access=deny`.
     permits_illegal_access: [11];
+    /// `ServiceLoader` wraps the failure to link a provider in a ServiceConfigurationError.
+    service_loader_wraps_linkage_errors: [8, 11, 17, 21];
     /// The launcher accepts a `main` method that is not static, or that has no parameters.
     launches_instance_main_methods: [25];
     /// With `--enable-preview`, the launcher accepts such methods by an earlier rule.

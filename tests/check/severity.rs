@@ -156,8 +156,5 @@ fn what_reflection_probably_reaches_is_a_warning() {
         project.findings("check -cp app:lib app.Injected"),
         ["warning lib.OnlyEngine.start NoClassDefFoundError"]
     );
-    assert_eq!(
-        project.findings("check -cp app:lib app.Named"),
-        ["warning app.Named.main ClassNotFoundException"]
-    );
+    project.predicts("-cp app:lib app.Named");
 }

@@ -6,10 +6,11 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::errors::Errors;
 use super::findings::{Collected, Writer};
+use super::program::Method;
+use super::reach::{Link, Node};
 use super::summary::EdgeKind;
-use super::{Program, scan};
+use super::{Program, scan, verdict};
 use crate::check::deployment::Booted;
 use crate::error::Error;
 use crate::fault::{Derivation, Fault, LinkFault, Phase, Resolution};
@@ -101,20 +102,19 @@ impl Replay<'_, '_, '_> {
         if program.outcomes[unit].summary().is_none() {
             return true;
         }
-        let severity = |open: Errors, thrown: &PredictedError| match open {
-            _ if !running => Severity::Note,
-            open if open.meets(program.errors(thrown)) => Severity::Error,
-            _ => Severity::Warning,
+        let severity = |link: Link, thrown: &PredictedError| match running {
+            true => verdict::severity(reach, link, program.exception_of(thrown)),
+            false => Severity::Note,
         };
         let loaded = link::load(
             host,
             &self.booted.loaders[program.units[unit].loader],
             &mutf8::encode(program.units[unit].name),
         );
-        let (phase, open) = if loaded.is_ok() {
-            (Phase::Link, state.initialised)
+        let (phase, open, node) = if loaded.is_ok() {
+            (Phase::Link, state.initialised, Node::Initialised(unit))
         } else {
-            (Phase::Load, state.loaded)
+            (Phase::Load, state.loaded, Node::Loaded(unit))
         };
         if running && open.is_empty() {
             return true;
@@ -130,10 +130,13 @@ impl Replay<'_, '_, '_> {
                         .explainer
                         .finding(program.subject(unit), phase, &thrown);
                     let finding = self.with_participants(finding, name);
-                    self.writer
-                        .add(into, unit, severity(open, &thrown), state.loaded_at, || {
-                            finding
-                        });
+                    self.writer.add(
+                        into,
+                        unit,
+                        severity(Link::Within(node.into()), &thrown),
+                        state.loaded_at,
+                        || finding,
+                    );
                 }
                 return false;
             }
@@ -145,7 +148,7 @@ impl Replay<'_, '_, '_> {
         let is_due = |method| reach.method_state(unit, method).is_empty() != running;
         let mut reported = HashSet::new();
         for reference in
-            scan::summarise(host, &class, &file, |method| is_due(method).then(Vec::new)).references
+            scan::summarise(host, &class, &file, scan::Scope::Methods(&is_due)).references
         {
             let Some(name) = contested(&reference.thrown)
                 .filter(|it| reported.insert((reference.method, it.clone())))
@@ -156,11 +159,11 @@ impl Replay<'_, '_, '_> {
                 self.writer.reference(&self.explainer, unit, &reference),
                 name,
             );
-            let open = reach.method_state(unit, reference.method) - reference.guards;
+            let link = Link::Use(Method::new(unit, reference.method), reference.used());
             self.writer.add(
                 into,
                 unit,
-                severity(open, &reference.thrown),
+                severity(link, &reference.thrown),
                 state.loaded_at,
                 || finding,
             );
@@ -193,8 +196,15 @@ fn crossings(program: &Program<'_>, name: &Name) -> Vec<String> {
         let used = summary.edges.iter().filter_map(|edge| {
             let holder = program.class(edge.class);
             let members = match edge.kind {
-                EdgeKind::Load | EdgeKind::Initialise | EdgeKind::Instantiate => return None,
-                EdgeKind::GetStatic | EdgeKind::PutStatic | EdgeKind::GetField => holder.fields(),
+                EdgeKind::Load
+                | EdgeKind::Initialise
+                | EdgeKind::Instantiate
+                | EdgeKind::Mention
+                | EdgeKind::Ask => return None,
+                EdgeKind::GetStatic
+                | EdgeKind::PutStatic
+                | EdgeKind::GetField
+                | EdgeKind::PutField => holder.fields(),
                 _ => holder.methods(),
             };
             let index = edge.member.into();

@@ -7,8 +7,9 @@ use hashbrown::HashSet;
 use super::Program;
 use super::errors::Errors;
 use super::main_class;
+use super::program::Method;
 use super::reach::{Node, Reach, Target};
-use super::summary::EdgeKind;
+use super::summary::{EdgeKind, Use};
 use crate::check::Unit;
 use crate::check::deployment::Entry;
 use crate::error::Error;
@@ -185,7 +186,7 @@ impl Roots<'_, '_, '_> {
     /// A class or method that the other entry classes use only behind a guard is not called without one from outside
     /// either. Otherwise the adapter for an optional library would be an error in the very jar that guards it.
     fn explore_whole_classes(&mut self) {
-        let shelter = Shelter::of(self.program, &self.whole);
+        let shelter = Shelter::of(self.program, self.reach, &self.whole);
         let whole: Vec<usize> = self.whole.iter().copied().collect();
         // Main methods go first, which makes for the call paths that people expect.
         for &unit in &whole {
@@ -206,15 +207,13 @@ impl Roots<'_, '_, '_> {
         self.open_initialised(&shelter);
         for &unit in &whole {
             let loaded = self.reach.units[unit].loaded;
-            self.reach.enter(
-                Node::Initialised(unit),
-                if loaded.is_empty() {
-                    Errors::UNGUARDED
-                } else {
-                    loaded
-                },
-                None,
-            );
+            if loaded.is_empty() {
+                self.reach
+                    .enter(Node::Initialised(unit), Errors::UNGUARDED, None);
+            } else {
+                self.reach
+                    .enter_within(Node::Initialised(unit), Node::Loaded(unit), loaded);
+            }
             self.open_initialised(&shelter);
         }
     }
@@ -230,20 +229,23 @@ impl Roots<'_, '_, '_> {
                 else {
                     continue;
                 };
-                let open = self.reach.units[unit].initialised;
+                let (open, whole) = (self.reach.units[unit].initialised, Node::Initialised(unit));
                 for (index, method) in summary.class.methods().iter().enumerate() {
                     let is_sheltered = shelter.methods.contains(&(unit, index))
                         || shelter
                             .signatures
                             .contains(&(method.name, method.descriptor));
-                    self.reach.enter(
-                        Node::Method(unit, index),
-                        if is_sheltered { Errors::REACHED } else { open },
-                        None,
-                    );
+                    if is_sheltered {
+                        self.reach
+                            .enter(Node::Method(unit, index), Errors::REACHED, None);
+                    } else {
+                        self.reach
+                            .enter_within(Node::Method(unit, index), whole, open);
+                    }
                 }
                 if !summary.class.access().is_abstract() {
-                    self.reach.enter(Node::Instantiated(unit), open, None);
+                    self.reach
+                        .enter_within(Node::Instantiated(unit), whole, open);
                 }
                 self.reach.settle();
                 for (position, bad) in summary.selections.iter().enumerate() {
@@ -252,8 +254,12 @@ impl Roots<'_, '_, '_> {
                     } else {
                         open
                     };
-                    self.reach
-                        .mark(Target::Selection(unit, position), &bad.thrown, open, None);
+                    self.reach.mark_within(
+                        Target::Selection(unit, position),
+                        &bad.thrown,
+                        whole,
+                        open,
+                    );
                 }
             }
         }
@@ -298,7 +304,7 @@ struct Shelter<'a> {
 }
 
 impl<'a> Shelter<'a> {
-    fn of(program: &'a Program<'_>, whole: &BTreeSet<usize>) -> Self {
+    fn of(program: &'a Program<'_>, reach: &Reach<'_, '_>, whole: &BTreeSet<usize>) -> Self {
         let mut shelter = Self::default();
         let method_count = |unit: usize| {
             program.outcomes[unit]
@@ -313,18 +319,17 @@ impl<'a> Shelter<'a> {
             let Some(summary) = program.outcomes[unit].summary() else {
                 continue;
             };
-            let counts = |guards: Errors| is_sheltered || guards.meets(Errors::LINKAGE);
+            let counts =
+                |used: Use| is_sheltered || reach.is_guarded(Method::new(unit, method), used);
             let failures = summary
                 .references_of(method)
-                .filter(|(_, reference)| counts(reference.guards));
+                .filter(|(_, reference)| counts(reference.used()));
             shelter
                 .units
                 .extend(failures.filter_map(|(_, reference)| program.broken_unit(reference)));
-            for edge in summary
-                .edges_of(method)
-                .iter()
-                .filter(|edge| counts(edge.guards))
-            {
+            for edge in summary.edges_of(method).iter().filter(|edge| {
+                !matches!(edge.kind, EdgeKind::Ask | EdgeKind::Mention) && counts(edge.used)
+            }) {
                 let is_dispatch = matches!(edge.kind, EdgeKind::Dispatch(_));
                 if is_dispatch && !is_sheltered {
                     let member = program.class(edge.class).methods().at(edge.member.into());

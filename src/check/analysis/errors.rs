@@ -1,73 +1,33 @@
-//! Sets of the kinds of error that a handler can tell apart.
+//! Sets of the kinds of failure that a test in the code can tell apart.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
-use crate::fault::ErrorClass;
-
-/// As a guard, the errors that it stops. As the state of some code, the errors that would go unhandled there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Errors(u16);
+/// As a guard, the failures that it rules out. As the state of some code, the failures that could happen there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Errors(u8);
 
 impl Errors {
     pub const NONE: Self = Self(0);
-    /// Stands for no error, and passes every guard, so it marks whatever can run at all.
-    pub const REACHED: Self = Self(1 << 15);
-    pub const ALL: Self = Self(Self::REACHED.0 - 1);
+    /// Stands for no failure, and passes every guard, so it marks whatever any code leads to.
+    pub const REACHED: Self = Self(1);
+    /// Stands for no failure either. It marks what is reached without a guess.
+    pub const SURE: Self = Self(2);
+    /// A class or its package is there, but not as its user expects.
+    pub const SKEW: Self = Self(4);
+    /// Skew in which a field or a method is missing.
+    pub const MEMBER: Self = Self(8);
+    /// Skew between the code and the JDK.
+    pub const JDK: Self = Self(16);
+    /// A whole library is absent.
+    pub const ABSENT: Self = Self(32);
     /// The state of an entry point.
-    pub const UNGUARDED: Self = Self(u16::MAX);
-    pub const SECURITY: Self = Self::of(ErrorClass::SecurityException);
-    pub const LINKAGE: Self = Self(Self::ALL.0 & !Self::SECURITY.0);
-    pub const MISSING_MEMBER: Self =
-        Self(Self::of(ErrorClass::NoSuchMethodError).0 | Self::of(ErrorClass::NoSuchFieldError).0);
-
-    pub const fn of(error: ErrorClass) -> Self {
-        Self(
-            1 << match error {
-                ErrorClass::NoClassDefFoundError => 0,
-                ErrorClass::NoSuchMethodError => 1,
-                ErrorClass::NoSuchFieldError => 2,
-                ErrorClass::AbstractMethodError => 3,
-                ErrorClass::IllegalAccessError => 4,
-                ErrorClass::InstantiationError => 5,
-                ErrorClass::IncompatibleClassChangeError => 6,
-                ErrorClass::ClassFormatError => 7,
-                ErrorClass::UnsupportedClassVersionError => 8,
-                ErrorClass::VerifyError => 9,
-                ErrorClass::SecurityException => 10,
-                _ => 11,
-            },
-        )
-    }
-
-    /// What a handler for this very class of `java.lang` stops, if it is a linkage error or SecurityException.
-    pub fn named(simple_name: &[u8]) -> Self {
-        use ErrorClass::*;
-        let members: &[ErrorClass] = match simple_name {
-            b"LinkageError" => return Self::LINKAGE,
-            b"NoClassDefFoundError" => &[NoClassDefFoundError],
-            b"NoSuchMethodError" => &[NoSuchMethodError],
-            b"NoSuchFieldError" => &[NoSuchFieldError],
-            b"AbstractMethodError" => &[AbstractMethodError],
-            b"IllegalAccessError" => &[IllegalAccessError],
-            b"InstantiationError" => &[InstantiationError],
-            b"IncompatibleClassChangeError" => &[
-                IncompatibleClassChangeError,
-                NoSuchMethodError,
-                NoSuchFieldError,
-                AbstractMethodError,
-                IllegalAccessError,
-                InstantiationError,
-            ],
-            b"ClassFormatError" => &[ClassFormatError, UnsupportedClassVersionError],
-            b"UnsupportedClassVersionError" => &[UnsupportedClassVersionError],
-            b"VerifyError" => &[VerifyError],
-            b"SecurityException" => &[SecurityException],
-            _ => &[],
-        };
-        members
-            .iter()
-            .fold(Self::NONE, |set, &member| set | Self::of(member))
-    }
+    pub const UNGUARDED: Self = Self(63);
+    /// The state of what reflection or a framework may well run.
+    pub const GUESSED: Self = Self(Self::UNGUARDED.0 & !Self::SURE.0);
+    /// The guard that nothing gets past.
+    pub const ALL: Self = Self(Self::UNGUARDED.0 & !Self::REACHED.0);
+    /// What a test of the Java version or the platform can rule out.
+    pub const PLATFORM: Self = Self(Self::JDK.0 | Self::ABSENT.0);
 
     pub fn is_empty(self) -> bool {
         self == Self::NONE
@@ -75,6 +35,21 @@ impl Errors {
 
     pub fn meets(self, other: Self) -> bool {
         !(self & other).is_empty()
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self & other == other
+    }
+
+    /// What a test that met a failure of this kind can rule out. One that found skew may stand for any other.
+    pub fn as_doubt(self) -> Self {
+        if self == Self::ABSENT {
+            self
+        } else if self.meets(Self::JDK) {
+            Self::PLATFORM
+        } else {
+            Self::ALL
+        }
     }
 
     /// Adds `other`, and gives what is new.

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use parking_lot::Mutex;
 
 use super::Program;
 use super::reach::{Mark, Reach, Step, Target};
@@ -42,34 +41,24 @@ impl Collected {
 
 pub struct Writer<'r, 'a> {
     pub program: &'r Program<'a>,
-    pub reach: &'r Reach<'r, 'a>,
+    pub reach: &'r Reach<'a, 'a>,
     pub explainer: Explainer<'a>,
     lists_notes: bool,
-    /// The class files that call paths pass through, by unit.
-    files: Mutex<HashMap<usize, Option<Arc<ClassFile>>>>,
 }
 
 impl<'r, 'a> Writer<'r, 'a> {
-    pub fn new(program: &'r Program<'a>, reach: &'r Reach<'r, 'a>, lists_notes: bool) -> Self {
+    pub fn new(program: &'r Program<'a>, reach: &'r Reach<'a, 'a>, lists_notes: bool) -> Self {
         let explainer = Explainer::new(program.host, &program.deployment.booted.loaders);
         Self {
             program,
             reach,
             explainer,
             lists_notes,
-            files: Mutex::default(),
         }
     }
 
     pub fn file(&self, unit: usize) -> Option<Arc<ClassFile>> {
-        if let Some(file) = self.files.lock().get(&unit) {
-            return file.clone();
-        }
-        let file = self.program.outcomes[unit]
-            .class()
-            .and_then(|class| self.program.host.file_of(class));
-        self.files.lock().insert(unit, file.clone());
-        file
+        self.program.file(unit)
     }
 
     /// Adds a finding about `unit` that is reached through `at`. It is made only if it will be listed.
@@ -122,6 +111,7 @@ impl<'r, 'a> Writer<'r, 'a> {
                  severity,
                  at,
                  thrown,
+                 ..
              }| (*severity, *at, Some(thrown)),
         )
     }
@@ -184,25 +174,19 @@ impl<'r, 'a> Writer<'r, 'a> {
     /// One finding for each method and thing that it lacks, at the most severe of its uses.
     fn references(&self, into: &mut Collected, unit: usize, summary: &Summary) {
         let mut worst: Vec<(Severity, Option<Step>, &BadReference)> = Vec::new();
-        let mut method_start = 0;
+        let mut positions = HashMap::new();
         for (position, reference) in summary.references.iter().enumerate() {
             if self.program.broken_unit(reference).is_some() {
                 continue;
             }
-            if worst
-                .last()
-                .is_some_and(|(.., last)| last.method != reference.method)
-            {
-                method_start = worst.len();
-            }
             let (severity, at, _) = self.mark(Target::Reference(unit, position));
-            if reference.is_reflective && severity == Severity::Note {
-                continue;
-            }
-            match worst[method_start..]
-                .iter_mut()
-                .find(|(.., other)| other.thrown.fault == reference.thrown.fault)
-            {
+            let key = (
+                reference.method,
+                reference.thrown.rule(),
+                reference.thrown.message(self.program.host.dialect()),
+            );
+            let position = *positions.entry(key).or_insert(worst.len());
+            match worst.get_mut(position) {
                 Some(entry) if severity < entry.0 => *entry = (severity, at, reference),
                 Some(_) => {}
                 None => worst.push((severity, at, reference)),
@@ -234,15 +218,7 @@ impl<'r, 'a> Writer<'r, 'a> {
                 .reference
                 .or_else(|| code::constant_text(&file, reference.pool_index));
         }
-        if reference.is_reflective
-            && reference.broken_class.is_none()
-            && reference.thrown.culprit.is_none()
-        {
-            "java.lang.ClassNotFoundException".clone_into(&mut finding.error);
-            finding.message = finding.message.replace('/', ".");
-        } else if reference.opcode == Some(op::INVOKEDYNAMIC)
-            && dialect.wraps_errors_of_call_sites()
-        {
+        if reference.opcode == Some(op::INVOKEDYNAMIC) && dialect.wraps_errors_of_call_sites() {
             finding.message = format!(
                 "{}: {}",
                 reference.thrown.error_class(dialect).name(),

@@ -204,7 +204,7 @@ fn walk_initialiser(program: &Program<'_>, unit: usize, mut visit: impl FnMut(u1
             let Some(target) = program.unit_numbered(edge.class) else {
                 continue;
             };
-            let (offset, callee) = (root.unwrap_or(edge.offset), usize::from(edge.member));
+            let (offset, callee) = (root.unwrap_or(edge.used.offset), usize::from(edge.member));
             visit(offset, edge, target);
             if matches!(edge.kind, EdgeKind::Call | EdgeKind::CallStatic)
                 && depth < DEPTH

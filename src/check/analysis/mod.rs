@@ -1,31 +1,33 @@
 //! Predicting a deployment's linkage errors.
 //!
 //! Every class is loaded, linked and [summarised](scan) on all cores, after which its file is released. The
-//! summaries then say what the [entry points](entries) [reach], past which [guards] and [probes], and so how much
-//! each failure matters.
+//! summaries then say what the [entry points](entries) [reach], and an [evaluation] of constants which tests guard
+//! it. The [verdict] says how much each failure matters.
 
 mod constraints;
+mod declarations;
 mod duplicates;
 mod entries;
 mod errors;
+mod evaluation;
 mod findings;
-mod flow;
 mod framework_uses;
-mod guards;
 mod init_cycles;
+mod lambdas;
+mod libraries;
 mod main_class;
 mod packages;
-mod probes;
+mod program;
 mod reach;
-mod reflection;
+mod refusals;
 mod resolver;
 mod scan;
 mod services;
 mod summary;
+mod verdict;
 
 use std::sync::Arc;
 
-use errors::Errors;
 use findings::{Collected, Writer};
 use hashbrown::HashMap;
 use rayon::prelude::*;
@@ -34,7 +36,6 @@ pub use summary::{BadReference, Fate, Summary};
 
 use super::{Deployment, Unit};
 use crate::error::Error;
-use crate::fault::Rule;
 use crate::finding::{EntryPoint, Finding, Report, Subject};
 use crate::link::{self, Host};
 use crate::names::{Name, mutf8};
@@ -55,11 +56,12 @@ impl Deployment {
             return Fate::Hidden(class);
         }
         let outcome = match (link::link(host, &class), host.file_of(&class)) {
-            (Ok(()), Some(file)) => {
-                Fate::Linked(Box::new(scan::summarise(host, &class, &file, |_| {
-                    Some(Vec::new())
-                })))
-            }
+            (Ok(()), Some(file)) => Fate::Linked(Box::new(scan::summarise(
+                host,
+                &class,
+                &file,
+                scan::Scope::Whole,
+            ))),
             (Ok(()), None) => Fate::Hidden(class.clone()),
             (Err(thrown), _) => Fate::NotLinked(class.clone(), thrown),
         };
@@ -75,8 +77,7 @@ pub(super) fn report(
     ends_process: bool,
     progress: Progress<'_>,
 ) -> Result<Report, Error> {
-    let mut program = Program::examine(deployment, progress);
-    probes::apply(&mut program);
+    let program = Program::examine(deployment, progress);
 
     // Reachability takes one core, so the other work that needs none of it goes on beside it.
     let beside = || {
@@ -86,9 +87,13 @@ pub(super) fn report(
             init_cycles::find(&program),
         )
     };
-    let (reached, (sole, duplicates, cycles)) = rayon::join(|| explore(&program), beside);
-    let (mut reach, findings, entry_points) = reached?;
-    reach.assume_sole_implementations(&sole);
+    let mut reach = Reach::new(&program);
+    let providers = services::offer(&program, &mut reach)?;
+    let (reached, (sole, duplicates, cycles)) =
+        rayon::join(|| explore(&program, &mut reach), beside);
+    let (mut findings, entry_points) = reached?;
+    reach.guess(&sole);
+    let further = verdict::give(&program, &mut reach, providers, &mut findings);
 
     let writer = Writer::new(&program, &reach, lists_notes);
     let units = (0..program.units.len()).into_par_iter().with_min_len(256);
@@ -100,6 +105,15 @@ pub(super) fn report(
         .map(|unit| writer.unit(unit))
         .chain(duplicates)
         .reduce(Collected::default, Collected::merge);
+    for (further, at) in further {
+        writer.add(
+            &mut collected,
+            further.unit,
+            further.finding.severity,
+            at,
+            || further.finding,
+        );
+    }
     packages::check(&writer, &mut collected);
     constraints::check(&writer, &mut collected)?;
     init_cycles::warn(&writer, cycles, &mut collected);
@@ -129,21 +143,16 @@ pub(super) fn report(
     Ok(report)
 }
 
-/// What the entry points, the service providers and the frameworks reach, with the findings about those themselves
-/// and the classes that frameworks start from.
-fn explore<'p, 'a>(
-    program: &'p Program<'a>,
-) -> Result<(Reach<'p, 'a>, Vec<Finding>, Vec<EntryPoint>), Error> {
-    let mut reach = Reach::new(program);
-    let mut findings = entries::explore(program, &mut reach)?;
-    let refused = services::enter(program, &mut reach)?;
-    let started = framework_uses::follow(program, &mut reach, &mut findings)?;
-    findings.extend(
-        refused
-            .into_iter()
-            .map(|provider| provider.into_finding(&reach)),
-    );
-    Ok((reach, findings, started))
+/// Works out what the entry points and the frameworks reach. It gives the findings about those themselves, and the
+/// classes that frameworks start from.
+fn explore(
+    program: &Program<'_>,
+    reach: &mut Reach<'_, '_>,
+) -> Result<(Vec<Finding>, Vec<EntryPoint>), Error> {
+    let mut findings = entries::explore(program, reach)?;
+    reach.request_for_jdk();
+    let started = framework_uses::follow(program, reach, &mut findings)?;
+    Ok((findings, started))
 }
 
 /// The loaders of a deployment, and those of the JDK above them.
@@ -169,6 +178,7 @@ struct Program<'a> {
     class_units: Vec<Option<u32>>,
     /// The units that fail to load or link, by name.
     broken: HashMap<Name, Vec<usize>>,
+    tables: program::Tables,
 }
 
 impl<'a> Program<'a> {
@@ -199,6 +209,7 @@ impl<'a> Program<'a> {
         };
         let (classes, (class_units, broken)) = rayon::join(by_number, by_unit);
         Self {
+            tables: program::Tables::new(&outcomes),
             deployment,
             host,
             units,
@@ -274,17 +285,6 @@ impl<'a> Program<'a> {
             }
         }
         sole
-    }
-
-    fn summaries_where(&self, is_chosen: impl Fn(&Summary) -> bool + Sync) -> Vec<usize> {
-        let units = (0..self.units.len()).into_par_iter().with_min_len(1024);
-        units
-            .filter(|&unit| self.outcomes[unit].summary().is_some_and(&is_chosen))
-            .collect()
-    }
-
-    fn errors(&self, thrown: &PredictedError) -> Errors {
-        Errors::of(thrown.error_class(self.host.dialect()))
     }
 
     fn subject(&self, unit: usize) -> Subject {

@@ -4,6 +4,8 @@ use hashbrown::HashMap;
 
 use super::errors::Errors;
 use super::findings::{Collected, Writer};
+use super::reach::{Link, Vertex};
+use super::verdict;
 use crate::check::Unit;
 use crate::check::deployment::Definer;
 use crate::fault::{ErrorClass, Phase};
@@ -137,8 +139,11 @@ pub fn check(writer: &Writer<'_, '_>, into: &mut Collected) {
         };
         let severity = match state.loaded {
             Errors::NONE => Severity::Note,
-            open if open.meets(Errors::SECURITY) => Severity::Error,
-            _ => Severity::Warning,
+            _ => verdict::severity(
+                reach,
+                Link::Within(Vertex::Loaded(position as u32)),
+                ErrorClass::SecurityException.name(),
+            ),
         };
         writer.add(into, position, severity, state.loaded_at, || Finding {
             error: ErrorClass::SecurityException.name().to_owned(),

@@ -1,8 +1,7 @@
 //! Resolving the constants of one class, each as the instruction that uses it would.
 
-use super::errors::Errors;
-use super::reflection::{self, Lookup, LookupKind};
-use super::summary::{Edge, EdgeKind, is_library};
+use super::evaluation::{is_question, is_watchful_handler};
+use super::summary::{Edge, EdgeKind, Use, class_named_by, is_answer_of_probe, is_library};
 use crate::bytecode::op;
 use crate::classfile::{ClassFile, Constant, MemberRef, tag};
 use crate::fault::Derivation;
@@ -51,7 +50,7 @@ pub struct Resolver<'a> {
     /// By pool index, one more than the position in `classes`; 0 until it is resolved.
     positions: Vec<u16>,
     classes: Vec<Result<Class, Unresolved>>,
-    /// What the constants that were resolved set in motion, with neither offsets nor guards.
+    /// What the constants that were resolved set in motion, without their uses.
     pub targets: Vec<Edge>,
 }
 
@@ -69,13 +68,14 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Resolves the operand of an instruction in the method called `method`. A catch type counts as `checkcast`'s.
+    /// Resolves the operand of an instruction in the method called `method`.
     pub fn resolve(&mut self, opcode: u8, index: u16, method: &[u8]) -> Result<(), Unresolved> {
         match opcode {
             op::LDC | op::LDC_W | op::LDC2_W | op::INVOKEDYNAMIC => self.constant(index),
             op::GETSTATIC..=op::PUTFIELD => {
                 self.field(index, opcode, FieldUse::Instruction { opcode, method })
             }
+            Use::CATCH => self.catch_type(index),
             op::NEW => self.instantiate(index),
             _ => match Call::of_opcode(opcode) {
                 Some(call) => self.call(index, call, false),
@@ -109,6 +109,29 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
+    fn catch_type(&mut self, index: u16) -> Result<(), Unresolved> {
+        if is_watchful_handler(self.class(index)?.0) {
+            self.ask();
+        }
+        self.load(index)
+    }
+
+    /// Notes that the method is worth reading.
+    pub fn ask(&mut self) {
+        add(&mut self.targets, EdgeKind::Ask, self.class, 0);
+    }
+
+    /// A string may be the name of a class that reflection will be given.
+    pub fn string(&mut self, text: &[u8]) {
+        let Some(name) = class_named_by(text) else {
+            return;
+        };
+        match link::find(self.host, self.class.loader(), &name) {
+            Ok(Some(class)) => add(&mut self.targets, EdgeKind::Mention, &class, 0),
+            Ok(None) | Err(_) => self.ask(),
+        }
+    }
+
     fn instantiate(&mut self, index: u16) -> Result<(), Unresolved> {
         let host = self.host;
         let (class, targets) = self.class(index)?;
@@ -127,7 +150,10 @@ impl<'a> Resolver<'a> {
         match opcode {
             op::GETSTATIC => add(targets, EdgeKind::GetStatic, field.class, field.index),
             op::PUTSTATIC => add(targets, EdgeKind::PutStatic, field.class, field.index),
-            op::GETFIELD if could_hold_answer(member.descriptor) => {
+            op::PUTFIELD if is_answer_of_probe(member.descriptor) => {
+                add(targets, EdgeKind::PutField, field.class, field.index)
+            }
+            op::GETFIELD if is_answer_of_probe(member.descriptor) => {
                 add(targets, EdgeKind::GetField, field.class, field.index)
             }
             _ => {}
@@ -144,6 +170,9 @@ impl<'a> Resolver<'a> {
         let mut method = link::resolve_call(host, &reference(accessor, class, member), call)?;
         if call == Call::Special {
             method = link::select_special(host, accessor, class, method)?;
+        }
+        if !is_handle && is_library(method.class) && is_question(method.class.name(), member.name) {
+            add(targets, EdgeKind::Ask, accessor, 0);
         }
         let access = method.member.access;
         let is_fixed = call == Call::Special || access.is_private() || access.is_final();
@@ -263,52 +292,6 @@ impl<'a> Resolver<'a> {
         };
         self.field(index, opcode, FieldUse::Handle)
     }
-
-    /// Follows a look-up by name, and tells whether the class is there.
-    pub fn look_up(&mut self, lookup: &Lookup) -> Result<bool, Unresolved> {
-        let found = link::find(self.host, self.class.loader(), &lookup.class);
-        let Some(class) = found.map_err(|thrown| Unresolved::of_class(thrown, &lookup.class))?
-        else {
-            return Ok(false);
-        };
-        if is_library(&class) || lookup.kind == LookupKind::Asks {
-            return Ok(true);
-        }
-        let kind = if lookup.kind == LookupKind::Initialises {
-            EdgeKind::Initialise
-        } else {
-            EdgeKind::Load
-        };
-        add(&mut self.targets, kind, &class, 0);
-        // A launcher goes on to make an instance, and to call methods whose names it has as constants too.
-        if let Some(constructor) = class.declared_method(b"<init>", b"()V")
-            && !class.access().is_abstract()
-            && reflection::uses(self.file, b"newInstance")
-        {
-            add(&mut self.targets, EdgeKind::Instantiate, &class, 0);
-            add(&mut self.targets, EdgeKind::Call, &class, constructor.index);
-        }
-        if reflection::uses(self.file, b"invoke") {
-            let names: Vec<&[u8]> = reflection::strings(self.file).collect();
-            for (index, _) in class
-                .methods()
-                .iter()
-                .enumerate()
-                .filter(|(_, method)| names.contains(&method.name))
-            {
-                add(&mut self.targets, EdgeKind::Refer, &class, index);
-            }
-        }
-        Ok(true)
-    }
-}
-
-/// Whether a field of this type could remember the answer of a probe.
-pub fn could_hold_answer(field_type: &[u8]) -> bool {
-    matches!(
-        field_type,
-        b"Z" | b"Ljava/lang/Boolean;" | b"Ljava/lang/Class;" | b"Ljava/lang/reflect/Method;"
-    )
 }
 
 fn reference<'a, 'n>(
@@ -338,8 +321,7 @@ fn add(targets: &mut Vec<Edge>, kind: EdgeKind, class: &Class, member: usize) {
             class: class.data.number,
             named: 0,
             member: member as u16,
-            offset: 0,
-            guards: Errors::NONE,
+            used: Use::default(),
         });
     }
 }
@@ -360,8 +342,7 @@ fn dispatch(targets: &mut Vec<Edge>, call: Call, named: &Class, method: Declared
             class,
             named,
             member,
-            offset: 0,
-            guards: Errors::NONE,
+            used: Use::default(),
         });
     }
 }

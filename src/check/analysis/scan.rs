@@ -2,77 +2,84 @@
 
 use std::ops::Range;
 
-use super::errors::Errors;
-use super::guards::{self, Guard};
-use super::resolver::{Resolver, Unresolved};
-use super::summary::{BadReference, BadSelection, Edge, Summary};
-use super::{flow, probes, reflection};
-use crate::bytecode::instruction::Instruction;
-use crate::bytecode::mark_starts;
-use crate::bytecode::op::{self, Operands};
-use crate::classfile::{ClassFile, Constant, counted_rows};
-use crate::fault::Derivation;
-use crate::link::{self, Call};
-use crate::names::Access;
-use crate::static_host::{Class, PredictedError, StaticHost};
+use hashbrown::HashSet;
 
-/// The summary of a class. `gates` gives the guards that probes add to a method, or `None` to leave the method out.
-pub fn summarise(
-    host: &StaticHost,
-    class: &Class,
-    file: &ClassFile,
-    gates: impl Fn(usize) -> Option<Vec<Guard>>,
-) -> Summary {
+use super::lambdas::Lambda;
+use super::resolver::{Resolver, Unresolved};
+use super::summary::{BadReference, BadSelection, Edge, LambdaGap, Summary, Use, names_constant};
+use crate::bytecode::instruction::Instruction;
+use crate::bytecode::{mark_starts, op};
+use crate::classfile::{ClassFile, Constant, counted_rows};
+use crate::link::{self, Call};
+use crate::names::{Access, descriptor};
+use crate::static_host::{Class, StaticHost};
+
+/// Which part of a class is summarised.
+#[derive(Clone, Copy)]
+pub enum Scope<'s> {
+    Whole,
+    /// The methods with these indices, loading no class that the JVM would not.
+    Methods(&'s dyn Fn(usize) -> bool),
+}
+
+pub fn summarise(host: &StaticHost, class: &Class, file: &ClassFile, scope: Scope<'_>) -> Summary {
     let mut scanner = Scanner {
-        resolver: Resolver::new(host, class, file),
+        host,
+        class,
         file,
-        uses: Vec::new(),
+        resolver: Resolver::new(host, class, file),
+        follows_names: matches!(scope, Scope::Whole),
+        constants: vec![Resolved::default(); file.pool().count().into()],
         failures: Vec::new(),
         edges: Vec::new(),
         references: Vec::new(),
-        may_probe: false,
+        unfit_lambdas: Vec::new(),
+        lambda_gaps: Vec::new(),
+        sets_properties: false,
     };
-    scanner
-        .uses
-        .resize(file.pool().count().into(), Use::default());
-    let (mut marks, mut offsets) = (Vec::new(), Vec::new());
+    let (mut marks, mut offsets, mut catchers) = (Vec::new(), Vec::new(), Vec::new());
     let mut starts = Vec::with_capacity(file.methods.len() + 1);
     for (index, method) in file.methods.iter().enumerate() {
         starts.push(scanner.edges.len() as u32);
-        let Some((code, mut guards)) = method.code.zip(gates(index)) else {
+        let is_left_out = matches!(scope, Scope::Methods(is_chosen) if !is_chosen(index));
+        let Some(code) = method.code.filter(|_| !is_left_out) else {
             continue;
         };
-        guards.extend(guards::of_handlers(class, file, index, &code));
-        scanner.may_probe |= guards.iter().any(probes::expects_linkage_error);
-        let bytes = file.slice(code.instructions);
-        for instruction in constant_users(bytes, &mut marks, &mut offsets) {
-            scanner.instruction(index, bytes, instruction, &guards);
-        }
-        for handler in file
-            .handlers(&code)
-            .filter(|handler| handler.catch_type != 0)
-        {
-            scanner.operand(Place::new(
+        for instruction in constant_users(file.slice(code.instructions), &mut marks, &mut offsets) {
+            let (opcode, constant) = (instruction.opcode, instruction.pool_index());
+            scanner.add(
                 index,
-                handler.target.into(),
-                None,
-                handler.catch_type,
-                &guards,
-            ));
+                Use {
+                    opcode,
+                    constant,
+                    offset: instruction.offset as u16,
+                },
+            );
+        }
+        for handler in file.handlers(&code).filter(|it| it.catch_type != 0) {
+            scanner.add(
+                index,
+                Use {
+                    opcode: Use::CATCH,
+                    constant: handler.catch_type,
+                    offset: handler.target,
+                },
+            );
+            catchers.push(index as u16);
         }
     }
     starts.push(scanner.edges.len() as u32);
+    catchers.dedup();
     Summary {
         class: class.clone(),
+        references: scanner.references,
         selections: bad_selections(host, class),
+        unfit_lambdas: scanner.unfit_lambdas,
+        lambda_gaps: scanner.lambda_gaps,
         edges: scanner.edges[..].into(),
         starts: starts.into(),
-        may_probe: scanner.may_probe
-            || scanner
-                .references
-                .iter()
-                .any(|it| it.guards.meets(Errors::LINKAGE)),
-        references: scanner.references,
+        catchers: catchers.into(),
+        sets_properties: scanner.sets_properties,
         is_enclosed: is_enclosed(file),
     }
 }
@@ -84,13 +91,9 @@ fn constant_users<'a>(
     offsets: &mut Vec<u16>,
 ) -> impl Iterator<Item = Instruction<'a>> {
     static NAMES_CONSTANT: [u8; 256] = {
-        use Operands::{DynamicCall, InterfaceCall, MultiArray, NarrowPool, Pool};
         let (mut table, mut opcode) = ([0; 256], 0);
         while opcode < table.len() {
-            table[opcode] = matches!(
-                op::operands(opcode as u8),
-                Some(NarrowPool | Pool | InterfaceCall | DynamicCall | MultiArray)
-            ) as u8;
+            table[opcode] = names_constant(opcode as u8) as u8;
             opcode += 1;
         }
         table
@@ -114,198 +117,132 @@ fn constant_users<'a>(
 }
 
 struct Scanner<'a> {
-    resolver: Resolver<'a>,
+    host: &'a StaticHost,
+    class: &'a Class,
     file: &'a ClassFile,
+    resolver: Resolver<'a>,
+    follows_names: bool,
     /// By pool index.
-    uses: Vec<Use>,
+    constants: Vec<Resolved>,
     failures: Vec<Unresolved>,
     edges: Vec<Edge>,
     references: Vec<BadReference>,
-    may_probe: bool,
+    unfit_lambdas: Vec<(u16, String)>,
+    lambda_gaps: Vec<LambdaGap>,
+    sets_properties: bool,
 }
 
 /// The latest use of a constant, and what came of it.
 #[derive(Clone, Default)]
-struct Use {
-    /// 0 until there is one.
-    opcode: u8,
+struct Resolved {
+    opcode: Option<u8>,
     method: u16,
-    guards: Errors,
+    /// The opcodes that this method has used it with, modulo 32. No two that fit one constant are alike in that.
+    seen: u32,
     /// Among the resolver's.
     targets: Range<u32>,
     /// Among the scanner's.
     failure: Option<u32>,
 }
 
-#[derive(Clone, Copy)]
-struct Place {
-    method: usize,
-    offset: u16,
-    opcode: Option<u8>,
-    pool_index: u16,
-    guards: Errors,
-}
-
-impl Place {
-    fn new(
-        method: usize,
-        offset: usize,
-        opcode: Option<u8>,
-        pool_index: u16,
-        guards: &[Guard],
-    ) -> Self {
-        Self {
-            method,
-            offset: offset as u16,
-            opcode,
-            pool_index,
-            guards: guards::at(guards, offset),
-        }
-    }
-}
-
 impl Scanner<'_> {
-    fn instruction(
-        &mut self,
-        method: usize,
-        code: &[u8],
-        instruction: Instruction<'_>,
-        guards: &[Guard],
-    ) {
-        let place = Place::new(
-            method,
-            instruction.offset,
-            Some(instruction.opcode),
-            instruction.pool_index(),
-            guards,
-        );
-        if !matches!(instruction.opcode, op::LDC | op::LDC_W) {
-            return self.operand(place);
-        }
-        match self.file.pool().get(place.pool_index) {
-            Some(Constant::String { .. }) => self.string(code, instruction, place),
-            Some(Constant::Integer(_) | Constant::Float(_)) => {}
-            _ => self.operand(place),
-        }
-    }
-
-    fn operand(&mut self, place: Place) {
-        let (opcode, index) = (
-            place.opcode.unwrap_or(op::CHECKCAST),
-            usize::from(place.pool_index),
-        );
-        let mut latest = self.uses[index].clone();
-        let is_repeated = latest.opcode == opcode && usize::from(latest.method) == place.method;
-        if is_repeated && place.opcode.is_some() && (latest.guards - place.guards).is_empty() {
+    fn add(&mut self, method: usize, used: Use) {
+        let (opcode, index) = (used.opcode, usize::from(used.constant));
+        let Some(latest) = self.constants.get_mut(index) else {
             return;
+        };
+        if usize::from(latest.method) != method {
+            (latest.method, latest.seen) = (method as u16, 0);
+        }
+        if opcode != Use::CATCH {
+            let bit = 1 << (opcode % 32);
+            if latest.seen & bit != 0 {
+                return;
+            }
+            latest.seen |= bit;
         }
         // Whether a final field may be written depends on the method.
-        if latest.opcode != opcode || matches!(opcode, op::PUTFIELD | op::PUTSTATIC) {
+        if latest.opcode != Some(opcode) || matches!(opcode, op::PUTFIELD | op::PUTSTATIC) {
             let first = self.resolver.targets.len() as u32;
-            let name = self.file.utf8(self.file.methods[place.method].name);
-            latest.failure = self
-                .resolver
-                .resolve(opcode, place.pool_index, name)
-                .err()
-                .map(|failure| {
-                    self.failures.push(failure);
-                    self.failures.len() as u32 - 1
-                });
+            let failure = self.resolve(method, used).err().map(|failure| {
+                self.failures.push(failure);
+                self.failures.len() as u32 - 1
+            });
+            let latest = &mut self.constants[index];
+            (latest.opcode, latest.failure) = (Some(opcode), failure);
             latest.targets = first..self.resolver.targets.len() as u32;
-            self.may_probe = self.may_probe
-                || opcode == op::INVOKEVIRTUAL
-                    && self
-                        .file
-                        .pool()
-                        .member(place.pool_index)
-                        .is_some_and(|callee| probes::by_call(callee).is_some());
         }
-        match latest.failure {
-            Some(failure) => self.fail(place, self.failures[failure as usize].clone(), false),
-            None => self.follow(
-                place,
-                latest.targets.start as usize..latest.targets.end as usize,
-            ),
+        let Resolved {
+            targets, failure, ..
+        } = &self.constants[index];
+        if let Some(failure) = *failure {
+            let Unresolved {
+                thrown,
+                broken_class,
+            } = self.failures[failure as usize].clone();
+            return self.references.push(BadReference {
+                method,
+                offset: used.offset,
+                opcode: Some(opcode).filter(|&it| it != Use::CATCH),
+                pool_index: used.constant,
+                thrown,
+                broken_class,
+            });
         }
-        self.uses[index] = Use {
-            opcode,
-            method: place.method as u16,
-            guards: place.guards,
-            ..latest
-        };
+        let targets = &self.resolver.targets[targets.start as usize..targets.end as usize];
+        self.edges
+            .extend(targets.iter().map(|&target| Edge { used, ..target }));
     }
 
-    fn string(&mut self, code: &[u8], instruction: Instruction<'_>, place: Place) {
-        self.may_probe |=
-            reflection::string_of(self.file, instruction).is_some_and(probes::names_java_version);
-        let Some(lookup) = reflection::lookup(self.file, code, instruction) else {
-            return;
-        };
-        let first = self.resolver.targets.len();
-        match self.resolver.look_up(&lookup) {
-            Ok(true) => return self.follow(place, first..self.resolver.targets.len()),
-            _ if lookup.kind == reflection::LookupKind::Asks => {}
-            Err(failure) => self.fail(place, failure, true),
-            Ok(false) if !self.has_handler(place.method, lookup.call) => {
-                let absent = PredictedError::new(Derivation::ClassNotFound { name: lookup.class });
-                // It may be meant for another loader, or be caught by a caller, so it is never more than a warning.
-                self.fail(
-                    Place {
-                        guards: Errors::ALL,
-                        ..place
-                    },
-                    absent.into(),
-                    true,
-                );
+    fn resolve(&mut self, method: usize, used: Use) -> Result<(), Unresolved> {
+        let file = self.file;
+        match (used.opcode, file.pool().get(used.constant)) {
+            (op::LDC | op::LDC_W, Some(Constant::String { text })) if self.follows_names => {
+                self.resolver.string(file.utf8(text));
+                return Ok(());
+            }
+            (
+                op::LDC | op::LDC_W,
+                Some(Constant::String { .. } | Constant::Integer(_) | Constant::Float(_)),
+            ) => return Ok(()),
+            (op::INVOKESTATIC, _) => {
+                let callee = file.pool().member(used.constant);
+                self.sets_properties |= callee
+                    .is_some_and(|it| it.name == b"setProperty" && it.class == b"java/lang/System");
             }
             _ => {}
         }
-        self.may_probe = true;
+        self.resolver.resolve(
+            used.opcode,
+            used.constant,
+            file.utf8(file.methods[method].name),
+        )?;
+        if used.opcode == op::INVOKEDYNAMIC
+            && let Some(lambda) = Lambda::at(file, used.constant)
+        {
+            self.lambda(method, used, &lambda);
+        }
+        Ok(())
     }
 
-    fn has_handler(&self, method: usize, offset: usize) -> bool {
-        let mut handlers = self.file.methods[method]
-            .code
-            .iter()
-            .flat_map(|code| self.file.handlers(code));
-        handlers.any(|handler| handler.catch_type != 0 && flow::covers(&handler, offset))
-    }
-
-    fn follow(&mut self, Place { offset, guards, .. }: Place, targets: Range<usize>) {
-        self.edges
-            .extend(self.resolver.targets[targets].iter().map(|&target| Edge {
-                offset,
-                guards,
-                ..target
-            }));
-    }
-
-    fn fail(
-        &mut self,
-        place: Place,
-        Unresolved {
-            thrown,
-            broken_class,
-        }: Unresolved,
-        is_reflective: bool,
-    ) {
-        let Place {
-            method,
-            offset,
-            opcode,
-            pool_index,
-            guards,
-        } = place;
-        self.references.push(BadReference {
-            method,
-            offset,
-            opcode,
-            pool_index,
-            thrown,
-            broken_class,
-            guards,
-            is_reflective,
-        });
+    fn lambda(&mut self, method: usize, used: Use, lambda: &Lambda<'_>) {
+        if let Some(message) = lambda.misfit(self.host, self.class) {
+            self.resolver.ask();
+            return self.unfit_lambdas.push((used.constant, message));
+        }
+        let name = descriptor::class_name(descriptor::return_type(lambda.site_type));
+        if let Some(Ok(interface)) =
+            name.map(|name| link::resolve_class(self.host, self.class, name))
+        {
+            self.lambda_gaps
+                .extend(lambda.gaps(&interface).into_iter().map(|member| LambdaGap {
+                    method,
+                    used,
+                    interface: interface.clone(),
+                    name: member.name.into(),
+                    descriptor: member.descriptor.into(),
+                }));
+        }
     }
 }
 
@@ -315,6 +252,7 @@ fn bad_selections(host: &StaticHost, class: &Class) -> Vec<BadSelection> {
     if class.access().is_abstract() || class.is_interface() {
         return bad;
     }
+    let mut seen = HashSet::new();
     let superclasses = class
         .ancestry()
         .filter(|holder| holder.superclass().is_some());
@@ -328,9 +266,7 @@ fn bad_selections(host: &StaticHost, class: &Class) -> Vec<BadSelection> {
             let member = method.member;
             if (member.access.is_abstract() || call == Call::Interface && member.is_virtual())
                 && let Err(thrown) = link::select(host, call, holder, method, class)
-                && !bad
-                    .iter()
-                    .any(|it| *it.name == *member.name && *it.descriptor == *member.descriptor)
+                && seen.insert((member.name, member.descriptor))
             {
                 let (name, descriptor) = (member.name.into(), member.descriptor.into());
                 bad.push(BadSelection {
@@ -341,6 +277,7 @@ fn bad_selections(host: &StaticHost, class: &Class) -> Vec<BadSelection> {
             }
         }
     }
+    bad.sort_unstable_by(|a, b| (&*a.name, &*a.descriptor).cmp(&(&*b.name, &*b.descriptor)));
     bad
 }
 

@@ -1,10 +1,8 @@
-//! Service providers: entry points of their own, and `ServiceLoader`'s errors for those that are missing or unfit.
+//! Service providers: those that are there, and `ServiceLoader`'s errors for those that are missing or unfit.
 
 use super::Program;
-use super::entries::construct;
 use super::errors::Errors;
-use super::reach::{Node, Reach};
-use super::summary::is_library;
+use super::reach::{Inquiry, Link, Provider, Reach, Tracer, Vertex};
 use crate::error::Error;
 use crate::fault::Phase;
 use crate::finding::{Finding, Severity, Subject};
@@ -32,29 +30,33 @@ struct Declaration {
 /// A provider that `ServiceLoader` would refuse.
 pub struct Refused {
     finding: Finding,
-    /// The unit of the service, if the refusal matters only when something loads it. Other tools keep lists of
-    /// classes in the same place.
-    unless_unused: Option<usize>,
+    /// The position of the service.
+    service: u32,
+    /// Whether its class is there. Other tools keep lists of classes in the same place, so that proves no mistake.
+    exists: bool,
 }
 
 impl Refused {
-    pub fn into_finding(self, reach: &Reach<'_, '_>) -> Finding {
-        let is_unused = self
-            .unless_unused
-            .is_some_and(|unit| reach.units[unit].loaded.is_empty());
+    pub fn into_finding(self, tracer: &mut Tracer<'_, '_, '_>) -> Finding {
+        let kind = if self.exists {
+            Errors::SKEW | Errors::SURE
+        } else {
+            Errors::SKEW
+        };
+        let links = [Link::Within(Vertex::Service(self.service))];
+        let severity = match tracer.escape(&links, &self.finding.error, Inquiry::any(kind)) {
+            Some(_) => Severity::Error,
+            None => Severity::Warning,
+        };
         Finding {
-            severity: if is_unused {
-                Severity::Warning
-            } else {
-                Severity::Error
-            },
+            severity,
             ..self.finding
         }
     }
 }
 
-/// Enters every provider of a service that exists.
-pub fn enter(program: &Program<'_>, reach: &mut Reach<'_, '_>) -> Result<Vec<Refused>, Error> {
+/// Makes every provider of a service that exists known.
+pub fn offer(program: &Program<'_>, reach: &mut Reach<'_, '_>) -> Result<Vec<Refused>, Error> {
     let mut refused = Vec::new();
     for declaration in declarations(program)? {
         let loader = &program.deployment.booted.loaders[declaration.loader];
@@ -64,18 +66,19 @@ pub fn enter(program: &Program<'_>, reach: &mut Reach<'_, '_>) -> Result<Vec<Ref
                 loader,
                 &Name::from_dotted(&declaration.service),
             )
-            && let Err(problem) = enter_provider(program, reach, loader, &service, &declaration)
         {
-            let unless_unused = program
-                .unit_of(&service)
-                .filter(|_| problem != Problem::Missing);
-            refused.push(Refused {
-                finding: finding(program, declaration, problem),
-                unless_unused,
-            });
+            let provider = provider(program, loader, &service, &declaration);
+            let service = reach.offer(&service, provider.ok().flatten());
+            if let Err(problem) = provider {
+                let finding = finding(program, declaration, problem);
+                refused.push(Refused {
+                    finding,
+                    service,
+                    exists: problem != Problem::Missing,
+                });
+            }
         }
     }
-    reach.settle();
     Ok(refused)
 }
 
@@ -117,13 +120,13 @@ enum Problem {
     NotInstantiable,
 }
 
-fn enter_provider(
+/// `None` for one that is passed over.
+fn provider(
     program: &Program<'_>,
-    reach: &mut Reach<'_, '_>,
     loader: &Loader,
     service: &Class,
     declaration: &Declaration,
-) -> Result<(), Problem> {
+) -> Result<Option<Provider>, Problem> {
     if !is_binary_name(&declaration.provider) {
         return Err(Problem::IllegalName);
     }
@@ -134,8 +137,7 @@ fn enter_provider(
             let unit = program
                 .unloadable_unit(&name, &thrown)
                 .ok_or(Problem::Missing)?;
-            reach.enter(Node::Loaded(unit), Errors::UNGUARDED, None);
-            return Ok(());
+            return Ok(Some(Provider::Unloadable(unit)));
         }
     };
     // `ServiceLoader` passes over a class of a named module in a service file.
@@ -144,7 +146,7 @@ fn enter_provider(
         .unit_of(&provider)
         .filter(|_| is_in_module || provider.module().name().is_none())
     else {
-        return Ok(());
+        return Ok(None);
     };
     let is_factory = |it: link::Member<'_>| {
         it.name == b"provider" && it.access.is_static() && it.descriptor.starts_with(b"()")
@@ -155,29 +157,19 @@ fn enter_provider(
         .position(is_factory)
         .filter(|_| is_in_module)
     {
-        reach.enter(Node::Initialised(unit), Errors::UNGUARDED, None);
-        reach.enter(Node::Method(unit, factory), Errors::UNGUARDED, None);
-        return Ok(());
+        return Ok(Some(Provider::Factory(unit, factory)));
     }
-    if !provider.is_subtype_of(service) {
-        return Err(Problem::NotASubtype);
-    } else if !provider
+    match provider
         .declared_method(b"<init>", b"()V")
-        .is_some_and(|it| it.member.access.is_public())
+        .filter(|it| it.member.access.is_public())
     {
-        return Err(Problem::NoConstructor);
-    } else if provider.access().is_abstract() || !provider.access().is_public() && !is_in_module {
-        return Err(Problem::NotInstantiable);
+        _ if !provider.is_subtype_of(service) => Err(Problem::NotASubtype),
+        None => Err(Problem::NoConstructor),
+        _ if provider.access().is_abstract() || !provider.access().is_public() && !is_in_module => {
+            Err(Problem::NotInstantiable)
+        }
+        Some(constructor) => Ok(Some(Provider::Class(unit, constructor.index))),
     }
-    construct(reach, unit, &provider);
-    for supertype in service
-        .ancestry()
-        .chain(service.all_interfaces())
-        .filter(|it| !is_library(it))
-    {
-        reach.call_all(supertype, unit, Errors::UNGUARDED, None);
-    }
-    Ok(())
 }
 
 fn finding(program: &Program<'_>, declaration: Declaration, problem: Problem) -> Finding {

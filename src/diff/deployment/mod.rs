@@ -185,7 +185,7 @@ impl Trial<'_> {
                     opcode,
                     index,
                 } => {
-                    let mut bad = summary.references.iter().filter(|bad| !bad.is_reflective);
+                    let mut bad = summary.references.iter();
                     bad.find(|bad| {
                         (bad.method, bad.opcode, bad.pool_index) == (*method, *opcode, *index)
                     })
