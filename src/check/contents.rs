@@ -2,6 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::deployment::Entry;
 use super::mentions::Mention;
 use super::{Deployment, Unit};
 use crate::classfile::{self, ClassFile, ParseOptions};
@@ -50,6 +51,7 @@ const UNREAD_ENDINGS: [&str; 12] = [
     "/",
 ];
 const ACC_ANNOTATION: u16 = 0x2000;
+const ACC_ENUM: u16 = 0x4000;
 
 pub struct Contents<'d> {
     pub deployment: &'d Deployment,
@@ -59,7 +61,9 @@ pub struct Contents<'d> {
     /// The first holder of each.
     classes: HashMap<&'d str, &'d Element>,
     packages: HashSet<&'d str>,
-    libraries: HashMap<&'d str, Vec<&'d Element>>,
+    libraries: HashMap<&'d str, Vec<(usize, &'d Element)>>,
+    /// The jars and folders of the application itself, each with the prefix of its own classes there.
+    applications: Vec<(&'d str, &'d str)>,
 }
 
 impl<'d> Contents<'d> {
@@ -68,14 +72,15 @@ impl<'d> Contents<'d> {
         let elements: Vec<_> = elements.map(|(loader, _, it)| (loader, it)).collect();
         let units = deployment.units();
         let mut libraries = HashMap::<_, Vec<_>>::new();
-        for &(_, element) in &elements {
+        for &(loader, element) in &elements {
             let name = Library::of(element.location(), None).name;
-            libraries.entry(name).or_default().push(element);
+            libraries.entry(name).or_default().push((loader, element));
         }
         Self {
             deployment,
             classes: units.iter().rev().map(|it| (it.name, it.element)).collect(),
             packages: units.iter().map(|it| package_of(it.name)).collect(),
+            applications: applications(deployment, &units),
             elements,
             units,
             libraries,
@@ -106,8 +111,8 @@ impl<'d> Contents<'d> {
         self.packages.contains(package)
     }
 
-    /// The first jar with this name, whatever its version.
-    pub fn library(&self, name: &str) -> Option<&'d Element> {
+    /// The first jar with this name, whatever its version, and the position of its loader.
+    pub fn library(&self, name: &str) -> Option<(usize, &'d Element)> {
         self.libraries.get(name)?.first().copied()
     }
 
@@ -115,25 +120,26 @@ impl<'d> Contents<'d> {
     pub fn has_jar_named(&self, location: &str) -> bool {
         let library = Library::of(location, None);
         let mut namesakes = self.libraries.get(library.name).into_iter().flatten();
-        namesakes.any(|it| Library::of(it.location(), None) == library)
+        namesakes.any(|(_, it)| Library::of(it.location(), None) == library)
     }
 
     /// Whether some jar is by its name the same release as the one at `location`. Applications and snapshots are
     /// built anew under one version.
     pub fn has_release(&self, location: &str) -> bool {
         let library = Library::of(location, None);
-        let is_application = |it: &Element| self.is_first_of_loader(it.location());
+        let is_application = |(_, it): (_, &Element)| {
+            let location = it.location();
+            self.applications.iter().any(|&(it, _)| it == location)
+        };
         library.version.is_some_and(|it| !it.contains("SNAPSHOT"))
             && self.has_jar_named(location)
             && !self.library(library.name).is_some_and(is_application)
     }
 
-    /// Whether no classes come before those at `location` in their loader, as is so for an application's own.
-    pub fn is_first_of_loader(&self, location: &str) -> bool {
-        let loaders = 0..self.deployment.topology.loaders.len();
-        let firsts = loaders.map(|loader| self.units.partition_point(|it| it.loader < loader));
-        (firsts.filter_map(|first| self.units.get(first)))
-            .any(|unit| unit.element.location() == location)
+    /// Whether a class at `location` is the application's own, rather than a library's.
+    pub fn is_own(&self, class: &str, location: &str) -> bool {
+        let mut applications = self.applications.iter();
+        applications.any(|&(it, prefix)| it == location && class.starts_with(prefix))
     }
 
     pub fn jdk_has(&self, class: &str) -> bool {
@@ -161,12 +167,13 @@ impl<'d> Contents<'d> {
         }
     }
 
-    pub fn is_annotation(&self, class: &str) -> bool {
+    /// Whether it is an annotation, or an enum as the values of annotations are.
+    pub fn may_annotate(&self, class: &str) -> bool {
         let file = || {
             let bytes = self.classes.get(class)?.source().class(class.as_bytes());
             self.parse(bytes.ok()??)
         };
-        file().is_some_and(|file| file.access.0 & ACC_ANNOTATION != 0)
+        file().is_some_and(|file| file.access.0 & (ACC_ANNOTATION | ACC_ENUM) != 0)
     }
 
     /// `None` for a class that cannot be loaded, which the analysis reports.
@@ -184,10 +191,39 @@ impl<'d> Contents<'d> {
         let class = mention.path.strip_suffix(".class");
         Subject {
             class: class.map_or_else(|| instead.to_owned(), |it| it.replace('/', ".")),
-            loader: (self.deployment.topology.loaders[mention.loader].name).to_string(),
+            loader: self.loader_name(mention.loader),
             source: mention.element.location().to_owned(),
         }
     }
+
+    pub fn loader_name(&self, loader: usize) -> String {
+        self.deployment.topology.loaders[loader].name.to_string()
+    }
+
+    pub fn locations(&self) -> impl Iterator<Item = &'d str> {
+        self.elements.iter().map(|&(_, element)| element.location())
+    }
+}
+
+/// Where the main classes are, beside which a shaded jar has libraries too. A loader without one has its own first.
+fn applications<'d>(deployment: &Deployment, units: &[Unit<'d>]) -> Vec<(&'d str, &'d str)> {
+    let of_loader = |units: &[Unit<'d>]| {
+        let entries = deployment.topology.entries.iter();
+        let mut mains = entries.filter_map(|entry| match entry {
+            Entry::Main { class, .. } => units.iter().find(|it| it.name.as_bytes() == &**class),
+            _ => None,
+        });
+        match mains.next() {
+            Some(main) => {
+                let end = main.name.match_indices('/').take(2).last();
+                let prefix = &main.name[..end.map_or(0, |(at, _)| at + 1)];
+                (main.element.location(), prefix)
+            }
+            None => (units[0].element.location(), ""),
+        }
+    };
+    let loaders = units.chunk_by(|one, other| one.loader == other.loader);
+    loaders.map(of_loader).collect()
 }
 
 pub fn package_of(class: &str) -> &str {

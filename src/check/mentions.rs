@@ -18,7 +18,9 @@ pub enum Way {
     Resource,
     /// In a string constant or the value of an annotation.
     Text,
-    /// In a descriptor or a generic signature.
+    /// In the descriptor of one of the class's own fields and methods, which reflection resolves.
+    Member,
+    /// In another descriptor, a generic signature or an annotation.
     Signature,
 }
 
@@ -148,6 +150,12 @@ impl<'a> Search<'a> {
     }
 
     fn in_class(&self, file: &ClassFile, package: &str, found: &mut Vec<(&'a str, Way)>) {
+        for member in file.fields.iter().chain(&file.methods) {
+            let descriptor = file.utf8(member.descriptor);
+            self.in_text(descriptor, |class, way| {
+                found.extend((way == Way::Signature).then_some((class, Way::Member)));
+            });
+        }
         let pool = file.pool();
         for index in 1..pool.count() {
             match pool.get(index) {

@@ -8,6 +8,8 @@ mod frameworks;
 mod gate;
 mod mentions;
 mod settings;
+#[cfg(feature = "cli")]
+pub(crate) mod why;
 
 pub use analysis::{Fate, Summary};
 pub use baseline::Baseline;

@@ -9,6 +9,7 @@ mod run;
 mod show;
 mod split;
 mod verify;
+mod why;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -35,6 +36,7 @@ struct Cli {
 enum Command {
     Verify(verify::Args),
     Check(check::Args),
+    Why(why::Args),
     Run(run::Args),
     Diff(diff::Args),
     Fuzz(fuzz::Args),
@@ -63,6 +65,7 @@ fn dispatch() -> Result<ExitCode, CommandError> {
     match command {
         Command::Verify(args) => verify::execute(&global, args),
         Command::Check(args) => check::execute(&global, args),
+        Command::Why(args) => why::execute(&global, args),
         Command::Run(args) => run::execute(&global, args),
         Command::Diff(args) => diff::execute(&global, args),
         Command::Fuzz(args) => fuzz::execute(&global, args),

@@ -37,6 +37,8 @@ pub const PROGRAM: &str = "program";
 /// The id of the argument that collects files, then [`END_OF_INPUTS`], then a `java` command line.
 pub const DEPLOYMENT: &str = "deployment";
 pub const END_OF_INPUTS: &str = "--";
+/// The id of an argument that comes before a [`DEPLOYMENT`], and is no part of it.
+pub const SUBJECT: &str = "subject";
 /// The id of the argument that collects `java`'s options and a command's inputs, in any order.
 pub const INPUTS: &str = "inputs";
 

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use clap::{Arg, Command, CommandFactory};
 
-use super::options::{DEPLOYMENT, END_OF_INPUTS, INPUTS, PROGRAM};
+use super::options::{DEPLOYMENT, END_OF_INPUTS, INPUTS, PROGRAM, SUBJECT};
 use super::{Cli, CommandError};
 use crate::jdk::{Jdk, OptionKind, expand_argument};
 use crate::names::printable;
@@ -46,6 +46,7 @@ struct Splitter<'c> {
     java: Option<OsString>,
     has_seen_dashes: bool,
     has_seen_jar_option: bool,
+    has_seen_subject: bool,
 }
 
 impl<'c> Splitter<'c> {
@@ -85,6 +86,9 @@ impl<'c> Splitter<'c> {
             if takes_line && java_option.is_some_and(|option| option.is_last) {
                 self.end_program()?;
             }
+        } else if self.collects(SUBJECT) && !self.has_seen_subject {
+            self.has_seen_subject = true;
+            self.ours.push(argument);
         } else if !takes_line {
             self.javas.push(argument);
         } else if self.java.is_none() && self.javas.is_empty() && names_java(&text) {

@@ -105,6 +105,17 @@ pub struct Call {
     pub site: Site,
 }
 
+/// A class that an entry point leads to, and the calls by which it is first loaded.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Arrival {
+    pub class: String,
+    #[serde(skip)]
+    pub loader: String,
+    #[serde(skip)]
+    pub source: String,
+    pub call_path: Vec<Call>,
+}
+
 /// One line of a listing of bytecode.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -166,6 +177,9 @@ pub struct Report {
     /// The entries of a baseline that no longer match anything.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stale_baseline: Vec<String>,
+    /// Which libraries differ from those of the old deployment, a phrase each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<String>,
     /// What is left out since the old deployment has it too, if there is one to compare with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unchanged: Option<Unchanged>,
@@ -181,6 +195,9 @@ pub struct Report {
     /// The loaders that hold the classes, each parent before its children.
     #[serde(skip)]
     pub loaders: Vec<LoaderOutline>,
+    /// The classes that are reached, if that was asked for.
+    #[serde(skip)]
+    pub(crate) arrivals: Vec<Arrival>,
     /// Sorted by class, so the same on every run.
     pub findings: Vec<Finding>,
 }

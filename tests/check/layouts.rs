@@ -67,9 +67,9 @@ impl Project {
 fn the_report_names_its_entry_points() {
     let project = project();
     let arguments = "check -cp app.jar:new.jar:driver.jar app.Main";
-    project
-        .classproof(arguments)
-        .says(&["entry points from the command line: app.Main\n3 classes judged"]);
+    project.classproof(arguments).says(&[
+        "entry points from the command line: app.Main\nthey reach 2 classes\n3 classes judged",
+    ]);
     let report = project.report(arguments);
     assert_eq!(
         report["entry_points"],

@@ -1,5 +1,7 @@
 //! `--against` and `--against-jdk`.
 
+use std::process::Command;
+
 use classproof::{Checker, Launch};
 
 use crate::project::{Project, class_entry};
@@ -120,6 +122,80 @@ fn an_old_deployment_that_cannot_be_read_gives_no_verdict() {
     ] {
         shop.refuses(&format!("check {old} -cp 'app.jar:lib/*' {MAIN}"), &[words]);
     }
+}
+
+#[test]
+fn what_a_move_between_jdks_breaks_is_an_error() {
+    let project = Project::of(&[
+        "package app; public class Main { public static void main(String[] a) throws Exception {
+            Class.forName(a[0]).getMethod(a[1]).invoke(null); } }",
+        "package app; public class Job { public static void run() { new java.sql.Date(0); } }",
+    ]);
+    project.tool("jlink", "--add-modules java.base --output small");
+    let (full, line) = (
+        common::jdk().home().display(),
+        "-cp app app.Main app.Job run",
+    );
+    let small = project.run(&mut Command::new(project.path("small/bin/java")), line);
+    assert_eq!((project.java(line).status, small.status), (0, 1));
+    let findings = |options: String| project.findings(&format!("check {options} {line}"));
+    assert_eq!(
+        findings(format!("--jdk small --against-jdk '{full}'")),
+        ["error app.Job.run NoClassDefFoundError"]
+    );
+    assert_eq!(
+        findings(format!("--jdk '{full}' --against-jdk small")),
+        NONE
+    );
+}
+
+#[test]
+fn a_jar_that_nothing_names_is_an_error_only_if_it_had_no_classes() {
+    let (shop, good) = (shop(), GOOD.join(":"));
+    shop.write(
+        "fonts-1.0.jar",
+        zip(&[Entry::deflated("fonts/mono.ttf", "")]),
+    );
+    shop.write(
+        "unused-1.0.jar",
+        zip(&[class_entry("version 52, class a/Unused")]),
+    );
+    let old = format!("{good}:fonts-1.0.jar:unused-1.0.jar");
+    assert_eq!(
+        shop.findings(&format!("check --against {old} -cp {good} {MAIN}")),
+        ["error fonts library-gone", "warning unused library-gone"]
+    );
+}
+
+#[test]
+fn a_generated_class_that_is_found_by_its_owners_name_is_missed() {
+    let project = Project::of(&[
+        r#"package app; public class Main { public static void main(String[] a) throws Exception {
+            Class.forName(a[0] + "_Factory"); } }"#,
+        "package app; public class Main_Factory {}",
+        "package app; public class MainTest {}",
+    ]);
+    project.jar("old.jar", "", &["app"]);
+    project.write("few/app/Main.class", project.read("app/app/Main.class"));
+    project.jar("new.jar", "", &["few"]);
+    project.write(
+        "run.log",
+        project
+            .java("-verbose:class -cp old.jar app.Main app.Main")
+            .stdout,
+    );
+    assert_eq!(project.java("-cp new.jar app.Main app.Main").status, 1);
+    for option in ["--against old.jar", "--seen run.log"] {
+        let findings = project.findings(&format!("check {option} -cp new.jar app.Main"));
+        assert_eq!(findings, ["error app.Main_Factory class-gone"]);
+    }
+}
+
+#[test]
+fn an_older_version_that_links_is_a_warning() {
+    let (old, new) = (with("core", &["other/core-2.1.jar"]), GOOD.join(":"));
+    let findings = shop().findings(&format!("check --against {old} -cp {new} {MAIN}"));
+    assert_eq!(findings, ["warning core library-older"]);
 }
 
 #[test]

@@ -8,8 +8,11 @@ mod project;
 mod zip;
 
 mod against;
+mod examples;
+mod formats;
 mod ignore;
 mod seen;
 mod shop;
+mod why;
 
 const NONE: [&str; 0] = [];

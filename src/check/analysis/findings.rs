@@ -11,7 +11,7 @@ use crate::bytecode::op;
 use crate::classfile::ClassFile;
 use crate::fault::{Phase, Rule};
 use crate::finding::explain::{Explainer, code};
-use crate::finding::{Call, Finding, Severity};
+use crate::finding::{Arrival, Call, Finding, Severity};
 use crate::link::Host;
 use crate::static_host::PredictedError;
 
@@ -81,6 +81,23 @@ impl<'r, 'a> Writer<'r, 'a> {
             artifact,
             ..make()
         }));
+    }
+
+    /// The way to each class that is reached, if that was asked for.
+    pub fn arrivals(&self) -> Vec<Arrival> {
+        if !self.program.deployment.traces_loading {
+            return Vec::new();
+        }
+        let arrival = |&unit: &usize| {
+            let subject = self.program.subject(unit);
+            Arrival {
+                class: subject.class,
+                loader: subject.loader,
+                source: subject.source,
+                call_path: self.call_path(self.reach.units[unit].loaded_at),
+            }
+        };
+        self.reach.load_order.iter().map(arrival).collect()
     }
 
     fn call_path(&self, last: Option<Step>) -> Vec<Call> {

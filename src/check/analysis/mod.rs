@@ -124,6 +124,8 @@ pub(super) fn report(
     let report = Report {
         entry_points,
         classes: program.units.len(),
+        reached: Some(reach.load_order.len()),
+        arrivals: writer.arrivals(),
         hidden_by_jdk: program.outcomes.iter().filter(is_jdks).count(),
         unlisted_notes: collected.unlisted_notes,
         findings: Finding::sorted(

@@ -259,6 +259,7 @@ impl Checker {
         }
         let deployment = Deployment {
             jdk: self.jdk.clone(),
+            traces_loading: self.gate.traces_loading,
             topology,
             booted,
         };
@@ -305,6 +306,7 @@ pub struct Deployment {
     pub jdk: Jdk,
     pub topology: Topology,
     pub booted: Booted,
+    pub(super) traces_loading: bool,
 }
 
 /// One class file of a deployment.

@@ -3,6 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::gone::{self, Losses};
+use super::versions::Versions;
 use super::{internal, is_required, is_skew, missing_class, raise};
 use crate::check::Checker;
 use crate::check::contents::Contents;
@@ -49,8 +50,19 @@ pub fn apply(
     found.extend(gone::registrations(&losses, &old)?);
     found.extend(gone::resources(&losses, &old)?);
     report.findings.extend(found);
-    let libraries = gone::libraries(&losses, &old, &before, &report.findings);
+    report.findings.extend(losses.companions(&report.findings));
+    let libraries = gone::libraries(&losses, &old, &before, &report.findings)?;
     report.findings.extend(libraries);
+
+    let versions = Versions::of(old.locations());
+    report
+        .findings
+        .extend(versions.downgrades(new, &report.findings));
+    report.changes = versions.changes(&Versions::of(new.locations()));
+    if before.jdk != report.jdk {
+        let change = format!("JDK {} to {}", before.jdk, report.jdk);
+        report.changes.insert(0, change);
+    }
     Ok(deployment.confirm_unchanged()?)
 }
 
@@ -121,7 +133,7 @@ impl<'c> Change<'c> {
             Some(Severity::Error)
         } else if is_same_code && self.has_other_jdk {
             // Libraries carry code for JDKs of all ages, and choose among it in ways that cannot all be seen.
-            let is_own = self.new.is_first_of_loader(&finding.source);
+            let is_own = self.new.is_own(class, &finding.source);
             Some(
                 unless_guarded
                     .filter(|_| is_own)
@@ -140,7 +152,7 @@ impl<'c> Change<'c> {
     /// Whether a new version of a library misses only what its old version did.
     fn is_dispensable(&self, finding: &Finding) -> bool {
         absence(finding).is_some_and(|it| self.dispensable.contains(&it))
-            && !self.new.is_first_of_loader(&finding.source)
+            && !self.new.is_own(&internal(&finding.class), &finding.source)
             && !self.old.has_jar_named(&finding.source)
     }
 

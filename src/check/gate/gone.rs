@@ -8,7 +8,7 @@ use super::{internal, missing_class};
 use crate::check::contents::{Contents, is_resource, package_of};
 use crate::check::mentions::{Mention, Search, Way};
 use crate::fault::Phase;
-use crate::finding::{Finding, Library, Need, Report, Severity, Subject};
+use crate::finding::{EntryPoint, Finding, Library, Need, Report, Severity, Subject};
 use crate::source::{Element, SourceError};
 
 /// Services that only a compiler loads.
@@ -30,11 +30,21 @@ pub struct Losses<'l> {
 impl<'l> Losses<'l> {
     pub fn between(old: &'l Contents<'l>, new: &'l Contents<'l>) -> Self {
         let classes = old.units().map(|it| (it.name, it.element.location()));
-        let jars = old.elements.iter().map(|(_, it)| it.location());
+        let mut losses = Self::of(classes, old.locations(), new);
+        if old.deployment.jdk.release() != new.deployment.jdk.release() {
+            losses.forgive_same_releases();
+        }
         Self {
             old: Some(old),
-            ..Self::of(classes, jars, new)
+            ..losses
         }
+    }
+
+    /// What the very same release of a library lacks was generated, or is for another JDK.
+    pub fn forgive_same_releases(&mut self) {
+        let new = self.new;
+        (self.classes)
+            .retain(|class, jar| !(new.has_release(jar) && new.has_package(package_of(class))));
     }
 
     /// Of these classes and their jars, those that `new` lacks.
@@ -55,8 +65,6 @@ impl<'l> Losses<'l> {
                 lost.insert(class, jar);
             }
         }
-        // What the very same release of a library lacks was generated, or is for another JDK.
-        lost.retain(|class, jar| !(new.has_release(jar) && new.has_package(package_of(class))));
         Self {
             new,
             old: None,
@@ -92,7 +100,7 @@ impl<'l> Losses<'l> {
             (need.source, need.deployed, need.wanted) = (None, None, wanted);
             (need.library, need.is_declared) = (Some(library.name.to_owned()), true);
             finding.hint = Some(format!("put {library} back"));
-        } else if let Some(successor) = self.new.library(library.name)
+        } else if let Some((_, successor)) = self.new.library(library.name)
             && let Some(deployed) = Library::of(successor.location(), None).version
             && library.version.is_some_and(|version| version != deployed)
         {
@@ -129,14 +137,22 @@ impl<'l> Losses<'l> {
         }
     }
 
-    /// One finding for each lost class that a string, a signature or a resource names, unless it has an error.
+    /// One finding for each lost class that a string, a signature or a resource names, unless an error says that the
+    /// class or its jar is missed.
     pub fn still_named(&self, findings: &[Finding]) -> Result<Vec<Finding>, SourceError> {
-        let errors = findings.iter().filter(|it| it.severity == Severity::Error);
-        let mut reported: HashSet<String> = errors
-            .map(|it| missing_class(it).unwrap_or_else(|| internal(&it.class)))
-            .collect();
+        let (mut reported, mut pairs) = (HashSet::new(), HashSet::new());
+        for finding in findings.iter().filter(|it| it.severity == Severity::Error) {
+            let class = missing_class(finding).unwrap_or_else(|| internal(&finding.class));
+            let jar = self
+                .classes
+                .get(&*class)
+                .filter(|&it| self.jars.contains(it));
+            pairs.extend(jar.map(|&jar| (finding.source.as_str(), jar)));
+            reported.insert(class);
+        }
         let search = Search::for_classes(self.classes.keys().copied());
-        let mentions = search.among(self.new)?;
+        let mut mentions = search.among(self.new)?;
+        mentions.retain(|it| !pairs.contains(&(it.element.location(), self.classes[it.target])));
         let mut weighed: Vec<_> = mentions
             .iter()
             .filter_map(|it| Some((self.weigh(it)?, it)))
@@ -157,13 +173,44 @@ impl<'l> Losses<'l> {
         Ok(weighed.into_iter().map(finding).collect())
     }
 
+    /// The lost classes that a generator made for a class that is still there. Such a class is found by adding to the
+    /// other's name, so nothing names it.
+    pub fn companions(&self, findings: &[Finding]) -> Vec<Finding> {
+        let errors = findings.iter().filter(|it| it.severity == Severity::Error);
+        let reported: HashSet<_> = errors.filter_map(|it| it.reference.as_deref()).collect();
+        let finding = |(&class, &jar): (&&str, &&str)| {
+            let simple = class.rfind('/').map_or(0, |slash| slash + 1);
+            let suffixes = class.match_indices('_').chain(class.match_indices("$$"));
+            let mut owners = suffixes
+                .filter(|&(at, _)| at > simple)
+                .map(|(at, _)| &class[..at]);
+            let owner = owners.find(|owner| self.new.has_class(owner))?;
+            let library = Library::of(jar, None);
+            let is_same = match self.old {
+                Some(old) => self.new.has_same_file(old, &format!("{owner}.class")),
+                // A compiler numbers the closures that it makes.
+                None => !class.contains(|it: char| it.is_ascii_digit()) && jar.ends_with(".jar"),
+            };
+            let name = class.replace('/', ".");
+            let is_upgraded = library.version.is_some()
+                && !self.new.has_jar_named(jar)
+                && !self.jars.contains(jar);
+            (is_same && !is_upgraded && !reported.contains(&*name)).then(|| {
+                let owner = owner.replace('/', ".");
+                let cause =
+                    format!("class {name}, which is found by the name of {owner}, has gone");
+                self.finding(self.subject(class), class, "class-gone", cause)
+            })
+        };
+        self.classes.iter().filter_map(finding).collect()
+    }
+
     fn weigh(&self, mention: &Mention<'_>) -> Option<Severity> {
-        // The JVM passes over an annotation whose class is missing.
-        let is_annotation = || self.old.is_none_or(|old| old.is_annotation(mention.target));
         match mention.way {
             // The analysis has judged these.
             Way::Reference => None,
-            Way::Signature if self.old.is_some() && is_annotation() => None,
+            // The JVM passes over an annotation whose class is missing.
+            Way::Signature if self.old.is_some_and(|old| old.may_annotate(mention.target)) => None,
             way if self.is_own_business(mention, self.classes[mention.target]) => {
                 (way == Way::Resource).then_some(Severity::Warning)
             }
@@ -273,19 +320,40 @@ pub fn resources(losses: &Losses<'_>, old: &Contents<'_>) -> Result<Vec<Finding>
     Ok(mentions.iter().filter_map(finding).collect())
 }
 
-/// The jars that have gone and that no error speaks of. It is one if execution started in such a jar.
+/// The jars that have gone and that no error speaks of. It is one if they served in a way that needs no reference.
 pub fn libraries(
     losses: &Losses<'_>,
     old: &Contents<'_>,
     before: &Report,
     findings: &[Finding],
-) -> Vec<Finding> {
-    let started: HashMap<&str, &str> = (before.entry_points.iter())
-        .filter_map(|it| Some((old.source_of(&internal(&it.name))?, it.name.as_str())))
-        .collect();
+) -> Result<Vec<Finding>, SourceError> {
+    let jars: BTreeSet<_> = unexplained(losses, findings).collect();
+    let mut resources: Vec<_> = old.resources().collect();
+    resources.retain(|(_, element)| jars.contains(element.location()));
+    let readers =
+        Search::for_resources(resources.iter().map(|&(path, _)| path)).among(losses.new)?;
+    let readers: HashMap<_, _> = readers.iter().rev().map(|it| (it.target, it)).collect();
+
+    let mut uses = HashMap::new();
+    for &(path, element) in &resources {
+        let jar = element.location();
+        if let Some(reader) = readers.get(path) {
+            uses.insert(
+                jar,
+                format!("it had a {path}, which {} names", reader.namer()),
+            );
+        } else if element.class_names().all(|it| it.ends_with("module-info")) {
+            let fact = || format!("it had no classes, but resources such as {path}");
+            uses.entry(jar).or_insert_with(fact);
+        }
+    }
+    for EntryPoint { name, .. } in &before.entry_points {
+        let jar = old.source_of(&internal(name));
+        uses.extend(jar.map(|jar| (jar, format!("its {name} was an entry point"))));
+    }
     let finding = |jar: &str| {
-        let (severity, fact) = match started.get(jar) {
-            Some(class) => (Severity::Error, format!("its {class} was an entry point")),
+        let (severity, fact) = match uses.remove(jar) {
+            Some(fact) => (Severity::Error, fact),
             None => (Severity::Warning, "nothing was seen to need it".to_owned()),
         };
         Finding {
@@ -294,7 +362,7 @@ pub fn libraries(
             ..library_finding(jar)
         }
     };
-    unexplained(losses, findings).map(finding).collect()
+    Ok(jars.into_iter().map(finding).collect())
 }
 
 /// The jars that have gone without an error that says so.

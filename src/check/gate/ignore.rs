@@ -116,7 +116,8 @@ impl Condition {
             }
             Self::Package(package) => {
                 let needed = finding.need.as_ref().map(|need| &need.package);
-                let names = [Some(&finding.class), finding.reference.as_ref(), needed];
+                let reference = finding.reference.as_ref().map(|it| it.replace('/', "."));
+                let names = [Some(&finding.class), reference.as_ref(), needed];
                 let rests = names.into_iter().flatten();
                 (rests.filter_map(|name| name.strip_prefix(package)))
                     .any(|rest| rest.is_empty() || rest.starts_with('.'))

@@ -8,6 +8,7 @@ mod ignore;
 mod log;
 mod old;
 mod seen;
+mod versions;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -25,6 +26,8 @@ use crate::sweep::Progress;
 pub struct Gate {
     /// Whether errors count that only guessed entry points lead to. A comparison sorts those out by itself.
     pub trusts_guesses: bool,
+    /// Whether the report is to have the way to each class that is reached.
+    pub traces_loading: bool,
     old_path: Option<OsString>,
     old_jdk: Option<Jdk>,
     logs: Vec<PathBuf>,

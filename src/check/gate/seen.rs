@@ -6,6 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::gone::{self, Losses};
 use super::log::{Log, Provenance};
+use super::versions::Versions;
 use super::{internal, is_required, missing_class, raise};
 use crate::check::contents::{Contents, package_of};
 use crate::check::deployment::Entry;
@@ -50,8 +51,16 @@ pub fn apply(
     run.losses.explain(&mut report.findings);
     let named = run.losses.still_named(&report.findings)?;
     report.findings.extend(named);
+    report
+        .findings
+        .extend(run.losses.companions(&report.findings));
     let gone = run.gone(&report.findings);
     report.findings.extend(gone);
+    if report.unchanged.is_none() {
+        report
+            .findings
+            .extend(run.versions.downgrades(contents, &report.findings));
+    }
     Ok(())
 }
 
@@ -107,7 +116,7 @@ struct Run<'r> {
     log: &'r Log,
     losses: Losses<'r>,
     /// The versions of each library that it used.
-    versions: HashMap<&'r str, HashSet<&'r str>>,
+    versions: Versions<'r>,
     has_other_jdk: bool,
 }
 
@@ -123,15 +132,13 @@ impl<'r> Run<'r> {
             })
         };
         let jars: HashSet<&str> = from_files().map(|(_, jar)| jar).collect();
-        let mut versions = HashMap::<_, HashSet<_>>::new();
-        for Library { name, version } in jars.iter().map(|jar| Library::of(jar, None)) {
-            versions.entry(name).or_default().extend(version);
-        }
+        let mut losses = Losses::of(from_files(), jars.iter().copied(), contents);
+        losses.forgive_same_releases();
         let mut of_jdk = log.classes.iter().filter(|(_, it)| **it == Provenance::Jdk);
         Self {
             log,
-            losses: Losses::of(from_files(), jars.into_iter(), contents),
-            versions,
+            losses,
+            versions: Versions::of(jars.into_iter()),
             has_other_jdk: of_jdk.any(|(class, _)| !contents.jdk_has(class)),
         }
     }
@@ -165,7 +172,10 @@ impl<'r> Run<'r> {
         // Between jars that the run had too, it has shown no more than that it did without this.
         let is_new = match finding.need.as_ref().map(|it| it.source.as_deref()) {
             Some(Some(supplier)) => {
-                let was_used = self.versions.contains_key(Library::of(supplier, None).name);
+                let was_used = self
+                    .versions
+                    .get(Library::of(supplier, None).name)
+                    .is_some();
                 match (age, self.age(supplier)) {
                     (Age::Same, Age::Same) => false,
                     (Age::Same, Age::Unknown) => was_used,

@@ -126,6 +126,7 @@ impl<'a> Cause<'a> {
             let need = finding.need.as_ref();
             (
                 finding.severity,
+                finding.error.is_empty(),
                 need.is_none_or(|need| need.source.is_none()),
                 need.is_none_or(|need| need.library.is_none()),
                 Reverse(counts[&(finding.severity, &finding.source)]),
@@ -168,16 +169,28 @@ impl<'a> Cause<'a> {
         }
     }
 
+    /// Whether it is a library that is absent, and that its users seem to do without.
+    pub fn is_optional(&self) -> bool {
+        let throws = !self.example().error.is_empty();
+        throws && self.severity() != Severity::Error && self.absentee().is_some()
+    }
+
     /// What is wrong, and how often.
     pub fn headline(&self) -> String {
         let (example, count) = (self.example(), self.worst().len());
-        let (Some(need), user) = (&example.need, library(example)) else {
+        let need = example.need.as_ref().filter(|_| !example.error.is_empty());
+        let (Some(need), user) = (need, library(example)) else {
             let causes: BTreeSet<_> = self.worst().iter().map(|it| &it.cause).collect();
             return match (causes.len() - 1, count) {
                 (0, 1) => example.cause.clone(),
                 (0, _) => format!("{} ({count} findings)", example.cause),
                 (others, _) => format!("{}, and {others} more like it", example.cause),
             };
+        };
+        let verb = if self.is_optional() {
+            "can use"
+        } else {
+            "needs"
         };
         let what = match self.subject {
             Subject::Unfit(source) if source == example.source => {
@@ -187,13 +200,13 @@ impl<'a> Cause<'a> {
             Subject::Absent(name) => {
                 let version = need.wanted.as_deref();
                 format!(
-                    "{user} needs {}, which is not deployed",
+                    "{user} {verb} {}, which is not deployed",
                     Library { name, version }
                 )
             }
             Subject::Unsupplied(_) | Subject::Other(..) => {
                 format!(
-                    "{user} needs {}, which no jar supplies",
+                    "{user} {verb} {}, which no jar supplies",
                     self.absentee().unwrap_or_default()
                 )
             }
@@ -208,7 +221,7 @@ impl<'a> Cause<'a> {
         let others = self
             .worst()
             .iter()
-            .filter(|it| it.need.is_some() && seen.insert(&it.source));
+            .filter(|it| it.need.is_some() && !it.error.is_empty() && seen.insert(&it.source));
         let names: Vec<_> = others.map(|it| library(it).to_string()).collect();
         if names.is_empty() {
             None
@@ -220,10 +233,11 @@ impl<'a> Cause<'a> {
     pub fn fix(&self) -> Option<String> {
         let example = self.example();
         match (self.subject, &example.hint) {
-            (Subject::Unfit(source), _) if source == example.source => {
+            (Subject::Unfit(source), _) if source == example.source && !example.error.is_empty() => {
                 Some("if a tool shrank or merged it, have that keep these classes; else add the jar that has the rest of the package".to_owned())
             }
             (Subject::Unsupplied(package), None) => Some(format!("add the jar that has {package}.*")),
+            (Subject::Absent(library), None) => Some(format!("add {library}")),
             (_, hint) => hint.clone(),
         }
     }

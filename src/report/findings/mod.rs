@@ -7,6 +7,7 @@ mod markdown;
 mod page;
 mod sarif;
 mod text;
+pub(crate) mod why;
 mod words;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -69,7 +70,7 @@ fn write_text(
 ) -> io::Result<()> {
     let has_colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
     if details {
-        return text::write(&mut Page { out, has_colour }, report, causes);
+        return text::write(&mut Page { out, has_colour }, report, causes, true);
     }
     let mut whole = Vec::new();
     text::write(
@@ -79,6 +80,7 @@ fn write_text(
         },
         report,
         causes,
+        false,
     )?;
     if memchr::memchr_iter(b'\n', &whole).count() <= SCREEN {
         out.write_all(&whole)

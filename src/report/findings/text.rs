@@ -15,9 +15,17 @@ const SHOWN_IN_FULL: usize = 2;
 const MOST_HAZARDS: usize = 5;
 const MOST_SLOTS: usize = 24;
 
-pub fn write(page: &mut Page<'_>, report: &Report, causes: &[Cause<'_>]) -> io::Result<()> {
+/// Without `details`, an optional library that is absent gets one line.
+pub fn write(
+    page: &mut Page<'_>,
+    report: &Report,
+    causes: &[Cause<'_>],
+    details: bool,
+) -> io::Result<()> {
+    let (optional, others): (Vec<_>, Vec<_>) =
+        causes.iter().partition(|it| it.is_optional() && !details);
     let mut findings: Vec<(usize, &Finding)> = Vec::new();
-    for (rank, cause) in causes.iter().enumerate() {
+    for (rank, cause) in others.iter().enumerate() {
         findings.extend(cause.findings.iter().map(|&finding| (rank, finding)));
     }
     findings.sort_by_key(|&(_, it)| {
@@ -37,6 +45,12 @@ pub fn write(page: &mut Page<'_>, report: &Report, causes: &[Cause<'_>]) -> io::
     });
     for group in groups {
         page.group(&Vec::from_iter(group.iter().map(|&(_, finding)| finding)))?;
+    }
+    for cause in &optional {
+        page.heading(cause.severity(), &cause.headline(), "")?;
+    }
+    if !optional.is_empty() {
+        writeln!(page.out)?;
     }
     for (kind, entries) in stale(report) {
         let label = page.paint(BOLD, format!("{kind} entry"));

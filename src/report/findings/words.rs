@@ -107,9 +107,12 @@ pub fn stale(report: &Report) -> impl Iterator<Item = (&'static str, &[String])>
     lists.into_iter().filter(|(_, entries)| !entries.is_empty())
 }
 
-/// Where `check` started, and how far that led.
+/// What has changed, where `check` started, and how far that led.
 pub fn reach(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
+    if !report.changes.is_empty() {
+        lines.push(format!("changes: {}", listed(&report.changes)));
+    }
     let mut groups = report.entry_points.chunk_by(|a, b| a.origin == b.origin);
     for group in groups.by_ref().take(MOST_ORIGINS) {
         let names: Vec<_> = group.iter().map(|entry| &entry.name).collect();
