@@ -10,6 +10,8 @@ final class Probe {
     static final int MEMBER = 4;
     static final int HANDLE = 5;
     static final int SELECTION = 6;
+    static final int LAMBDA = 7;
+    static final int BODY = 8;
 
     final int sort;
     /** An index in the pool of the class that holds the reference. */
@@ -26,6 +28,11 @@ final class Probe {
     String descriptor;
     /** The binary names of the supertypes whose class files declare the method, each between semicolons. */
     String declarers;
+    /** The descriptor of a lambda's call site, and the name and the two descriptors of its interface's method. */
+    String siteType;
+    String lambdaName;
+    String erasedType;
+    String dynamicType;
 
     Probe(Wire wire) throws IOException {
         sort = wire.readTag();
@@ -37,16 +44,26 @@ final class Probe {
             name = wire.readText();
             descriptor = wire.readText();
             declarers = wire.readName();
+        } else if (sort == BODY) {
+            siteType = wire.readText();
+            name = wire.readText();
+            descriptor = wire.readText();
         } else {
             classIndex = wire.readInt();
         }
-        if (sort == MEMBER || sort == HANDLE) {
+        if (sort == MEMBER || sort == HANDLE || sort == LAMBDA) {
             kind = wire.readTag();
             refusesClass = wire.readFlag();
             refusesInterface = wire.readFlag();
             mayWriteFinal = wire.readFlag();
             name = wire.readText();
             descriptor = wire.readText();
+        }
+        if (sort == LAMBDA) {
+            lambdaName = wire.readText();
+            siteType = wire.readText();
+            erasedType = wire.readText();
+            dynamicType = wire.readText();
         }
     }
 

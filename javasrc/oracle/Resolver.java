@@ -1,10 +1,12 @@
 package classproof.oracle;
 
 import java.io.IOException;
+import java.lang.invoke.LambdaConversionException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -27,6 +29,12 @@ final class Resolver {
     private final Method checkClass = Linker.opened(Lookup.class.getDeclaredMethod("checkSymbolicClass", Class.class));
     private final Method checkMember = Linker.opened(Lookup.class.getDeclaredMethod(
             "checkAccess", byte.class, Class.class, Class.forName("java.lang.invoke.MemberName")));
+    private final Class<?> lambdaMaker = Class.forName("java.lang.invoke.InnerClassLambdaMetafactory");
+    private final Constructor<?> newLambdaMaker = Linker.opened(lambdaMaker.getDeclaredConstructor(
+            Lookup.class, MethodType.class, String.class, MethodType.class, MethodHandle.class, MethodType.class,
+            boolean.class, Class[].class, MethodType[].class));
+    private final Method validateLambda =
+            Linker.opened(lambdaMaker.getSuperclass().getDeclaredMethod("validateMetafactoryArgs"));
     private final Method linkHandle;
     private final MethodHandle poolOf;
     private final MethodHandle classAt;
@@ -85,6 +93,11 @@ final class Resolver {
         } else if (probe.sort == Probe.SELECTION) {
             select(caller, probe);
             return;
+        } else if (probe.sort == Probe.BODY) {
+            Class<?> made = ((MethodType) type(caller, probe.siteType)).returnType();
+            Object method = linker.resolve(Linker.INVOKE_INTERFACE, made, probe.name, probe.descriptor, null);
+            infer(Modifier.isAbstract(linker.modifiers(method)), new AbstractMethodError());
+            return;
         }
         Class<?> named = (Class<?>) classAt.invokeExact((Object) poolOf.invokeExact(caller), probe.classIndex);
         if (probe.sort == Probe.NEW) {
@@ -97,6 +110,21 @@ final class Resolver {
             Object type = type(caller, probe.descriptor);
             member(caller, named, probe);
             Linker.call(linkHandle, null, caller, probe.kind, named, probe.name, type);
+        } else if (probe.sort == Probe.LAMBDA) {
+            Object type = type(caller, probe.descriptor);
+            validateLambda(caller, probe, Linker.call(linkHandle, null, caller, probe.kind, named, probe.name, type));
+        }
+    }
+
+    /** Stops short of making the lambda, since that would initialise its interface. */
+    private void validateLambda(Class<?> caller, Probe probe, Object target) throws Throwable {
+        try {
+            validateLambda.invoke(newLambdaMaker.newInstance(newLookup.newInstance(caller),
+                    type(caller, probe.siteType), probe.lambdaName, type(caller, probe.erasedType), target,
+                    type(caller, probe.dynamicType), false, new Class<?>[0], new MethodType[0]));
+        } catch (InvocationTargetException thrown) {
+            infer(thrown.getCause() instanceof LambdaConversionException, new BootstrapMethodError());
+            throw thrown.getCause();
         }
     }
 

@@ -15,6 +15,19 @@ pub enum Probe {
     Member(MemberProbe),
     /// A method handle constant.
     Handle(MemberProbe),
+    /// What `LambdaMetafactory` demands of a call site, up to making the class.
+    Lambda {
+        target: MemberProbe,
+        name: Name,
+        /// The descriptors of the call site, of the interface's method, and of that with its type arguments.
+        types: [Name; 3],
+    },
+    /// Whether the interface that a call site makes has a body for this method.
+    Body {
+        site_type: Name,
+        name: Name,
+        descriptor: Name,
+    },
     /// The method that a call on an instance of the class itself would run.
     Selection {
         name: Name,

@@ -169,6 +169,25 @@ impl Script {
             }
             Probe::Member(member) => self.member(4, member),
             Probe::Handle(member) => self.member(5, member),
+            Probe::Lambda {
+                target,
+                name,
+                types,
+            } => {
+                self.member(7, target);
+                self.text(name);
+                types.iter().for_each(|it| self.text(it));
+            }
+            Probe::Body {
+                site_type,
+                name,
+                descriptor,
+            } => {
+                self.bytes.push(8);
+                [site_type, name, descriptor]
+                    .into_iter()
+                    .for_each(|it| self.text(it));
+            }
             Probe::Selection {
                 name,
                 descriptor,

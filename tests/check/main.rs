@@ -7,11 +7,13 @@ mod project;
 #[path = "../sources/zip.rs"]
 mod zip;
 
+mod absence;
 mod baseline;
 mod bundles;
 mod configurations;
 mod containers;
 mod descriptors;
+mod guards;
 mod hazards;
 mod injection;
 mod launch_lines;

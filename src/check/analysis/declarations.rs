@@ -12,11 +12,14 @@ const COMMON_WORDS: [&str; 12] = [
     "google",
 ];
 
-/// Where two declarations disagree, the later of these counts.
+/// How much a jar needs a library. Where two declarations disagree, the later of these counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
-    Undeclared,
+    /// Its POM requires an artifact that is not deployed, and whose name is that of the package.
     Required,
+    /// There are signs that it cannot do without.
+    Likely,
+    Unknown,
     Optional,
 }
 
@@ -28,8 +31,10 @@ struct Words {
 
 struct Dependency {
     words: Words,
+    /// Those of its group, as [`makers`] gives them.
+    makers: String,
     artifact: String,
-    need: Need,
+    is_optional: bool,
 }
 
 struct Pom {
@@ -43,8 +48,8 @@ pub struct Declarations {
     poms: Vec<Pom>,
     /// By the internal name of the package.
     imports: HashMap<String, Need>,
-    /// The internal names of the modules that it can do without, as if they were packages.
-    optional_modules: Vec<String>,
+    /// The internal names of the modules that it requires, as if they were packages.
+    modules: Vec<(String, Need)>,
 }
 
 fn words_of(name: &str) -> Vec<String> {
@@ -101,48 +106,80 @@ impl Declarations {
         let manifest = element.archive().and_then(Archive::manifest);
         let imports = manifest.and_then(|it| it.main().get("Import-Package"));
         let module = read("module-info.class").and_then(|bytes| ModuleInfo::parse(bytes).ok());
-        let requires = module
-            .iter()
-            .flat_map(|it| &it.requires)
-            .filter(|it| it.is_static);
+        let requires = module.iter().flat_map(|it| &it.requires).map(|it| {
+            let need = if it.is_static {
+                Need::Optional
+            } else {
+                Need::Likely
+            };
+            (it.module.to_string().replace('.', "/"), need)
+        });
         Self {
             poms: paths
                 .filter_map(|path| Pom::parse(path, &read(path)?))
                 .collect(),
             imports: imports.map(parse_imports).unwrap_or_default(),
-            optional_modules: requires
-                .map(|it| it.module.to_string().replace('.', "/"))
-                .collect(),
+            modules: requires.collect(),
         }
     }
 
-    /// Whether the classes of `user` need `package`. `is_deployed` tells whether an artifact is there.
-    pub fn need(&self, user: &str, package: &str, is_deployed: impl Fn(&str) -> bool) -> Need {
-        let is_in = |module: &String| {
-            package
-                .strip_prefix(module.as_str())
-                .is_some_and(|it| it.is_empty() || it.starts_with('/'))
-        };
-        if self.optional_modules.iter().any(is_in) {
-            return Need::Optional;
-        }
+    /// What the POM of the classes of `user` says of `package`. `is_deployed` tells whether an artifact is there.
+    pub fn of_pom(
+        &self,
+        user: &str,
+        package: &str,
+        is_deployed: impl Fn(&str) -> bool,
+    ) -> Option<Need> {
         let mut poms: Vec<&Pom> = self.poms.iter().collect();
         if poms.len() > 1 {
             poms = fittest(&poms, |it| &it.words, &words_of(user));
         }
         let words = words_of(package);
-        let dependencies: Vec<&Dependency> = poms.iter().flat_map(|it| &it.dependencies).collect();
-        let mut fitting = fittest(&dependencies, |it| &it.words, &words);
-        // One that is there lacks the package only if it is another version. More often it is a sibling's package.
-        fitting.retain(|it| {
-            !is_deployed(&it.artifact) || it.words.fit(&words).is_some_and(|fit| fit.1 == 0)
-        });
-        let needs = fitting
+        let all = poms.iter().flat_map(|it| &it.dependencies);
+        let (deployed, absent): (Vec<_>, Vec<_>) = all.partition(|it| is_deployed(&it.artifact));
+        let is_exact = |it: &Dependency| it.words.fit(&words).is_some_and(|fit| fit.1 == 0);
+        let need = |it: &&Dependency| match (it.is_optional, is_exact(it)) {
+            (true, _) => Need::Optional,
+            (false, true) => Need::Required,
+            (false, false) => Need::Likely,
+        };
+        let by_name = fittest(&absent, |it| &it.words, &words)
             .iter()
-            .map(|it| it.need)
-            .chain(self.imports.get(package).copied());
-        needs.max().unwrap_or(Need::Undeclared)
+            .map(need)
+            .max();
+        by_name.or_else(|| {
+            let of_same_makers = absent.iter().filter(|it| it.makers == makers(package));
+            // One that is there lacks a package of its own name only if it is another version.
+            let other_versions = deployed
+                .iter()
+                .filter(|it| is_exact(it) && !it.words.artifact.is_empty());
+            let needs = of_same_makers.chain(other_versions).map(need);
+            needs.map(|need| need.max(Need::Likely)).min()
+        })
     }
+
+    /// What the module descriptor says of `package`.
+    pub fn of_module(&self, package: &str) -> Option<Need> {
+        let has_it = |module: &str| {
+            let rest = package.strip_prefix(module);
+            rest.is_some_and(|it| it.is_empty() || it.starts_with('/'))
+        };
+        let holders = self.modules.iter().filter(|it| has_it(&it.0));
+        holders.max_by_key(|it| it.0.len()).map(|it| it.1)
+    }
+
+    /// What the OSGi manifest says of `package`. Tools import all that the code names, so a plain import means
+    /// something only where others are marked as optional.
+    pub fn of_bundle(&self, package: &str) -> Option<Need> {
+        let need = self.imports.get(package).copied();
+        need.filter(|_| self.imports.values().any(|&it| it == Need::Optional))
+    }
+}
+
+/// The first two segments of a package, which stand for its makers.
+pub fn makers(package: &str) -> &str {
+    let end = package.match_indices('/').nth(1);
+    end.map_or(package, |(end, _)| &package[..end])
 }
 
 impl Pom {
@@ -159,34 +196,32 @@ impl Pom {
                     .map(xml::text)
             };
             let owner = node.ancestors().nth(2).map(|it| it.tag_name().name());
-            let need = match (
+            let is_optional = match (
                 owner,
                 field("scope").as_deref(),
                 field("optional").as_deref(),
             ) {
                 (Some("project"), None | Some("compile" | "runtime"), None | Some("false")) => {
-                    Need::Required
+                    false
                 }
                 (_, Some("test"), _) => continue,
-                (Some("project" | "profile"), ..) => Need::Optional,
+                (Some("project" | "profile"), ..) => true,
                 _ => continue,
             };
             let (Some(their_group), Some(artifact)) = (field("groupId"), field("artifactId"))
             else {
                 continue;
             };
-            let words = Words::new(
-                if their_group.starts_with("${") {
-                    group
-                } else {
-                    &their_group
-                },
-                &artifact,
-            );
+            let their_group = if their_group.starts_with("${") {
+                group
+            } else {
+                &their_group
+            };
             dependencies.push(Dependency {
-                words,
+                words: Words::new(their_group, &artifact),
+                makers: makers(&their_group.replace('.', "/")).to_owned(),
                 artifact,
-                need,
+                is_optional,
             });
         }
         Some(Self {
@@ -209,7 +244,7 @@ fn parse_imports(header: &str) -> HashMap<String, Need> {
         let need = if is_optional {
             Need::Optional
         } else {
-            Need::Required
+            Need::Likely
         };
         let names = clause.split(';').take_while(|it| !it.contains('='));
         imports.extend(names.map(|name| (name.replace('.', "/"), need)));

@@ -249,7 +249,9 @@ impl Roots<'_, '_, '_> {
                 }
                 self.reach.settle();
                 for (position, bad) in summary.selections.iter().enumerate() {
-                    let open = if shelter.signatures.contains(&(&*bad.name, &*bad.descriptor)) {
+                    let open = if summary.may_omit_methods
+                        || shelter.signatures.contains(&(&*bad.name, &*bad.descriptor))
+                    {
                         Errors::REACHED
                     } else {
                         open

@@ -6,6 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 pub(super) use super::Program;
 use super::errors::Errors;
+use super::libraries::own_units;
 use super::summary::{Edge, EdgeKind, Fate, Summary};
 use crate::classfile::{ClassFile, Constant};
 use crate::fault::{ErrorClass, Fault, LinkFault, Resolution, Rule};
@@ -62,6 +63,7 @@ pub(super) struct Tables {
     files: Vec<OnceLock<Option<Arc<ClassFile>>>>,
     /// By the number of a class, the units that name it as a supertype.
     subtypes: OnceLock<HashMap<u32, Vec<usize>>>,
+    own: OnceLock<Vec<bool>>,
     foreign_writes: OnceLock<HashSet<(u32, u16)>>,
     property_names: OnceLock<HashSet<Vec<u8>>>,
     /// Each package and each prefix of one, with whether it has classes itself.
@@ -79,6 +81,7 @@ impl Tables {
             first_methods,
             files: outcomes.iter().map(|_| OnceLock::new()).collect(),
             subtypes: OnceLock::new(),
+            own: OnceLock::new(),
             foreign_writes: OnceLock::new(),
             property_names: OnceLock::new(),
             packages: OnceLock::new(),
@@ -189,6 +192,29 @@ impl Program<'_> {
         class.is_some_and(|it| !it.access().is_abstract() && !it.is_interface())
     }
 
+    /// Whether every constructor of a unit that uses an absent library takes an object of one.
+    pub fn wraps_absent_library(&self, unit: usize) -> bool {
+        let Some(summary) = self.outcomes[unit]
+            .summary()
+            .filter(|it| !it.references.is_empty())
+        else {
+            return false;
+        };
+        let is_absent = |name: &[u8]| {
+            matches!(
+                link::find(self.host, summary.class.loader(), name),
+                Ok(None)
+            ) && self.kind_of_missing(name) == Errors::ABSENT
+        };
+        let mut constructors = summary.class.methods().named(b"<init>").peekable();
+        constructors.peek().is_some()
+            && constructors.all(|(_, constructor)| {
+                let mut taken = descriptor::parameters(constructor.descriptor)
+                    .filter_map(descriptor::class_name);
+                taken.any(is_absent)
+            })
+    }
+
     /// Whether a class other than its own writes the field that `edge` uses.
     pub fn is_written_from_outside(&self, edge: &Edge) -> bool {
         let writes = self.tables.foreign_writes.get_or_init(|| {
@@ -208,19 +234,32 @@ impl Program<'_> {
         writes.contains(&(edge.class, edge.member))
     }
 
+    pub fn strings_of(&self, unit: usize) -> Vec<Vec<u8>> {
+        let Some(file) = self.file(unit) else {
+            return Vec::new();
+        };
+        let texts = (1..file.pool().count()).filter_map(|index| match file.pool().get(index)? {
+            Constant::String { text } => Some(file.utf8(text).to_vec()),
+            _ => None,
+        });
+        texts.collect()
+    }
+
+    /// Whether a unit is written in Groovy, which calls methods by their names.
+    pub fn is_dynamic(&self, unit: usize) -> bool {
+        self.file(unit).is_some_and(|file| {
+            let source = file.text_attribute(file.attributes, "SourceFile");
+            source.is_some_and(|it| it.ends_with(b".groovy"))
+        })
+    }
+
     /// Whether a class that sets system properties has this name among its constants.
     pub fn may_set_property(&self, key: &str) -> bool {
         let names = self.tables.property_names.get_or_init(|| {
-            let mut names = HashSet::new();
             let setters = self.summaries().filter(|(_, it)| it.sets_properties);
-            for file in setters.filter_map(|(unit, _)| self.file(unit)) {
-                for index in 1..file.pool().count() {
-                    if let Some(Constant::String { text }) = file.pool().get(index) {
-                        names.insert(file.utf8(text).to_vec());
-                    }
-                }
-            }
-            names
+            setters
+                .flat_map(|(unit, _)| self.strings_of(unit))
+                .collect()
         });
         names.contains(key.as_bytes())
     }
@@ -240,6 +279,24 @@ impl Program<'_> {
             }
             packages
         })
+    }
+
+    /// What stands for the library of a missing class: the outermost package around it that the deployment has
+    /// nothing under. A first segment alone says too little.
+    pub fn library_of<'n>(&self, class: &'n [u8]) -> &'n [u8] {
+        let mut library = descriptor::package(class);
+        loop {
+            let outer = descriptor::package(library);
+            if !outer.contains(&b'/') || self.packages().contains_key(outer) {
+                return library;
+            }
+            library = outer;
+        }
+    }
+
+    /// Whether a unit is the application's own, and not a library's.
+    pub fn is_own(&self, unit: usize) -> bool {
+        self.tables.own.get_or_init(|| own_units(self))[unit]
     }
 
     pub fn kind_of_missing(&self, class: &[u8]) -> Errors {

@@ -103,6 +103,7 @@ fn refusal(
         exception: refusal.exception,
         kind: refusal.kind,
         missing,
+        is_look_up: !refusal.exception.ends_with("Error"),
     };
     let error = judge.error(&failure).filter(|_| !refusal.is_doubtful);
     finding.error = refusal.exception.replace('/', ".");

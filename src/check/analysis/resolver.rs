@@ -52,6 +52,7 @@ pub struct Resolver<'a> {
     classes: Vec<Result<Class, Unresolved>>,
     /// What the constants that were resolved set in motion, without their uses.
     pub targets: Vec<Edge>,
+    pub missing_names: Vec<Name>,
 }
 
 impl<'a> Resolver<'a> {
@@ -65,6 +66,7 @@ impl<'a> Resolver<'a> {
             positions,
             classes: Vec::with_capacity(entries / 8),
             targets: Vec::new(),
+            missing_names: Vec::new(),
         }
     }
 
@@ -128,7 +130,11 @@ impl<'a> Resolver<'a> {
         };
         match link::find(self.host, self.class.loader(), &name) {
             Ok(Some(class)) => add(&mut self.targets, EdgeKind::Mention, &class, 0),
-            Ok(None) | Err(_) => self.ask(),
+            Ok(None) => {
+                self.missing_names.push(name);
+                self.ask();
+            }
+            Err(_) => self.ask(),
         }
     }
 

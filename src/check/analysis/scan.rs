@@ -79,6 +79,8 @@ pub fn summarise(host: &StaticHost, class: &Class, file: &ClassFile, scope: Scop
         edges: scanner.edges[..].into(),
         starts: starts.into(),
         catchers: catchers.into(),
+        missing_names: scanner.resolver.missing_names,
+        may_omit_methods: may_omit_methods(file),
         sets_properties: scanner.sets_properties,
         is_enclosed: is_enclosed(file),
     }
@@ -279,6 +281,12 @@ fn bad_selections(host: &StaticHost, class: &Class) -> Vec<BadSelection> {
     }
     bad.sort_unstable_by(|a, b| (&*a.name, &*a.descriptor).cmp(&(&*b.name, &*b.descriptor)));
     bad
+}
+
+/// Clojure's `reify`, `deftype` and `defrecord` implement only the methods that they list.
+fn may_omit_methods(file: &ClassFile) -> bool {
+    let source = file.text_attribute(file.attributes, "SourceFile");
+    source.is_some_and(|it| it.ends_with(b".clj") || it.ends_with(b".cljc"))
 }
 
 fn is_enclosed(file: &ClassFile) -> bool {

@@ -47,6 +47,10 @@ pub struct Summary {
     pub(super) starts: Box<[u32]>,
     /// The indices of the methods that have a handler for some class, in order.
     pub(super) catchers: Box<[u16]>,
+    /// The classes that its strings name, and that are not there.
+    pub(super) missing_names: Vec<Name>,
+    /// Whether its compiler lets it leave out methods that nothing is meant to call.
+    pub(super) may_omit_methods: bool,
     /// Whether it calls `System.setProperty`.
     pub(super) sets_properties: bool,
     /// Whether it is a private, local or anonymous class, which only the class around it uses.

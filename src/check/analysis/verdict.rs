@@ -6,13 +6,18 @@
 use super::Program;
 use super::declarations::Need;
 use super::errors::Errors;
-use super::libraries::{Libraries, own_units};
+use super::libraries::Libraries;
 use super::program::Site;
 use super::reach::{Inquiry, Link, Reach, Target, Tracer};
 use super::refusals;
 use super::services::Refused;
 use crate::finding::{Finding, Severity};
 use crate::static_host::PredictedError;
+
+/// How often libraries may have a choice on the way to a library of which nothing is known.
+const CHOICES_IF_UNKNOWN: u8 = 2;
+/// The same, on the way to a look-up by name that meets skew.
+const CHOICES_FOR_LOOK_UP: u8 = 4;
 
 /// A failure that is reached.
 pub struct Failure<'f> {
@@ -23,13 +28,14 @@ pub struct Failure<'f> {
     pub kind: Errors,
     /// The class that is not there, if that is why.
     pub missing: Option<&'f [u8]>,
+    /// Whether a look-up by name is what fails. Its author had to reckon with that.
+    pub is_look_up: bool,
 }
 
 pub struct Judge<'r, 'p, 'a> {
     program: &'r Program<'r>,
     pub tracer: Tracer<'r, 'p, 'a>,
     libraries: Libraries<'r>,
-    is_own: &'r [bool],
 }
 
 /// A finding that no summary has, with the path that makes it an error, or else the first one to it.
@@ -46,12 +52,10 @@ pub fn give(
     providers: Vec<Refused>,
     findings: &mut Vec<Finding>,
 ) -> Vec<(Further, Option<super::reach::Step>)> {
-    let is_own = own_units(program);
     let mut judge = Judge {
         program,
-        tracer: Tracer::new(reach, &is_own),
+        tracer: Tracer::new(reach),
         libraries: Libraries::new(program),
-        is_own: &is_own,
     };
     let mut marks: Vec<_> = reach.marks.iter().collect();
     marks.sort_unstable_by_key(|it| *it.0);
@@ -110,6 +114,7 @@ impl Judge<'_, '_, '_> {
             exception: self.program.exception_of(thrown),
             kind: self.program.kind_of(thrown),
             missing: thrown.missing_class().map(|name| &**name),
+            is_look_up: false,
         })
     }
 
@@ -122,24 +127,27 @@ impl Judge<'_, '_, '_> {
             kind,
             ..
         } = *failure;
-        let mut escape = |inquiry| self.tracer.escape(links, exception, inquiry);
-        let guessed = escape(Inquiry::any(kind))?;
+        let guessed = self.tracer.escape(links, exception, Inquiry::any(kind))?;
         let sure = Inquiry::any(kind | Errors::SURE);
-        let need = match failure.missing.filter(|_| kind == Errors::ABSENT) {
-            Some(missing) => self.libraries.need(user, missing),
-            None => Need::Required,
+        let within = |choices| Inquiry {
+            choices: Some(choices),
+            ..sure
         };
-        let inquiry = match need {
-            Need::Required => return self.tracer.escape(links, exception, sure).or(Some(guessed)),
-            Need::Optional => Inquiry {
-                choices: Some(0),
-                trusts_application: !self.is_own[user],
-                ..sure
+        let is_own = self.program.is_own(user);
+        let absent = failure.missing.filter(|_| kind == Errors::ABSENT);
+        let inquiry = match absent.map(|missing| self.libraries.need(user, missing)) {
+            // Libraries try what each release of the JDK has, one after another.
+            None if failure.is_look_up && kind.contains(Errors::JDK | Errors::MEMBER) => within(0),
+            None if failure.is_look_up => within(CHOICES_FOR_LOOK_UP),
+            Some(Need::Optional) if is_own && !failure.is_look_up => Inquiry {
+                trusts_application: false,
+                ..within(0)
             },
-            Need::Undeclared => Inquiry {
-                choices: Some(0),
-                ..sure
-            },
+            Some(Need::Optional) => within(0),
+            Some(Need::Unknown) if failure.is_look_up => within(0),
+            Some(Need::Unknown) => within(CHOICES_IF_UNKNOWN),
+            Some(Need::Likely) if !is_own => sure,
+            _ => return self.tracer.escape(links, exception, sure).or(Some(guessed)),
         };
         self.tracer.escape(links, exception, inquiry)
     }
@@ -147,7 +155,7 @@ impl Judge<'_, '_, '_> {
 
 /// The severity of a failure that has no mark, and that `link` leads to.
 pub fn severity(reach: &Reach<'_, '_>, link: Link, exception: &str) -> Severity {
-    match Tracer::new(reach, &[]).escape(&[link], exception, Inquiry::any(Errors::SKEW)) {
+    match Tracer::new(reach).escape(&[link], exception, Inquiry::any(Errors::SKEW)) {
         Some(_) => Severity::Error,
         None => Severity::Warning,
     }

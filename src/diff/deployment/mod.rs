@@ -18,7 +18,7 @@ use super::{
 use crate::check::{self, Checker, Deployment, Summary, Unit};
 use crate::classfile::ClassFile;
 use crate::fault::{ErrorClass, Phase};
-use crate::link::{self, Host};
+use crate::link;
 use crate::names::mutf8;
 use crate::oracle::{Observation, OracleError, Resolution, Script, Thrown, Transcript};
 use crate::static_host::{Class, StaticHost};
@@ -177,28 +177,9 @@ impl Trial<'_> {
         let Some(file) = self.host().file_of(class) else {
             return Prediction::default();
         };
-        let questions = questions::of(class, &file, self.host().dialect());
+        let questions = questions::of(self.host(), class, &file);
         let resolutions = questions.iter().map(|question| {
-            let thrown = match &question.topic {
-                Topic::Use {
-                    method,
-                    opcode,
-                    index,
-                } => {
-                    let mut bad = summary.references.iter();
-                    bad.find(|bad| {
-                        (bad.method, bad.opcode, bad.pool_index) == (*method, *opcode, *index)
-                    })
-                    .map(|bad| &bad.thrown)
-                }
-                Topic::Selection { name, descriptor } => {
-                    let mut bad = summary.selections.iter();
-                    bad.find(|bad| (&bad.name, &bad.descriptor) == (name, descriptor))
-                        .map(|bad| &bad.thrown)
-                }
-            };
-            let thrown =
-                thrown.and_then(|thrown| alternatives(self.host(), Phase::Resolve, thrown).pop());
+            let thrown = self.failure(summary, &question.topic);
             thrown.map_or(Resolution::Resolved, Resolution::Thrown)
         });
         let observation = Observation {
@@ -209,6 +190,62 @@ impl Trial<'_> {
             observation,
             file: Some(file),
             questions,
+        }
+    }
+
+    /// What `check` says is thrown.
+    fn failure(&self, summary: &Summary, topic: &Topic) -> Option<Thrown> {
+        let predicted = |thrown| alternatives(self.host(), Phase::Resolve, thrown).pop();
+        let of_lambda = |error: &str, rule| Thrown {
+            phase: Phase::Resolve,
+            error: error.to_owned(),
+            message: String::new(),
+            rule: Some(rule),
+        };
+        let unfit = |index: u16| {
+            let is_unfit = summary.unfit_lambdas.iter().any(|it| it.0 == index);
+            is_unfit.then(|| of_lambda("java.lang.BootstrapMethodError", "unfit-lambda"))
+        };
+        let mut references = summary.references.iter();
+        match topic {
+            &Topic::Use {
+                method,
+                opcode,
+                index,
+            } => {
+                let bad = references.find(|bad| {
+                    (bad.method, bad.opcode, bad.pool_index) == (method, opcode, index)
+                });
+                bad.map_or_else(|| unfit(index), |bad| predicted(&bad.thrown))
+            }
+            Topic::Selection { name, descriptor } => {
+                let mut bad = summary.selections.iter();
+                predicted(
+                    &bad.find(|bad| (&bad.name, &bad.descriptor) == (name, descriptor))?
+                        .thrown,
+                )
+            }
+            Topic::Gap {
+                index,
+                name,
+                descriptor,
+            } => {
+                if let Some(bad) = references.find(|bad| bad.pool_index == *index) {
+                    return predicted(&bad.thrown);
+                }
+                let mut gaps = summary.lambda_gaps.iter();
+                let is_gap = gaps.any(|it| {
+                    (&it.used.constant, &it.name, &it.descriptor) == (index, name, descriptor)
+                });
+                unfit(*index).or_else(|| {
+                    is_gap.then(|| {
+                        of_lambda(
+                            ErrorClass::AbstractMethodError.name(),
+                            "lambda-lacks-method",
+                        )
+                    })
+                })
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! Every reference of a class, found apart from `check` so that one which it overlooks shows as missed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
@@ -8,9 +8,10 @@ use crate::bytecode::instruction::instructions;
 use crate::bytecode::op;
 use crate::classfile::{ClassFile, Constant, tag};
 use crate::dialect::Dialect;
-use crate::names::Name;
+use crate::link::{self, Host};
+use crate::names::{Name, descriptor};
 use crate::oracle::{MemberProbe, Probe};
-use crate::static_host::Class;
+use crate::static_host::{Class, StaticHost};
 
 /// From this version on, a final field may be written only by an initialiser (JVMS 6.5, `putfield`).
 const STRICT_FINALS_VERSION: u16 = 53;
@@ -29,10 +30,32 @@ pub enum Topic {
     },
     /// A method that a concrete class inherits a duty to answer.
     Selection { name: Name, descriptor: Name },
+    /// An abstract method of a lambda's interface other than the lambda's own, by the pool index of the call site.
+    Gap {
+        index: u16,
+        name: Name,
+        descriptor: Name,
+    },
 }
 
-pub fn of(class: &Class, file: &ClassFile, dialect: Dialect) -> Vec<Question> {
-    let mut questions = Prober { file, dialect }.uses();
+pub fn of(host: &StaticHost, class: &Class, file: &ClassFile) -> Vec<Question> {
+    let prober = Prober {
+        file,
+        dialect: host.dialect(),
+    };
+    let mut questions = prober.uses();
+    let call_sites = questions
+        .iter()
+        .filter_map(|question| match question.topic {
+            Topic::Use {
+                opcode: Some(op::INVOKEDYNAMIC),
+                index,
+                ..
+            } => Some(index),
+            _ => None,
+        });
+    let gaps = call_sites.filter_map(|index| prober.gaps(host, class, index));
+    questions.extend(gaps.flatten().collect::<Vec<_>>());
     if !class.access().is_abstract() && !class.is_interface() {
         questions.extend(selections(class));
     }
@@ -47,6 +70,11 @@ impl Topic {
                 ref name,
                 ref descriptor,
             } => format!("select {name}{descriptor}"),
+            Self::Gap {
+                index,
+                ref name,
+                ref descriptor,
+            } => format!("select {name}{descriptor} on the lambda #{index}"),
             Self::Use {
                 method,
                 opcode,
@@ -122,7 +150,11 @@ impl Prober<'_> {
             op::ANEWARRAY | op::MULTIANEWARRAY | op::CHECKCAST | op::INSTANCEOF => {
                 return vec![Probe::Class(index)];
             }
-            op::LDC | op::LDC_W | op::LDC2_W | op::INVOKEDYNAMIC => return self.constant(index),
+            op::LDC | op::LDC_W | op::LDC2_W | op::INVOKEDYNAMIC => {
+                let mut probes = self.constant(index);
+                probes.extend(self.lambda(index));
+                return probes;
+            }
             _ => return Vec::new(),
         };
         Vec::from_iter(self.member(kind, index).map(|member| {
@@ -148,6 +180,85 @@ impl Prober<'_> {
             name: member.name.into(),
             descriptor: member.descriptor.into(),
         })
+    }
+
+    fn lambda(&self, index: u16) -> Option<Probe> {
+        let pool = self.file.pool();
+        let Constant::InvokeDynamic {
+            bootstrap,
+            name_and_type,
+        } = pool.get(index)?
+        else {
+            return None;
+        };
+        let (factory, arguments) = self.file.bootstrap_method(bootstrap)?;
+        let parts: Option<Vec<_>> = std::iter::once(factory)
+            .chain(arguments)
+            .take(4)
+            .map(|it| pool.get(it))
+            .collect();
+        let [
+            Constant::MethodHandle {
+                reference: factory, ..
+            },
+            Constant::MethodType { descriptor: erased },
+            Constant::MethodHandle { kind, reference },
+            Constant::MethodType {
+                descriptor: dynamic,
+            },
+        ] = parts?[..]
+        else {
+            return None;
+        };
+        if pool.member(factory)?.class != b"java/lang/invoke/LambdaMetafactory" {
+            return None;
+        }
+        let (name, site_type) = pool.name_and_type(name_and_type)?;
+        Some(Probe::Lambda {
+            target: self.member(kind, reference)?,
+            name: name.into(),
+            types: [site_type, self.file.utf8(erased), self.file.utf8(dynamic)].map(Name::from),
+        })
+    }
+
+    /// For a call site that makes a lambda, a question on each abstract method of another name in its interface.
+    fn gaps(&self, host: &StaticHost, class: &Class, index: u16) -> Option<Vec<Question>> {
+        let Probe::Lambda {
+            name: own,
+            types: [site_type, ..],
+            ..
+        } = self.lambda(index)?
+        else {
+            return None;
+        };
+        let made = descriptor::class_name(descriptor::return_type(&site_type))?;
+        let made = link::resolve_class(host, class, made).ok()?;
+        let holders = std::iter::once(&made).chain(made.all_interfaces());
+        let methods = holders.flat_map(|it| it.methods().iter());
+        let object = made.superclass()?;
+        let others = methods.filter(|it| {
+            it.access.is_abstract()
+                && *it.name != *own
+                && object.declared_method(it.name, it.descriptor).is_none()
+        });
+        let others: BTreeSet<_> = others.map(|it| (it.name, it.descriptor)).collect();
+        let questions = others.into_iter().map(|(name, descriptor)| {
+            let mut probes = self.probes(op::INVOKEDYNAMIC, index, false);
+            probes.push(Probe::Body {
+                site_type: site_type.clone(),
+                name: name.into(),
+                descriptor: descriptor.into(),
+            });
+            Question {
+                topic: Topic::Gap {
+                    index,
+                    name: name.into(),
+                    descriptor: descriptor.into(),
+                },
+                probes,
+            }
+        });
+        Some(questions.collect())
     }
 
     /// A dynamic constant or a call site takes its bootstrap method, its type, and then its arguments (JVMS 5.4.3.6).
@@ -196,7 +307,7 @@ fn selections(class: &Class) -> impl Iterator<Item = Question> {
     // Whether an interface declares the method, and whether it is hidden in another package.
     let mut duties = BTreeMap::<_, (bool, bool)>::new();
     for holder in supertypes() {
-        let is_duty = |method: &crate::link::Member<'_>| {
+        let is_duty = |method: &link::Member<'_>| {
             method.is_virtual() && (holder.is_interface() || method.access.is_abstract())
         };
         for method in holder.methods().iter().filter(is_duty) {

@@ -92,6 +92,11 @@ impl<'p> Body<'p> {
         rows.filter(move |(_, row)| (row.start.into()..row.end.into()).contains(&offset))
     }
 
+    /// Whether only an exception leads to `offset`.
+    pub fn is_in_handler(&self, offset: usize) -> bool {
+        self.reachable(&[0], |_| true).get(offset) == Some(&false)
+    }
+
     /// By offset, whether a jump or a handler leads there.
     pub fn joints(&self) -> Vec<bool> {
         let mut is_joint = vec![false; self.bytes().len()];

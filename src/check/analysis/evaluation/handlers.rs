@@ -72,7 +72,14 @@ impl Evaluator<'_, '_> {
         );
         let mut thrown: Vec<Type> = run.throws.iter().map(|it| it.class.clone()).collect();
         if run.throws_unknown {
-            thrown.push(self.exception("java/lang/RuntimeException"));
+            // After a second look-up has failed too, what is thrown is mostly the failure of the first.
+            let is_retry = extends(exception, b"java/lang/ReflectiveOperationException")
+                && body.is_in_handler(offset.into());
+            thrown.push(if is_retry {
+                exception.clone()
+            } else {
+                self.exception("java/lang/RuntimeException")
+            });
         }
         match run.returns {
             Some(_) if is_catch_all && is_top_of_thread(&body) => Handling::GivesUp,

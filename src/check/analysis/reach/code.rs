@@ -47,7 +47,14 @@ impl Reach<'_, '_> {
             (kind, Some(unit)) => {
                 if kind == EdgeKind::Load && matches!(edge.used.opcode, op::LDC | op::LDC_W) {
                     self.mentions.push((unit, user, way));
+                    self.call_by_name(user, unit, way);
                 }
+                // A class is initialised before its methods run, so they can't be where that fails.
+                let kind = match kind {
+                    EdgeKind::CallStatic if unit == user.unit() => EdgeKind::Call,
+                    EdgeKind::GetStatic | EdgeKind::PutStatic if unit == user.unit() => return,
+                    kind => kind,
+                };
                 self.touch(kind, unit, edge.member.into(), way);
             }
         }

@@ -194,7 +194,12 @@ impl Reach<'_, '_> {
             Ok(selected) => program.method(selected),
             Err(thrown) => {
                 let position = receiver.selection(method.member.name, method.member.descriptor)?;
-                self.mark(Target::Selection(unit, position), &thrown, way);
+                let link = way.link.filter(|_| !receiver.may_omit_methods);
+                self.mark(
+                    Target::Selection(unit, position),
+                    &thrown,
+                    Way { link, ..way },
+                );
                 None
             }
         }

@@ -1,7 +1,7 @@
 //! Following a failure back along the links, through each handler on the way, to see whether it gets out.
 
 use hashbrown::{HashMap, HashSet};
-use parking_lot::MutexGuard;
+use parking_lot::ReentrantMutexGuard;
 use smallvec::SmallVec;
 
 use super::{Chain, Link, Reach, Vertex};
@@ -48,19 +48,16 @@ type Flights = SmallVec<Flight, 2>;
 
 pub struct Tracer<'r, 'p, 'a> {
     reach: &'r Reach<'p, 'a>,
-    evaluator: MutexGuard<'r, Evaluator<'p, 'a>>,
-    /// By unit, whether it is the application's own.
-    is_own: &'r [bool],
+    evaluator: ReentrantMutexGuard<'r, Evaluator<'p, 'a>>,
     /// The way out of each state that has been settled, if it has one.
     known: HashMap<State, Option<Move>>,
 }
 
 impl<'r, 'p, 'a> Tracer<'r, 'p, 'a> {
-    pub fn new(reach: &'r Reach<'p, 'a>, is_own: &'r [bool]) -> Self {
+    pub fn new(reach: &'r Reach<'p, 'a>) -> Self {
         Self {
             reach,
             evaluator: reach.evaluator.lock(),
-            is_own,
             known: HashMap::new(),
         }
     }
@@ -201,7 +198,7 @@ impl<'r, 'p, 'a> Tracer<'r, 'p, 'a> {
     /// Once the path is in the application's own code, choices no longer count.
     fn inside(&self, method: Method, flight: &Flight) -> Flight {
         let mut flight = flight.clone();
-        if flight.inquiry.trusts_application && self.is_own.get(method.unit()) == Some(&true) {
+        if flight.inquiry.trusts_application && self.reach.program.is_own(method.unit()) {
             flight.inquiry.choices = None;
         }
         flight

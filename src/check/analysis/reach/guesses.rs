@@ -48,6 +48,35 @@ impl Reach<'_, '_> {
         }
     }
 
+    /// The application has the literal of a class and the name of one of its methods. That is all that a call in a
+    /// dynamic language leaves behind.
+    pub(super) fn call_by_name(&mut self, user: Method, unit: usize, way: Way) {
+        let program = self.program;
+        if !program.is_own(user.unit()) || program.is_own(unit) || !program.is_dynamic(user.unit())
+        {
+            return;
+        }
+        let Some(class) = program.outcomes[unit].class() else {
+            return;
+        };
+        let names = self
+            .strings
+            .entry(user.unit())
+            .or_insert_with(|| program.strings_of(user.unit()).into_iter().collect());
+        let methods = class.methods().iter().enumerate();
+        let named = methods.filter(|(_, it)| it.access.is_public() && names.contains(it.name));
+        for (index, method) in named.collect::<Vec<_>>() {
+            if method.access.is_static() {
+                self.arrive(Vertex::Initialised(unit as u32), way);
+            } else if program.is_concrete(unit) {
+                self.arrive(Vertex::Instantiated(unit as u32), way);
+            } else {
+                continue;
+            }
+            self.arrive(Vertex::Method(Method::new(unit, index)), way);
+        }
+    }
+
     /// A service that is in use may be looked up by a helper, or by a reader of service files that is not the JDK's.
     fn guess_services(&mut self) {
         for position in 0..self.services.len() as u32 {

@@ -15,10 +15,10 @@ use std::collections::VecDeque;
 
 use dispatch::{Dispatch, Family};
 pub use escape::{Inquiry, Tracer};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use links::Links;
 pub use links::{Chain, Link, Vertex};
-use parking_lot::Mutex;
+use parking_lot::ReentrantMutex;
 pub use providers::Provider;
 use providers::Service;
 
@@ -124,7 +124,8 @@ impl Way {
 
 pub struct Reach<'p, 'a> {
     program: &'p Program<'a>,
-    evaluator: Mutex<Evaluator<'p, 'a>>,
+    /// A [`Tracer`] holds it for long, and others may ask meanwhile.
+    evaluator: ReentrantMutex<Evaluator<'p, 'a>>,
     pub units: Vec<UnitState>,
     methods: Vec<(Errors, Chain)>,
     /// By the number of the class or interface. Only those that some call names have one.
@@ -138,6 +139,8 @@ pub struct Reach<'p, 'a> {
     steps: Vec<Step>,
     /// The classes that reached code has a literal or the name of, and that no guess has been made about yet.
     mentions: Vec<(usize, Method, Way)>,
+    /// By unit, its constant strings.
+    strings: HashMap<usize, HashSet<Vec<u8>>>,
     /// Whether reached code loads or instantiates classes that we cannot name.
     has_opaque_reflection: bool,
     pub marks: HashMap<Target, Mark>,
@@ -152,7 +155,7 @@ impl<'p, 'a> Reach<'p, 'a> {
     pub fn new(program: &'p Program<'a>) -> Self {
         Self {
             program,
-            evaluator: Mutex::new(Evaluator::new(program)),
+            evaluator: ReentrantMutex::new(Evaluator::new(program)),
             units: vec![UnitState::default(); program.units.len()],
             methods: vec![Default::default(); program.method_count()],
             families: Family::of_all(program),
@@ -163,6 +166,7 @@ impl<'p, 'a> Reach<'p, 'a> {
             pending: VecDeque::new(),
             steps: Vec::new(),
             mentions: Vec::new(),
+            strings: HashMap::new(),
             has_opaque_reflection: false,
             marks: HashMap::new(),
             refusals: Vec::new(),
@@ -271,9 +275,14 @@ impl<'p, 'a> Reach<'p, 'a> {
         );
     }
 
-    fn arrive(&mut self, vertex: Vertex, way: Way) {
+    fn arrive(&mut self, vertex: Vertex, mut way: Way) {
         match vertex {
             _ if way.open.is_empty() => return,
+            // Making the object that it wraps has failed first.
+            Vertex::Instantiated(unit) if self.program.wraps_absent_library(unit as usize) => {
+                self.arrive(Vertex::Initialised(unit), way);
+                way.open = way.open - Errors::ABSENT;
+            }
             Vertex::Loaded(unit) => return self.load(unit as usize, way),
             Vertex::Method(method) if self.program.outcomes[method.unit()].summary().is_none() => {
                 return;
