@@ -297,7 +297,7 @@ impl<'i> Inquiry<'i> {
             })
         });
         let mut users: Vec<_> = users.collect();
-        users.sort_by_key(|it| Reverse((it.reached, it.files)));
+        users.sort_by_cached_key(|it| (Reverse((it.reached, it.files)), it.place.source.clone()));
         users
     }
 

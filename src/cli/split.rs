@@ -182,6 +182,10 @@ impl<'c> Splitter<'c> {
                 writeln!(io::stderr(), "classproof: {java} {notice}")?;
             }
         }
+        // Else clap would take a word of the deployment for it.
+        if self.collects(SUBJECT) && !self.has_seen_subject {
+            return Ok(self.ours);
+        }
         if self.collects(DEPLOYMENT) && !self.javas.is_empty() {
             self.inputs.push(END_OF_INPUTS.into());
         }

@@ -35,8 +35,8 @@ const HELP: &str = "\
 The deployment is given as for `check`.
 
 Examples:
-  classproof why com.example.lib.Api -jar app.jar
-  classproof why example-lib -cp 'app.jar:lib/*'
+  classproof why org.core.Strings -jar app.jar
+  classproof why core-2.0.jar -cp 'app.jar:lib/*'
 
 Exit status: 0 with an answer, 1 if no loader has the class, 2 if there is no such jar or the input cannot be read.";
 

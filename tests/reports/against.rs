@@ -199,6 +199,51 @@ fn an_older_version_that_links_is_a_warning() {
 }
 
 #[test]
+fn an_earlier_major_version_is_an_error_though_it_links() {
+    let shop = shop();
+    shop.write("core-3.0.jar", shop.read("other/core-2.1.jar"));
+    let (old, new) = (with("core", &["core-3.0.jar"]), GOOD.join(":"));
+    let findings = shop.findings(&format!("check --against {old} -cp {new} {MAIN}"));
+    assert_eq!(findings, ["error core library-older"]);
+}
+
+#[test]
+fn a_method_that_an_interface_gains_is_an_error_only_if_something_calls_it() {
+    let api = |body: &str| format!("package lib; public interface Api {{ {body} }}");
+    let main = r#"package app; public class Main { public static void main(String[] a) throws Exception {
+        Class.forName(a[0]).getMethod(a[1], Object.class).invoke(null, Class.forName(a[2]).newInstance()); } }"#;
+    let project = Project::of(&[
+        main,
+        "package app; public class Old implements lib.Api {}",
+        "package app; public class Other { void added() { added(); } }",
+        &api("static void use(Object it) {}"),
+    ]);
+    project.compile(
+        "quiet",
+        "",
+        &[&api("void added(); static void use(Object it) {}")],
+    );
+    project.compile(
+        "loud",
+        "",
+        &[&api(
+            "void added(); static void use(Object it) { ((Api) it).added(); }",
+        )],
+    );
+    for (library, expected) in [
+        ("quiet", &[][..]),
+        ("loud", &["error app.Old AbstractMethodError"]),
+    ] {
+        let line = format!("-cp app:{library} app.Main lib.Api use app.Old");
+        assert_eq!(project.java(&line).status as usize, expected.len());
+        assert_eq!(
+            project.findings(&format!("check --against app:lib {line}")),
+            expected
+        );
+    }
+}
+
+#[test]
 fn the_library_compares_too() {
     let shop = shop();
     shop.release("old", &GOOD.join(":"))

@@ -41,7 +41,6 @@ fn workplace() -> Project {
         .assemble("build/classes", "version 52, class Generated")
         .assemble(".", "version 52, class Generated")
         .jar("other/json-3.1.jar", "", &["build/classes"])
-        .jar("lib/example-lib-1.0.jar", "", &["build/classes"])
         .write("Main.txt", "version 52, class Main");
     let manifest = format!(
         "Main-Class: {MAIN}\nClass-Path: {}\n",

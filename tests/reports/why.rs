@@ -76,4 +76,5 @@ fn a_jar_is_needed_by_those_that_name_its_classes() {
     shop.classproof(&why("spare"))
         .says(&["nothing was seen to need it"]);
     shop.refuses(&why("gone-1.0.jar"), &["no jar gone-1.0.jar"]);
+    shop.refuses("why -cp app.jar", &["Usage"]);
 }

@@ -2,11 +2,13 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::callers::Callers;
 use super::gone::{self, Losses};
 use super::versions::Versions;
 use super::{internal, is_required, is_skew, missing_class, raise};
 use crate::check::Checker;
 use crate::check::contents::Contents;
+use crate::check::deployment::Entry;
 use crate::error::Error;
 use crate::fault::Phase;
 use crate::finding::{Finding, Library, Report, Severity, Unchanged};
@@ -32,9 +34,10 @@ pub fn apply(
     let old = Contents::of(&deployment);
     let change = Change::new(&old, new, &before);
 
+    let callers = Callers::of(new, &report.findings);
     let mut unchanged = Unchanged::default();
     report.findings.retain_mut(|finding| {
-        let is_reported = change.weigh(finding);
+        let is_reported = callers.is_uncalled(finding) || change.weigh(finding);
         match finding.severity {
             _ if is_reported => {}
             Severity::Error => unchanged.errors += 1,
@@ -80,7 +83,7 @@ impl<'c> Change<'c> {
     fn new(old: &'c Contents<'c>, new: &'c Contents<'c>, before: &'c Report) -> Self {
         let (mut known, mut dispensable) = (HashMap::new(), HashSet::new());
         for finding in &before.findings {
-            let worst = known.entry(finding.identity()).or_insert(finding.severity);
+            let worst = known.entry(identity(finding)).or_insert(finding.severity);
             *worst = finding.severity.min(*worst);
             if finding.severity == Severity::Error {
                 dispensable.extend(absence(finding));
@@ -97,7 +100,7 @@ impl<'c> Change<'c> {
 
     /// Gives a finding the severity that the change calls for, and tells whether it is still to be reported.
     fn weigh(&self, finding: &mut Finding) -> bool {
-        if let Some(&before) = self.known.get(&finding.identity()) {
+        if let Some(&before) = self.known.get(&identity(finding)) {
             return finding.severity == Severity::Note
                 || finding.severity < before
                 || self.is_inexcusable(finding);
@@ -161,10 +164,23 @@ impl<'c> Change<'c> {
         // JDKs differ in what they make of a service provider that does not link.
         let is_started_by_jdk = finding.phase == Phase::Link && finding.call_path.is_empty();
         let is_unreadable = finding.cause.ends_with("cannot be read");
+        let mut entries = self.new.deployment.topology.entries.iter();
+        let is_main =
+            |it: &Entry| matches!(it, Entry::Main { class, .. } if class.dotted() == finding.class);
         finding.severity == Severity::Error
-            && (finding.rule == "entry-point-not-found"
+            && (finding.rule == "entry-point-not-found" && entries.any(is_main)
                 || is_unreadable
                 || self.has_other_jdk && is_started_by_jdk)
+    }
+}
+
+/// JDKs differ in the rule by which they refuse a call of an unimplemented method.
+fn identity(finding: &Finding) -> String {
+    match finding.phase {
+        Phase::Invoke => finding
+            .identity()
+            .replacen(&format!(" {} ", finding.rule), " ", 1),
+        _ => finding.identity(),
     }
 }
 

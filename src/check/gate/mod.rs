@@ -3,6 +3,7 @@
 //! All of it works on the analysis's findings and on the contents of the jars.
 
 mod against;
+mod callers;
 mod gone;
 mod ignore;
 mod log;

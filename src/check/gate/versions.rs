@@ -44,8 +44,8 @@ impl<'v> Versions<'v> {
         changed.chain(added).collect()
     }
 
-    /// A warning for each library of `new` that is older than it was, unless an error is about it. Its users may count
-    /// on behaviour that no reference shows.
+    /// A finding for each library of `new` that is older than it was, unless an error is about it. Its users may count
+    /// on behaviour that no reference shows, of which an earlier major version promises nothing.
     pub fn downgrades(&self, new: &Contents<'_>, findings: &[Finding]) -> Vec<Finding> {
         let errors = findings.iter().filter(|it| it.severity == Severity::Error);
         let blamed: BTreeSet<_> = errors
@@ -55,7 +55,10 @@ impl<'v> Versions<'v> {
             let (loader, jar) = new.library(name)?;
             let now = Library::of(jar.location(), None).version?;
             let before = versions.iter().min_by_key(|it| numbers(it))?;
-            if numbers(now) >= numbers(before) || blamed.contains(jar.location()) {
+            if numbers(now).is_empty()
+                || numbers(now) >= numbers(before)
+                || blamed.contains(jar.location())
+            {
                 return None;
             }
             let subject = Subject {
@@ -65,7 +68,11 @@ impl<'v> Versions<'v> {
             };
             let cause = format!("{name} has gone back from {before} to {now}");
             Some(Finding {
-                severity: Severity::Warning,
+                severity: if numbers(now).first() == numbers(before).first() {
+                    Severity::Warning
+                } else {
+                    Severity::Error
+                },
                 hint: Some(format!(
                     "unless that was meant, deploy {name} {before} or later"
                 )),

@@ -3,8 +3,8 @@
 use super::{Diagnosis, Explainer};
 use crate::classfile::{self, ParseOptions};
 use crate::fault::{ClassInfo, MemberInfo, Resolution};
-use crate::link::{Host, LoaderKind};
-use crate::names::descriptor;
+use crate::link::{self, Host, LoaderKind};
+use crate::names::{Name, descriptor};
 use crate::source::class_file_path;
 use crate::static_host::{Class, Origin};
 
@@ -24,9 +24,11 @@ impl Explainer<'_> {
             Resolution::InaccessibleField { accessor, field: member, .. }
             | Resolution::InaccessibleMethod { accessor, method: member, .. } => {
                 let cause = || skew(format!("{} is not accessible", describe(member)), &member.class);
-                self.split_package(accessor, &member.class)
-                    .filter(|_| !member.access.is_private())
-                    .unwrap_or_else(cause)
+                if member.access.is_private() {
+                    self.broken_nest(accessor, &member.class).unwrap_or_else(cause)
+                } else {
+                    self.split_package(accessor, &member.class).unwrap_or_else(cause)
+                }
             }
             Resolution::FieldBreaksConstraint { clash, .. } | Resolution::MethodBreaksConstraint { clash, .. } => {
                 self.diagnose_clash(&clash.name, [&clash.one, &clash.other])
@@ -54,6 +56,19 @@ impl Explainer<'_> {
                 .hint("override the method in the class, and call the default that it should have"),
             _ => Diagnosis::of(message),
         }
+    }
+
+    /// The diagnosis for two classes of one outer class, if that cannot be loaded (JVMS 5.4.4).
+    fn broken_nest(&self, one: &ClassInfo, other: &ClassInfo) -> Option<Diagnosis> {
+        let outer = |class: &ClassInfo| class.name.split(|&it| it == b'$').next().map(Name::from);
+        let host = outer(one).filter(|it| Some(it) == outer(other).as_ref())?;
+        let is_loaded = matches!(
+            link::find(self.host, self.class_of(one)?.loader(), &host),
+            Ok(Some(_))
+        );
+        let cause = format!("{}, the host of a nest, cannot be loaded", host.dotted());
+        let hint = "nested classes share private members through their outer class, so cure that class's failure";
+        (!is_loaded).then(|| Diagnosis::of(cause).hint(hint))
     }
 
     fn diagnose_absence(&self, wanted: &MemberInfo) -> Diagnosis {

@@ -4,7 +4,7 @@ use std::io;
 
 use super::causes::Cause;
 use super::page::{DIM, Page, SCREEN};
-use super::words::{counted, listed, reach, stale, trace};
+use super::words::{clipped, counted, listed, reach, stale, trace};
 use crate::finding::{Report, Severity};
 use crate::names::printable;
 
@@ -33,7 +33,7 @@ pub fn write(page: &mut Page<'_>, report: &Report, causes: &[Cause<'_>]) -> io::
     }
     let (named, unnamed) = rest.split_at(rest.len().min(room));
     for cause in named {
-        page.heading(cause.severity(), &cause.headline(), "")?;
+        page.heading(cause.severity(), &clipped(&cause.headline()), "")?;
     }
     if !named.is_empty() {
         writeln!(page.out)?;
@@ -55,8 +55,8 @@ fn details(cause: &Cause<'_>) -> Vec<String> {
 }
 
 fn write_whole(page: &mut Page<'_>, cause: &Cause<'_>) -> io::Result<()> {
-    page.heading(cause.severity(), &cause.headline(), "")?;
-    for line in details(cause).iter().map(|line| printable(line)) {
+    page.heading(cause.severity(), &clipped(&cause.headline()), "")?;
+    for line in details(cause).iter().map(|line| printable(&clipped(line))) {
         if line.starts_with(' ') {
             writeln!(page.out, "  {}", page.paint(DIM, line))?;
         } else {

@@ -41,14 +41,21 @@ pub fn causes(report: &Report) -> Vec<Cause<'_>> {
     causes.sort_by_cached_key(|cause| {
         let example = cause.example();
         let is_sure = matches!(cause.subject, Subject::Unfit(_)) || is_required(example);
+        // A framework that refuses to start gives the JVM no chance to throw.
+        let is_refusal = example.rule == "framework-lacks" && example.error.is_empty();
         (
             example.severity,
+            !is_refusal,
             example.error.is_empty(),
             !is_sure,
             Reverse(cause.worst().len()),
         )
     });
     causes
+}
+
+fn is_absence(finding: &Finding) -> bool {
+    finding.rule == "class-not-found"
 }
 
 fn is_required(finding: &Finding) -> bool {
@@ -164,9 +171,33 @@ impl<'a> Cause<'a> {
     pub fn absentee(&self) -> Option<String> {
         match self.subject {
             Subject::Absent(library) => Some(library.to_owned()),
-            Subject::Unsupplied(package) => Some(format!("{package}.*")),
+            Subject::Unsupplied(_) => Some(self.packages()),
             Subject::Unfit(_) | Subject::Other(..) => None,
         }
+    }
+
+    /// What the needed packages have in common. Under `org.apache` and the like there are several libraries.
+    fn packages(&self) -> String {
+        let mut libraries = BTreeMap::<_, Vec<&str>>::new();
+        let needs = self.worst().iter().filter_map(|it| it.need.as_ref());
+        let mut packages: Vec<Vec<_>> = needs.map(|it| it.package.split('.').collect()).collect();
+        packages.sort_by_key(Vec::len);
+        for parts in packages {
+            let own = parts[..parts.len().min(3)].to_vec();
+            let above = libraries.keys().find(|it: &&Vec<_>| parts.starts_with(it));
+            let key = above.cloned().unwrap_or(own);
+            let common = libraries.entry(key).or_insert_with(|| parts.clone());
+            common.truncate(
+                common
+                    .iter()
+                    .zip(&parts)
+                    .take_while(|(a, b)| a == b)
+                    .count(),
+            );
+        }
+        listed(&Vec::from_iter(
+            libraries.values().map(|it| it.join(".") + ".*"),
+        ))
     }
 
     /// Whether it is a library that is absent, and that its users seem to do without.
@@ -193,6 +224,9 @@ impl<'a> Cause<'a> {
             "needs"
         };
         let what = match self.subject {
+            Subject::Unfit(source) if source == example.source && !is_absence(example) => {
+                format!("classes of {user} do not fit each other")
+            }
             Subject::Unfit(source) if source == example.source => {
                 format!("{user} lacks classes of its own packages")
             }
@@ -233,10 +267,10 @@ impl<'a> Cause<'a> {
     pub fn fix(&self) -> Option<String> {
         let example = self.example();
         match (self.subject, &example.hint) {
-            (Subject::Unfit(source), _) if source == example.source && !example.error.is_empty() => {
+            (Subject::Unfit(source), _) if source == example.source && is_absence(example) => {
                 Some("if a tool shrank or merged it, have that keep these classes; else add the jar that has the rest of the package".to_owned())
             }
-            (Subject::Unsupplied(package), None) => Some(format!("add the jar that has {package}.*")),
+            (Subject::Unsupplied(_), None) => Some(format!("add the jar that has {}", self.packages())),
             (Subject::Absent(library), None) => Some(format!("add {library}")),
             (_, hint) => hint.clone(),
         }

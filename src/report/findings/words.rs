@@ -9,6 +9,9 @@ const MOST_NAMES: usize = 3;
 /// How many steps of a call path an example shows, at its inner end.
 const INNER_STEPS: usize = 3;
 const MOST_FACTS: usize = 2;
+/// In characters: of a list unless it has just one name, and of a line of a brief report.
+const LONGEST_LIST: usize = 90;
+const LONGEST_LINE: usize = 240;
 
 pub fn counted(count: usize, noun: &str, plural: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { plural })
@@ -16,10 +19,31 @@ pub fn counted(count: usize, noun: &str, plural: &str) -> String {
 
 /// The first few, and how many more there are.
 pub fn listed(names: &[impl AsRef<str>]) -> String {
-    let shown: Vec<_> = names.iter().take(MOST_NAMES).map(AsRef::as_ref).collect();
+    let mut shown: Vec<_> = names.iter().take(MOST_NAMES).map(AsRef::as_ref).collect();
+    while shown.len() > 1 && shown.concat().len() > LONGEST_LIST {
+        shown.pop();
+    }
     match names.len() - shown.len() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// A line that a terminal wraps no more than a time or two.
+pub fn clipped(line: &str) -> String {
+    match line.char_indices().nth(LONGEST_LINE) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line.to_owned(),
+    }
+}
+
+/// The location of a file in a jar in another, from the inner jar's name on.
+fn innermost(location: &str) -> &str {
+    match location.rsplit_once("!/") {
+        Some((jar, _)) if jar.contains("!/") && jar.ends_with(".jar") && !jar.contains(' ') => {
+            &location[jar.rfind('/').map_or(0, |slash| slash + 1)..]
+        }
+        _ => location,
     }
 }
 
@@ -52,7 +76,6 @@ impl Verdict {
             None => (Unchanged::default(), "error"),
         };
         let errors = match with(Severity::Error).count() {
-            0 if report.fails() => format!("no {error}s, but warnings fail the check"),
             0 => format!("no {error}s"),
             errors => format!(
                 "{} in {}",
@@ -60,8 +83,9 @@ impl Verdict {
                 counted(failing.len(), "class", "es")
             ),
         };
+        let gate = report.fail_on.map_or("", |_| " (--fail-on warning)");
         let others = [
-            (with(Severity::Warning).count(), "warning", "s", ""),
+            (with(Severity::Warning).count(), "warning", "s", gate),
             (with(Severity::Note).count(), "note", "s", ""),
             (
                 report.unlisted_notes,
@@ -118,7 +142,7 @@ pub fn reach(report: &Report) -> Vec<String> {
         let names: Vec<_> = group.iter().map(|entry| &entry.name).collect();
         lines.push(format!(
             "entry points from {}: {}",
-            group[0].origin,
+            innermost(&group[0].origin),
             listed(&names)
         ));
     }
