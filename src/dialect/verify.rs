@@ -1,6 +1,8 @@
 //! How releases differ in verification (JVMS 4.10).
 
 differences! {
+    /// The offsets in a VerifyError's listing of the code start with `0x`.
+    prefixes_listed_offsets: [8];
     /// `invokespecial` on an interface that is not a direct superinterface is refused even through a `Methodref`.
     invokespecial_sees_through_methodref: [25];
     /// A handler around `super()` that can return normally has a message of its own.

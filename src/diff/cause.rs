@@ -2,7 +2,9 @@
 
 use memchr::memmem;
 
-use super::compare::{Aspect, Conduct, StepComparison, Verdict, headline, result};
+use super::compare::{
+    Aspect, Conduct, StepComparison, Verdict, differing_details, headline, result,
+};
 use crate::generate::Case;
 use crate::oracle::Loss;
 
@@ -22,10 +24,20 @@ impl Cause {
             Verdict::Differ(Aspect::Result) => divergence(case, conduct, step),
             _ => ending(case, conduct),
         };
+        let (mut subject, mut reference) = (describe(&step.subject), describe(&step.reference));
+        if let ([ours, ..], [theirs, ..]) = (&step.subject.thrown[..], &step.reference.thrown[..])
+            && headline(&ours.message) == headline(&theirs.message)
+            && let Some((ours, theirs)) = differing_details(ours, theirs)
+        {
+            let first_word =
+                |line: &str| wording(case, line.split_whitespace().next().unwrap_or_default());
+            subject += &format!(", then {}", first_word(ours));
+            reference += &format!(", then {}", first_word(theirs));
+        }
         Self {
             verdict: step.verdict,
-            subject: describe(&step.subject),
-            reference: describe(&step.reference),
+            subject,
+            reference,
         }
     }
 

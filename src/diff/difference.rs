@@ -57,9 +57,10 @@ impl fmt::Display for Difference {
             ..
         } = &self.mismatch;
         writeln!(formatter, "at the step `{step}` of {}:", printable(class))?;
-        for (engine, side) in self.engines.iter().zip([subject, reference]) {
+        let sides = [subject.lines(reference), reference.lines(subject)];
+        for (engine, lines) in self.engines.iter().zip(sides) {
             writeln!(formatter, "  {engine}")?;
-            for line in side.lines() {
+            for line in lines {
                 writeln!(formatter, "    {line}")?;
             }
         }

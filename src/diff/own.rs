@@ -211,7 +211,7 @@ pub(super) fn alternatives(
         Thrown {
             phase,
             error: error.name().to_owned(),
-            message: rule.message(host.dialect()),
+            message: rule.whole_message(host.dialect()),
             rule: Some(rule.rule()),
         }
     };

@@ -112,8 +112,9 @@ impl Mismatch {
 }
 
 impl Side {
-    /// What the engine did, in words that are safe to print.
-    pub fn lines(&self) -> Vec<String> {
+    /// What the engine did, in words that are safe to print. Where only the details of a VerifyError set it apart from
+    /// the `other`, they are given too.
+    pub fn lines(&self, other: &Self) -> Vec<String> {
         let mut lines = Vec::from_iter(self.lost.clone());
         for (index, failure) in self.thrown.iter().enumerate() {
             let or = if index == 0 {
@@ -124,6 +125,13 @@ impl Side {
             lines.push(format!("{or}fails in phase {}", failure.phase));
             lines.push(failure.error.clone());
             lines.push(headline(&failure.message));
+            if let (0, Some(rival)) = (index, other.thrown.first())
+                && headline(&rival.message) == headline(&failure.message)
+            {
+                let details = failure.message.lines().skip(1);
+                let own = details.filter(|&line| !rival.message.lines().any(|it| it == line));
+                lines.extend(own.take(5).map(str::to_owned));
+            }
         }
         lines.extend(
             self.returned

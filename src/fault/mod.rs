@@ -60,8 +60,12 @@ pub trait Rule {
     fn rule(&self) -> &'static str;
     /// What the JVM throws.
     fn error_class(&self, dialect: Dialect) -> ErrorClass;
-    /// The JVM's message; at least its first line.
+    /// The JVM's message, without the details that follow the first line of a VerifyError.
     fn message(&self, dialect: Dialect) -> String;
+    /// The JVM's message, with those details.
+    fn whole_message(&self, dialect: Dialect) -> String {
+        self.message(dialect)
+    }
 }
 
 /// Any reason to refuse a class or a reference.
@@ -93,5 +97,9 @@ impl Rule for Fault {
 
     fn message(&self, dialect: Dialect) -> String {
         self.as_rule().message(dialect)
+    }
+
+    fn whole_message(&self, dialect: Dialect) -> String {
+        self.as_rule().whole_message(dialect)
     }
 }

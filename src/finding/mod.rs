@@ -39,6 +39,9 @@ pub struct Finding {
     pub error: String,
     /// The first line of the JVM's message.
     pub message: String,
+    /// All of it, if it has more lines, as that of a VerifyError does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub whole_message: Option<String>,
     /// A stable name for the rule that is broken.
     pub rule: &'static str,
     /// The root cause in our words, which is the same for all the findings that one change would cure.
@@ -289,6 +292,7 @@ impl Finding {
             phase,
             error: String::new(),
             message: cause.clone(),
+            whole_message: None,
             rule,
             cause,
             site: None,

@@ -157,4 +157,8 @@ impl Rule for PredictedError {
     fn message(&self, dialect: Dialect) -> String {
         self.fault.message(dialect)
     }
+
+    fn whole_message(&self, dialect: Dialect) -> String {
+        self.fault.whole_message(dialect)
+    }
 }

@@ -256,6 +256,7 @@ impl<'a> Names<'a> {
         actual: Type,
         slot: Option<FrameSlot>,
     ) -> Box<Refusal> {
+        let types = Some((actual, expected));
         let expected = match expected {
             Expected::Exactly(half) if half.is_second_half() => self.describe(half.first_half()),
             Expected::Exactly(value) => self.describe(value),
@@ -267,6 +268,7 @@ impl<'a> Names<'a> {
             actual
         });
         let mut refusal = Box::<Refusal>::from(rule);
+        refusal.types = types;
         refusal.mismatch = Some(TypeMismatch {
             expected,
             actual,
@@ -277,7 +279,7 @@ impl<'a> Names<'a> {
 }
 
 /// What an instruction wanted in place of a wrong value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Expected {
     Exactly(Type),
     Any(&'static str),

@@ -1,6 +1,8 @@
 //! Why a method is refused, as it travels up from the broken rule and gathers its context.
 
 use super::Rejection;
+use super::names::Expected;
+use crate::bytecode::types::Type;
 use crate::classfile::ClassFile;
 use crate::fault::{FrameState, TypeMismatch, Verifier, VerifyDetails, VerifyFault, VerifyRule};
 use crate::names::{Name, descriptor, mutf8};
@@ -13,6 +15,13 @@ pub struct Refusal {
     pub mismatch: Option<TypeMismatch>,
     pub frame: Option<FrameState>,
     pub target_frame: Option<FrameState>,
+    /// The value and the expectation behind `mismatch`.
+    pub types: Option<(Type, Expected)>,
+    /// What stood in place of the stack, if `target_frame` is a handler's.
+    pub thrown: Option<Type>,
+    /// The slots that HotSpot pushes one by one until the stack overflows.
+    pub pushed: Vec<Type>,
+    pub details: String,
 }
 
 enum Cause {
@@ -45,7 +54,26 @@ impl Refusal {
             mismatch: None,
             frame: None,
             target_frame: None,
+            types: None,
+            thrown: None,
+            pushed: Vec::new(),
+            details: String::new(),
         })
+    }
+
+    /// `None` if it was a class that could not be loaded.
+    pub fn rule(&self) -> Option<&VerifyRule> {
+        match &self.cause {
+            Cause::Rule(rule) => Some(rule),
+            Cause::Load { .. } => None,
+        }
+    }
+
+    #[cold]
+    pub fn of_overflow(pushed: Vec<Type>) -> Box<Self> {
+        let mut refusal = Self::new(Cause::Rule(VerifyRule::StackOverflow));
+        refusal.pushed = pushed;
+        refusal
     }
 
     #[cold]
@@ -74,6 +102,8 @@ impl Refusal {
             mismatch,
             frame,
             target_frame,
+            details,
+            ..
         } = self;
         let broken = match cause {
             Cause::Rule(rule) => rule,
@@ -113,6 +143,7 @@ impl Refusal {
             mismatch,
             frame,
             target_frame,
+            details,
             fallback: None,
         })))
     }

@@ -50,6 +50,15 @@ fn preloads_caught_throwable() {
 }
 
 #[test]
+fn prefixes_listed_offsets() {
+    worded_if(
+        dialect().prefixes_listed_offsets(),
+        "0x0000000: 57b1",
+        run(52, "pop, return"),
+    );
+}
+
+#[test]
 fn reads_stack_map_by_length() {
     let is_by_length = dialect().reads_stack_map_by_length();
     accepted_if(

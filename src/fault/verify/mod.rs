@@ -35,6 +35,8 @@ pub struct VerifyDetails {
     pub frame: Option<FrameState>,
     /// The frame that `frame` does not fit: the stack map's, or the one inferred along other paths.
     pub target_frame: Option<FrameState>,
+    /// The lines of the JVM's message after the first, with the line break before them.
+    pub details: String,
     /// For version 50, why type inference then refused the class as well, perhaps for another method.
     pub fallback: Option<VerifyFault>,
 }
@@ -137,6 +139,10 @@ impl VerifyRule {
 }
 
 impl Rule for VerifyFault {
+    fn whole_message(&self, dialect: Dialect) -> String {
+        self.message(dialect) + &self.details
+    }
+
     fn rule(&self) -> &'static str {
         (&self.broken).into()
     }

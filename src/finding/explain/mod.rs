@@ -90,12 +90,8 @@ impl<'a> Explainer<'a> {
     /// The finding that `subject` fails with `thrown`.
     pub fn finding(&self, subject: Subject, phase: Phase, thrown: &PredictedError) -> Finding {
         let dialect = self.host.dialect();
-        let message = thrown
-            .message(dialect)
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .to_owned();
+        let whole_message = thrown.whole_message(dialect);
+        let message = whole_message.lines().next().unwrap_or_default().to_owned();
         let Diagnosis {
             cause,
             mut facts,
@@ -132,6 +128,7 @@ impl<'a> Explainer<'a> {
         }
         Finding {
             error: thrown.error_class(dialect).name().to_owned(),
+            whole_message: Some(whole_message).filter(|whole| *whole != message),
             message,
             reference: thrown.missing_class().map(Name::dotted),
             explanation: facts,

@@ -75,8 +75,8 @@ pub fn write_mismatch(
     side_by_side(
         out,
         engines,
-        &mismatch.subject.lines(),
-        &mismatch.reference.lines(),
+        &mismatch.subject.lines(&mismatch.reference),
+        &mismatch.reference.lines(&mismatch.subject),
     )
 }
 

@@ -162,6 +162,7 @@ impl TypeChecker<'_> {
             }
             rule(frame.offset).into()
         };
+        refusal.thrown = thrown;
         refusal.frame = Some(context.names.describe_frame(
             0,
             &self.locals,

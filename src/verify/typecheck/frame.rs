@@ -21,19 +21,19 @@ impl TypeChecker<'_> {
     #[inline(always)]
     pub(super) fn push(&mut self, value: Type) -> Checked {
         if value.is_wide() {
-            self.require_room(2)?;
+            require!(self.depth + 2 <= self.max_stack, VerifyRule::StackOverflow);
             self.push_slot(value)?;
             return self.push_slot(value.second_half());
         }
         self.push_slot(value)
     }
 
+    /// Checks that the value of a field, or the result of a call, fits on the stack.
     #[inline(always)]
-    pub(super) fn require_room(&self, slots: usize) -> Checked {
-        require!(
-            self.depth + slots <= self.max_stack,
-            VerifyRule::StackOverflow
-        );
+    pub(super) fn require_room_for(&self, value: Type) -> Checked {
+        if self.depth + value.slots() > self.max_stack {
+            return Err(Refusal::of_overflow(vec![value]));
+        }
         Ok(())
     }
 
@@ -117,11 +117,11 @@ impl TypeChecker<'_> {
                 (taken[first], taken[first + 1]) = (self.narrow(below)?, top);
             }
         }
-        self.require_room(shuffle.result.len())?;
-        shuffle
-            .result
-            .iter()
-            .try_for_each(|&place| self.push_slot(taken[first + place]))
+        let mut pushed = shuffle.result.iter().map(|&place| taken[first + place]);
+        if self.depth + pushed.len() > self.max_stack {
+            return Err(Refusal::of_overflow(pushed.collect()));
+        }
+        pushed.try_for_each(|value| self.push_slot(value))
     }
 
     #[inline]

@@ -18,8 +18,8 @@ const RESERVED_LENGTHS: &[u8] = &[
     1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 1, 4, 4, 4, 2, 4, 3, 3, 0, 0, 2, 3, 1, 3,
     3, 3, 1, 2, 1,
 ];
-const FIRST_RESERVED: u8 = 202;
-const FIRST_SHARED_ARCHIVE_OPCODE: u8 = 234;
+pub const FIRST_RESERVED: u8 = 202;
+pub const FIRST_SHARED_ARCHIVE_OPCODE: u8 = 234;
 
 pub struct Layout<'a> {
     pub code: &'a [u8],

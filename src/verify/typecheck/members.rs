@@ -46,7 +46,7 @@ impl TypeChecker<'_> {
         require!(holder.is_class(), of_array());
         if opcode == op::GETFIELD {
             let receiver = self.pop(holder)?;
-            self.require_room(value.slots())?;
+            self.require_room_for(value)?;
             self.check_protected_field(holder, field, receiver, "getfield")?;
             return self.push(value);
         }
@@ -142,6 +142,7 @@ impl TypeChecker<'_> {
         if signature.result == Type::VOID {
             Ok(())
         } else {
+            self.require_room_for(signature.result)?;
             self.push(signature.result)
         }
     }

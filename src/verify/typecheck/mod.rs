@@ -2,10 +2,12 @@
 
 mod assign;
 mod constructor;
+mod details;
 mod flow;
 mod frame;
 mod instructions;
 mod layout;
+mod listing;
 mod members;
 mod stack_map;
 
@@ -37,6 +39,8 @@ pub struct TypeChecker<'a> {
     /// The stack is the first `depth` of these, with a block to spare. Popping leaves the others for a fault to show.
     stack: Vec<Type>,
     depth: usize,
+    /// After a refusal, the depth that its instruction found.
+    depth_before: usize,
     this_uninitialized: bool,
     /// Whether the previous instruction can continue with the next.
     falls_through: bool,
@@ -75,6 +79,7 @@ impl<'a> MethodVerifier<'a> for TypeChecker<'a> {
             locals: Slots::new(),
             stack: Vec::new(),
             depth: 0,
+            depth_before: 0,
             this_uninitialized: false,
             falls_through: true,
             handlers_are_stale: false,
@@ -86,6 +91,16 @@ impl<'a> MethodVerifier<'a> for TypeChecker<'a> {
     }
 
     fn verify(&mut self, method: &Member, code: &Code) -> Checked {
+        self.check_method(method, code).map_err(|mut refusal| {
+            refusal.details = self.details(&refusal, method, code);
+            self.stack_map.misplaced = None;
+            refusal
+        })
+    }
+}
+
+impl TypeChecker<'_> {
+    fn check_method(&mut self, method: &Member, code: &Code) -> Checked {
         let file = self.context.file;
         (self.max_stack, self.max_locals) = (code.max_stack.into(), code.max_locals.into());
         if self.stack.len() < self.max_stack + BLOCK {
@@ -114,9 +129,7 @@ impl<'a> MethodVerifier<'a> for TypeChecker<'a> {
             .read(&mut self.context, &mut self.layout, code, &self.locals)?;
         self.check_instructions()
     }
-}
 
-impl TypeChecker<'_> {
     fn read_handlers(&mut self, code: &Code) -> Checked {
         self.handlers.clear();
         for row in self.context.file.handlers(code) {
@@ -233,7 +246,8 @@ impl TypeChecker<'_> {
 
     /// Adds to a refusal its instruction, and the frame that this found with `depth` slots on the stack.
     #[cold]
-    fn locate(&self, mut refusal: Box<Refusal>, offset: usize, depth: usize) -> Box<Refusal> {
+    fn locate(&mut self, mut refusal: Box<Refusal>, offset: usize, depth: usize) -> Box<Refusal> {
+        self.depth_before = depth;
         let stack = &self.stack[..depth];
         let frame = refusal.frame.get_or_insert_with(|| {
             self.context

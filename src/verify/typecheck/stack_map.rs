@@ -11,6 +11,8 @@ use crate::verify::slots::{Run, Slots};
 pub struct StackMap {
     /// In the order of their offsets.
     pub frames: Vec<Frame>,
+    /// The frame that has just been refused for standing at no instruction, with its offset.
+    pub misplaced: Option<(usize, Frame)>,
     /// Frames with the same local variables share them.
     types: Slots,
     /// By offset, the number of the frame there. The others are left over from earlier methods.
@@ -36,6 +38,7 @@ impl StackMap {
     pub fn new() -> Self {
         Self {
             frames: Vec::new(),
+            misplaced: None,
             types: Slots::new(),
             numbers: Vec::new(),
         }
@@ -110,10 +113,10 @@ impl StackMap {
                 VerifyRule::StackMapLength
             );
             let offset = earliest + usize::from(reader.next_frame(&mut frame)?);
-            require!(
-                reader.layout.is_instruction(offset),
-                VerifyRule::StackMapOffset
-            );
+            if !reader.layout.is_instruction(offset) {
+                reader.map.misplaced = Some((offset, frame));
+                return Err(VerifyRule::StackMapOffset.into());
+            }
             reader.layout.mark(offset, layout::HAS_FRAME);
             frame.offset = offset as u16;
             reader.map.numbers[offset] = number;
