@@ -34,6 +34,7 @@ fn explain(finding: &Finding) -> (String, Vec<String>) {
         ),
         Finding::Error {
             summary,
+            caused_by,
             cause,
             namesakes,
             first_failure,
@@ -43,6 +44,7 @@ fn explain(finding: &Finding) -> (String, Vec<String>) {
                     .as_ref()
                     .map(|cause| format!("thrown by {}", describe_cause(cause))),
             );
+            details.extend(caused_by.iter().map(|cause| format!("caused by {cause}")));
             for same in namesakes.chunk_by(|one, other| one.class == other.class) {
                 if let [only] = same {
                     details.push(format!(
@@ -66,6 +68,7 @@ fn explain(finding: &Finding) -> (String, Vec<String>) {
                 class,
                 thread,
                 summary,
+                caused_by,
                 stack,
             }) = first_failure
             {
@@ -74,55 +77,43 @@ fn explain(finding: &Finding) -> (String, Vec<String>) {
                 ));
                 details.push(format!("  {summary}"));
                 details.extend(stack.iter().map(|place| format!("    at {place}")));
+                details.extend(caused_by.iter().map(|cause| format!("  caused by {cause}")));
             }
             (summary.clone(), details)
         }
-        Finding::Deadlock(waits) => {
-            let next = waits.iter().cycle().skip(1);
-            let details = waits.iter().zip(next).flat_map(
-                |(
-                    Waiting {
-                        thread,
-                        initialising,
-                        needs,
-                        cause,
-                    },
-                    next,
-                )| {
-                    let doing = initialising
-                        .as_ref()
-                        .map(|class| format!(" is initialising {class} and"));
-                    let need = needs
-                        .as_ref()
-                        .map(|class| format!(" to finish initialising {class}"));
-                    let (doing, need) = (doing.unwrap_or_default(), need.unwrap_or_default());
-                    let wait = format!(
-                        "thread \"{thread}\"{doing} waits for \"{}\"{need}",
-                        next.thread
-                    );
-                    std::iter::once(wait).chain(
-                        cause
-                            .as_ref()
-                            .map(|cause| format!("  in {}", describe_cause(cause))),
-                    )
-                },
-            );
-            let classes: Vec<_> = waits
-                .iter()
-                .filter_map(|wait| wait.initialising.as_deref())
-                .collect();
-            (
-                format!(
-                    "initialisation deadlock: {} -> {}",
-                    classes.join(" -> "),
-                    classes[0]
-                ),
-                details.collect(),
-            )
-        }
+        Finding::Deadlock(waits) => explain_deadlock(waits),
         Finding::LiveLoader { loader, chain } => (
             format!("loader {loader} is still alive at exit"),
             chain.clone(),
         ),
     }
+}
+
+fn explain_deadlock(waits: &[Waiting]) -> (String, Vec<String>) {
+    let (mut held, mut details) = (Vec::new(), Vec::new());
+    for (wait, next) in waits.iter().zip(waits.iter().cycle().skip(1)) {
+        let mut line = format!("thread \"{}\"", wait.thread);
+        if let Some(class) = &wait.initialising {
+            line += &format!(" is initialising {class} and");
+            held.push(class.as_str());
+        }
+        line += &format!(" waits for \"{}\"", next.thread);
+        if let Some(class) = &wait.needs {
+            line += &format!(" to finish initialising {class}");
+        } else if let Some(loader) = &wait.loader {
+            line += &format!(" to release the lock of {loader}");
+            held.push(loader);
+        }
+        details.push(line);
+        if let Some(cause) = &wait.cause {
+            details.push(format!("  in {}", describe_cause(cause)));
+        }
+    }
+    let kind = if waits.iter().any(|wait| wait.loader.is_some()) {
+        "class-loading"
+    } else {
+        "initialisation"
+    };
+    held.extend(held.first().copied());
+    (format!("{kind} deadlock: {}", held.join(" -> ")), details)
 }

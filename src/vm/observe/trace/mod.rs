@@ -182,8 +182,11 @@ impl Tracer {
         let namesakes = self.namesakes(&summary);
         // A failed cast is a matter of loading only if it is between namesakes.
         if error.is("java/lang/LinkageError") || !namesakes.is_empty() {
-            let summary = match (error.message(), error.cause()) {
-                (None, Some(cause)) => format!("{summary}, caused by {}", cause.summary()),
+            let mut caused_by = causes_of(error);
+            let summary = match error.message() {
+                None if !caused_by.is_empty() => {
+                    format!("{summary}, caused by {}", caused_by.remove(0))
+                }
                 _ => summary,
             };
             // What a loader refuses to define, the instruction that asked for it explains.
@@ -191,6 +194,7 @@ impl Tracer {
             let cause = asker.or_else(|| self.cause(vm.thread()));
             let finding = Finding::Error {
                 summary,
+                caused_by,
                 cause,
                 namesakes,
                 first_failure,
@@ -229,13 +233,15 @@ impl Tracer {
                 class: klass.java_name(),
                 thread: vm.thread().name(),
                 summary: thrown.summary(),
+                caused_by: causes_of(thrown),
                 stack,
             }
         })
     }
 
     fn report_deadlocks(&self, vm: &Vm) {
-        for cycle in waits::cycles(vm, |thread| self.cause(thread)) {
+        let name = |loader| self.loader_name(&vm.loader(Some(loader)));
+        for cycle in waits::cycles(vm, |thread| self.cause(thread), name) {
             self.add(None, What::Finding(Finding::Deadlock(cycle)));
         }
     }
@@ -265,6 +271,12 @@ impl Tracer {
         live.take(SHOWN_LOADERS)
             .for_each(|finding| self.add(None, What::Finding(finding)));
     }
+}
+
+/// A chain of causes may be a cycle, so only its start is taken.
+fn causes_of(error: Exception) -> Vec<String> {
+    let causes = std::iter::successors(error.cause(), |cause| cause.cause());
+    causes.take(SHOWN_FRAMES).map(Exception::summary).collect()
 }
 
 impl Observer for Tracer {

@@ -81,6 +81,8 @@ pub enum Finding {
     /// `namesakes` are the classes of different loaders that the message calls by one name.
     Error {
         summary: String,
+        /// What `getCause` gives, and so on.
+        caused_by: Vec<String>,
         cause: Option<Cause>,
         namesakes: Vec<Origin>,
         first_failure: Option<InitFailure>,
@@ -97,6 +99,7 @@ pub struct InitFailure {
     pub class: String,
     pub thread: String,
     pub summary: String,
+    pub caused_by: Vec<String>,
     /// From where it was thrown out to the initialiser.
     pub stack: Vec<String>,
 }
@@ -107,5 +110,7 @@ pub struct Waiting {
     pub initialising: Option<String>,
     /// The class that it needs, or `None` if it waits for the next thread to end or to release a monitor.
     pub needs: Option<String>,
+    /// The loader for one of whose locks it waits, such as `loader web`.
+    pub loader: Option<String>,
     pub cause: Option<Cause>,
 }

@@ -1,13 +1,19 @@
-//! Finding threads that wait for each other through an initialiser.
+//! Finding threads that wait for each other through an initialiser or a loader's lock.
 
 use std::rc::Rc;
 
 use super::{Cause, Waiting};
 use crate::link::InitState;
-use crate::vm::{Klass, Thread, Vm, Wait};
+use crate::vm::{Klass, Obj, Thread, Vm, Wait};
 
-/// Each cycle of waiting threads in which at least one waits for a class.
-pub(super) fn cycles(vm: &Vm, cause: impl Fn(&Thread) -> Option<Cause>) -> Vec<Vec<Waiting>> {
+const CLASS_LOADER: &str = "java/lang/ClassLoader";
+
+/// Each cycle of waiting threads in which at least one waits for a class or a loader.
+pub(super) fn cycles(
+    vm: &Vm,
+    cause: impl Fn(&Thread) -> Option<Cause>,
+    loader_name: impl Fn(Obj) -> String,
+) -> Vec<Vec<Waiting>> {
     let threads = vm.threads();
     let needs = |thread: &Thread| {
         if let Wait::Class(klass) = thread.waits_for() {
@@ -15,6 +21,20 @@ pub(super) fn cycles(vm: &Vm, cause: impl Fn(&Thread) -> Option<Cause>) -> Vec<V
         } else {
             None
         }
+    };
+    let loader = |thread: &Thread| {
+        let Wait::Monitor(lock) = thread.waits_for() else {
+            return None;
+        };
+        if lock.klass().extends(CLASS_LOADER) {
+            return Some(format!("loader {}", loader_name(lock)));
+        }
+        // A parallel-capable loader has a plain object for each name.
+        let method = thread.stack.locations().next()?.method;
+        if !method.klass.extends(CLASS_LOADER) {
+            return None;
+        }
+        Some(format!("a name in {}", method.klass.java_name()))
     };
     let cycle_from = |first: &Rc<Thread>| {
         let chain = std::iter::successors(Some(first.clone()), |thread| awaited(vm, thread));
@@ -27,9 +47,14 @@ pub(super) fn cycles(vm: &Vm, cause: impl Fn(&Thread) -> Option<Cause>) -> Vec<V
             thread: thread.name(),
             initialising: needs(before).map(Klass::java_name),
             needs: needs(thread).map(Klass::java_name),
+            loader: loader(thread),
             cause: cause(thread),
         });
-        if !is_new || cycle.iter().all(|thread| needs(thread).is_none()) {
+        if !is_new
+            || cycle
+                .iter()
+                .all(|thread| needs(thread).is_none() && loader(thread).is_none())
+        {
             return None;
         }
         Some(waits.collect())
