@@ -146,7 +146,7 @@ public class Depths {
         }
     }
 
-    public static class Copier extends ClassLoader {
+    public static final class Copier extends ClassLoader {
         public Copier(byte[] bytes) {
             defineClass(null, bytes, 0, bytes.length);
         }

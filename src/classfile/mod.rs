@@ -25,6 +25,7 @@ mod attribute_kind;
 mod cursor;
 pub mod model;
 pub mod module_info;
+mod nesting;
 mod parse;
 mod pool;
 mod scan;

@@ -132,6 +132,8 @@ fn claimed_nest<H: Host>(host: &H, class: &ClassRef<H>) -> Result<Claim<H>, H::E
     };
     let reason = if !class.shares_package_with(&claimed) {
         "types are in different packages"
+    } else if claimed.is_array() {
+        "host is not an instance class"
     } else if claimed
         .relatives
         .as_ref()

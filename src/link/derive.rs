@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::access::{Nest, class_denial, is_magic_accessor, may_override};
@@ -15,13 +15,13 @@ use crate::classfile::{self, ClassFile, ParseOptions, Span};
 use crate::fault::{Derivation, Fault, SealingBreach};
 use crate::names::{Access, Name, descriptor};
 
-/// The classes whose supertypes one thread is loading, each with its loader's id.
+/// The classes whose supertypes one thread is loading, each with its loader's id, and the supertype.
 #[derive(Default)]
-pub struct InProgress(HashSet<(u64, Name)>);
+pub struct InProgress(HashMap<(u64, Name), Name>);
 
 impl InProgress {
-    pub fn contains(&self, class: &(u64, Name)) -> bool {
-        self.0.contains(class)
+    pub fn awaited_by(&self, class: &(u64, Name)) -> Option<&Name> {
+        self.0.get(class)
     }
 }
 
@@ -256,7 +256,8 @@ fn parse<H: Host>(
     }
 }
 
-fn load_supertype<H: Host>(
+/// Loads `wanted` as a supertype of `class`, unless that would never end.
+pub fn load_supertype<H: Host>(
     host: &H,
     loader: &LoaderRef<H>,
     class: &[u8],
@@ -271,10 +272,10 @@ fn load_supertype<H: Host>(
         let wanted = (loader.id(), Name::from(wanted));
         let circular = [&key, &wanted]
             .into_iter()
-            .find(|&class| waiting.contains(class) || key == wanted)
+            .find(|&class| waiting.contains_key(class) || key == wanted)
             .cloned();
         if circular.is_none() {
-            waiting.insert(key.clone());
+            waiting.insert(key.clone(), wanted.1);
         }
         circular
     });

@@ -22,7 +22,9 @@ mod stub_constants;
 pub use access::nest_host;
 pub use class::{Class, ClassRef, Declared};
 pub use constraints::Constraints;
-pub use derive::{Definition, Hidden, InProgress, define, define_hidden, define_or_find};
+pub use derive::{
+    Definition, Hidden, InProgress, define, define_hidden, define_or_find, load_supertype,
+};
 pub use host::Host;
 pub use initialise::{Executor, InitState, initialise, initialised_before, sticky};
 pub use linking::{Surroundings, link, verify_class};

@@ -9,29 +9,41 @@ use super::{ClassRef, Declared, Host, Member, constraints, load};
 use crate::fault::{MemberInfo, Resolution, Rule};
 use crate::names::{Access, Name};
 
-/// Whether `method` can override `other`, its namesake in a superclass (JVMS 5.4.5).
-pub(super) fn overrides<H: Host>(method: Declared<'_, H>, other: Declared<'_, H>) -> bool {
-    if !method.member.is_virtual() || !other.member.is_virtual() {
-        return false;
-    }
-    if !other.member.access.is_package_private() || method.class.shares_package_with(other.class) {
-        return true;
-    }
-    // A method between the two, in the package of `other`, may have opened it to everyone.
-    let between = method
-        .class
+/// The first version whose methods can override through another (JVMS 5.4.5).
+const TRANSITIVE_OVERRIDING: u16 = 51;
+
+/// The lowest method among `receiver`'s classes that overrides `resolved` or is it (JVMS 5.4.5).
+fn lowest_override<'a, H: Host>(
+    receiver: &'a ClassRef<H>,
+    resolved: Declared<'a, H>,
+) -> Option<Declared<'a, H>> {
+    let sought = Sought::new(resolved.member.name, resolved.member.descriptor);
+    let mut namesakes = receiver
         .ancestry()
-        .skip(1)
-        .take_while(|&class| class != other.class);
-    between
-        .filter(|class| class.shares_package_with(other.class))
-        .any(|class| {
-            class
-                .declared_method(other.member.name, other.member.descriptor)
-                .is_some_and(|middle| {
-                    middle.member.is_virtual() && !middle.member.access.is_package_private()
-                })
-        })
+        .take_while(|&class| class != resolved.class)
+        .filter_map(|class| class.find_method(sought))
+        .filter(|method| method.member.is_virtual());
+    if resolved.class.is_interface() {
+        return namesakes.next();
+    }
+    let namesakes: SmallVec<_, 8> = namesakes.collect();
+    let mut chain = SmallVec::<_, 8>::from([resolved]);
+    for &method in namesakes.iter().rev() {
+        // In an older class, HotSpot compares a method with only the one that it would replace.
+        let is_old = method.class.version.major < TRANSITIVE_OVERRIDING;
+        let rivals = &chain[if is_old { chain.len() - 1 } else { 0 }..];
+        let can_override = |rival: &Declared<'_, H>| {
+            !rival.member.access.is_package_private()
+                || method.class.shares_package_with(rival.class)
+        };
+        if rivals.iter().rev().any(can_override) {
+            chain.push(method);
+        }
+    }
+    if chain.len() == 1 && !receiver.is_subclass_of(resolved.class) {
+        return None;
+    }
+    chain.pop()
 }
 
 /// The maximally-specific superinterface methods of a class (JVMS 5.4.3.3).
@@ -218,17 +230,7 @@ fn select_worded<'a, H: Host>(
     let Member {
         name, descriptor, ..
     } = resolved.member;
-    let sought = Sought::new(name, descriptor);
-    let mut declared = receiver.ancestry().filter_map(|class| {
-        if class == resolved.class {
-            Some(resolved)
-        } else {
-            class.find_method(sought)
-        }
-    });
-    if let Some(selected) =
-        declared.find(|&method| method.is(resolved) || overrides(method, resolved))
-    {
+    if let Some(selected) = lowest_override(receiver, resolved) {
         return match selected.member.access {
             access if through_interface && !access.is_public() && !is_first_use => {
                 fail(Resolution::TableEntryNotPublic)

@@ -47,6 +47,16 @@ fn loaders() {
     succeeds(&[], &["Loaders"]);
 }
 
+#[test]
+fn overriding_across_packages_and_versions() {
+    succeeds(&[], &["Overriding"]);
+}
+
+#[test]
+fn odd_classes_and_loaders() {
+    succeeds(&[], &["Oddities"]);
+}
+
 /// Depends on `walks_stacks_by_count`.
 #[test]
 fn stack_traces() {
@@ -149,4 +159,17 @@ fn a_deadlock_is_reported_at_once() {
             .contains(r#""other" waits for "main" to release a java.lang.Class"#),
         "{run:?}"
     );
+}
+
+#[test]
+fn a_trace_shows_causes_and_a_deadlock_between_loaders() {
+    let trace = ours(&["--trace", "LockedLoaders"]).errors;
+    for part in [
+        "caused by java.lang.IllegalStateException: middle",
+        "caused by java.lang.ArithmeticException: root",
+        "! class-loading deadlock: loader right -> loader left -> loader right",
+        "thread \"main\" waits for \"other\" to release the lock of loader right",
+    ] {
+        assert!(trace.contains(part), "no {part:?} in\n{trace}");
+    }
 }

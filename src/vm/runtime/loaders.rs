@@ -187,6 +187,18 @@ impl Vm {
         )))
     }
 
+    /// If another thread is loading a supertype of the class, HotSpot loads that here too before it asks the loader. So
+    /// threads that start at both ends of a cycle each get an error, and no deadlock.
+    fn join_supertype_load(&self, loader: &LoaderRef<Self>, class: &(u64, Name)) -> Throws<()> {
+        for thread in self.threads() {
+            let awaited = thread.in_progress.borrow().awaited_by(class).cloned();
+            if let Some(supertype) = awaited {
+                return link::load_supertype(self, loader, &class.1, &supertype).map(drop);
+            }
+        }
+        Ok(())
+    }
+
     fn call_load_class(
         &self,
         loader: &LoaderRef<Self>,
@@ -209,8 +221,14 @@ impl Vm {
         // parallel-capable, the same goes for any class that it is loading.
         let (requests, request) = (&self.thread().requests, (loader.id(), Name::from(name)));
         let is_repeated = requests.borrow().contains(&request) && !is_parallel_capable(object);
-        if is_repeated || self.in_progress(|waiting| waiting.contains(&request)) {
+        if is_repeated || self.in_progress(|waiting| waiting.awaited_by(&request).is_some()) {
             return Err(self.fail(Derivation::Circularity { name: request.1 }.into()));
+        }
+        if is_parallel_capable(object) {
+            self.join_supertype_load(loader, &request)?;
+            if let Some(class) = loader.loaded(name) {
+                return Ok(Some(class));
+            }
         }
         requests.borrow_mut().push(request);
         let loaded = self.call_virtual(
@@ -279,6 +297,10 @@ impl Host for Vm {
         self.check_native_stack()?;
         self.thread().not_found.set(None);
         match loader.data.object {
+            // An accessor must see the classes that its method's loader has recorded, without asking that again.
+            Some(object) if loader.kind() == LoaderKind::Reflection => {
+                link::find(self, &self.loader(object.field("parent")), name)
+            }
             Some(object) => {
                 self.with_loader_lock(Some(object), || self.call_load_class(loader, object, name))
             }
@@ -291,7 +313,7 @@ impl Host for Vm {
         let not_found = self.thread().not_found.take();
         let cause = if is_not_found { not_found } else { None };
         let class = fault.error_class(self.dialect).name().replace('.', "/");
-        let message = fault.message(self.dialect);
+        let message = fault.whole_message(self.dialect);
         self.throw_caused(
             &class,
             Some(&*message).filter(|message| !message.is_empty()),

@@ -1,7 +1,7 @@
 //! `Class` objects, and preparation (JVMS 5.4.2), since they hold the static fields.
 
 use super::{KEY_FIELD, OwnedKlass};
-use crate::classfile::{Constant, counted_rows};
+use crate::classfile::Constant;
 use crate::link::{self, ClassRef, LoaderRef};
 use crate::names::{Access, descriptor};
 use crate::vm::{Klass, Obj, Shape, Throws, Value, Vm};
@@ -68,17 +68,11 @@ impl Type {
 
 impl Klass {
     /// The rows of `InnerClasses`: inner class, outer class, simple name and flags.
-    pub fn inner_class_rows(&self) -> impl Iterator<Item = [u16; 4]> {
-        counted_rows(
-            self.file
-                .attribute(self.file.attributes, "InnerClasses")
-                .unwrap_or_default(),
-        )
-    }
-
     /// The row of `InnerClasses` that describes this class.
     pub fn inner_class_row(self) -> Option<[u16; 4]> {
-        self.inner_class_rows()
+        self.file
+            .inner_classes()
+            .into_iter()
             .find(|&[inner, ..]| self.file.class_name(inner) == &**self.name())
     }
 }

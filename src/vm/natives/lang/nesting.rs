@@ -28,7 +28,7 @@ pub(super) fn nest_host(vm: &Vm, klass: Klass) -> Throws<Klass> {
 fn check_agreement(vm: &Vm, outer: Klass, inner: Klass, is_member: bool) -> Throws<()> {
     let names = |index: u16, klass: Klass| outer.file.class_name(index) == &**klass.name();
     let is = |index: u16, klass: Klass| Ok(vm.class_at(outer, index)? == klass);
-    for [listed, owner, ..] in outer.inner_class_rows() {
+    for [listed, owner, ..] in outer.file.inner_classes() {
         let has_owner = || {
             Ok(if is_member {
                 names(owner, outer) && is(owner, outer)?
@@ -85,7 +85,9 @@ fn declared_classes(vm: &Vm, this: Type) -> Throws<Obj> {
         return vm.new_classes([]);
     };
     let members = klass
-        .inner_class_rows()
+        .file
+        .inner_classes()
+        .into_iter()
         .filter(|&[_, outer, ..]| klass.file.class_name(outer) == &**klass.name());
     vm.new_classes(members.map(|[inner, ..]| vm.class_at(klass, inner)))
 }
