@@ -118,11 +118,12 @@ fn two_jvms_that_differ_are_shown_side_by_side() {
 fn a_job_that_cannot_be_done_is_status_2_and_names_the_file() {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("cut.jar"), "PK").unwrap();
+    fs::create_dir(folder.path().join("empty")).unwrap();
     fs::write(folder.path().join("case.txt"), "== loader a\n== link b C").unwrap();
     for (command, name, words) in [
         ("verify", "absent.jar", "absent.jar"),
         ("verify", "cut.jar", "cut.jar"),
-        ("verify", "", "no classes"),
+        ("verify", "empty", "no classes"),
         ("case", "absent.txt", "absent.txt"),
         ("case", "", "case.txt: line 2"),
     ] {

@@ -174,7 +174,7 @@ fn a_closed_pipe_ends_quietly() {
     for format in ["text", "json", "sarif"] {
         let mut command = common::classproof();
         let mut child = command
-            .args(["verify", "--format", format])
+            .args(["verify", "--details", "--format", format])
             .arg(&jar)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

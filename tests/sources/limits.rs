@@ -177,7 +177,8 @@ fn a_hierarchy_10000_deep() {
     capped(&project, "verify sound.jar").says(&["10000 classes judged", "no errors"]);
     capped(&project, "check -cp sound.jar").says(&["10000 classes judged", "no errors"]);
     capped(&project, "verify rootless.jar").says(&["10000 errors"]);
-    capped(&project, "verify ring.jar").says(&["10000 errors", "ClassCircularityError: C77 "]);
+    capped(&project, "verify --details ring.jar")
+        .says(&["10000 errors", "ClassCircularityError: C77 "]);
 }
 
 #[test]
