@@ -20,13 +20,19 @@ final class CaseLoader extends NamedLoader {
     /** In a servlet container, the prefixes of the names that are left to the parent, and the exceptions. */
     final List<String> containerPackages = new ArrayList<>();
     final List<String> applicationPackages = new ArrayList<>();
+    /** What it does, once, in place of searching for a class. */
+    final Map<String, Answer> nextAnswers = new HashMap<>();
+    final Scene scene;
     boolean childFirst;
     Library library;
 
-    private final Scene scene;
     private final int index;
     private final ClassLoader parent;
     private final boolean hasUrls;
+
+    interface Answer {
+        Class<?> give() throws ClassNotFoundException;
+    }
 
     /** A null {@code parent} stands for the boot loader. */
     CaseLoader(Scene scene, int index, String name, URL[] urls, ClassLoader parent) {
@@ -41,7 +47,19 @@ final class CaseLoader extends NamedLoader {
     @Override
     public Class<?> loadClass(String name) throws ClassNotFoundException {
         scene.noteRequest(index, name);
-        return require(search(name), name);
+        if (name.startsWith("classproof.oracle.") && name.endsWith("Kit")) {
+            return Class.forName(name);
+        }
+        Answer answer = nextAnswers.remove(name);
+        return answer != null ? answer.give() : require(search(name), name);
+    }
+
+    Class<?> defineAs(String name, byte[] bytes) {
+        return defineClass(name, bytes, 0, bytes.length);
+    }
+
+    Class<?> recorded(String name) {
+        return findLoadedClass(name);
     }
 
     /** Defines this loader's own class, whether or not it has one of that name. */
@@ -101,7 +119,7 @@ final class CaseLoader extends NamedLoader {
             bytes = library.find(name);
         }
         if (bytes != null) {
-            return defineClass(name, bytes, 0, bytes.length);
+            return defineAs(name, bytes);
         }
         try {
             return hasUrls ? findClass(name) : null;

@@ -3,17 +3,39 @@ package classproof.oracle;
 import java.io.IOException;
 import java.net.URL;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 
 /** The loaders of one case, and what the JVM has asked them for since the last answer. */
 final class Scene {
+    /** The threads that wait for an initialiser, and the classes whose initialisers have come to their end. */
+    final List<FutureTask<String>> rivals = new ArrayList<>();
+    final Set<Class<?>> endedInitialisers = ConcurrentHashMap.newKeySet();
+
+    private final Map<String, Integer> bootstrapCalls = new HashMap<>();
     private final List<ClassLoader> loaders = new ArrayList<>();
     private final List<Integer> askedLoaders = new ArrayList<>();
     private final List<String> askedNames = new ArrayList<>();
 
     ClassLoader loader(int index) {
         return loaders.get(index);
+    }
+
+    List<CaseLoader> caseLoaders() {
+        List<CaseLoader> described = new ArrayList<>();
+        for (ClassLoader loader : loaders) {
+            described.add((CaseLoader) loader);
+        }
+        return described;
+    }
+
+    /** The number of this call of a bootstrap method, from 1. */
+    int countCall(String name) {
+        return bootstrapCalls.merge(name, 1, Integer::sum);
     }
 
     void add(ClassLoader loader) {
@@ -54,6 +76,17 @@ final class Scene {
     void noteRequest(int loader, String name) {
         askedLoaders.add(loader);
         askedNames.add(name);
+    }
+
+    /** A generated program's packages have names of one letter. */
+    List<String> requestsInShortPackages() {
+        List<String> requests = new ArrayList<>();
+        for (int i = 0; i < askedNames.size(); i++) {
+            if (askedNames.get(i).indexOf('.') == 1) {
+                requests.add(askedLoaders.get(i) + ":" + askedNames.get(i));
+            }
+        }
+        return requests;
     }
 
     void writeRequests(Wire wire) throws IOException {

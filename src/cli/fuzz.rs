@@ -231,7 +231,7 @@ fn play(contest: &Contest, args: &Args, out: &mut dyn Write) -> Result<Summary, 
         shard: args.shard.unwrap_or(Shard::WHOLE),
         jobs: args.limits.jobs(),
         // Generated programs are valid, and break no rule of loading.
-        counts_rules: versus.is_none() && args.families() != [Family::Program],
+        counts_rules: versus.is_none() && !args.families().iter().all(|family| family.is_run()),
         interrupt: &INTERRUPT,
     };
     stop_at_interrupt()?;

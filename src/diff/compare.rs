@@ -322,6 +322,9 @@ fn verdict(subject: &Conduct, reference: &Conduct) -> Verdict {
     if subject.may_pass && reference.thrown.is_empty() {
         return Verdict::Incomparable(Reason::MethodOrder);
     }
+    if aspect == Aspect::Result && part_at_verify_errors(subject, reference) {
+        return Verdict::Incomparable(Reason::MethodOrder);
+    }
     let rule = subject.thrown.first().and_then(|thrown| thrown.rule);
     if aspect == Aspect::Message && rule.is_some_and(|rule| OVERREADS.contains(&rule)) {
         return Verdict::Incomparable(Reason::JvmOverread);
@@ -332,13 +335,24 @@ fn verdict(subject: &Conduct, reference: &Conduct) -> Verdict {
     exhausted.map_or(Verdict::Differ(aspect), Verdict::Incomparable)
 }
 
+/// Whether two programs first differ in the wording of a VerifyError. Each may have met another bad method of one class.
+fn part_at_verify_errors(subject: &Conduct, reference: &Conduct) -> bool {
+    let mut lines = result(subject).into_iter().zip(result(reference));
+    let first_difference = lines.find(|(ours, theirs)| ours != theirs);
+    first_difference.is_some_and(|lines| {
+        <[String; 2]>::from(lines)
+            .iter()
+            .all(|line| line.contains("VerifyError: "))
+    })
+}
+
 /// The lines that a program returned, which may quote messages.
 pub(super) fn result(conduct: &Conduct) -> Vec<String> {
     conduct
         .returned
         .iter()
         .flat_map(|text| text.split('\n'))
-        .map(headline)
+        .map(|line| without_addresses(&headline(line)))
         .collect()
 }
 
@@ -357,7 +371,9 @@ fn difference(ours: &Thrown, theirs: &Thrown) -> Option<Aspect> {
         Some(Aspect::Phase)
     } else if ours.error != theirs.error {
         Some(Aspect::Error)
-    } else if !read_alike(&ours.message, &theirs.message) {
+    } else if !read_alike(&ours.message, &theirs.message)
+        || differing_details(ours, theirs).is_some()
+    {
         Some(Aspect::Message)
     } else {
         None
@@ -375,6 +391,20 @@ fn read_alike(one: &str, other: &str) -> bool {
             && headline(whole).starts_with(headline(cut).trim_end_matches([' ', '@']))
     };
     headline(one) == headline(other) || is_start_of(one, other) || is_start_of(other, one)
+}
+
+/// The first lines at which the details of two VerifyErrors part. Only our own loader, which names its rule, is held to
+/// them: they are HotSpot's alone, and their layout changes between releases.
+pub(super) fn differing_details<'a>(
+    ours: &'a Thrown,
+    theirs: &'a Thrown,
+) -> Option<(&'a str, &'a str)> {
+    if !ours.rule?.starts_with("verify/") {
+        return None;
+    }
+    let [ours, theirs] =
+        [ours, theirs].map(|thrown| thrown.message.split('\n').skip(1).chain(["(end)"]));
+    ours.zip(theirs).find(|(ours, theirs)| ours != theirs)
 }
 
 /// What is compared of a message: its first line, without the identity hashes of loaders and unnamed modules.
@@ -395,4 +425,25 @@ pub fn headline(message: &str) -> String {
         }
     }
     line
+}
+
+/// Drops the address from the name of each hidden class, and the counter from that of each lambda.
+pub(super) fn without_addresses(text: &str) -> String {
+    let mut pieces = text.split("/0x");
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_hexdigit());
+        if piece.len() - rest.len() < 8 {
+            plain.extend(["/0x", piece]);
+            continue;
+        }
+        let uncounted = plain
+            .trim_end_matches(|c: char| c.is_ascii_digit())
+            .strip_suffix("$$Lambda$");
+        plain = uncounted.map_or_else(
+            || format!("{plain}/hidden{rest}"),
+            |host| format!("{host}$$Lambda{rest}"),
+        );
+    }
+    plain
 }

@@ -16,21 +16,34 @@ pub enum Family {
     Hierarchy,
     /// Methods, for both verifiers
     Code,
-    /// Programs that initialise, resolve and select; the only cases that are run
+    /// Programs that initialise, resolve and select
     Program,
+    /// Programs that also use threads, layers, reflection, bootstraps and loaders that misbehave
+    Lifecycle,
+    /// Methods with every instruction, run on a ration of fuel
+    Computation,
 }
 
 impl Family {
     /// The families whose cases are loaded and linked, and never run.
     pub const NEVER_RUN: [Self; 3] = [Self::Format, Self::Code, Self::Hierarchy];
 
+    /// Whether its cases are run, and so never mutated.
+    pub fn is_run(self) -> bool {
+        !Self::NEVER_RUN.contains(&self)
+    }
+
     /// One line that says what its cases are.
     pub fn about(self) -> &'static str {
         match self {
             Self::Format => "Every constant and attribute, and damage to the bytes",
             Self::Hierarchy => "Hierarchies of classes and graphs of loaders",
+            Self::Computation => "Methods with every instruction, run on a ration of fuel",
             Self::Code => "Methods, for both verifiers",
             Self::Program => "Programs that initialise, resolve and select",
+            Self::Lifecycle => {
+                "Programs that also use threads, layers, reflection, bootstraps and loaders that misbehave"
+            }
         }
     }
 
@@ -38,9 +51,11 @@ impl Family {
     pub fn generate(self, u: &mut Unstructured<'_>, dialect: Dialect) -> arbitrary::Result<Case> {
         match self {
             Self::Code => super::code::generate(u, dialect),
+            Self::Computation => super::code::running::generate(u, dialect),
             Self::Format => super::format::generate(u, dialect),
             Self::Hierarchy => super::hierarchy::generate(u, dialect),
             Self::Program => super::program::generate(u, dialect),
+            Self::Lifecycle => super::program::generate_with_kits(u, dialect),
         }
     }
 
@@ -50,7 +65,7 @@ impl Family {
             Self::Code => super::code::mutators(),
             Self::Format => super::format::mutators(),
             Self::Hierarchy => super::hierarchy::mutators(),
-            Self::Program => Vec::new(),
+            Self::Program | Self::Lifecycle | Self::Computation => Vec::new(),
         }
     }
 }

@@ -33,6 +33,17 @@ const COMMON: [JavaSource; 9] = [
     java_source!("", "Wire.java"),
     java_source!("", "Worker.java"),
 ];
+/// What the programs of the family `lifecycle` call.
+const KITS: [JavaSource; 8] = [
+    java_source!("kits/", "BootstrapKit.java"),
+    java_source!("kits/", "DefinitionKit.java"),
+    java_source!("kits/", "Errand.java"),
+    java_source!("kits/", "HandleKit.java"),
+    java_source!("kits/", "LoaderKit.java"),
+    java_source!("kits/", "ModuleKit.java"),
+    java_source!("kits/", "ReflectionKit.java"),
+    java_source!("kits/", "ThreadKit.java"),
+];
 const NAMED_LOADER: JavaSource = java_source!("named/", "NamedLoader.java");
 const UNNAMED_LOADER: JavaSource = java_source!("unnamed/", "NamedLoader.java");
 
@@ -54,7 +65,12 @@ impl Program {
         } else {
             UNNAMED_LOADER
         };
-        Self::compiled(jdk, "oracle", &[&COMMON[..], &[loader]].concat())
+        let kits: &[_] = if jdk.dialect().can_be_run() {
+            &KITS
+        } else {
+            &[]
+        };
+        Self::compiled(jdk, "oracle", &[&COMMON[..], &[loader], kits].concat())
     }
 
     /// The classes of `sources`. Each process compiles in a folder of its own and renames that into the cache, so

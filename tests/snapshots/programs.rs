@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use arbitrary::Unstructured;
 use classproof::diff::Verdict;
 use classproof::diff::run::Runner;
-use classproof::generate::program;
+use classproof::generate::{Family, program};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
@@ -54,6 +54,34 @@ fn generated_programs_agree_with_the_jvm() {
     });
     outcome.unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(unseen.into_inner(), [""; 0]);
+}
+
+#[test]
+fn programs_with_kits_and_computations_agree_with_the_jvm() {
+    for family in [Family::Lifecycle, Family::Computation] {
+        let mut runner = TestRunner::new(Config {
+            cases: 300,
+            max_shrink_iters: 100,
+            rng_seed: RngSeed::Fixed(6),
+            failure_persistence: None,
+            ..Config::default()
+        });
+        let outcome = runner.run(&prop::collection::vec(any::<u8>(), 2048), |bytes| {
+            let case = family
+                .generate(&mut Unstructured::new(&bytes), common::dialect())
+                .unwrap();
+            let comparison = common::compare(&case);
+            let is_difference = matches!(comparison.verdict(), Verdict::Differ(_));
+            prop_assert!(
+                !is_difference,
+                "{}\n{}",
+                common::explain(&case, &comparison),
+                case.to_text()
+            );
+            Ok(())
+        });
+        outcome.unwrap_or_else(|error| panic!("{error}"));
+    }
 }
 
 #[test]

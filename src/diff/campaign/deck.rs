@@ -17,7 +17,7 @@ use crate::oracle::Loss;
 const ENTROPY: usize = 8192;
 
 /// The share of cases that are programs, where there are others too. A program takes as long as ten of those.
-const PROGRAMS: f32 = 0.02;
+const PROGRAMS: f32 = 0.04;
 /// The share of generated cases that are left valid.
 const UNCHANGED: f32 = 0.3;
 /// The share of mutants that get a second change, which tests the order of the checks.
@@ -54,6 +54,7 @@ pub struct Deck {
     dialect: Dialect,
     /// The families whose cases may be mutated. Programs never are, since only our own code is run.
     generators: Vec<Family>,
+    programs: Vec<Family>,
     program_share: f32,
     mutators: Vec<(Family, Mutator)>,
     seeds: Option<Seeds>,
@@ -89,14 +90,14 @@ impl Deck {
                 others.iter().map(|(_, other)| other.name).collect(),
             ));
         }
-        let mut generators = if only_seeds && seeds.is_some() {
+        let generators = if only_seeds && seeds.is_some() {
             Vec::new()
         } else {
             families
         };
-        let has_programs =
-            generators.contains(&Family::Program) && dialect.can_be_run() && mutator.is_none();
-        generators.retain(|&family| family != Family::Program);
+        let (programs, generators): (Vec<_>, Vec<_>) =
+            generators.into_iter().partition(|family| family.is_run());
+        let has_programs = !programs.is_empty() && dialect.can_be_run() && mutator.is_none();
         let program_share = match (has_programs, mutators.is_empty()) {
             (true, true) => 1.0,
             (true, false) => PROGRAMS,
@@ -107,6 +108,7 @@ impl Deck {
             seed,
             dialect,
             generators,
+            programs,
             program_share,
             mutators,
             seeds,
@@ -168,7 +170,8 @@ impl Deck {
             &mut Rng::with_seed(Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ number).u64(..));
         panics::catch(|| {
             if rng.f32() < self.program_share {
-                return self.base(rng, Some(Family::Program));
+                let family = rng.choice(&self.programs).copied();
+                return self.base(rng, family);
             }
             let is_mutant = self.generators.is_empty() || rng.f32() >= UNCHANGED;
             let mutant = (0..ATTEMPTS)

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::record::{AT_EXIT, ENDING, IN_VAIN, LOADERS, OUTPUT, Record, Section, THREAD, UNLOADED};
 use super::stage::{Ending, Performance};
-use crate::diff::headline;
+use crate::diff::compare::{headline, without_addresses};
 use crate::fault::Phase;
 use crate::journal::{APPLICATION_LOADER, Event, Id, PLATFORM_LOADER};
 use crate::names::printable;
@@ -292,27 +292,6 @@ fn phase(class: &str, message: &str, thrower: &str, verification_failed: bool) -
 /// A name as one word.
 fn word(name: &str) -> String {
     without_addresses(name).replace(' ', "_")
-}
-
-/// Drops the address from the name of each hidden class, and the counter from that of each lambda.
-fn without_addresses(text: &str) -> String {
-    let mut pieces = text.split("/0x");
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let rest = piece.trim_start_matches(|c: char| c.is_ascii_hexdigit());
-        if piece.len() - rest.len() < 8 {
-            plain.extend(["/0x", piece]);
-            continue;
-        }
-        let uncounted = plain
-            .trim_end_matches(|c: char| c.is_ascii_digit())
-            .strip_suffix("$$Lambda$");
-        plain = uncounted.map_or_else(
-            || format!("{plain}/hidden{rest}"),
-            |host| format!("{host}$$Lambda{rest}"),
-        );
-    }
-    plain
 }
 
 fn output_lines(output: &[u8]) -> Vec<String> {

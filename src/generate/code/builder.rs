@@ -23,6 +23,8 @@ pub struct Builder<'b, 'u> {
     pub exits: Vec<(Label, usize)>,
     /// The subroutine that may be called from here, and how many slots its callers have used.
     pub subroutine: Option<(Label, usize)>,
+    /// For code that is to be run, how much deeper its calls may go.
+    pub calls_left: Option<u8>,
     /// How many more compound statements and expressions there may be.
     fuel: u8,
     labels: u32,
@@ -51,6 +53,7 @@ impl<'b, 'u> Builder<'b, 'u> {
             stack: Vec::new(),
             exits: Vec::new(),
             subroutine: None,
+            calls_left: None,
             labels: 0,
         })
     }
@@ -107,11 +110,16 @@ impl<'b, 'u> Builder<'b, 'u> {
     pub fn with_local(&mut self, opcode: u8, position: usize) -> Result<()> {
         let index = slots(&self.locals[..position]) as u16;
         let (wide, is_explicit) = (self.one_in(12)?, self.one_in(6)? || index > 3);
+        let step = if opcode == op::IINC {
+            *self.u.choose(&[1, -1, 127, -300])?
+        } else {
+            0
+        };
         let implied = |explicit, first| Item::op(first + 4 * (opcode - explicit) + index as u8);
         self.code.items.push(match opcode {
             op::IINC => Item::Op(Op {
                 opcode,
-                operand: Operand::Increment(index, 1),
+                operand: Operand::Increment(index, step),
                 wide,
             }),
             op::ILOAD..=op::ALOAD if !wide && !is_explicit => implied(op::ILOAD, op::ILOAD_0),

@@ -10,6 +10,12 @@ use crate::bytecode::types::Type;
 use crate::classfile::Constant;
 use crate::classfile::model::{Label, Operand};
 
+/// Values at which arithmetic and conversions have special cases.
+#[rustfmt::skip]
+const WHOLE_NUMBERS: &[i64] = &[7, -1, 0xFFFF, 0x7FFF_FFFF, 0x8000_0000, i64::MIN, i64::MAX, 0x1234_5678_9ABC_DEF1];
+#[rustfmt::skip]
+const REAL_NUMBERS: &[f64] = &[0.0, -0.0, 0.1, -2.5, 3e9, -1e19, 1e-310, f64::INFINITY, f64::NAN];
+
 impl Builder<'_, '_> {
     pub fn expression(&mut self, wanted: Value) -> Result<()> {
         match (
@@ -65,6 +71,12 @@ impl Builder<'_, '_> {
         {
             return self.load(position);
         }
+        if let Value::Reference(class) = wanted
+            && self.is_run()
+            && !self.one_in(12)?
+        {
+            return self.fresh_object(class);
+        }
         if self.one_in(3)?
             && let Some(index) = self.constant(wanted)?
         {
@@ -84,7 +96,7 @@ impl Builder<'_, '_> {
         let (opcode, ()) =
             self.any_opcode(|effect| (effect == Effect::Push(pushed)).then_some(()))?;
         let operand = if matches!(opcode, op::BIPUSH | op::SIPUSH) {
-            Operand::Number(7)
+            Operand::Number(*self.u.choose(&[7, -1, 33, 65, -128])?)
         } else {
             Operand::None
         };
@@ -95,8 +107,12 @@ impl Builder<'_, '_> {
     /// A loadable constant of this type, if the class's version has one.
     fn constant(&mut self, wanted: Value) -> Result<Option<u16>> {
         let (major, is_object) = (self.major(), wanted == Value::Reference(world::OBJECT));
+        let (whole, real) = (
+            *self.u.choose(WHOLE_NUMBERS)?,
+            *self.u.choose(REAL_NUMBERS)?,
+        );
         Ok(Some(match (self.u.int_in_range(0..=4)?, wanted) {
-            (1, _) if major >= 55 => {
+            (1, _) if major >= 55 && !self.is_run() => {
                 let (bootstrap, name_and_type) = (
                     self.bootstrap(),
                     self.class.pool.name_and_type("c", wanted.descriptor()),
@@ -108,11 +124,18 @@ impl Builder<'_, '_> {
             }
             (2, _) if is_object && major >= 49 => self.class.pool.class(world::BASE),
             (3, _) if is_object && major >= 51 => self.class.pool.method_type("()V"),
-            (4, _) if is_object && major >= 51 => self.method_handle(),
-            (_, Value::Primitive(Type::INT)) => self.class.pool.add(Constant::Integer(7)),
-            (_, Value::Primitive(Type::FLOAT)) => self.class.pool.add(Constant::Float(0)),
-            (_, Value::Primitive(Type::LONG)) => self.class.pool.add(Constant::Long(7)),
-            (_, Value::Primitive(Type::DOUBLE)) => self.class.pool.add(Constant::Double(0)),
+            (4, _) if is_object && major >= 51 && !self.is_run() => self.method_handle(),
+            (_, Value::Primitive(Type::INT)) => {
+                self.class.pool.add(Constant::Integer(whole as i32))
+            }
+            (_, Value::Primitive(Type::FLOAT)) => self
+                .class
+                .pool
+                .add(Constant::Float((real as f32).to_bits())),
+            (_, Value::Primitive(Type::LONG)) => self.class.pool.add(Constant::Long(whole)),
+            (_, Value::Primitive(Type::DOUBLE)) => {
+                self.class.pool.add(Constant::Double(real.to_bits()))
+            }
             _ if Value::Reference(world::STRING).fits(wanted) => self.class.pool.string("text"),
             _ => return Ok(None),
         }))
@@ -180,7 +203,8 @@ impl Builder<'_, '_> {
         let Ok(array) = world::pick(self.u, world::ARRAYS.into_iter().filter(holds_wanted)) else {
             return self.leaf(wanted);
         };
-        self.expressions(&[Value::Reference(array), INT])?;
+        self.expression(Value::Reference(array))?;
+        self.small_int()?;
         self.op(op::IALOAD + array_family_place(array), 2, Some(wanted));
         Ok(())
     }
@@ -200,7 +224,7 @@ impl Builder<'_, '_> {
             let count = self
                 .u
                 .int_in_range(1..=name.bytes().take_while(|&byte| byte == b'[').count())?;
-            self.expressions(&vec![INT; count])?;
+            (0..count).try_for_each(|_| self.small_int())?;
             let index = self.class.pool.class(name);
             self.emit(
                 op::MULTIANEWARRAY,
@@ -210,7 +234,7 @@ impl Builder<'_, '_> {
             );
             return Ok(());
         }
-        self.expression(INT)?;
+        self.small_int()?;
         if let Value::Reference(component) = component {
             self.with_class(op::ANEWARRAY, component, 1, value);
         } else {
@@ -249,7 +273,11 @@ impl Builder<'_, '_> {
 
     /// Calls a constructor of `class` on the top operand. The one without parameters may be protected.
     pub fn construct(&mut self, class: &str, needs_parameter: bool) -> Result<()> {
-        let parameters = self.arguments(needs_parameter.into())?;
+        let parameters = if self.is_run() {
+            Vec::new()
+        } else {
+            self.arguments(needs_parameter.into())?
+        };
         let index =
             self.class
                 .pool
@@ -263,7 +291,7 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    fn arguments(&mut self, fewest: u8) -> Result<Vec<Value>> {
+    pub fn arguments(&mut self, fewest: u8) -> Result<Vec<Value>> {
         let count = self.u.int_in_range(fewest..=2)?;
         let parameters = (0..count)
             .map(|_| world::any_value(self.u))
@@ -272,8 +300,11 @@ impl Builder<'_, '_> {
         Ok(parameters)
     }
 
-    /// Calls a method that need not exist, since verification resolves nothing.
+    /// Unless the code is run, the method need not exist, since verification resolves nothing.
     pub fn call(&mut self, result: Option<Value>) -> Result<()> {
+        if let Some(calls_left) = self.calls_left {
+            return self.call_new_method(calls_left, result);
+        }
         let last = if self.major() >= 51 {
             op::INVOKEDYNAMIC
         } else {
@@ -339,7 +370,12 @@ impl Builder<'_, '_> {
     }
 
     pub fn access_field(&mut self, opcode: u8, value: Value) -> Result<()> {
-        let (holder, height) = (world::any_class(self.u)?, self.stack.len());
+        let holder = if self.is_run() {
+            world::SUBJECT
+        } else {
+            world::any_class(self.u)?
+        };
+        let height = self.stack.len();
         if matches!(opcode, op::GETFIELD | op::PUTFIELD) {
             self.expression(Value::Reference(holder))?;
         }
@@ -347,7 +383,11 @@ impl Builder<'_, '_> {
         if is_put {
             self.expression(value)?;
         }
-        let index = self.class.pool.field(holder, "f", value.descriptor());
+        let index = if self.is_run() {
+            self.own_field(opcode, value)?
+        } else {
+            self.class.pool.field(holder, "f", value.descriptor())
+        };
         self.emit(
             opcode,
             Operand::Constant(index),

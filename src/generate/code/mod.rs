@@ -3,6 +3,7 @@
 mod builder;
 mod expressions;
 mod mutate;
+pub(super) mod running;
 mod statements;
 mod world;
 
@@ -15,15 +16,18 @@ use super::Case;
 use crate::dialect::Dialect;
 use crate::names::Access;
 
+/// Each verifier gets a good share, and so does the version that has both.
+fn any_version(u: &mut Unstructured<'_>, dialect: Dialect) -> Result<u16> {
+    match u.int_in_range(0..=7)? {
+        0..=3 => u.int_in_range(51..=dialect.newest_class_version()),
+        4 => Ok(50),
+        _ => u.int_in_range(45..=49),
+    }
+}
+
 /// A class of any version whose methods both verifiers accept, with the small classes that they mention.
 pub fn generate(u: &mut Unstructured<'_>, dialect: Dialect) -> Result<Case> {
-    // Each verifier gets a good share, and so does the version that has both.
-    let major = match u.int_in_range(0..=7)? {
-        0..=3 => u.int_in_range(51..=dialect.newest_class_version())?,
-        4 => 50,
-        _ => u.int_in_range(45..=49)?,
-    };
-    let mut class = world::subject(major);
+    let mut class = world::subject(any_version(u, dialect)?);
     for number in 0..u.int_in_range(1..=2)? {
         let count = u.int_in_range(0..=3)?;
         let parameters = (0..count)

@@ -42,6 +42,7 @@ impl Builder<'_, '_> {
         for _ in 0..self.u.int_in_range(1..=3)? {
             self.statement()?;
         }
+        self.digest_locals(scope)?;
         self.locals.truncate(scope);
         Ok(())
     }
@@ -70,7 +71,7 @@ impl Builder<'_, '_> {
             13 => self.switch(),
             14 => self.try_block(),
             15 => self.monitor(),
-            _ if self.major() <= 50 && self.may_call_subroutine() => self.subroutine(),
+            _ if self.has_subroutines() && self.may_call_subroutine() => self.subroutine(),
             _ => self.try_block(),
         }
     }
@@ -94,11 +95,9 @@ impl Builder<'_, '_> {
 
     fn array_store(&mut self) -> Result<()> {
         let array = *self.u.choose(&world::ARRAYS)?;
-        self.expressions(&[
-            Value::Reference(array),
-            INT,
-            world::component(array).unwrap_or(INT),
-        ])?;
+        self.expression(Value::Reference(array))?;
+        self.small_int()?;
+        self.expression(world::component(array).unwrap_or(INT))?;
         self.op(op::IASTORE + array_family_place(array), 3, None);
         Ok(())
     }
@@ -200,6 +199,7 @@ impl Builder<'_, '_> {
         {
             return self.jump(exit);
         }
+        self.digest_locals(0)?;
         let throws = self.is_before_super() || self.one_in(5)?;
         let (opcode, operand) = match self.result {
             _ if throws => (op::ATHROW, Some(Value::Reference(world::THROWABLE))),
@@ -234,6 +234,7 @@ impl Builder<'_, '_> {
             self.jump(test)?;
         }
         self.land(top)?;
+        self.burn_fuel();
         self.exits
             .push((*self.u.choose(&[top, test])?, self.stack.len()));
         self.block()?;
@@ -307,6 +308,12 @@ impl Builder<'_, '_> {
         }
         (self.stack, self.exits) = (operands, exits);
         self.land(after)
+    }
+
+    /// In version 50 they make the type checker give up, after loads that depend on its order of methods. Only for a
+    /// class that is not run can the comparison allow for that.
+    fn has_subroutines(&self) -> bool {
+        self.major() < 50 || self.major() == 50 && !self.is_run()
     }
 
     fn may_call_subroutine(&self) -> bool {

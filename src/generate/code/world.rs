@@ -6,7 +6,7 @@ use arbitrary::{Result, Unstructured};
 
 use crate::bytecode::op;
 use crate::bytecode::types::Type;
-use crate::classfile::model::{self, Code, Item, Label};
+use crate::classfile::model::{self, Code, Item, Label, Operand};
 use crate::generate::Class;
 use crate::names::Access;
 
@@ -163,7 +163,7 @@ pub fn component(array: &'static str) -> Option<Value> {
     })
 }
 
-fn is_subtype(name: &'static str, target: &'static str) -> bool {
+pub fn is_subtype(name: &'static str, target: &'static str) -> bool {
     match (component(name), component(target)) {
         _ if name == target || target == OBJECT => true,
         (Some(inner @ Value::Reference(_)), Some(target)) => inner.fits(target),
@@ -270,6 +270,47 @@ pub fn support() -> impl Iterator<Item = Class> {
                     PROTECTED_CONSTRUCTOR.0,
                     PROTECTED_CONSTRUCTOR.1,
                     Some(throws),
+                );
+            }
+            Class::new(
+                name,
+                class.write().expect("a class this small can be written"),
+            )
+        })
+    });
+    SUPPORT.iter().cloned()
+}
+
+pub fn add_plain_constructor(class: &mut model::Class, name: &str) {
+    let superclass = supertypes(name).iter().find(|name| !is_interface(name));
+    let index = class
+        .pool
+        .method(superclass.unwrap_or(&OBJECT), "<init>", "()V");
+    let call = Item::with(op::INVOKESPECIAL, Operand::Constant(index));
+    let code = Code::new(
+        1,
+        1,
+        vec![Item::op(op::ALOAD_0), call, Item::op(op::RETURN)],
+    );
+    class.add_method(Access::PUBLIC, "<init>", "()V", Some(code));
+}
+
+/// As [`support`], but each class can be instantiated and each method called.
+pub fn runnable_support() -> impl Iterator<Item = Class> {
+    static SUPPORT: LazyLock<[Class; 7]> = LazyLock::new(|| {
+        [PARENT, BASE, FACE, ROOT, SIBLING, CHILD, OOPS].map(|name| {
+            let mut class = declare(52, name);
+            if !is_interface(name) {
+                add_plain_constructor(&mut class, name);
+            }
+            if name == BASE {
+                let returns = Code::new(0, 1, vec![Item::op(op::RETURN)]);
+                class.add_field(Access::PROTECTED, PROTECTED_FIELD.0, PROTECTED_FIELD.1);
+                class.add_method(
+                    Access::PROTECTED,
+                    PROTECTED_METHOD.0,
+                    PROTECTED_METHOD.1,
+                    Some(returns),
                 );
             }
             Class::new(

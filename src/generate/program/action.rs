@@ -5,11 +5,13 @@
 use arbitrary::{Result, Unstructured};
 
 use super::log::LOG;
-use super::world::{FIELDS, SHARED, Signature, World, odds};
+use super::world::{
+    FIELDS, FIRST_WITH_DEFAULTS, FIRST_WITH_HANDLES, SHARED, Signature, World, odds,
+};
 use crate::bytecode::op;
 use crate::classfile::Constant;
 use crate::classfile::model::{
-    Code, Constants, Frame, Handler, Item, Label, Operand, Type as FrameType,
+    Class, Code, Frame, Handler, Item, Label, Operand, Type as FrameType,
 };
 use crate::names::Access;
 
@@ -18,7 +20,7 @@ pub const STATIC_SCRIPT: &str = "staticScript";
 pub const INSTANCE_SCRIPT: &str = "script";
 
 const ABSENT: &str = "p/Absent";
-const STRING: &str = "Ljava/lang/String;";
+pub(super) const STRING: &str = "Ljava/lang/String;";
 
 /// The instructions that a method handle can stand for, in the order of their kinds from 1 on (JVMS 5.4.3.5).
 const HANDLE_KINDS: [u8; 9] = [
@@ -35,37 +37,37 @@ const HANDLE_KINDS: [u8; 9] = [
 
 pub struct Writer<'a> {
     world: &'a World,
-    pool: &'a mut Constants,
+    pub(super) class: &'a mut Class,
     /// The type whose method this is, unless it is a driver's.
-    owner: Option<usize>,
+    pub(super) owner: Option<usize>,
     has_this: bool,
     visible: Vec<usize>,
-    code: Code,
+    pub(super) code: Code,
 }
 
 /// A symbolic reference, with the flags of the member that it aims at.
 #[derive(Clone, Copy)]
-struct Target {
-    holder: usize,
-    access: Access,
-    signature: Signature,
+pub(super) struct Target {
+    pub holder: usize,
+    pub access: Access,
+    pub signature: Signature,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(
         world: &'a World,
-        pool: &'a mut Constants,
+        class: &'a mut Class,
         loader: usize,
         owner: Option<usize>,
         has_this: bool,
     ) -> Self {
         Self {
             world,
-            pool,
+            class,
             owner,
             has_this,
             visible: world.visible_from(loader),
-            code: Code::new(4, 2, Vec::new()),
+            code: Code::new(5, 2, Vec::new()),
         }
     }
 
@@ -78,11 +80,12 @@ impl<'a> Writer<'a> {
         self.code.items.push(Item::op(opcode));
     }
 
-    fn with_constant(&mut self, opcode: u8, index: u16) {
+    pub(super) fn with_constant(&mut self, opcode: u8, index: u16) {
         let operand = match opcode {
             // The count is that of the receiver and of one reference, if the method takes one.
             op::INVOKEINTERFACE => {
                 let takes_one = self
+                    .class
                     .pool
                     .view()
                     .member(index)
@@ -95,17 +98,17 @@ impl<'a> Writer<'a> {
     }
 
     fn with_class(&mut self, opcode: u8, class: &str) {
-        let index = self.pool.class(class);
+        let index = self.class.pool.class(class);
         self.with_constant(opcode, index);
     }
 
     pub fn call(&mut self, opcode: u8, class: &str, (name, descriptor): (&str, &str)) {
-        let index = self.pool.method(class, name, descriptor);
+        let index = self.class.pool.method(class, name, descriptor);
         self.with_constant(opcode, index);
     }
 
-    fn push_text(&mut self, text: &str) {
-        let index = self.pool.string(text);
+    pub(super) fn push_text(&mut self, text: &str) {
+        let index = self.class.pool.string(text);
         self.with_constant(op::LDC, index);
     }
 
@@ -114,7 +117,7 @@ impl<'a> Writer<'a> {
         self.note_value(STRING);
     }
 
-    fn note_value(&mut self, descriptor: &str) {
+    pub(super) fn note_value(&mut self, descriptor: &str) {
         match descriptor {
             "I" | STRING | "Ljava/lang/Throwable;" => {
                 self.call(op::INVOKESTATIC, LOG, ("note", &format!("({descriptor})V")))
@@ -144,7 +147,7 @@ impl<'a> Writer<'a> {
         (name, descriptor): Signature,
     ) -> Result<()> {
         self.push_value(u, descriptor)?;
-        let index = self.pool.field(class, name, descriptor);
+        let index = self.class.pool.field(class, name, descriptor);
         self.with_constant(op::PUTSTATIC, index);
         Ok(())
     }
@@ -161,7 +164,9 @@ impl<'a> Writer<'a> {
         let [start, end, target, after] = [0, 1, 2, 3].map(|step| Label(first + step));
         self.code.items.push(Item::Label(start));
         self.action(u)?;
-        let caught = Frame::SameLocals(FrameType::Object(self.pool.class("java/lang/Throwable")));
+        let caught = Frame::SameLocals(FrameType::Object(
+            self.class.pool.class("java/lang/Throwable"),
+        ));
         let leave = Item::with(op::GOTO, Operand::Branch(after));
         self.code.items.extend([
             Item::Label(end),
@@ -183,6 +188,11 @@ impl<'a> Writer<'a> {
     }
 
     pub fn action(&mut self, u: &mut Unstructured<'_>) -> Result<()> {
+        if let Some(theme) = self.world.style.theme
+            && odds(u, if self.owner.is_none() { 7 } else { 3 })?
+        {
+            return self.themed_action(u, theme);
+        }
         match u.int_in_range(0..=15)? {
             0..=3 if self.owner.is_none() => self.call_script(u),
             0..=7 if self.has_this => self.call_special(u),
@@ -193,13 +203,15 @@ impl<'a> Writer<'a> {
                 self.op(op::POP);
                 Ok(())
             }
-            15 if odds(u, 4)? => self.use_handle(u),
+            15 if self.class.version.major >= FIRST_WITH_HANDLES && odds(u, 4)? => {
+                self.use_handle(u)
+            }
             _ if odds(u, self.world.style.field_access)? => self.use_field(u),
             _ => self.call_method(u),
         }
     }
 
-    fn name(&self, position: usize) -> &'a str {
+    pub(super) fn name(&self, position: usize) -> &'a str {
         &self.world.types[position].name
     }
 
@@ -207,8 +219,20 @@ impl<'a> Writer<'a> {
         self.world.types[position].access.is_interface()
     }
 
-    fn is_wrong(&self, u: &mut Unstructured<'_>) -> Result<bool> {
+    pub(super) fn is_wrong(&self, u: &mut Unstructured<'_>) -> Result<bool> {
         odds(u, self.world.style.wrong_reference)
+    }
+
+    /// Whether this class may call an interface's own static and default methods.
+    fn knows_default_methods(&self) -> bool {
+        self.class.version.major >= FIRST_WITH_DEFAULTS
+    }
+
+    pub(super) fn any_class(&self, u: &mut Unstructured<'_>) -> Result<&'a str> {
+        if self.is_wrong(u)? {
+            return Ok(ABSENT);
+        }
+        Ok(self.name(self.choose_type(u, |_| true)?))
     }
 
     /// A visible type that suits, if there is one and the reference is not to be wrong.
@@ -263,7 +287,7 @@ impl<'a> Writer<'a> {
         })
     }
 
-    fn choose_target(&self, u: &mut Unstructured<'_>, is_field: bool) -> Result<Target> {
+    pub(super) fn choose_target(&self, u: &mut Unstructured<'_>, is_field: bool) -> Result<Target> {
         let holder = self.choose_type(u, |_| true)?;
         self.choose_member(u, holder, is_field)
     }
@@ -309,7 +333,7 @@ impl<'a> Writer<'a> {
         if is_write {
             self.push_value(u, descriptor)?;
         }
-        let index = self.pool.field(self.name(holder), name, descriptor);
+        let index = self.class.pool.field(self.name(holder), name, descriptor);
         self.with_constant(opcode, index);
         self.note_value(if is_write { "V" } else { descriptor });
         Ok(())
@@ -319,6 +343,8 @@ impl<'a> Writer<'a> {
     fn method_reference(&mut self, u: &mut Unstructured<'_>, target: Target) -> Result<(u8, u16)> {
         let as_interface =
             self.is_interface(target.holder) ^ odds(u, self.world.style.wrong_reference / 2)?;
+        let as_interface =
+            as_interface && (!target.access.is_static() || self.knows_default_methods());
         let opcode = match (target.access.is_static(), as_interface) {
             (true, _) => op::INVOKESTATIC,
             (false, true) => op::INVOKEINTERFACE,
@@ -330,9 +356,9 @@ impl<'a> Writer<'a> {
     fn method_constant(&mut self, target: Target, as_interface: bool) -> u16 {
         let (class, (name, descriptor)) = (self.name(target.holder), target.signature);
         if as_interface {
-            self.pool.interface_method(class, name, descriptor)
+            self.class.pool.interface_method(class, name, descriptor)
         } else {
-            self.pool.method(class, name, descriptor)
+            self.class.pool.method(class, name, descriptor)
         }
     }
 
@@ -379,6 +405,7 @@ impl<'a> Writer<'a> {
         let interfaces = self
             .owner
             .iter()
+            .filter(|_| self.knows_default_methods())
             .flat_map(|&owner| &self.world.types[owner].interfaces)
             .copied();
         let holder = *u.choose(&superclasses.chain(interfaces).collect::<Vec<_>>())?;
@@ -390,13 +417,9 @@ impl<'a> Writer<'a> {
     }
 
     /// Uses a class without using a member, which may or may not initialise it.
-    fn mention_class(&mut self, u: &mut Unstructured<'_>) -> Result<()> {
-        let class = if self.is_wrong(u)? {
-            ABSENT
-        } else {
-            self.name(self.choose_type(u, |_| true)?)
-        };
-        match u.int_in_range(0..=5)? {
+    pub(super) fn mention_class(&mut self, u: &mut Unstructured<'_>) -> Result<()> {
+        let class = self.any_class(u)?;
+        match u.int_in_range(0..=7)? {
             0 => self.create(class),
             1 => self.with_class(op::LDC, class),
             2 => {
@@ -407,8 +430,16 @@ impl<'a> Writer<'a> {
                 self.push_text("");
                 self.with_class(op::INSTANCEOF, class);
             }
-            4 => {
-                let index = self.pool.method_type(format!("(L{class};)L{SHARED};"));
+            6 => self.with_class(op::LDC, &format!("[[L{class};")),
+            7 => {
+                self.op(op::ACONST_NULL);
+                self.with_class(op::CHECKCAST, &format!("[L{class};"));
+            }
+            4 if self.class.version.major >= FIRST_WITH_HANDLES => {
+                let index = self
+                    .class
+                    .pool
+                    .method_type(format!("(L{class};)L{SHARED};"));
                 self.with_constant(op::LDC, index);
             }
             _ => {
@@ -424,15 +455,20 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Resolves a method handle, and invokes it if it needs no arguments.
-    fn use_handle(&mut self, u: &mut Unstructured<'_>) -> Result<()> {
+    /// The index of a method handle, with the instruction that it stands for and its member's descriptor.
+    pub(super) fn handle_constant(
+        &mut self,
+        u: &mut Unstructured<'_>,
+    ) -> Result<(u16, u8, &'static str)> {
         let is_field = u.arbitrary()?;
         let target = self.choose_target(u, is_field)?;
         let (name, descriptor) = target.signature;
         let (opcode, reference) = match is_field {
             true => (
                 Self::field_opcode(u, target.access)?,
-                self.pool.field(self.name(target.holder), name, descriptor),
+                self.class
+                    .pool
+                    .field(self.name(target.holder), name, descriptor),
             ),
             false => self.method_reference(u, target)?,
         };
@@ -440,7 +476,16 @@ impl<'a> Writer<'a> {
             .iter()
             .take_while(|&&other| other != opcode)
             .count() as u8;
-        let handle = self.pool.add(Constant::MethodHandle { kind, reference });
+        let handle = self
+            .class
+            .pool
+            .add(Constant::MethodHandle { kind, reference });
+        Ok((handle, opcode, descriptor))
+    }
+
+    /// Resolves a method handle, and invokes it if it needs no arguments.
+    fn use_handle(&mut self, u: &mut Unstructured<'_>) -> Result<()> {
+        let (handle, opcode, descriptor) = self.handle_constant(u)?;
         self.with_constant(op::LDC, handle);
         let result = match (opcode, descriptor) {
             (op::GETSTATIC, "I" | STRING) => descriptor,

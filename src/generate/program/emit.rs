@@ -3,6 +3,7 @@
 use arbitrary::{Result, Unstructured};
 
 use super::action::{INSTANCE_SCRIPT, STATIC_SCRIPT, Writer};
+use super::kits::Theme;
 use super::log::{self, LOG};
 use super::world::{SHARED, World, odds};
 use crate::bytecode::op;
@@ -74,8 +75,13 @@ impl World {
 
     fn driver(&self, u: &mut Unstructured<'_>, name: &str, loader: usize) -> Result<model::Class> {
         let mut class = model::Class::new(61, PUBLIC_CLASS, name, OBJECT);
-        let mut code = Writer::new(self, &mut class.pool, loader, None, false);
+        let mut code = Writer::new(self, &mut class, loader, None, false);
         (0..u.int_in_range(2..=8)?).try_for_each(|_| code.guarded_action(u))?;
+        match self.style.theme {
+            Some(Theme::Threads) => code.call_kit("ThreadKit", "joinRivals", "", ""),
+            Some(_) => code.call_kit("LoaderKit", "requests", "", ""),
+            None => {}
+        }
         code.call(op::INVOKESTATIC, LOG, ("take", "()Ljava/lang/String;"));
         let code = code.finish(op::ARETURN);
         class.add_method(
@@ -100,9 +106,11 @@ impl World {
             .for_each(|&interface| class.add_interface(&self.types[interface].name));
         self.add_fields(u, &mut class, position)?;
         self.add_nest(u, &mut class, position)?;
+        if self.style.theme == Some(Theme::Reflection) {
+            self.add_relatives(u, &mut class)?;
+        }
         for &(access, (name, descriptor)) in &planned.methods {
-            let mut code =
-                Writer::new(self, &mut class.pool, planned.loader, Some(position), false);
+            let mut code = Writer::new(self, &mut class, planned.loader, Some(position), false);
             code.note(&format!("{}.{name}{descriptor}", planned.name));
             let returns_nothing = descriptor.ends_with('V');
             if !returns_nothing {
@@ -121,8 +129,7 @@ impl World {
             );
         }
         if !planned.access.is_interface() {
-            let mut code =
-                Writer::new(self, &mut class.pool, planned.loader, Some(position), false);
+            let mut code = Writer::new(self, &mut class, planned.loader, Some(position), false);
             code.op(op::ALOAD_0);
             code.call(op::INVOKESPECIAL, superclass, ("<init>", "()V"));
             let code = code.finish(op::RETURN);
@@ -130,13 +137,8 @@ impl World {
         }
         for (flags, name) in [(Access::STATIC, STATIC_SCRIPT), (0, INSTANCE_SCRIPT)] {
             if self.has_scripts(position) {
-                let mut code = Writer::new(
-                    self,
-                    &mut class.pool,
-                    planned.loader,
-                    Some(position),
-                    flags == 0,
-                );
+                let mut code =
+                    Writer::new(self, &mut class, planned.loader, Some(position), flags == 0);
                 (0..u.int_in_range(1..=3)?).try_for_each(|_| code.guarded_action(u))?;
                 let code = code.finish(op::RETURN);
                 class.add_method(Access::PUBLIC | flags, name, "()V", Some(code));
@@ -201,6 +203,32 @@ impl World {
         Ok(())
     }
 
+    /// Attributes that only reflection reads. Every type lists the same members, unless it is to disagree.
+    fn add_relatives(&self, u: &mut Unstructured<'_>, class: &mut model::Class) -> Result<()> {
+        for (inner, outer) in self.types.iter().skip(1).zip(&self.types).step_by(2) {
+            if odds(u, 3)? {
+                continue;
+            }
+            let outer = if odds(u, 1)? {
+                u.choose(&self.types)?
+            } else {
+                outer
+            };
+            if outer.name == inner.name {
+                continue;
+            }
+            let [inner_index, outer_index] = [inner, outer].map(|it| class.pool.class(&it.name));
+            let flags = inner.access.0 & !Access::SUPER | Access::STATIC;
+            let indices = [inner_index, outer_index, class.pool.utf8("Member")];
+            let row = indices
+                .map(Value::Index)
+                .into_iter()
+                .chain([Value::Number(flags)]);
+            class.add_row(AttributeKind::InnerClasses, row.collect());
+        }
+        Ok(())
+    }
+
     /// It sets its statics between two runs of actions, so that a cycle sees them either unset or set.
     fn initialiser(
         &self,
@@ -209,7 +237,7 @@ impl World {
         position: usize,
     ) -> Result<Code> {
         let planned = &self.types[position];
-        let mut code = Writer::new(self, &mut class.pool, planned.loader, Some(position), false);
+        let mut code = Writer::new(self, class, planned.loader, Some(position), false);
         let act = |u: &mut Unstructured<'_>, code: &mut Writer<'_>| match odds(
             u,
             self.style.busy_initialiser,
@@ -219,6 +247,15 @@ impl World {
             false => Ok(()),
         };
         code.note(&format!("init {}", planned.name));
+        let has_rival = self.style.theme == Some(Theme::Threads) && odds(u, 8)?;
+        if has_rival {
+            code.call_kit(
+                "ThreadKit",
+                "startRival",
+                "",
+                u.choose(&["patient", "interrupted"])?,
+            );
+        }
         act(u, &mut code)?;
         for &(_, signature) in planned
             .fields
@@ -233,6 +270,9 @@ impl World {
         if odds(u, self.style.failing_initialiser)? {
             code.create(u.choose(&FAILURES)?);
             return Ok(code.finish(op::ATHROW));
+        }
+        if has_rival {
+            code.call_kit("ThreadKit", "endInitialiser", "", "");
         }
         code.note(&format!("done {}", planned.name));
         Ok(code.finish(op::RETURN))

@@ -2,6 +2,7 @@
 
 use arbitrary::{Result, Unstructured};
 
+use super::kits::Theme;
 use crate::generate::{Delegation, Loader};
 use crate::names::Access;
 
@@ -41,9 +42,12 @@ const METHODS: [&[Signature]; 2] = [
     ],
 ];
 
-/// Around the versions that brought default methods, the rule on final fields, and nests.
-const VERSIONS: [u16; 5] = [52, 53, 55, 61, 61];
-const FIRST_WITH_NESTS: u16 = 55;
+/// Around the versions that brought stack maps, transitive overriding, default methods, the rule on final fields, and
+/// nests.
+const VERSIONS: [u16; 9] = [49, 50, 51, 52, 53, 55, 61, 61, 61];
+pub const FIRST_WITH_HANDLES: u16 = 51;
+pub const FIRST_WITH_DEFAULTS: u16 = 52;
+pub const FIRST_WITH_NESTS: u16 = 55;
 
 pub struct World {
     /// Without their classes. The first is an ancestor of the rest.
@@ -64,6 +68,8 @@ pub struct Style {
     pub busy_initialiser: u8,
     pub failing_initialiser: u8,
     pub field_access: u8,
+    /// Without one, the program needs nothing but its own classes.
+    pub theme: Option<Theme>,
 }
 
 pub struct Type {
@@ -86,7 +92,7 @@ pub fn odds(u: &mut Unstructured<'_>, sixteenths: u8) -> Result<bool> {
 }
 
 impl World {
-    pub fn new(u: &mut Unstructured<'_>) -> Result<Self> {
+    pub fn new(u: &mut Unstructured<'_>, theme: Option<Theme>) -> Result<Self> {
         let style = Style {
             interface: *u.choose(&[2, 6, 6, 10, 12])?,
             has_pure_interfaces: odds(u, 3)?,
@@ -95,6 +101,7 @@ impl World {
             busy_initialiser: *u.choose(&[0, 6, 14])?,
             failing_initialiser: *u.choose(&[0, 0, 2, 5])?,
             field_access: *u.choose(&[1, 6, 11])?,
+            theme,
         };
         let mut world = Self {
             loaders: Vec::new(),
@@ -152,7 +159,7 @@ impl World {
             ),
             loader,
             twin_loader: Some(u.choose_index(self.loaders.len())?).filter(|&other| other > loader),
-            major: *u.choose(&VERSIONS)?,
+            major: (*u.choose(&VERSIONS)?).max(if is_interface { FIRST_WITH_DEFAULTS } else { 0 }),
             access: Access(kind | visibility),
             superclass: None,
             interfaces: Vec::new(),
@@ -198,7 +205,12 @@ impl World {
                 self.method_flags(u, is_interface)?,
                 *u.choose(self.methods)?,
             );
-            if is_virtual(Access(flags)) || !self.may_get_stub(&new, signature) {
+            let is_unsafe = if is_virtual(Access(flags)) {
+                self.may_crash_hotspot(&new, signature)
+            } else {
+                self.may_get_stub(&new, signature)
+            };
+            if !is_unsafe {
                 add_member(&mut new.methods, flags, signature);
             }
         }
@@ -211,6 +223,14 @@ impl World {
             self.types[above].superclass
         });
         above.all(|above| self.types[above].twin_loader.is_none())
+    }
+
+    /// HotSpot 17 and 25 can crash on the subclass of an old class that has a method with a static or private namesake above it.
+    fn may_crash_hotspot(&self, new: &Type, signature: Signature) -> bool {
+        let above = std::iter::successors(new.superclass, |&above| self.types[above].superclass);
+        let mut inherited = above.flat_map(|above| &self.types[above].methods);
+        new.major < FIRST_WITH_HANDLES
+            && inherited.any(|&(access, other)| other == signature && !is_virtual(access))
     }
 
     /// Whether HotSpot may give the type a method that throws, for want of a single default one. If the type also had a
