@@ -230,16 +230,23 @@ fn a_method_that_an_interface_gains_is_an_error_only_if_something_calls_it() {
             "void added(); static void use(Object it) { ((Api) it).added(); }",
         )],
     );
+    project.jar("api-1.0.jar", "", &["lib"]);
+    let good = project.java("-verbose:class -cp app:api-1.0.jar app.Main lib.Api use app.Old");
+    project.write("run.log", good.stdout);
     for (library, expected) in [
         ("quiet", &[][..]),
         ("loud", &["error app.Old AbstractMethodError"]),
     ] {
-        let line = format!("-cp app:{library} app.Main lib.Api use app.Old");
-        assert_eq!(project.java(&line).status as usize, expected.len());
-        assert_eq!(
-            project.findings(&format!("check --against app:lib {line}")),
-            expected
-        );
+        project.jar("api-2.0.jar", "", &[library]);
+        let line = "-cp app:api-2.0.jar app.Main lib.Api use app.Old";
+        assert_eq!(project.java(line).status as usize, expected.len());
+        for option in ["--against app:api-1.0.jar", "--seen run.log"] {
+            assert_eq!(
+                project.findings(&format!("check {option} {line}")),
+                expected,
+                "{option}"
+            );
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::callers::Callers;
 use super::gone::{self, Losses};
 use super::log::{Log, Provenance};
 use super::versions::Versions;
@@ -37,7 +38,9 @@ pub fn apply(
     report.reached = report.reached.max(reached.reached);
     let run = Run::new(log, contents);
     let reached: HashMap<_, _> = reached.findings.iter().map(|it| (key(it), it)).collect();
-    for finding in report.findings.iter_mut().filter(|it| !it.error.is_empty()) {
+    let callers = Callers::of(contents, &report.findings);
+    let findings = report.findings.iter_mut();
+    for finding in findings.filter(|it| !it.error.is_empty() && !callers.is_uncalled(it)) {
         let from_run = reached.get(&key(finding));
         if let Some((severity, reason)) = run.weigh(finding, from_run.map(|it| it.severity)) {
             if finding.severity == Severity::Note
