@@ -47,6 +47,13 @@ fn failing(project: &Project, library: &str) -> Vec<&'static str> {
 }
 
 #[test]
+fn a_setting_that_cannot_be_evaluated_is_no_guard() {
+    let body = r#"if (!java.util.Objects.equals(System.getProperty("app.mode"), "plain")) lib.Printer.always();"#;
+    let paint = "package opt; public class Paint { public static void use() {} }";
+    Project::of(&[paint, LIBRARY, &main_class("Main", body)]).predicts("-cp app:lib app.Main");
+}
+
+#[test]
 fn what_a_jar_declares_decides_how_direct_the_use_must_be() {
     let project = project();
     assert_eq!(failing(&project, "lib"), ["Always", "Often"]);

@@ -15,7 +15,10 @@ const SHIPPED: [&str; 5] = [
     "package lib; public class Base { public void describe() {} }",
     "package lib; public class Part {}",
     "package lib; public interface Task { void start(); void stop(); static void run(Task task) { task.stop(); } }",
-    "package lib; public class Maker { public static Object make(String name) throws Exception {
+    "package lib; public class Maker {
+        public static void serve(Runnable task) { try { task.run(); } catch (Throwable failure) { log(failure); } }
+        static void log(Throwable failure) { failure.printStackTrace(); }
+        public static Object make(String name) throws Exception {
         return Class.forName(name).getConstructor().newInstance(); } }",
 ];
 
@@ -39,6 +42,8 @@ fn a_test_or_a_handler_that_lets_the_failure_happen_is_no_guard() {
     let bodies = [
         r#"if (!System.getProperty("java.version").startsWith("1.5")) lib.Api.open();"#,
         "try { lib.Api.open(); } catch (LinkageError failure) { failure.printStackTrace(); System.exit(1); }",
+        "lib.Maker.serve(() -> lib.Api.open());",
+        r#"try { Class.forName("lib.Gone"); } catch (Exception failure) { failure.printStackTrace(); }"#,
         "java.util.concurrent.CompletableFuture<Object> result = new java.util.concurrent.CompletableFuture<>();
          try { lib.Api.open(); } catch (LinkageError failure) { result.completeExceptionally(failure); } result.join();",
     ];
@@ -93,4 +98,25 @@ fn lambdas_fail_for_both_check_and_diff_check() {
         let count = |key: &str| report[key].as_u64().unwrap();
         assert_eq!(count("agree") - count("accepted"), 2, "{report:#}");
     });
+}
+
+/// Covers `service_loader_wraps_linkage_errors`.
+#[test]
+fn a_provider_that_does_not_link_gets_past_a_handler_as_on_the_jvm() {
+    let body = "try { java.util.ServiceLoader.load(lib.Codec.class).iterator().next(); }
+        catch (java.util.ServiceConfigurationError unusable) {}";
+    let project = Project::of(&[
+        "package opt; public class Failure extends RuntimeException {}",
+        "package lib; public interface Codec {}",
+        "package lib; public class Fancy implements Codec { void fail() { throw new opt.Failure(); } }",
+        &main_class("Main", body),
+    ]);
+    project.write("lib/META-INF/services/lib.Codec", "lib.Fancy\n");
+    let ran = project.java("-cp app:lib app.Main");
+    let checked = project.classproof("check -cp app:lib app.Main");
+    assert_eq!(
+        ran.status, checked.status,
+        "{}{}",
+        ran.stderr, checked.stdout
+    );
 }

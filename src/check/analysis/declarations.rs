@@ -52,11 +52,12 @@ pub struct Declarations {
     modules: Vec<(String, Need)>,
 }
 
+/// Without versions and plurals, in which packages and artifacts often differ.
 fn words_of(name: &str) -> Vec<String> {
     let words = name.split(|it: char| !it.is_ascii_alphanumeric());
     let words = words.map(|it| {
-        it.trim_end_matches(|it: char| it.is_ascii_digit())
-            .to_ascii_lowercase()
+        let word = it.trim_end_matches(|it: char| it.is_ascii_digit());
+        word.strip_suffix('s').unwrap_or(word).to_ascii_lowercase()
     });
     words
         .filter(|it| !it.is_empty() && !COMMON_WORDS.contains(&it.as_str()))

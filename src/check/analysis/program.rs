@@ -9,7 +9,7 @@ use super::errors::Errors;
 use super::libraries::own_units;
 use super::summary::{Edge, EdgeKind, Fate, Summary};
 use crate::classfile::{ClassFile, Constant};
-use crate::fault::{ErrorClass, Fault, LinkFault, Resolution, Rule};
+use crate::fault::{Derivation, ErrorClass, Fault, LinkFault, Resolution, Rule};
 use crate::finding::explain::element_name;
 use crate::link::{self, Declared, Host, Member};
 use crate::names::descriptor;
@@ -64,6 +64,7 @@ pub(super) struct Tables {
     /// By the number of a class, the units that name it as a supertype.
     subtypes: OnceLock<HashMap<u32, Vec<usize>>>,
     own: OnceLock<Vec<bool>>,
+    callers: OnceLock<HashMap<Method, Vec<Method>>>,
     foreign_writes: OnceLock<HashSet<(u32, u16)>>,
     property_names: OnceLock<HashSet<Vec<u8>>>,
     /// Each package and each prefix of one, with whether it has classes itself.
@@ -82,6 +83,7 @@ impl Tables {
             files: outcomes.iter().map(|_| OnceLock::new()).collect(),
             subtypes: OnceLock::new(),
             own: OnceLock::new(),
+            callers: OnceLock::new(),
             foreign_writes: OnceLock::new(),
             property_names: OnceLock::new(),
             packages: OnceLock::new(),
@@ -190,6 +192,27 @@ impl Program<'_> {
     pub fn is_concrete(&self, unit: usize) -> bool {
         let class = self.outcomes[unit].class();
         class.is_some_and(|it| !it.access().is_abstract() && !it.is_interface())
+    }
+
+    /// The methods that call a static method which has a handler.
+    pub fn callers_of_catcher(&self, method: Method) -> &[Method] {
+        let callers = self.tables.callers.get_or_init(|| {
+            let mut callers = HashMap::<Method, Vec<Method>>::new();
+            for (unit, summary) in self.summaries() {
+                for caller in (0..summary.starts.len() - 1).map(|index| Method::new(unit, index)) {
+                    let calls = self
+                        .edges_of(caller)
+                        .iter()
+                        .filter(|it| it.kind == EdgeKind::CallStatic);
+                    let callees = calls.filter_map(|it| self.method_of(it));
+                    for callee in callees.filter(|&it| self.summary_of(it).catches(it.index())) {
+                        callers.entry(callee).or_default().push(caller);
+                    }
+                }
+            }
+            callers
+        });
+        callers.get(&method).map_or(&[], Vec::as_slice)
     }
 
     /// Whether every constructor of a unit that uses an absent library takes an object of one.
@@ -330,6 +353,19 @@ impl Program<'_> {
                 Resolution::InaccessibleClass { class, .. } => skew_of(&class.name),
                 _ => Errors::SKEW,
             };
+        }
+        if let Some(
+            Derivation::InaccessibleSuperclass {
+                superclass: supertype,
+                ..
+            }
+            | Derivation::InaccessibleSuperinterface {
+                interface: supertype,
+                ..
+            },
+        ) = thrown.derivation()
+        {
+            return skew_of(&supertype.name);
         }
         match thrown.error_class(self.host.dialect()) {
             ErrorClass::UnsupportedClassVersionError => Errors::JDK,

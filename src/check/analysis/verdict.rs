@@ -139,6 +139,15 @@ impl Judge<'_, '_, '_> {
             // Libraries try what each release of the JDK has, one after another.
             None if failure.is_look_up && kind.contains(Errors::JDK | Errors::MEMBER) => within(0),
             None if failure.is_look_up => within(CHOICES_FOR_LOOK_UP),
+            // They carry an adapter for each too, so a distant guess proves nothing.
+            None if kind.meets(Errors::JDK) && !is_own => {
+                let near = Inquiry {
+                    kind,
+                    ..within(CHOICES_IF_UNKNOWN)
+                };
+                let path = self.tracer.escape(links, exception, sure);
+                return path.or_else(|| self.tracer.escape(links, exception, near));
+            }
             Some(Need::Optional) if is_own && !failure.is_look_up => Inquiry {
                 trusts_application: false,
                 ..within(0)

@@ -25,6 +25,8 @@ struct Place {
     is_top: bool,
     /// Whether it is under a condition that no analysis can decide.
     is_under_opaque_test: bool,
+    /// Whether its class is being initialised.
+    is_initialising: bool,
 }
 
 /// The use at the heart of a step.
@@ -48,6 +50,7 @@ impl Plan {
             home: Home::Application,
             is_top: true,
             is_under_opaque_test: false,
+            is_initialising: false,
         };
         for _ in 0..MOST_STEPS {
             let mut choices = share(u, USE_CHOICES + MOST_LAYERS * LAYER_CHOICES)?;
@@ -203,7 +206,11 @@ fn choose_route(
     place: Place,
 ) -> Result<(Route, Place)> {
     use Route::*;
-    let route = any(u)?;
+    let route = match any(u)? {
+        // The thread would wait for the initialiser that waits for it.
+        Thread if place.is_initialising => FutureTask,
+        route => route,
+    };
     let is_own_class = matches!(
         route,
         OwnMethod | Lambda | LambdaOfOwnInterface | LambdaCalledByJdk | Thread | FutureTask
@@ -228,6 +235,7 @@ fn choose_route(
     let place = Place {
         home,
         is_top,
+        is_initialising: route == Initialiser || is_own_class && place.is_initialising,
         ..place
     };
     Ok((route, place))

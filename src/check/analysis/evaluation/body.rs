@@ -111,6 +111,16 @@ impl<'p> Body<'p> {
 
     /// By offset, whether execution can get there from `starts` without an exception, going only where `may_enter`.
     pub fn reachable(&self, starts: &[usize], may_enter: impl Fn(usize) -> bool) -> Vec<bool> {
+        self.reachable_by(starts, may_enter, |_, _| true)
+    }
+
+    /// As [`Body::reachable`], going from an instruction only to the successors that it `can_go` to.
+    pub fn reachable_by(
+        &self,
+        starts: &[usize],
+        may_enter: impl Fn(usize) -> bool,
+        can_go: impl Fn(Instruction<'_>, usize) -> bool,
+    ) -> Vec<bool> {
         let mut is_reached = vec![false; self.bytes().len()];
         let mut pending = starts.to_vec();
         while let Some(offset) = pending.pop() {
@@ -119,7 +129,7 @@ impl<'p> Body<'p> {
                 && may_enter(offset)
             {
                 is_reached[offset] = true;
-                pending.extend(successors(instruction));
+                pending.extend(successors(instruction).filter(|&next| can_go(instruction, next)));
             }
         }
         is_reached

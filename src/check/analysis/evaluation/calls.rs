@@ -1,6 +1,5 @@
-//! Instructions that can fail to link, and calls.
+//! Calls, and what their callers learn of them.
 
-use super::Handling;
 use super::handlers::{Risk, extends};
 use super::interpreter::Interpreter;
 use super::questions::Question;
@@ -10,122 +9,15 @@ use crate::bytecode::instruction::Instruction;
 use crate::bytecode::op;
 use crate::check::analysis::errors::Errors;
 use crate::check::analysis::program::Method;
-use crate::check::analysis::summary::{Edge, EdgeKind, Fate};
+use crate::check::analysis::summary::{Edge, EdgeKind};
 use crate::classfile::MemberRef;
 use crate::link;
 use crate::names::descriptor;
-use crate::static_host::PredictedError;
-
-/// How many calls deep a failure is looked for that a handler could catch.
-const ATTEMPT_DEPTH: u8 = 5;
 
 /// The value of a call, or `None` if it never returns.
 pub(super) type Returned = Option<Value>;
 
 impl Interpreter<'_, '_, '_> {
-    pub fn thrown_for(&self, error: &PredictedError) -> Thrown {
-        Thrown {
-            class: self.evaluator.exception(self.program.exception_of(error)),
-            kind: self.program.kind_of(error),
-            is_caught: false,
-        }
-    }
-
-    /// The instruction at hand is sure to throw this. It tells whether we go on past it all the same.
-    pub fn block(&mut self, thrown: Thrown) -> bool {
-        let offset = self.offset as u16;
-        if !self.run.blockers.iter().any(|it| it.0 == offset) {
-            self.run.blockers.push((offset, thrown.clone()));
-        }
-        let handling = || self.evaluator.handle(self.method, offset, &thrown.class);
-        let goes_on = self.mode.goes_on && !matches!(handling(), Handling::Recovers);
-        self.raise(thrown);
-        goes_on
-    }
-
-    fn failure_of(&self, instruction: Instruction<'_>) -> Option<Thrown> {
-        let thrown = self
-            .body
-            .failure_of(instruction.opcode, instruction.pool_index())?;
-        Some(self.thrown_for(thrown))
-    }
-
-    /// Whether to go on after an instruction has resolved its constant and initialised a class.
-    pub fn resolves(&mut self, instruction: Instruction<'_>) -> bool {
-        if let Some(thrown) = self.failure_of(instruction) {
-            return self.block(thrown);
-        }
-        let mut unfit = self.body.summary.unfit_lambdas.iter();
-        if let Some((_, message)) = unfit.find(|it| it.0 == instruction.pool_index()) {
-            return self.refuse_lambda(message).is_some();
-        }
-        let mut edges = self.body.edges_of(instruction).iter();
-        let initialised = edges.find(|edge| edge.kind.initialises());
-        match initialised.and_then(|edge| self.program.unit_numbered(edge.class)) {
-            Some(unit) => self.initialises(unit),
-            None => true,
-        }
-    }
-
-    /// As [`Interpreter::resolves`], for a cast or `instanceof` whose operand is not known to be `null`.
-    pub fn resolves_for(&mut self, instruction: Instruction<'_>, operand: &Value) -> bool {
-        let Some(thrown) = self.failure_of(instruction) else {
-            return true;
-        };
-        let is_object = operand.known.is_object();
-        // Nothing is an instance of an absent class, so a cast that ever worked was one of `null`.
-        if !is_object && instruction.opcode == op::CHECKCAST && thrown.kind == Errors::ABSENT {
-            return true;
-        }
-        self.run
-            .failing_casts
-            .get_or_insert_default()
-            .push(self.offset as u16);
-        if is_object {
-            return self.block(thrown);
-        }
-        self.raise(thrown);
-        true
-    }
-
-    /// How many calls deep to look for a failure under the instruction at hand.
-    fn search_depth(&self) -> u8 {
-        if self.is_attempting() && !self.mode.is_searching && !self.is_following_handler() {
-            ATTEMPT_DEPTH
-        } else {
-            self.mode.depth
-        }
-    }
-
-    /// Whether to go on after the instruction at hand has initialised a unit.
-    pub fn initialises(&mut self, unit: usize) -> bool {
-        let program = self.program;
-        let class = match &program.outcomes[unit] {
-            Fate::NotLinked(_, error) | Fate::NotLoaded(error) => {
-                return self.block(self.thrown_for(error));
-            }
-            Fate::Linked(summary) => &summary.class,
-            Fate::Hidden(_) => return true,
-        };
-        let depth = self.search_depth();
-        if depth == 0 {
-            return true;
-        }
-        let own = &self.body.summary.class;
-        for holder in class.ancestry().take_while(|it| !own.is_subclass_of(it)) {
-            if let Some(initialiser) = program
-                .unit_of(holder)
-                .and_then(|it| program.initialiser(it))
-                && self.evaluator.is_near_failure(initialiser, depth)
-                && let Some(run) = self.callee_run(initialiser, Start::Anyhow, depth)
-                && !self.passes_on(&run, |it, class| it.evaluator.out_of_initialiser(class))
-            {
-                return false;
-            }
-        }
-        true
-    }
-
     pub fn invoke(&mut self, instruction: Instruction<'_>) -> bool {
         let body = self.body;
         let Some(callee) = body.file.pool().member(instruction.pool_index()) else {
@@ -164,6 +56,10 @@ impl Interpreter<'_, '_, '_> {
                 return Some(self.use_providers(service, callee.member, arguments));
             }
         }
+        let is_deployed = |edge: &Edge| self.program.unit_numbered(edge.class).is_some();
+        let mut given = arguments.iter().skip(callee.has_receiver.into());
+        self.run.hands_on |=
+            given.any(|it| it.origins.caught) && callee.edge.is_some_and(is_deployed);
         if self.ends_handling(callee, arguments) {
             return None;
         }
@@ -244,7 +140,13 @@ impl Interpreter<'_, '_, '_> {
     /// A call whose receiver's class we do not know.
     fn dispatch(&mut self, edge: &Edge, callee: &Callee<'_>, arguments: &[Value]) -> Returned {
         if self.program.unit_numbered(edge.named).is_none() {
-            if is_callback(callee.member.class) {
+            let is_given = arguments
+                .first()
+                .is_some_and(|it| it.known == Known::Nothing);
+            if is_given
+                && is_callback(callee.member.class)
+                && self.evaluator.may_be_given_failure(self.method)
+            {
                 self.may_fail(Errors::ABSENT);
             }
             return self.call_jdk(callee, arguments);
@@ -329,7 +231,12 @@ impl Interpreter<'_, '_, '_> {
         self.returned_by(&run, member.descriptor, arguments)
     }
 
-    fn callee_run(&self, method: Method, start: Start, depth: u8) -> Option<std::sync::Arc<Run>> {
+    pub fn callee_run(
+        &self,
+        method: Method,
+        start: Start,
+        depth: u8,
+    ) -> Option<std::sync::Arc<Run>> {
         let mode = Mode {
             goes_on: false,
             depth: depth.saturating_sub(1),
@@ -340,7 +247,7 @@ impl Interpreter<'_, '_, '_> {
     }
 
     /// Throws what a callee throws, each class as `wrap` changes it, and tells whether to go on after the call.
-    fn passes_on(&mut self, run: &Run, wrap: impl Fn(&Self, &Type) -> Type) -> bool {
+    pub fn passes_on(&mut self, run: &Run, wrap: impl Fn(&Self, &Type) -> Type) -> bool {
         let mut goes_on = run.returns.is_some();
         for thrown in &run.throws {
             let is_failure = !thrown.kind.is_empty();

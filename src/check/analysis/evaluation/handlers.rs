@@ -5,6 +5,8 @@ use super::body::Body;
 use super::interpreter::Interpreter;
 use super::run::{Mode, Start, Thrown};
 use super::value::{Known, Type, Value};
+use crate::bytecode::instruction::{Instruction, instructions};
+use crate::bytecode::op;
 use crate::check::analysis::errors::Errors;
 use crate::check::analysis::program::Method;
 use crate::classfile::{ClassFile, Constant, Handler};
@@ -66,10 +68,6 @@ impl Evaluator<'_, '_> {
         ) else {
             return Handling::Recovers;
         };
-        let is_catch_all = matches!(
-            body.file.class_name(handler.catch_type),
-            b"java/lang/Throwable" | b"java/lang/Error"
-        );
         let mut thrown: Vec<Type> = run.throws.iter().map(|it| it.class.clone()).collect();
         if run.throws_unknown {
             // After a second look-up has failed too, what is thrown is mostly the failure of the first.
@@ -82,12 +80,27 @@ impl Evaluator<'_, '_> {
             });
         }
         match run.returns {
-            Some(_) if is_catch_all && is_top_of_thread(&body) => Handling::GivesUp,
+            Some(_) if is_catch_all(&body, handler) && is_top_of_thread(&body) => Handling::GivesUp,
+            Some(_) if ends_main(&body, handler) => Handling::GivesUp,
             Some(_) => Handling::Recovers,
             None if run.gives_up => Handling::GivesUp,
             None if thrown.is_empty() => Handling::Recovers,
             None => Handling::Throws(thrown),
         }
+    }
+
+    /// Whether the handler at `offset` catches anything at all, and tells other code of it.
+    pub fn reports(&self, method: Method, offset: u16, exception: &Type) -> bool {
+        let run = self.body(method).and_then(|body| {
+            let (row, _) =
+                catcher(&body, offset.into(), exception).filter(|it| is_catch_all(&body, it.1))?;
+            self.run(
+                method,
+                Start::Handling(row, exception.clone()),
+                Mode::default(),
+            )
+        });
+        run.is_some_and(|run| run.hands_on)
     }
 
     /// What the use of a class throws if its initialiser throws `exception` (JVMS 5.5, step 11).
@@ -184,14 +197,8 @@ impl Interpreter<'_, '_, '_> {
     }
 
     pub fn catches_linkage_errors(&self) -> bool {
-        let is_catch_all = |it: Handler| {
-            matches!(
-                self.body.file.class_name(it.catch_type),
-                b"java/lang/Throwable" | b"java/lang/Error"
-            )
-        };
         let mut handlers = self.body.handlers_at(self.offset);
-        handlers.any(|(_, it)| is_catch_all(it) || self.risk_needed_for(it) == Risk::Any)
+        handlers.any(|(_, it)| is_catch_all(self.body, it) || self.risk_needed_for(it) == Risk::Any)
     }
 
     /// Whether a handler around the instruction at hand names a class.
@@ -212,9 +219,30 @@ pub(super) fn risk_of(caught: &Class) -> Risk {
         b"java/lang/ClassNotFoundException"
         | b"java/lang/NoSuchMethodException"
         | b"java/lang/NoSuchFieldException" => Risk::Reflective,
+        b"java/util/ServiceConfigurationError" => Risk::Any,
         _ if extends(caught, b"java/lang/LinkageError") => Risk::Any,
         _ => Risk::Ordinary,
     }
+}
+
+fn is_catch_all(body: &Body<'_>, handler: Handler) -> bool {
+    matches!(
+        body.file.pool().class_name(handler.catch_type),
+        Some(b"java/lang/Throwable" | b"java/lang/Error")
+    )
+}
+
+/// Whether a handler for `Exception` is around all that is left of a `main` method.
+fn ends_main(body: &Body<'_>, handler: Handler) -> bool {
+    if body.member().name != b"main"
+        || body.file.pool().class_name(handler.catch_type) != Some(b"java/lang/Exception")
+    {
+        return false;
+    }
+    let rest = body.reachable(&[handler.end.into()], |_| true);
+    let is_end =
+        |it: Instruction<'_>| !rest[it.offset] || matches!(it.opcode, op::GOTO | op::RETURN);
+    handler.end == handler.target || instructions(body.bytes()).all(is_end)
 }
 
 /// Whether a catch-all in this method can only report that the program or a task has failed.

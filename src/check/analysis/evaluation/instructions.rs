@@ -10,6 +10,7 @@ use crate::bytecode::flow::targets;
 use crate::bytecode::instruction::Instruction;
 use crate::bytecode::op;
 use crate::bytecode::types;
+use crate::check::analysis::lambdas::Lambda;
 use crate::check::analysis::summary::EdgeKind;
 use crate::classfile::Constant;
 use crate::link;
@@ -272,6 +273,9 @@ impl Interpreter<'_, '_, '_> {
             Some(_) => self.note_decision(origins),
             None => self.leave_undecided(origins),
         }
+        let (goes_on, jumps) = self.run.ways.entry(self.offset).or_default();
+        *goes_on |= is_taken != Some(true);
+        *jumps |= is_taken != Some(false);
         if is_taken != Some(false) {
             self.jump(instruction.target() as usize);
         }
@@ -369,7 +373,14 @@ impl Interpreter<'_, '_, '_> {
             }
             (edge, [b'L', ..]) => {
                 let lambda = edge.and_then(|edge| self.program.method_of(edge));
-                self.push_made(lambda.map_or(Known::Nothing, Known::Lambda).into());
+                let other = Lambda::at(&body.file, instruction.pool_index()).map(|_| Known::Object);
+                self.push_made(
+                    lambda
+                        .map(Known::Lambda)
+                        .or(other)
+                        .unwrap_or_default()
+                        .into(),
+                );
             }
             (_, result) => self.frame.push(Value::default(), descriptor::slots(result)),
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::linking::ATTEMPT_DEPTH;
 use super::questions::can_be_asked_about;
 use super::run::{Mode, Start};
 use super::value::{Known, Value};
@@ -190,6 +191,28 @@ impl Evaluator<'_, '_> {
                 || self.program.initialiser(unit).is_some_and(is_near))
             || (edge.kind.is_call() || edge.kind == EdgeKind::Refer)
                 && self.program.method_of(edge).is_some_and(is_near)
+    }
+
+    /// Whether a callback that a method runs may fail. That is worked out only where its handlers can fail too.
+    pub(super) fn may_be_given_failure(&self, method: Method) -> bool {
+        let (program, member) = (self.program, self.program.member(method));
+        let is_helper =
+            member.access.is_static() && program.summary_of(method).catches(method.index());
+        if !is_helper || !self.is_near_failure(method, ATTEMPT_DEPTH) {
+            return true;
+        }
+        let callers = program.callers_of_catcher(method);
+        callers.is_empty()
+            || callers.iter().any(|&caller| {
+                let edges = program.edges_of(caller).iter();
+                let mut lambdas = edges.filter(|it| it.kind == EdgeKind::Refer).peekable();
+                let fails = |edge| {
+                    program
+                        .method_of(edge)
+                        .is_none_or(|it| self.is_near_failure(it, ATTEMPT_DEPTH))
+                };
+                lambdas.peek().is_none() || lambdas.any(fails)
+            })
     }
 
     pub(super) fn targets(&self, edge: &Edge) -> Arc<Targets> {

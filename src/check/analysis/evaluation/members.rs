@@ -216,6 +216,9 @@ impl Interpreter<'_, '_, '_> {
             self.risk(Risk::Any);
             return Some(Value::derived(Known::Nothing, operands));
         };
+        if constructor.class.access().is_abstract() {
+            return self.refuse(not_instantiable(constructor.class), operands);
+        }
         self.reach(EdgeKind::Instantiate, constructor.class, 0, operands, None);
         self.run_reflectively(constructor, operands, wrapper)?;
         let mut made = Value::derived(Known::Instance(Type(constructor.class.clone())), operands);
@@ -287,6 +290,22 @@ fn parameter_list(classes: &Known) -> Option<Vec<u8>> {
     }
     list.push(b')');
     Some(list)
+}
+
+fn not_instantiable(class: &Class) -> Refusal {
+    let name = class.name().dotted();
+    Refusal {
+        exception: "java/lang/InstantiationException",
+        kind: Errors::SKEW,
+        is_doubtful: false,
+        reason: Reason::Other {
+            rule: "abstract-by-reflection",
+            message: String::new(),
+            cause: format!("{name} is abstract"),
+            reference: name,
+            hint: "reflection instantiates it; align the versions".to_owned(),
+        },
+    }
 }
 
 fn missing_member(class: &Class, sort: Sort, name: &[u8], parameters: &[u8]) -> Refusal {

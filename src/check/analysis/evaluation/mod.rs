@@ -15,6 +15,7 @@ mod handlers;
 mod instructions;
 mod interest;
 mod interpreter;
+mod linking;
 mod look_ups;
 mod members;
 mod platform;

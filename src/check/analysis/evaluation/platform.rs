@@ -82,10 +82,8 @@ impl Interpreter<'_, '_, '_> {
         if !self.mode.has_default_settings || self.program.may_set_property(key) {
             return Value::default();
         }
-        match given {
-            Some(text) => Value::answer(text.into(), Errors::NONE),
-            None => Value::answer(Known::Null, Errors::ABSENT),
-        }
+        // A test of it that we cannot decide is no guard, since settings choose between ways that all have to work.
+        Value::answer(given.map_or(Known::Null, Known::from), Errors::NONE)
     }
 
     /// `ModuleLayer.findModule`, whose answer says no more to us than that something is being tested.

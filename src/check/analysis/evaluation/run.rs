@@ -3,7 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 use super::value::{Type, Value};
+use crate::bytecode::instruction::Instruction;
 use crate::check::analysis::errors::Errors;
 use crate::check::analysis::program::{Method, Site};
 use crate::check::analysis::summary::EdgeKind;
@@ -167,6 +170,8 @@ pub enum Opacity {
 pub struct Run {
     /// By offset, whether an instruction can run.
     pub live: Vec<bool>,
+    /// For each conditional branch that can run, whether it can go on, and whether it can jump.
+    pub ways: HashMap<usize, (bool, bool)>,
     /// The casts and `instanceof` tests that name a class which fails, where they are not just given `null`.
     /// `None` if that is not known.
     pub failing_casts: Option<Vec<u16>>,
@@ -179,6 +184,8 @@ pub struct Run {
     pub throws_unknown: bool,
     /// Whether it may end the process, or fail a future with the exception that is followed.
     pub gives_up: bool,
+    /// Whether it gives that exception to other code of the deployment, such as a logger or a listener.
+    pub hands_on: bool,
     /// The instructions that are sure to fail, with what they throw.
     pub blockers: Vec<(u16, Thrown)>,
     /// The values that it leaves in its class's fields, by index.
@@ -205,6 +212,16 @@ impl Run {
 
     pub fn is_live(&self, offset: usize) -> bool {
         self.live.get(offset) == Some(&true)
+    }
+
+    /// Whether `instruction` can lead to `next`, which is one of its successors.
+    pub fn can_go(&self, instruction: Instruction<'_>, next: usize) -> bool {
+        self.ways
+            .get(&instruction.offset)
+            .is_none_or(|&(goes_on, jumps)| {
+                goes_on && next == instruction.end()
+                    || jumps && next == instruction.target() as usize
+            })
     }
 
     /// The failures that cannot happen at `offset`.

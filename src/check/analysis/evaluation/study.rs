@@ -144,8 +144,15 @@ impl<'p> Evaluator<'p, '_> {
         tests.retain(|it| it.opcode == op::IFEQ);
         let is_reached = loop {
             let is_test = |offset: usize| tests.iter().any(|it| it.offset == offset);
-            let is_reached =
-                body.reachable(&starts, |offset| may_enter(offset) && !is_test(offset));
+            let is_reached = body.reachable_by(
+                &starts,
+                |offset| may_enter(offset) && !is_test(offset),
+                |from, to| {
+                    study
+                        .as_ref()
+                        .is_none_or(|it| it.by_default.can_go(from, to))
+                },
+            );
             let count = starts.len();
             for blocker in blockers.extract_if(.., |it| is_reached[*it]) {
                 starts.extend(body.handlers_at(blocker).map(|it| usize::from(it.1.target)));

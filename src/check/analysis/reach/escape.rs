@@ -32,6 +32,8 @@ struct Flight {
     inquiry: Inquiry,
     /// Whether the receivers of calls are taken on trust.
     is_nested: bool,
+    /// Whether it has come through the application's own code.
+    is_applications: bool,
 }
 
 type State = (Vertex, Flight);
@@ -74,6 +76,7 @@ impl<'r, 'p, 'a> Tracer<'r, 'p, 'a> {
             exception,
             inquiry,
             is_nested: false,
+            is_applications: false,
         };
         for &link in links {
             for first in self.moves(link, None, &flight) {
@@ -198,8 +201,12 @@ impl<'r, 'p, 'a> Tracer<'r, 'p, 'a> {
     /// Once the path is in the application's own code, choices no longer count.
     fn inside(&self, method: Method, flight: &Flight) -> Flight {
         let mut flight = flight.clone();
-        if flight.inquiry.trusts_application && self.reach.program.is_own(method.unit()) {
-            flight.inquiry.choices = None;
+        if self.reach.program.is_own(method.unit()) {
+            flight.is_applications = true;
+            flight
+                .inquiry
+                .choices
+                .take_if(|_| flight.inquiry.trusts_application);
         }
         flight
     }
@@ -230,6 +237,7 @@ impl<'r, 'p, 'a> Tracer<'r, 'p, 'a> {
             exception: flight.exception.clone(),
             inquiry,
             is_nested: true,
+            is_applications: false,
         };
         flight.is_nested || !kind.meets(Errors::PLATFORM) || self.gets_out(&(vertex, nested))
     }
@@ -246,11 +254,22 @@ impl<'r, 'p, 'a> Tracer<'r, 'p, 'a> {
             .map(|it| self.evaluator.handle(site.method, site.offset, it))
         {
             None | Some(Handling::GivesUp) => SmallVec::from([with(None)]),
+            Some(Handling::Recovers) if self.is_only_reported(site, flight) => {
+                SmallVec::from([with(None)])
+            }
             Some(Handling::Recovers) => Flights::new(),
             Some(Handling::Throws(exceptions)) => {
                 exceptions.into_iter().map(Some).map(with).collect()
             }
         }
+    }
+
+    /// A library that calls the application knows no way around its failures. Its catch-all can only report them.
+    fn is_only_reported(&self, site: Site, flight: &Flight) -> bool {
+        let reports = |exception| self.evaluator.reports(site.method, site.offset, exception);
+        flight.is_applications
+            && !self.reach.program.is_own(site.method.unit())
+            && flight.exception.as_ref().is_some_and(reports)
     }
 
     /// The flight once it is in `method` at one of `offsets`, if the inquiry allows for that.
