@@ -53,6 +53,8 @@ class Recorder:
     seed: int | None
     # Empty takes every kind.
     kinds: list[Kind]
+    # In seconds.
+    time_limit: int
 
     def record_all(self, applications: list[Application]) -> bool:
         """Whether each of them works when it is left alone."""
@@ -81,7 +83,7 @@ class Recorder:
             if change.name in done or not is_published:
                 continue
             jdk = self.jdks[change.release or application.home_release]
-            run = record.observe(change.name, change.kind, jdk, self.deploy(record, change))
+            run = record.observe(change.name, change.kind, jdk, self.deploy(record, change), self.time_limit)
             if change.kind == "none" and run.outcome != "works":
                 print(f"{application.name} does not work: see {record.folder}/good/output", flush=True)
                 return False

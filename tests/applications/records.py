@@ -19,7 +19,6 @@ from maven import QUICK_START
 Outcome = Literal["works", "linkage", "other"]
 
 FORMAT = 1
-TIME_LIMIT = 240
 # How long other threads may keep the JVM alive once `main` has thrown.
 GRACE = 3
 LINKAGE = re.compile(
@@ -77,7 +76,7 @@ class Record:
         scratch.write_text(json.dumps(stored, indent=1))
         scratch.replace(self.file)
 
-    def observe(self, name: str, kind: Kind, jdk: Path, deployment: Deployment) -> Run:
+    def observe(self, name: str, kind: Kind, jdk: Path, deployment: Deployment, time_limit: int) -> Run:
         """Runs the workload. Its folder gets the output, and `launch`, the argument file for `check`."""
         folder = self.folder / name
         (folder / "launch").write_text("".join(f'"{argument}"\n' for argument in deployment.arguments))
@@ -87,7 +86,7 @@ class Record:
         with tempfile.TemporaryDirectory() as working:
             if (self.application.folder / "files").exists():
                 shutil.copytree(self.application.folder / "files", working, dirs_exist_ok=True)
-            status = execute(command, Path(working), folder / "output")
+            status = execute(command, Path(working), folder / "output", time_limit)
         output = text_of(folder / "output")
         if status == 0 and self.application.prints in output:
             return Run(name, kind, str(jdk), deployment, "works", "")
@@ -99,8 +98,8 @@ def text_of(path: Path) -> str:
     return path.read_text(errors="replace")
 
 
-def execute(command: list[str], working: Path, output: Path) -> int:
-    deadline = time.monotonic() + TIME_LIMIT
+def execute(command: list[str], working: Path, output: Path, time_limit: int) -> int:
+    deadline = time.monotonic() + time_limit
     with output.open("w") as file:
         with subprocess.Popen(command, cwd=working, stdin=subprocess.DEVNULL, stdout=file, stderr=file) as process:
             while process.poll() is None and time.monotonic() < deadline:
