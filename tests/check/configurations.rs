@@ -82,6 +82,40 @@ fn log4j_finds_its_plugins_in_an_index() {
 }
 
 #[test]
+fn a_configuration_of_the_applications_needs_a_provider() {
+    for (starter, file, service) in [
+        (
+            "org.slf4j.LoggerFactory",
+            "logback.xml",
+            "org.slf4j.spi.SLF4JServiceProvider",
+        ),
+        (
+            "org.apache.logging.log4j.LogManager",
+            "log4j2.xml",
+            "org.apache.logging.log4j.spi.Provider",
+        ),
+        (
+            "jakarta.persistence.Persistence",
+            "META-INF/persistence.xml",
+            "jakarta.persistence.spi.PersistenceProvider",
+        ),
+    ] {
+        let project = project(starter);
+        let lack = format!("{} framework-lacks", file.trim_start_matches("META-INF/"));
+        assert_eq!(
+            project.write(&format!("app/{file}"), "<a/>").errors(CHECK),
+            [lack]
+        );
+        assert_eq!(
+            project
+                .write(&format!("conf/META-INF/services/{service}"), "")
+                .errors(CHECK),
+            NONE
+        );
+    }
+}
+
+#[test]
 fn a_clojure_namespace_needs_what_it_requires_and_imports() {
     let project = project("clojure.lang.RT");
     project

@@ -136,9 +136,13 @@ fn a_fast_jar_has_the_class_path_of_its_index() {
         ]),
         NONE
     );
-    assert!(
-        findings(&["app/shop.jar", "lib/main/lost.jar"])
-            .contains(&"error app.Main.main NoClassDefFoundError".to_owned())
+    assert_eq!(
+        findings(&[
+            "quarkus/transformed-bytecode.jar",
+            "app/shop.jar",
+            "lib/main/lost.jar"
+        ]),
+        ["error app.Main framework-lacks"]
     );
     project
         .write("fast/quarkus/quarkus-application.dat", [0xF0, 0x31])

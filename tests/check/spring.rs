@@ -125,3 +125,43 @@ fn auto_configurations_follow_their_conditions() {
     let excluded = "-Dspring.autoconfigure.exclude=auto.On -cp app:auto:org app.Main";
     assert_eq!(errors(&project, excluded), NONE);
 }
+
+#[test]
+fn factories_may_name_a_member_class_as_source_code_does() {
+    let project = project(&[
+        "package org.springframework.boot; public class Maker { public static class Inner { public Inner() { gone.Tool.use(); } } }",
+    ]);
+    let line = "org.springframework.boot.SpringApplication=org.springframework.boot.Maker.Inner";
+    project.write("app/META-INF/spring.factories", line);
+    assert_eq!(
+        errors(&project, "-cp app:org app.Main"),
+        ["org.springframework.boot.Maker$Inner.<init>"]
+    );
+}
+
+#[test]
+fn an_application_needs_the_annotation_that_configures_it() {
+    let project = project(&[]);
+    project.rename("org/org/springframework/boot/autoconfigure", "lost");
+    assert_eq!(
+        errors(&project, "-cp app:org app.Main"),
+        [format!(
+            "{BOOT}.SpringBootApplication ClassNotFoundException"
+        )]
+    );
+}
+
+#[test]
+fn a_well_known_bean_needs_its_auto_configuration() {
+    let project = project(&[
+        "package com.google.gson; public class Gson {}",
+        "package app; @Component public class Printer { Printer(com.google.gson.Gson json) {} }",
+        "package auto; @Configuration public class GsonAutoConfiguration { @Bean com.google.gson.Gson gson() { return null; } }",
+    ]);
+    project.write(&format!("auto/{IMPORTS}"), "auto.GsonAutoConfiguration");
+    assert_eq!(errors(&project, "-cp app:auto:com:org app.Main"), NONE);
+    assert_eq!(
+        errors(&project, "-cp app:com:org app.Main"),
+        ["app.Printer framework-lacks"]
+    );
+}

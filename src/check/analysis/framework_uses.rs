@@ -33,26 +33,29 @@ pub fn follow(
         introspected: HashSet::new(),
         started: Vec::new(),
     };
-    // Each use, with the unit that it waits for and the state that it has been followed in.
-    let mut uses: Vec<(Use, Option<usize>, Errors)> = Vec::new();
+    // Each use, with the units that it waits for and the state that it has been followed in.
+    let mut uses: Vec<(Use, Vec<usize>, Errors)> = Vec::new();
     let (mut seen, mut has_changed) = (0, true);
     while has_changed {
         let loaded = &follower.reach.load_order[seen..];
         seen += loaded.len();
         for new in frameworks.advance(loaded.iter().map(|&unit| program.units[unit]))? {
-            match new
-                .once_loaded
-                .as_ref()
-                .map(|class| follower.find(new.loader, class))
-            {
-                Some(None) => {}
-                trigger => uses.push((new, trigger.flatten(), Errors::NONE)),
+            let triggers = new.once_loaded.iter();
+            let triggers: Vec<usize> = triggers
+                .filter_map(|it| follower.find(new.loader, it))
+                .collect();
+            if triggers.is_empty() == new.once_loaded.is_empty() {
+                uses.push((new, triggers, Errors::NONE));
             }
         }
         has_changed = false;
-        for (used, trigger, followed) in &mut uses {
-            let mut open =
-                trigger.map_or(Errors::UNGUARDED, |unit| follower.reach.units[unit].loaded);
+        for (used, triggers, followed) in &mut uses {
+            let states = triggers
+                .iter()
+                .map(|&unit| follower.reach.units[unit].loaded);
+            let mut open = states
+                .reduce(|all, it| all | it)
+                .unwrap_or(Errors::UNGUARDED);
             if used.certainty == Certainty::Possible {
                 open = open & POSSIBLE;
             }

@@ -11,6 +11,7 @@ use super::program::Site;
 use super::reach::{Inquiry, Link, Reach, Target, Tracer};
 use super::refusals;
 use super::services::Refused;
+use crate::check::frameworks::does_without;
 use crate::finding::{Finding, Severity};
 use crate::static_host::PredictedError;
 
@@ -134,7 +135,20 @@ impl Judge<'_, '_, '_> {
             ..sure
         };
         let is_own = self.program.is_own(user);
-        let absent = failure.missing.filter(|_| kind == Errors::ABSENT);
+        let unit = &self.program.units[user];
+        if !is_own
+            && failure
+                .missing
+                .is_some_and(|it| does_without(self.program.deployment, unit.name, it))
+        {
+            return None;
+        }
+        // To a library, what only another loader has is absent.
+        let topology = &self.program.deployment.topology;
+        let is_hidden = |class: &[u8]| !is_own && topology.is_out_of_sight(unit.loader, class);
+        let absent = failure
+            .missing
+            .filter(|it| kind == Errors::ABSENT || is_hidden(it));
         let inquiry = match absent.map(|missing| self.libraries.need(user, missing)) {
             // Libraries try what each release of the JDK has, one after another.
             None if failure.is_look_up && kind.contains(Errors::JDK | Errors::MEMBER) => within(0),

@@ -224,7 +224,7 @@ fn add_jar(
             .canonicalize()
             .map_err(|cause| SourceError::new(path, cause))?;
         let jar = if path.is_symlink() { &real } else { path };
-        Unpacker::new(topology, dialect).fast_jar(jar.parent().unwrap_or(jar))?;
+        Unpacker::new(topology, dialect).fast_jar(jar.parent().unwrap_or(jar), &manifest)?;
     }
     // The main class of an executable WAR only starts a container.
     if jar.has_folder("WEB-INF/classes/") || jar.has_folder("WEB-INF/lib/") {

@@ -9,7 +9,7 @@ use crate::check::frameworks::reading::data::DataInput;
 use crate::check::frameworks::{Certainty, Usage, Use};
 use crate::error::Error;
 use crate::names::Name;
-use crate::source::{Element, SourceError};
+use crate::source::{Element, Section, SourceError};
 use crate::static_host::Delegation;
 
 pub const LAUNCHER: &str = "io.quarkus.bootstrap.runner.QuarkusEntryPoint";
@@ -18,13 +18,12 @@ pub const REWRITTEN: &str = "transformed-bytecode.jar";
 
 const INDEX: &str = "quarkus/quarkus-application.dat";
 const MAGIC: u32 = 0xF031_5432;
-const GENERATED: &str = "quarkus/generated-bytecode.jar";
 const OWN_FOLDER: &str = "app/";
 const FOLDERS: [&str; 3] = ["quarkus/", OWN_FOLDER, "lib/"];
 
 impl Unpacker<'_> {
     /// The loader of the fast-jar in the folder `root`.
-    pub fn fast_jar(&mut self, root: &Path) -> Result<(), Error> {
+    pub fn fast_jar(&mut self, root: &Path, manifest: &Section) -> Result<(), Error> {
         let index = root.join(INDEX);
         let bytes = std::fs::read(&index).map_err(|cause| SourceError::new(&index, cause))?;
         let named_by = index.display().to_string();
@@ -34,7 +33,8 @@ impl Unpacker<'_> {
                 problem: "it is not the index of a fast-jar".to_owned(),
             });
         };
-        let (present, lost): (Vec<_>, Vec<_>) = paths.iter().partition(|it| root.join(it).exists());
+        let (present, lost): (Vec<&String>, Vec<&String>) =
+            paths.iter().partition(|it| root.join(it).exists());
         let open = |path: &&String| Element::open(&root.join(path), Some(self.dialect), true);
         let elements = present.iter().map(open).collect::<Result<_, _>>()?;
         // Its parent comes first for the packages of `lib/boot`, and has no others.
@@ -43,12 +43,18 @@ impl Unpacker<'_> {
         topology.loaders[loader].definer = Definer::Quarkus;
 
         let class = Name::from_dotted(&main);
-        for path in lost {
+        let boot = manifest
+            .get("Class-Path")
+            .unwrap_or_default()
+            .split_whitespace();
+        let lost_at_boot = boot.filter(|it| !it.contains('%') && !root.join(it).exists());
+        // Where other loaders find nothing in a jar that is gone, this one throws, so no probe can allow for that.
+        for path in lost.into_iter().map(String::as_str).chain(lost_at_boot) {
             let usage = Usage::Lack {
                 cause: format!("{path} is missing, though Quarkus built the application with it"),
                 hint: "ship the whole quarkus-app folder; to change a dependency, build the application again",
             };
-            let lack = Use::new(loader, &class, usage, Certainty::Possible, &named_by);
+            let lack = Use::new(loader, &class, usage, Certainty::Sure, &named_by);
             topology.demands.push(lack);
         }
         topology.entries.push(Entry::Main {
@@ -56,9 +62,8 @@ impl Unpacker<'_> {
             class,
             named_by,
         });
-        // The build writes code for what this application uses, and wires it up by name.
         for (element, path) in present.into_iter().enumerate() {
-            if path == GENERATED || path.starts_with(OWN_FOLDER) {
+            if path.starts_with(OWN_FOLDER) {
                 topology.entries.push(Entry::Element { loader, element });
             }
         }

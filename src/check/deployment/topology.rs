@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::jdk::{Jdk, Launch};
 use crate::link::Host;
 use crate::names::Name;
-use crate::source::{ClassPath, ClassPathBuilder, Element, SourceError};
+use crate::source::{ClassPath, ClassPathBuilder, Element, SourceError, class_file_path};
 use crate::static_host::{BootError, Delegation, Loader, LoaderSpec, StaticHost};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,13 +122,24 @@ impl Topology {
     }
 
     /// Whether a loader or one of its ancestors has a file of this class.
-    pub(super) fn offers(&self, loader: usize, class: &str) -> bool {
+    pub(super) fn offers(&self, loader: usize, class: &[u8]) -> bool {
         let parent = |&loader: &usize| match self.loaders[loader].parent {
             Parent::Loader(parent) => Some(parent),
             Parent::Boot | Parent::Platform => None,
         };
+        let path = class_file_path(class);
         std::iter::successors(Some(loader), parent)
-            .any(|it| self.loaders[it].class_path.find(class.as_bytes()).is_some())
+            .any(|it| self.loaders[it].class_path.holders(&path).next().is_some())
+    }
+
+    /// Whether only loaders that `loader` does not ask have a file of this class.
+    pub fn is_out_of_sight(&self, loader: usize, class: &[u8]) -> bool {
+        let path = class_file_path(class);
+        !self.offers(loader, class)
+            && self
+                .loaders
+                .iter()
+                .any(|it| it.class_path.holders(&path).next().is_some())
     }
 
     pub(super) fn position(&self, name: &str) -> Option<usize> {

@@ -40,7 +40,7 @@ impl Unpacker<'_> {
         let own = own_elements(war, &elements)?;
         let is_offered = |api: &&str| {
             self.topology
-                .offers(parent, &format!("{api}/servlet/Servlet"))
+                .offers(parent, format!("{api}/servlet/Servlet").as_bytes())
         };
         let api = match APIS.into_iter().filter(is_offered).collect::<Vec<_>>()[..] {
             [only] => Some(only),
@@ -76,23 +76,18 @@ impl Unpacker<'_> {
             own.iter()
                 .map(|&element| Entry::Element { loader, element }),
         );
-        let is_new = |it: &&Component| {
-            it.annotated
-                .is_none_or(|(element, _)| !own.contains(&element))
-        };
-        entries.extend(
-            scan.components
-                .iter()
-                .filter(is_new)
-                .map(|component| Entry::Component {
-                    loader,
-                    class: component.class.clone(),
-                    named_by: component.named_by.clone(),
-                }),
-        );
+        // Beside the application's own code, a component in a jar is a library's, whose other classes may never run.
+        if own.is_empty() {
+            entries.extend(scan.components.iter().map(|component| Entry::Component {
+                loader,
+                class: component.class.clone(),
+                named_by: component.named_by.clone(),
+            }));
+        }
         self.topology.web_applications.push(WebApplication {
             loader,
             api,
+            has_own_code: !own.is_empty(),
             scan,
             pages: pages(war, descriptor.as_ref())?,
         });

@@ -84,6 +84,13 @@ pub fn inject(scope: &mut Scope<'_>, mut wanted: Vec<Name>, origin: &str, trigge
             }
         }
         let Some(constructor) = constructor(file) else {
+            // Asking for a type is what makes Sisu offer its components.
+            if scope.has_class(&class) {
+                scope
+                    .by(origin, Certainty::Sure)
+                    .once_loaded(trigger)
+                    .add(&class, Usage::Load);
+            }
             continue;
         };
         let mut by = scope.by(origin, Certainty::Sure).once_loaded(trigger);

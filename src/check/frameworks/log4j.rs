@@ -11,9 +11,20 @@ use crate::error::Error;
 use crate::names::Name;
 
 pub const FRAMEWORK: Framework = Framework {
-    started_by: &["org/apache/logging/log4j/core/impl/Log4jProvider"],
-    rules: &[Rule::Once(configure)],
+    started_by: &["org/apache/logging/log4j/LogManager", CORE],
+    rules: &[
+        Rule::Runs("Log4j's provider", &[(BRIDGE, "getLogger")]),
+        Rule::Once(configure),
+    ],
 };
+
+const CORE: &str = "org/apache/logging/log4j/core/impl/Log4jProvider";
+/// Of log4j-to-slf4j, which Log4j prefers to its own core.
+const BRIDGE: &str = "org/apache/logging/slf4j/SLF4JLoggerContext";
+const PROVIDERS: [&str; 2] = [
+    "META-INF/services/org.apache.logging.log4j.spi.Provider",
+    "META-INF/log4j-provider.properties",
+];
 
 const CONFIGURATION: Files = Files::First {
     paths: &["log4j2-test.xml", "log4j2.xml", "log4j2-spring.xml"],
@@ -39,6 +50,17 @@ fn configure(scope: &mut Scope<'_>) -> Result<(), Error> {
     let Some((element, path)) = scope.resources(&CONFIGURATION).pop() else {
         return Ok(());
     };
+    if !scope.has_class(CORE.as_bytes()) || scope.file(BRIDGE.as_bytes()).is_some() {
+        if scope.holds_application(element) && PROVIDERS.iter().all(|it| scope.holder(it).is_none())
+        {
+            scope.by(&files::location(element, path), Certainty::Sure).lack(
+                path.as_bytes(),
+                format!("the application has a {path}, and Log4j finds no provider, so only errors are logged"),
+                "add log4j-core, or remove the file",
+            );
+        }
+        return Ok(());
+    }
     let Some(file) = files::xml(element, path)? else {
         return Ok(());
     };

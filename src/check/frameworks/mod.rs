@@ -35,15 +35,46 @@ const FRAMEWORKS: &[Framework] = &[
     guice::FRAMEWORK,
     jdbc::FRAMEWORK,
     jpa::FRAMEWORK,
+    jpa::BOOTSTRAP,
+    jpa::ECLIPSELINK,
     log4j::FRAMEWORK,
     logback::FRAMEWORK,
+    logback::FACADE,
     micronaut::FRAMEWORK,
     quarkus::FRAMEWORK,
     servlet::FRAMEWORK,
+    servlet::EMBEDDED_TOMCAT,
     sisu::FRAMEWORK,
     spring::FACTORIES,
     spring::FRAMEWORK,
 ];
+
+/// The libraries that a framework is meant to run without, though the jars do not say so.
+struct Optional {
+    /// A class that shows that the framework is deployed.
+    sign: &'static str,
+    /// Each package that uses such a library, with the library's.
+    packages: &'static [(&'static str, &'static str)],
+}
+
+const OPTIONAL: &[Optional] = &[micronaut::OPTIONAL, quarkus::OPTIONAL];
+
+/// Whether some framework of the deployment lets `user` do without the class `missing`.
+pub fn does_without(deployment: &Deployment, user: &str, missing: &[u8]) -> bool {
+    let fits = |(own, library): &(&str, &str)| {
+        user.starts_with(own) && missing.starts_with(library.as_bytes())
+    };
+    let is_deployed = |class: &str| {
+        deployment
+            .topology
+            .loaders
+            .iter()
+            .any(|it| it.class_path.find(class.as_bytes()).is_some())
+    };
+    OPTIONAL
+        .iter()
+        .any(|it| it.packages.iter().any(fits) && is_deployed(it.sign))
+}
 
 struct Framework {
     /// It is at work in each loader that sees one of these classes, once that is loaded. With none, it always is.
@@ -61,8 +92,8 @@ pub struct Use {
     pub certainty: Certainty,
     /// What makes the framework do it, in a report's words.
     pub origin: Arc<str>,
-    /// It happens only where this class is loaded, and so behind the same guards.
-    pub once_loaded: Option<Name>,
+    /// Unless this is empty, it happens only where one of these classes is loaded, and so behind the same guards.
+    pub once_loaded: Arc<[Name]>,
 }
 
 impl Use {
@@ -80,7 +111,7 @@ impl Use {
             usage,
             certainty,
             origin: origin.into(),
-            once_loaded: None,
+            once_loaded: Arc::default(),
         }
     }
 }
@@ -150,12 +181,15 @@ impl<'a> Frameworks<'a> {
         for (loader, scope) in self.scopes.iter_mut().enumerate() {
             for (framework, seen) in FRAMEWORKS.iter().zip(&mut self.progress[loader]) {
                 let starts =
-                    |name: &&&str| self.starters.contains(name) && scope.has_class(name.as_bytes());
-                let starter = framework.started_by.iter().find(starts);
-                if starter.is_none() && !framework.started_by.is_empty() {
+                    |name: &&str| self.starters.contains(name) && scope.has_class(name.as_bytes());
+                if !framework.started_by.is_empty() && !framework.started_by.iter().any(starts) {
                     continue;
                 }
-                scope.starter = starter.map(|&name| name.into());
+                scope.starters = framework
+                    .started_by
+                    .iter()
+                    .map(|&name| name.into())
+                    .collect();
                 framework.apply(scope, &self.loaded[loader], *seen)?;
                 *seen = Some(self.loaded[loader].len());
             }
@@ -186,7 +220,14 @@ impl Framework {
                 }
                 Rule::Once(apply) if seen.is_none() => apply(scope)?,
                 Rule::Xml(rule) if seen.is_none() => rule.apply(scope)?,
-                Rule::Once(_) | Rule::Xml(_) => {}
+                Rule::Runs(origin, methods) if seen.is_none() => {
+                    for (class, method) in *methods {
+                        scope
+                            .by(origin, Certainty::Sure)
+                            .run(class.as_bytes(), method.as_bytes());
+                    }
+                }
+                Rule::Once(_) | Rule::Xml(_) | Rule::Runs(..) => {}
             }
         }
         Ok(())

@@ -11,6 +11,9 @@ use crate::source::services::is_binary_name;
 
 pub enum Rule {
     Xml(XmlRule),
+    /// An origin, and classes with a method that runs at every start, though reflection or many branches lead to it.
+    /// A release that has no such method is left alone.
+    Runs(&'static str, &'static [(&'static str, &'static str)]),
     /// Applied when the framework starts.
     Once(fn(&mut Scope<'_>) -> Result<(), Error>),
     /// Applied to the classes that are loaded, a batch at a time.

@@ -25,8 +25,8 @@ pub struct Scope<'a> {
     elements: Arc<[Vec<&'a Element>]>,
     /// Its entry points.
     pub entries: Vec<&'a Entry>,
-    /// The class that started the framework that is at work.
-    pub starter: Option<Name>,
+    /// The classes that start the framework that is at work.
+    pub starters: Arc<[Name]>,
     /// The classes that each framework has dealt with.
     handled: HashSet<(&'static str, Name)>,
     pub uses: Vec<Use>,
@@ -46,7 +46,7 @@ impl<'a> Scope<'a> {
             loader,
             elements: elements.clone(),
             entries: Vec::new(),
-            starter: None,
+            starters: Arc::default(),
             handled: HashSet::new(),
             uses: Vec::new(),
         };
@@ -142,6 +142,19 @@ impl<'a> Scope<'a> {
         self.class(name).is_some()
     }
 
+    /// The class that a name from source code stands for, which does not say where a package ends and an outer class
+    /// begins.
+    pub fn binary_name(&self, written: &Name) -> Name {
+        let mut name = written.to_vec();
+        while !self.has_class(&name) && self.holder(&class_file_path(&name)).is_none() {
+            match name.iter().rposition(|&byte| byte == b'/') {
+                Some(last) => name[last] = b'$',
+                None => return written.clone(),
+            }
+        }
+        name.into()
+    }
+
     /// The file of a class that is not the JDK's, whether or not it can be loaded.
     pub fn file(&self, name: &[u8]) -> Option<ClassFile> {
         files::class(self.holder(&class_file_path(name))?, name, self.dialect())
@@ -178,6 +191,11 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// Whether an element holds some of the application's own classes.
+    pub fn holds_application(&self, element: &Element) -> bool {
+        element.class_names().any(|it| self.is_applications(it))
+    }
+
     /// Whether this is the first time that `framework` asks about a class.
     pub fn is_new(&mut self, framework: &'static str, class: &[u8]) -> bool {
         self.handled.insert((framework, class.into()))
@@ -186,7 +204,7 @@ impl<'a> Scope<'a> {
     /// For saying what a framework does because of `origin`.
     pub fn by(&mut self, origin: &str, certainty: Certainty) -> Recorder<'_, 'a> {
         Recorder {
-            once_loaded: self.starter.clone(),
+            once_loaded: self.starters.clone(),
             scope: self,
             origin: origin.into(),
             certainty,
@@ -198,13 +216,13 @@ pub struct Recorder<'s, 'a> {
     scope: &'s mut Scope<'a>,
     origin: Arc<str>,
     certainty: Certainty,
-    once_loaded: Option<Name>,
+    once_loaded: Arc<[Name]>,
 }
 
 impl Recorder<'_, '_> {
     pub fn once_loaded(self, class: &[u8]) -> Self {
         Self {
-            once_loaded: Some(class.into()),
+            once_loaded: Arc::new([class.into()]),
             ..self
         }
     }
@@ -229,14 +247,19 @@ impl Recorder<'_, '_> {
         self.add(file.name(), Usage::Call(name, descriptor));
     }
 
-    /// Instantiates a class, and calls its methods of this name and those that it inherits.
-    pub fn start(&mut self, class: &[u8], name: &[u8]) {
-        self.instantiate(class);
+    /// Calls the methods of this name that a class has or inherits, if there is such a class.
+    pub fn run(&mut self, class: &[u8], name: &[u8]) {
         for file in self.scope.ancestry(class) {
             for method in file.methods.iter().filter(|it| file.utf8(it.name) == name) {
                 self.call(&file, method);
             }
         }
+    }
+
+    /// Instantiates a class, and [runs](Recorder::run) a method of it.
+    pub fn start(&mut self, class: &[u8], name: &[u8]) {
+        self.instantiate(class);
+        self.run(class, name);
     }
 
     /// Instantiates a class, and calls each method of it that is not private.

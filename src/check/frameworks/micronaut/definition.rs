@@ -77,7 +77,10 @@ fn declaring_class(scope: &Scope<'_>, definition: &str) -> Option<ClassFile> {
     rest = rest.trim_start_matches('$');
     loop {
         rest = rest.rsplit_once('$')?.0;
-        if let Some(file) = scope.file(format!("{package}{rest}").as_bytes()) {
+        // The adapter of a listener's method has the conditions of the listener.
+        if !rest.ends_with("$Intercepted")
+            && let Some(file) = scope.file(format!("{package}{rest}").as_bytes())
+        {
             return Some(file);
         }
     }
@@ -142,12 +145,12 @@ fn merged(scope: &Scope<'_>, class: &ClassFile, maker: Option<&Member>) -> Vec<A
     all
 }
 
-/// The maker's parameters, what is marked with `@Inject`, and for a factory's bean the factory.
+/// The maker's parameters, what is marked with `@Inject`, and for a factory's bean or an adapter the class behind it.
 fn dependencies(scope: &Scope<'_>, class: &ClassFile, maker: Option<&Member>) -> Vec<Name> {
     let mut types = maker
         .map(|it| constants::taken_types(class, it))
         .unwrap_or_default();
-    if maker.is_some_and(|it| class.utf8(it.name) != b"<init>") {
+    if maker.is_none_or(|it| class.utf8(it.name) != b"<init>") {
         types.push(class.name().into());
         return types;
     }
@@ -177,7 +180,7 @@ fn needs(class: &ClassFile, maker: &Member) -> Vec<Name> {
     };
     let parameters = descriptor::parameters(class.utf8(maker.descriptor)).enumerate();
     parameters
-        .filter(|&(position, _)| is_plain(position))
+        .filter(|&(position, parameter)| is_plain(position) && parameter.starts_with(b"L"))
         .filter_map(|(_, parameter)| descriptor::class_name(parameter).map(Name::from))
         .collect()
 }

@@ -9,7 +9,7 @@ use requirements::Outcome;
 
 use super::reading::{annotations, constants, files};
 use super::settings::Settings;
-use super::{Certainty, Framework, Rule, Scope};
+use super::{Certainty, Framework, Optional, Rule, Scope};
 use crate::classfile::ClassFile;
 use crate::error::Error;
 use crate::names::Name;
@@ -17,6 +17,15 @@ use crate::names::Name;
 pub const FRAMEWORK: Framework = Framework {
     started_by: &["io/micronaut/context/ApplicationContext"],
     rules: &[Rule::Once(start)],
+};
+
+/// HTTP/3 is for those who add its library and configure a listener.
+pub const OPTIONAL: Optional = Optional {
+    sign: "io/micronaut/context/ApplicationContext",
+    packages: &[
+        ("io/micronaut/http/", "io/netty/handler/codec/http3/"),
+        ("io/micronaut/http/", "io/netty/handler/codec/quic/"),
+    ],
 };
 
 const ORIGIN: &str = "Micronaut's bean definitions";
@@ -34,7 +43,8 @@ const LOCATORS: [&[u8]; 4] = [
     b"io/micronaut/context/DefaultBeanContext",
 ];
 /// The packages of what the context injects without a definition.
-const BUILT_IN: [&str; 5] = [
+const BUILT_IN: [&str; 6] = [
+    "io/micronaut/aop/",
     "io/micronaut/context/",
     "io/micronaut/core/",
     "io/micronaut/inject/",
@@ -58,7 +68,7 @@ fn start(scope: &mut Scope<'_>) -> Result<(), Error> {
             .filter_map(|it| it.strip_prefix(INDEX))
             .collect();
         names.sort_unstable();
-        let is_own = element.class_names().any(|it| scope.is_applications(it));
+        let is_own = scope.holds_application(element);
         all.extend(
             names
                 .iter()

@@ -15,6 +15,18 @@ pub(super) const FRAMEWORK: Framework = Framework {
     rules: &[Rule::Once(deploy)],
 };
 
+/// Embedded Tomcat looks for `@PostConstruct` in each servlet and filter that it starts.
+pub(super) const EMBEDDED_TOMCAT: Framework = Framework {
+    started_by: &["org/apache/catalina/startup/Tomcat"],
+    rules: &[Rule::Runs(
+        "Tomcat",
+        &[(
+            "org/apache/catalina/core/DefaultInstanceManager",
+            "findPostConstruct",
+        )],
+    )],
+};
+
 /// The first part of the packages of Jakarta EE, and of Java EE before it.
 pub const APIS: [&str; 2] = ["jakarta", "javax"];
 
@@ -23,6 +35,8 @@ pub struct WebApplication {
     pub loader: usize,
     /// The one of [`APIS`] that its container implements, if that is known.
     pub api: Option<&'static str>,
+    /// Without any, its components are entry points already.
+    pub has_own_code: bool,
     pub scan: Scan,
     pub pages: Pages,
 }
@@ -39,6 +53,11 @@ fn deploy(scope: &mut Scope<'_>) -> Result<(), Error> {
         return Ok(());
     };
     for component in &application.scan.components {
+        if application.has_own_code {
+            scope
+                .by(&component.named_by, Certainty::Sure)
+                .call_all(&component.class);
+        }
         if !scope.has_class(&component.class) {
             continue;
         }

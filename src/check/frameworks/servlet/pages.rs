@@ -83,7 +83,7 @@ impl Pages {
                 .flat_map(properties::items)
                 .filter(|it| is_binary_name(it))
             {
-                let class = binary_name(scope, import);
+                let class = scope.binary_name(&Name::from_dotted(import));
                 scope.by(location, Certainty::Sure).add(&class, Usage::Load);
             }
         }
@@ -148,16 +148,4 @@ fn prefixes(text: &str) -> impl Iterator<Item = (&str, &str)> {
 fn names_after<'t>(text: &'t str, prefix: &'t str) -> impl Iterator<Item = &'t str> {
     let words = text.split(|c: char| !c.is_alphanumeric() && !":_-".contains(c));
     words.filter_map(move |word| word.strip_prefix(prefix)?.strip_prefix(':'))
-}
-
-/// The source does not say where a package ends and an outer class begins.
-fn binary_name(scope: &Scope<'_>, import: &str) -> Name {
-    let mut name = import.replace('.', "/");
-    while !scope.has_class(name.as_bytes()) {
-        match name.rfind('/') {
-            Some(last) => name.replace_range(last..=last, "$"),
-            None => return Name::from_dotted(import),
-        }
-    }
-    name.as_str().into()
 }

@@ -1,11 +1,15 @@
 //! What Spring Boot adds to a context: auto-configuration, and the things without which it does not start.
 
+use std::rc::Rc;
+
 use super::context::{Context, Route};
+use crate::check::frameworks::reading::annotations::{self, Annotation};
 use crate::check::frameworks::reading::{files, properties};
 use crate::check::frameworks::settings::Settings;
 use crate::check::frameworks::{Certainty, Scope, Usage, jdbc};
+use crate::classfile::ClassFile;
 use crate::error::Error;
-use crate::names::Name;
+use crate::names::{Name, mutf8};
 use crate::source::services::is_binary_name;
 
 const IMPORTS: &str =
@@ -27,6 +31,60 @@ const WEB_SERVER: &[u8] = b"org/springframework/boot/web/server/WebServerFactory
 const MVC: &[u8] = b"org/springframework/web/servlet/DispatcherServlet";
 const WEBFLUX: &[u8] = b"org/springframework/web/reactive/DispatcherHandler";
 const JERSEY: &[u8] = b"org/glassfish/jersey/servlet/ServletContainer";
+
+/// Types that applications have injected, each with the start of the name of its auto-configuration.
+const AUTO_CONFIGURED: [(&str, &str); 12] = [
+    ("com/google/gson/Gson", "Gson"),
+    (
+        "org/springframework/amqp/rabbit/core/RabbitTemplate",
+        "Rabbit",
+    ),
+    ("org/springframework/jdbc/core/JdbcTemplate", "JdbcTemplate"),
+    (
+        "org/springframework/jdbc/core/namedparam/NamedParameterJdbcTemplate",
+        "JdbcTemplate",
+    ),
+    (
+        "org/springframework/jdbc/core/simple/JdbcClient",
+        "JdbcClient",
+    ),
+    ("org/springframework/kafka/core/KafkaTemplate", "Kafka"),
+    (
+        "org/springframework/mail/javamail/JavaMailSender",
+        "MailSender",
+    ),
+    (
+        "org/springframework/web/client/RestClient$Builder",
+        "RestClient",
+    ),
+    (
+        "org/springframework/web/reactive/function/client/WebClient$Builder",
+        "WebClient",
+    ),
+    (
+        "org/springframework/data/redis/core/StringRedisTemplate",
+        "Redis",
+    ),
+    ("tools/jackson/databind/ObjectMapper", "Jackson"),
+    ("tools/jackson/databind/json/JsonMapper", "Jackson"),
+];
+
+const WEB_ANNOTATIONS: &str = "org/springframework/web/bind/annotation/";
+/// A class of each library that Spring, or a converter that the library brings, writes objects with.
+const CONVERTERS: [&[u8]; 12] = [
+    b"com/fasterxml/jackson/databind/ObjectMapper",
+    b"tools/jackson/databind/ObjectMapper",
+    b"com/google/gson/Gson",
+    b"jakarta/json/bind/Jsonb",
+    b"javax/json/bind/Jsonb",
+    b"kotlinx/serialization/json/Json",
+    b"jakarta/xml/bind/Binder",
+    b"javax/xml/bind/Binder",
+    b"com/google/protobuf/Message",
+    b"com/alibaba/fastjson/JSON",
+    b"com/alibaba/fastjson2/JSON",
+    b"com/squareup/moshi/Moshi",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WebType {
@@ -86,6 +144,7 @@ impl Context<'_, '_> {
         excluded.extend(properties::items(setting).map(Name::from_dotted));
 
         let mut candidates = self.candidates()?;
+        let listed: Vec<Name> = candidates.iter().map(|(class, _)| class.clone()).collect();
         candidates.retain(|(class, _)| !excluded.contains(class));
         candidates.sort();
         let route = |location: String| Route {
@@ -98,7 +157,34 @@ impl Context<'_, '_> {
                 .into_iter()
                 .map(|(class, location)| (class, route(location))),
         );
+        self.check_modules(&listed);
         Ok(())
+    }
+
+    /// From 4 on, each auto-configuration is in a module of its own, which a library does not bring with it.
+    fn check_modules(&mut self, listed: &[Name]) {
+        for (user, wanted) in std::mem::take(&mut self.wanted) {
+            let Some((_, source)) = AUTO_CONFIGURED
+                .iter()
+                .find(|(it, _)| *wanted == *it.as_bytes())
+            else {
+                continue;
+            };
+            let source = format!("{source}AutoConfiguration");
+            if !self.beans.contains_key(&wanted)
+                && !listed.iter().any(|it| it.ends_with(source.as_bytes()))
+            {
+                let cause = format!(
+                    "{} needs a bean of type {}, and no jar has {source}",
+                    user.dotted(),
+                    wanted.dotted()
+                );
+                let hint = "add the Spring Boot starter for that library, or define the bean";
+                self.scope
+                    .by("Spring Boot's auto-configuration", Certainty::Sure)
+                    .lack(&user, cause, hint);
+            }
+        }
     }
 
     /// Each with the location of the file that lists it.
@@ -133,6 +219,51 @@ impl Context<'_, '_> {
         }
         self.check_driver();
         self.check_web_server();
+        self.check_converter();
+    }
+
+    /// With no library to write an object out, the server starts and then answers 406 or 500.
+    fn check_converter(&mut self) {
+        let is_web = |annotation: &Annotation, ending: &str| {
+            annotation.kind.starts_with(WEB_ANNOTATIONS.as_bytes())
+                && annotation.kind.ends_with(ending.as_bytes())
+        };
+        let answers_with_object = |file: &&Rc<ClassFile>| {
+            let has = |table, ending| {
+                annotations::read(file, table)
+                    .iter()
+                    .any(|it| is_web(it, ending))
+            };
+            file.methods.iter().any(|method| {
+                let signature = file.text_attribute(method.attributes, "Signature");
+                let signature = signature.unwrap_or(file.utf8(method.descriptor));
+                let returned = signature
+                    .rsplit(|&byte| byte == b')')
+                    .next()
+                    .unwrap_or_default();
+                let mut classes = returned
+                    .split(|byte| b"<;^".contains(byte))
+                    .filter_map(|it| it.strip_prefix(b"L"));
+                has(method.attributes, "Mapping")
+                    && (has(file.attributes, "/RestController")
+                        || has(method.attributes, "/ResponseBody"))
+                    && classes.any(|it| self.scope.is_applications(&mutf8::decode(it)))
+            })
+        };
+        if !CONVERTERS.iter().any(|it| self.scope.has_class(it))
+            && let Some(file) = self.controllers.iter().find(answers_with_object)
+        {
+            let name = Name::from(file.name()).dotted();
+            self.scope
+                .by("Spring's message converters", Certainty::Sure)
+                .lack(
+                    file.name(),
+                    format!(
+                        "{name} answers with an object, and Spring finds no library to write it"
+                    ),
+                    "add the whole of Jackson, or Gson or JSON-B",
+                );
+        }
     }
 
     fn check_driver(&mut self) {
@@ -155,16 +286,16 @@ impl Context<'_, '_> {
     }
 
     fn check_web_server(&mut self) {
-        let Some(controller) = &self.controller else {
+        // Controllers also handle messages, which need no server.
+        let maps_requests = |file: &&Rc<ClassFile>| {
+            memchr::memmem::find(&file.bytes, WEB_ANNOTATIONS.as_bytes()).is_some()
+        };
+        let Some(file) = self.controllers.iter().find(maps_requests) else {
             return;
         };
+        let controller = &Name::from(file.name());
         let has = |bean: &[u8]| self.beans.contains_key(bean);
-        // Controllers also handle messages, which need no server.
-        let maps_requests = self.scope.file(controller).is_some_and(|file| {
-            memchr::memmem::find(&file.bytes, b"Lorg/springframework/web/bind/annotation/")
-                .is_some()
-        });
-        let lacking = if !maps_requests || WebType::setting(&self.settings).is_some() {
+        let lacking = if WebType::setting(&self.settings).is_some() {
             return;
         } else if !has(WEB_SERVER) && !self.scope.is_web() {
             "no web server"

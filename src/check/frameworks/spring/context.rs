@@ -21,7 +21,14 @@ const SCAN: &str = "Spring's component scan";
 /// The annotations that make a class a bean if a scan finds it.
 const COMPONENTS: [&str; 3] = ["Component", "Named", "ManagedBean"];
 /// Those that make a class define further beans.
-const CONFIGURATIONS: [&str; 3] = ["Configuration", "ComponentScan", "EnableAutoConfiguration"];
+const CONFIGURATIONS: [&str; 4] = [
+    "Configuration",
+    "ComponentScan",
+    "EnableAutoConfiguration",
+    "SpringBootApplication",
+];
+/// Those from other jars than the context's. If one is absent, Spring takes the class for a plain one.
+const LOST_IN_SILENCE: [&str; 3] = ["SpringBootApplication", "EnableAutoConfiguration", "Named"];
 /// What `@Import` asks for further classes.
 const SELECTORS: [&[u8]; 2] = [
     b"org/springframework/context/annotation/ImportSelector",
@@ -53,8 +60,10 @@ pub struct Context<'s, 'a> {
     pub beans: HashMap<Name, Certainty>,
     /// The annotations of the class that enables auto-configuration.
     pub auto_configuration: Option<Merged>,
-    /// One of the application's that handles requests.
-    pub controller: Option<Name>,
+    /// Those of the application that surely take part.
+    pub controllers: Vec<Rc<ClassFile>>,
+    /// Each of the application's classes with a type that it must have injected.
+    pub wanted: Vec<(Name, Name)>,
     classes: HashMap<Name, Certainty>,
     scanned: HashSet<Name>,
     /// The next is the last.
@@ -80,7 +89,8 @@ impl<'s, 'a> Context<'s, 'a> {
             web_type: WebType::None,
             beans: HashMap::new(),
             auto_configuration: None,
-            controller: None,
+            controllers: Vec::new(),
+            wanted: Vec::new(),
             classes: HashMap::new(),
             scanned: HashSet::new(),
             pending: Vec::new(),
@@ -205,6 +215,15 @@ impl<'s, 'a> Context<'s, 'a> {
         } else {
             self.add_bean(class, route);
             for file in self.scope.ancestry(class) {
+                let mut constructors = file
+                    .methods
+                    .iter()
+                    .filter(|it| file.utf8(it.name) == b"<init>");
+                if let (Some(only), None) = (constructors.next(), constructors.next())
+                    && *file.name() == **class
+                {
+                    self.note_parameters(&file, only, route);
+                }
                 next.extend(self.contents(&Rc::new(file), route));
             }
         }
@@ -214,6 +233,7 @@ impl<'s, 'a> Context<'s, 'a> {
     /// What one class of a bean's ancestry leads to, in Spring's order.
     fn contents(&mut self, file: &Rc<ClassFile>, route: &Route) -> Vec<(Candidate, Route)> {
         let annotations = self.metadata.merged(self.scope, file, file.attributes);
+        self.load_annotated(file, &annotations, route);
         let mut classes = metadata::member_classes(file);
         classes.retain(|member| self.has_role(member, &["Configuration", "Component", "Import"]));
         classes.extend(annotations.classes("Import", "value"));
@@ -253,7 +273,7 @@ impl<'s, 'a> Context<'s, 'a> {
             }
         }
         if route.is_own && route.certainty == Certainty::Sure && annotations.has("Controller") {
-            self.controller.get_or_insert_with(|| file.name().into());
+            self.controllers.push(file.clone());
         }
         if annotations.has("EnableAutoConfiguration") {
             self.auto_configuration.get_or_insert(annotations);
@@ -261,11 +281,55 @@ impl<'s, 'a> Context<'s, 'a> {
         next
     }
 
+    /// The classes that Spring needs in order to make sense of a class's annotations.
+    fn load_annotated(&mut self, file: &ClassFile, annotations: &Merged, route: &Route) {
+        let mut by = self
+            .scope
+            .by(&Name::from(file.name()).dotted(), route.certainty);
+        for annotation in &annotations.0 {
+            match metadata::role(annotation) {
+                role if route.is_own && LOST_IN_SILENCE.contains(&role) => {
+                    by.add(&annotation.kind, Usage::Load)
+                }
+                // It reads all the values when it looks for the bean's name.
+                "AutoConfiguration" => {
+                    for class in
+                        [annotation.classes("before"), annotation.classes("after")].concat()
+                    {
+                        by.add(&class, Usage::Load);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Notes what a constructor or a `@Bean` method of the application cannot do without.
+    fn note_parameters(&mut self, file: &ClassFile, method: &Member, route: &Route) {
+        let may_be_optional = [
+            "RuntimeVisibleParameterAnnotations",
+            "RuntimeVisibleTypeAnnotations",
+        ]
+        .iter()
+        .any(|it| file.attribute(method.attributes, it).is_some());
+        // Kotlin says in its own metadata that a parameter may be null.
+        let is_kotlin = annotations::read(file, file.attributes)
+            .iter()
+            .any(|it| *it.kind == *b"kotlin/Metadata");
+        if route.is_own && route.certainty == Certainty::Sure && !may_be_optional && !is_kotlin {
+            let types = descriptor::parameters(file.utf8(method.descriptor))
+                .filter_map(descriptor::class_name);
+            self.wanted
+                .extend(types.map(|it| (file.name().into(), it.into())));
+        }
+    }
+
     fn define_method(&mut self, file: &ClassFile, method: &Member, route: &Route) {
         self.scope
             .by(&route.origin, route.certainty)
             .call(file, method);
         let annotations = self.metadata.merged(self.scope, file, method.attributes);
+        self.note_parameters(file, method, route);
         let given = annotations
             .with_role("Bean")
             .flat_map(|it| it.texts("name").chain(it.texts("value")));

@@ -19,14 +19,32 @@ pub const FRAMEWORK: Framework = Framework {
         "org/springframework/context/annotation/ConfigurationClassPostProcessor",
         "org/springframework/boot/SpringApplication",
         "org/springframework/context/annotation/AnnotationConfigUtils",
+        "org/springframework/context/annotation/AnnotationConfigApplicationContext",
+        "org/springframework/web/context/support/AnnotationConfigWebApplicationContext",
     ],
-    rules: &[Rule::Loaded {
-        is_examined: |_, name| {
-            !name.starts_with("org/springframework/") && !name.starts_with("org/apache/")
+    rules: &[
+        Rule::Runs("Spring's context", &REFRESH),
+        Rule::Loaded {
+            is_examined: |_, name| {
+                !name.starts_with("org/springframework/") && !name.starts_with("org/apache/")
+            },
+            apply: configure,
         },
-        apply: configure,
-    }],
+    ],
 };
+
+/// What every context runs, and what makes it need spring-expression, spring-aop and JSpecify.
+const REFRESH: [(&str, &str); 3] = [
+    ("org/springframework/core/Nullness", "forParameter"),
+    (
+        "org/springframework/context/support/AbstractApplicationContext",
+        "prepareBeanFactory",
+    ),
+    (
+        "org/springframework/context/event/AbstractApplicationEventMulticaster",
+        "addApplicationListener",
+    ),
+];
 
 /// `spring.factories` maps types to their implementations, which whoever loads the type asks for.
 pub const FACTORIES: Framework = Framework {
@@ -72,7 +90,7 @@ fn factories(elements: &[&Element]) -> Result<Vec<(String, String, Name)>, Error
 
 fn instantiate_factories(scope: &mut Scope<'_>) -> Result<(), Error> {
     for (location, key, class) in factories(&scope.own_elements())? {
-        let factory = Name::from_dotted(&key);
+        let (factory, class) = (Name::from_dotted(&key), scope.binary_name(&class));
         // Under an annotation's name are configuration classes, which have conditions.
         let is_type = scope
             .file(&factory)
