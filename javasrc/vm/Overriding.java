@@ -25,7 +25,9 @@ public class Overriding {
             int way = ways % WAYS;
             String superName = name;
             name = (way % 2 == 0 ? "x/C" : "y/C") + level;
-            Assembled subclass = new Assembled(VERSIONS[way / 2 % 2], name, superName);
+            // Below a package-private top, HotSpot can crash on the subclass of an old class.
+            int version = topAccess == 0 && level < 3 ? 51 : VERSIONS[way / 2 % 2];
+            Assembled subclass = new Assembled(version, name, superName);
             lowest = loader.define(withMethod(subclass, ACCESS[way / 4], level));
         }
         return lowest.getConstructor().newInstance();
