@@ -18,7 +18,7 @@
 //! ```
 
 pub mod bytecode;
-pub mod check;
+mod check;
 pub mod classfile;
 #[cfg(feature = "cli")]
 mod cli;
@@ -34,15 +34,15 @@ pub mod jdk;
 #[cfg(any(feature = "harness", feature = "vm"))]
 mod journal;
 mod launcher;
-pub mod link;
+mod link;
 pub mod names;
 #[cfg(feature = "harness")]
 pub mod oracle;
 mod output;
 #[cfg(feature = "cli")]
-pub mod report;
+mod report;
 pub mod source;
-pub mod static_host;
+mod static_host;
 mod sweep;
 pub mod verify;
 #[cfg(feature = "vm")]

@@ -35,6 +35,11 @@ fn handles() {
     succeeds(&[], &["Handles"]);
 }
 
+#[test]
+fn handles_under_the_jdks_own_assertions() {
+    succeeds(&[], &["-esa", "Handles"]);
+}
+
 /// Depends on `blames_indirect_superinterfaces`.
 #[test]
 fn lookups() {

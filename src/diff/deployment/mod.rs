@@ -56,7 +56,7 @@ pub fn compare_deployment(
     };
     let batches = interleave(&units, jobs);
 
-    let trial = Trial {
+    let hearing = Hearing {
         deployment: &deployment,
         clashes: &clashes,
     };
@@ -70,7 +70,7 @@ pub fn compare_deployment(
             .map(|_| (versus.as_ref().map(Stage::witness), reference.witness()))
             .collect(),
         |(versus, reference), number| {
-            Some(trial.batch(batches.get(number)?, versus.as_mut(), reference))
+            Some(hearing.batch(batches.get(number)?, versus.as_mut(), reference))
         },
         |part| {
             report.absorb(part);
@@ -97,7 +97,7 @@ fn interleave<'u, 'a>(units: &'u [Unit<'a>], lanes: usize) -> Vec<&'u [Unit<'a>]
         .collect()
 }
 
-struct Trial<'a> {
+struct Hearing<'a> {
     deployment: &'a Deployment,
     clashes: &'a Clashes,
 }
@@ -110,7 +110,7 @@ struct Prediction {
     questions: Vec<Question>,
 }
 
-impl Trial<'_> {
+impl Hearing<'_> {
     fn host(&self) -> &StaticHost {
         &self.deployment.booted.host
     }

@@ -25,6 +25,7 @@ pub const NATIVES: &[Class] = &[(
         native("clearCallSiteContext", nothing),
         // Under `-esa` the JDK compares its constants with those that the VM names. Only debug builds of HotSpot name any.
         native("getNamedCon", |_: &Vm, _which: i32, _name: Ref| 0),
+        native("getMemberVMInfo", member_info),
     ],
 )];
 
@@ -42,6 +43,19 @@ const UNCONDITIONAL: i32 = 32;
 
 fn field_offset(_: &Vm, member: Obj) -> i64 {
     member.field("vm.offset")
+}
+
+/// What `-esa` holds against a member's kind: a field's offset and class, or else a method's number and name. The number
+/// is negative unless a call selects by receiver.
+fn member_info(vm: &Vm, member: Obj) -> Throws<Obj> {
+    let is_dispatched = matches!(member.field::<i32>("flags") >> KIND_SHIFT & 0xF, 5 | 9);
+    let (number, target) = match Method::of_member_name(member) {
+        Some(method) if is_dispatched => (method.index as i64, Some(member)),
+        Some(_) => (-1, Some(member)),
+        None => (field_offset(vm, member), member.field("clazz")),
+    };
+    let number = vm.boxed(b'J', number.into())?;
+    vm.new_references("java/lang/Object", &[number, target])
 }
 
 fn set_target(_: &Vm, site: Obj, target: Ref) {
