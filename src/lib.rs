@@ -17,6 +17,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// The linker and the hosts have parts that only the features call. The full build still finds what nothing does.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 pub mod bytecode;
 mod check;
 pub mod classfile;
