@@ -142,6 +142,19 @@ impl<'d> Contents<'d> {
         applications.any(|&(it, prefix)| it == location && class.starts_with(prefix))
     }
 
+    /// Whether some class extends or implements `class`.
+    pub fn has_subtype(&self, class: &str) -> bool {
+        let booted = &self.deployment.booted;
+        self.units.iter().any(|unit| {
+            let name = Name::from(&*mutf8::encode(unit.name));
+            let found = link::find(&booted.host, &booted.loaders[unit.loader], &name);
+            found.ok().flatten().is_some_and(|found| {
+                let mut supertypes = found.ancestry().skip(1).chain(found.all_interfaces());
+                supertypes.any(|it| **it.name() == *class.as_bytes())
+            })
+        })
+    }
+
     pub fn jdk_has(&self, class: &str) -> bool {
         let host = &self.deployment.booted.host;
         let name = Name::from(&*mutf8::encode(class));

@@ -56,6 +56,50 @@ fn an_optional_library_that_the_run_used_is_needed() {
 }
 
 #[test]
+fn an_implementation_that_the_run_loaded_is_missed_unless_another_takes_its_place() {
+    let project = Project::of(&[
+        r#"package app; public class Main { public static void main(String[] a) throws Exception { Class.forName(a[0]); } }"#,
+        "package app; public interface Codec {}",
+        "package app; public class CodecImpl implements Codec {}",
+        "package next; public class Fast implements app.Codec {}",
+    ]);
+    project.jar("app.jar", "", &["app"]);
+    let line = "-cp app.jar app.Main app.CodecImpl";
+    project.write(
+        "run.log",
+        project.java(&format!("-verbose:class {line}")).stdout,
+    );
+    project.rename("app/app/CodecImpl.class", "gone");
+    for (folders, severity) in [(&["app"][..], "error"), (&["app", "next"], "warning")] {
+        project.jar("app.jar", "", folders);
+        let findings = project.findings(&format!("check --seen run.log {line}"));
+        assert_eq!(findings, [format!("{severity} app.CodecImpl class-gone")]);
+    }
+}
+
+#[test]
+fn an_adapter_that_a_probe_loaded_in_vain_survives_an_upgrade() {
+    let project = Project::of(&[
+        "package app; public class Main { public static void main(String[] a) { lib.Logs.open(); } }",
+        "package lib; public class Logs { public static void open() { try { new Adapter(); } catch (LinkageError absent) {} } }",
+        "package lib; class Adapter { Number level(opt.Level it) { return it; } }",
+        "package opt; public abstract class Level extends Number {}",
+    ]);
+    project
+        .jar("lib-1.0.jar", "", &["lib"])
+        .jar("lib-1.1.jar", "", &["lib"]);
+    project.write(
+        "run.log",
+        project
+            .java("-verbose:class -cp app:lib-1.0.jar app.Main")
+            .stdout,
+    );
+    assert_eq!(project.java("-cp app:lib-1.1.jar app.Main").status, 0);
+    let findings = project.findings("check --seen run.log -cp app:lib-1.1.jar app.Main");
+    assert_eq!(findings, ["warning lib.Adapter.level NoClassDefFoundError"]);
+}
+
+#[test]
 fn a_log_of_something_else_gives_no_verdict() {
     let shop = shop();
     shop.write("other.log", shop.java("-verbose:class -version").stdout);

@@ -184,7 +184,14 @@ impl<'l> Losses<'l> {
             let mut owners = suffixes
                 .filter(|&(at, _)| at > simple)
                 .map(|(at, _)| &class[..at]);
-            let owner = owners.find(|owner| self.new.has_class(owner))?;
+            // People write such names too, so it counts only if a run used it and nothing has taken its place.
+            let implemented = || {
+                let owner = class.strip_suffix("Impl").filter(|_| self.old.is_none())?;
+                (self.new.has_class(owner) && !self.new.has_subtype(owner)).then_some(owner)
+            };
+            let owner = owners
+                .find(|owner| self.new.has_class(owner))
+                .or_else(implemented)?;
             let library = Library::of(jar, None);
             let is_same = match self.old {
                 Some(old) => self.new.has_same_file(old, &format!("{owner}.class")),

@@ -186,7 +186,9 @@ impl<'r> Run<'r> {
                 }
             }
             Some(None) => {
+                // The log lists a class even if a probe found that it does not link.
                 let is_unavoidable = was_loaded
+                    && finding.severity != Severity::Warning
                     && (finding.phase == Phase::Link
                         || (finding.site.as_ref()).is_some_and(|it| it.method == "<clinit>"));
                 age == Age::Changed && (is_required(finding) || is_unavoidable)
