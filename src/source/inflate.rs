@@ -32,10 +32,16 @@ fn at_most(size: usize, compressed: &[u8]) -> usize {
     size.min((compressed.len() + 1).saturating_mul(GREATEST_RATIO))
 }
 
-/// As the JVM does, this stops at `size`, and gives a stream that is cut off one more byte of zero.
+/// As the JVM does, this stops at `size`, and gives a stream that is cut off one more byte of zero. It takes the input in
+/// the JVM's portions, which decide whether damage just after the last wanted byte is seen.
 fn first_bytes(mut stream: Inflate, compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; at_most(size, compressed)];
-    for input in [compressed, &[0]] {
+    let portion = if size + 2 > 1 << 16 {
+        1 << 13
+    } else {
+        size + 2
+    };
+    for input in compressed.chunks(portion).chain([&[0][..]]) {
         let room = &mut bytes[stream.total_out() as usize..];
         let status = stream.decompress(input, room, InflateFlush::NoFlush);
         let length = stream.total_out() as usize;

@@ -587,3 +587,34 @@ fn the_first_jar_of_a_split_package_that_has_a_class_supplies_it() {
         .classproof("verify -cp a.jar:c.jar:folder user.jar")
         .says(&["1 error"]);
 }
+
+#[test]
+fn a_manifest_is_read_only_as_far_as_the_jvm_must() {
+    let manifest = "Manifest-Version: 1.0\r\n\r\n";
+    // It has every declared byte, but its block is not marked as the last, and the next has a bad length.
+    let unfinished = |padding: usize| {
+        let mut entry = Entry::deflated(MANIFEST, manifest.to_owned() + &"\r\n".repeat(padding));
+        entry.data[0] &= !1;
+        entry.data.extend([0, 0xFF, 0xFF, 0xFF, 0xFF]);
+        zip(&[vec![entry], classes("", "base")].concat())
+    };
+    let indexed = |other: &str| {
+        let index = Entry::stored(
+            "META-INF/INDEX.LIST",
+            "JarIndex-Version: 1.0\n\nown.jar\np\n\n",
+        );
+        with_manifest(
+            "Split\r\n : name\r\n",
+            &[vec![index, Entry::stored(other, "")], classes("", "base")],
+        )
+    };
+    agree(
+        &Project::new(),
+        &[
+            ("damage-out-of-sight", unfinished(0)),
+            ("damage-in-sight", unfinished(100)),
+            ("indexed", indexed("META-INF/NOTES")),
+            ("indexed-and-signed", indexed("META-INF/STRAY.SF")),
+        ],
+    );
+}

@@ -103,8 +103,10 @@ impl Archive {
         let release = dialect.jar_release();
         let may_be_versioned = release.is_some() && manifest.mentions("Multi-Release: true");
         let may_extend = self.follows_manifest(dialect) && manifest.mentions_class_path();
+        // So does reading the index of a jar that looks signed.
+        let checks_index = !self.follows_manifest(dialect) && self.has_signature_parts();
         if let Some(fault) = manifest.fault()
-            && (may_extend || may_be_versioned && fault.in_main_section)
+            && (may_extend || checks_index || may_be_versioned && fault.in_main_section)
         {
             return Err(refused(fault));
         }
