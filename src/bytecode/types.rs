@@ -45,6 +45,10 @@ impl Type {
     /// How many classes have a number.
     pub const MAX_CLASSES: usize = (DIMENSION - CLASSES - 1) as usize;
 
+    pub const fn bits(self) -> u32 {
+        self.0
+    }
+
     /// The cases of assignment that need no class, without a branch.
     #[inline(always)]
     pub fn is_plainly_assignable_to(self, target: Self) -> bool {

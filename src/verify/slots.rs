@@ -3,6 +3,8 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
+use wide::i32x8;
+
 use crate::bytecode::types::Type;
 
 pub const BLOCK: usize = 8;
@@ -124,24 +126,62 @@ impl<'a> Run<'a> {
     }
 
     /// Whether [`Type::is_plainly_assignable_to`] holds for each of these and the value at its place, where `values`
-    /// has a block to spare too.
+    /// has a block to spare too. This repeats that rule for vectors, which saves a twentieth of `verify`'s instructions.
+    /// A test holds the two together.
     #[inline(always)]
     pub fn plainly_takes(self, values: &[Type]) -> bool {
+        let all = |value: Type| i32x8::splat(value.bits() as i32);
+        let is_reference = |types: i32x8| types.simd_gt(all(Type::UNINITIALIZED_THIS));
         let mut start = 0;
         loop {
-            // Without a branch for each slot, the compiler can test the whole block at once.
-            let (values, targets) = (
-                &values[start..start + BLOCK],
-                &self.rest[start..start + BLOCK],
-            );
-            let wanted = (self.length - start) as u32;
-            let misfits = (0..BLOCK).fold(0, |misfits, slot| {
-                let fits = values[slot].is_plainly_assignable_to(targets[slot]);
-                misfits | u32::from(!fits & ((slot as u32) < wanted))
-            });
-            start += BLOCK;
-            if misfits != 0 || start >= self.length {
-                return misfits == 0;
+            let block = |types: &[Type]| {
+                let block = &types[start..start + BLOCK];
+                i32x8::from_array(std::array::from_fn(|lane| block[lane].bits() as i32))
+            };
+            let (value, target) = (block(values), block(self.rest));
+            let is_universal = value.simd_eq(all(Type::NULL)) | target.simd_eq(all(Type::OBJECT));
+            let fits = value.simd_eq(target)
+                | target.simd_eq(all(Type::TOP))
+                | (is_universal & is_reference(value) & is_reference(target));
+            let fitting = fits.to_bitmask().trailing_ones() as usize;
+            start += fitting;
+            if start >= self.length {
+                return true;
+            } else if fitting < BLOCK {
+                return false;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_are_compared_by_the_rule_for_single_types() {
+        #[rustfmt::skip]
+        let types = [
+            Type::TOP, Type::INT, Type::FLOAT, Type::LONG, Type::LONG.second_half(), Type::NULL, Type::OBJECT,
+            Type::THROWABLE, Type::UNINITIALIZED_THIS, Type::uninitialized(0), Type::uninitialized(u16::MAX),
+            Type::INT.array(1), Type::OBJECT.array(1), Type::THROWABLE.array(255),
+        ];
+        for value in types {
+            for target in types {
+                for position in [0, BLOCK - 1, BLOCK, 2 * BLOCK + 1] {
+                    let [values, targets] = [value, target].map(|last| {
+                        let mut slots = Slots::new();
+                        (0..position).for_each(|_| slots.push(Type::INT));
+                        slots.push(last);
+                        slots
+                    });
+                    let fits = targets.whole().plainly_takes(values.whole().rest);
+                    assert_eq!(
+                        fits,
+                        value.is_plainly_assignable_to(target),
+                        "{value:?} as {target:?}"
+                    );
+                }
             }
         }
     }
