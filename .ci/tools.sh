@@ -8,13 +8,13 @@ install_tools() {
     cargo fuzz --version > /dev/null 2>&1 || cargo install --locked cargo-fuzz
 }
 
-# Prints the folder that holds a package of conda-forge. Further arguments go to micromamba.
+# Prints the folder that holds a package of conda-forge.
 conda_package() {
     local folder=$cache/${1/=/-}
     if [ ! -e "$folder/.complete" ]; then
         command -v micromamba > /dev/null || { echo "Install micromamba, which fetches $1." >&2; return 2; }
         rm -rf "$folder"
-        micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$@" >&2 || return 2
+        micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$1" >&2 || return 2
         touch "$folder/.complete"
     fi
     echo "$folder"
