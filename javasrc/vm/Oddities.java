@@ -14,6 +14,7 @@ public class Oddities {
         arrayAsNestHost();
         wholeVerifyError();
         reflectionAsksOnce();
+        reflectionMeetsAbstractMethod();
         new HenAndEgg().loadFromBothEnds();
         unconstructedObject();
         strictMath();
@@ -76,6 +77,16 @@ public class Oddities {
         Method method = Class.forName("Plugin", true, loader).getMethod("f");
         for (int call = 0; call < 40; call++) {
             method.invoke(null);
+        }
+    }
+
+    private static void reflectionMeetsAbstractMethod() throws ReflectiveOperationException {
+        Class<?> lacking = new Assembled.Loader().define(new Assembled(52, "Lacking", "java/lang/Number"));
+        try {
+            Number.class.getMethod("intValue").invoke(lacking.getConstructor().newInstance());
+        } catch (InvocationTargetException thrown) {
+            // Method handles, which later JDKs use here, have several wordings.
+            System.out.println(Runtime.version().feature() == 17 ? thrown.getCause() : thrown.getCause().getClass());
         }
     }
 

@@ -14,6 +14,8 @@ differences! {
     takes_last_manifest: [17, 21, 25];
     /// Of several entries called `A.class/`, the first stands in for a missing `A.class`. Otherwise the last does.
     takes_first_folder_for_a_file: [21, 25];
+    /// An entry is inflated in portions as long as its content, so damage just after that may go unseen.
+    inflates_in_portions_of_the_content: [8, 11, 17, 21];
     /// By default, a loader passes over the URLs in a `Class-Path` that are not files.
     checks_class_path_urls: [17, 21, 25];
     /// A carriage return alone ends a line of a manifest.

@@ -3,6 +3,8 @@
 differences! {
     /// The offsets in a VerifyError's listing of the code start with `0x`.
     prefixes_listed_offsets: [8];
+    /// A VerifyError's listing of the stack map ends in an indentation at a frame of a reserved kind.
+    indents_unlisted_frames: [8, 11, 17, 21];
     /// `invokespecial` on an interface that is not a direct superinterface is refused even through a `Methodref`.
     invokespecial_sees_through_methodref: [25];
     /// A handler around `super()` that can return normally has a message of its own.

@@ -318,7 +318,7 @@ impl<H: Host> Class<H> {
         }
     }
 
-    pub(super) fn member_info(&self, member: Member<'_>) -> MemberInfo {
+    pub fn member_info(&self, member: Member<'_>) -> MemberInfo {
         let Member {
             name,
             descriptor,

@@ -36,4 +36,4 @@ pub use resolve::{
     Call, FieldUse, Reference, check_handle_kind, check_instantiable, resolve_call, resolve_class,
     resolve_field, resolve_field_for_use, resolve_handle_call, types,
 };
-pub use select::{is_stub, select, select_again, select_special};
+pub use select::{is_stub, select, select_again, select_special, selects_abstract};

@@ -46,6 +46,11 @@ fn lowest_override<'a, H: Host>(
     chain.pop()
 }
 
+/// Whether the method that a class has for a virtual call of `resolved` is abstract.
+pub fn selects_abstract<'a, H: Host>(receiver: &'a ClassRef<H>, resolved: Declared<'a, H>) -> bool {
+    lowest_override(receiver, resolved).is_some_and(|method| method.member.access.is_abstract())
+}
+
 /// The maximally-specific superinterface methods of a class (JVMS 5.4.3.3).
 pub fn maximally_specific<'a, H: Host>(
     class: &'a ClassRef<H>,

@@ -16,30 +16,36 @@ pub fn zlib(compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
         Inflate::new(true, WINDOW_BITS),
         compressed,
         size.min(limits::ENTRY_SIZE),
+        compressed.len(),
     )
 }
 
-/// The first `size` bytes of a raw deflate stream (RFC 1951), or as many as it has.
-pub fn raw(compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
+/// The first `size` bytes of a raw deflate stream (RFC 1951), or as many as it has. The JVM's `portion` of input
+/// decides whether damage just after the last of them is seen.
+pub fn raw(compressed: &[u8], size: usize, portion: usize) -> io::Result<Vec<u8>> {
     #[cfg(feature = "libdeflate")]
     if let Some(bytes) = fast::whole(compressed, at_most(size, compressed)) {
         return Ok(bytes);
     }
-    first_bytes(Inflate::new(false, WINDOW_BITS), compressed, size)
+    first_bytes(Inflate::new(false, WINDOW_BITS), compressed, size, portion)
 }
 
 fn at_most(size: usize, compressed: &[u8]) -> usize {
     size.min((compressed.len() + 1).saturating_mul(GREATEST_RATIO))
 }
 
-/// As the JVM does, this stops at `size`, and gives a stream that is cut off one more byte of zero. It takes the input in
-/// the JVM's portions, which decide whether damage just after the last wanted byte is seen.
-fn first_bytes(mut stream: Inflate, compressed: &[u8], size: usize) -> io::Result<Vec<u8>> {
+/// As the JVM does, this stops at `size`, and gives a stream that is cut off one more byte of zero.
+fn first_bytes(
+    mut stream: Inflate,
+    compressed: &[u8],
+    size: usize,
+    portion: usize,
+) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; at_most(size, compressed)];
-    let portion = if size + 2 > 1 << 16 {
+    let portion = if portion > 1 << 16 {
         1 << 13
     } else {
-        size + 2
+        portion.max(1)
     };
     for input in compressed.chunks(portion).chain([&[0][..]]) {
         let room = &mut bytes[stream.total_out() as usize..];

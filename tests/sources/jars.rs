@@ -21,7 +21,7 @@ public class Reader {
     static String field(ClassLoader loader, String name) {
         try {
             return loader.loadClass(name).getFields()[0].getName();
-        } catch (ClassNotFoundException | IllegalArgumentException | LinkageError refused) {
+        } catch (ClassNotFoundException | RuntimeException | LinkageError refused) {
             return "-";
         }
     }
@@ -588,6 +588,7 @@ fn the_first_jar_of_a_split_package_that_has_a_class_supplies_it() {
         .says(&["1 error"]);
 }
 
+/// Covers `inflates_in_portions_of_the_content`.
 #[test]
 fn a_manifest_is_read_only_as_far_as_the_jvm_must() {
     let manifest = "Manifest-Version: 1.0\r\n\r\n";
@@ -617,4 +618,22 @@ fn a_manifest_is_read_only_as_far_as_the_jvm_must() {
             ("indexed-and-signed", indexed("META-INF/STRAY.SF")),
         ],
     );
+}
+
+#[test]
+fn a_folder_is_found_through_one_that_is_absent() {
+    let project = Project::new();
+    project.write(
+        "classes/B.class",
+        class("version 52, class public B, field public loose I"),
+    );
+    let url = format!("file:{}/absent/../classes/", project.path("").display());
+    let lines: Vec<_> = url
+        .as_bytes()
+        .chunks(50)
+        .map(String::from_utf8_lossy)
+        .collect();
+    let manifest = format!("Class-Path: {}\r\n", lines.join("\r\n "));
+    let read = agree(&project, &[("detour", with_manifest(&manifest, &[]))]);
+    assert!(read.contains("loose"), "{read}");
 }

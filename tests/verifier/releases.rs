@@ -59,6 +59,18 @@ fn prefixes_listed_offsets() {
 }
 
 #[test]
+fn indents_unlisted_frames() {
+    let refused = run(52, "return, StackMapTable bytes { 00 02 05 F5 00 00 }");
+    worded_if(dialect().indents_unlisted_frames(), "(@5)\n    ", refused);
+}
+
+#[test]
+fn a_narrow_result_is_named_as_it_is_declared() {
+    let subject = class(52, "f ()B stack 1 locals 1 { aconst_null, areturn }");
+    worded_if(true, "to byte (from method signature)", agree(&subject));
+}
+
+#[test]
 fn reads_stack_map_by_length() {
     let is_by_length = dialect().reads_stack_map_by_length();
     accepted_if(

@@ -2,6 +2,7 @@ package classproof.oracle;
 
 import java.lang.invoke.MethodHandles.Lookup;
 import java.util.StringJoiner;
+import java.util.TreeSet;
 
 /** Loaders that misbehave, what they are asked for, and what they have recorded. */
 public final class LoaderKit {
@@ -42,8 +43,8 @@ public final class LoaderKit {
         return answers.toString();
     }
 
-    /** The requests of this step for the program's own classes, in order. */
+    /** The requests of this step for the program's own classes. The verifier makes some in no fixed order. */
     public static String requests(Lookup caller, String unusedName, String unused) {
-        return String.join(", ", new Errand(caller, unusedName, unused).scene().requestsInShortPackages());
+        return String.join(", ", new TreeSet<>(new Errand(caller, unusedName, unused).scene().requestsInShortPackages()));
     }
 }

@@ -54,6 +54,8 @@ pub struct Reading {
     pub to_the_end: bool,
     /// Whether JDK 8's native reader does it, which ignores the stored size of an entry that is not compressed.
     pub is_native: bool,
+    /// See [`crate::dialect::Dialect::inflates_in_portions_of_the_content`].
+    pub in_portions_of_the_content: bool,
 }
 
 impl Directory {
@@ -193,7 +195,13 @@ impl Directory {
             Ok(Bytes::new())
         } else if header.method() == DEFLATED {
             let length = extent.stored_size.min(2 * wanted + DEFLATE_OVERHEAD);
-            Ok(inflate::raw(&self.data(header, extent.offset, length)?, wanted as usize)?.into())
+            let portion = if reading.in_portions_of_the_content {
+                wanted + 2
+            } else {
+                length
+            };
+            let data = self.data(header, extent.offset, length)?;
+            Ok(inflate::raw(&data, wanted as usize, portion as usize)?.into())
         } else if !reading.is_native {
             self.data(header, extent.offset, extent.stored_size.min(wanted))
         } else {

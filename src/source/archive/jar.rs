@@ -3,6 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use super::directory::{Entry, Reading};
 use super::refusal::{self, refused};
 use super::{Archive, Manifest, signing};
@@ -50,6 +52,16 @@ impl Archive {
         self.add(stand_ins);
         self.dialect = Some(dialect);
         Ok(self)
+    }
+
+    /// Whether two folders have the name of one class file.
+    pub(crate) fn has_twin_stand_ins(&self) -> bool {
+        let folders = self.directory.folders_named_as_classes();
+        let names: HashSet<_> = folders
+            .iter()
+            .map(|&entry| self.directory.name(entry))
+            .collect();
+        names.len() < folders.len()
     }
 
     /// The manifest that the `JarFile` of `dialect` finds.

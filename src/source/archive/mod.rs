@@ -249,6 +249,9 @@ impl Archive {
         Reading {
             limit: limits::ENTRY_SIZE,
             to_the_end: false,
+            in_portions_of_the_content: self
+                .dialect
+                .is_some_and(Dialect::inflates_in_portions_of_the_content),
             is_native: self
                 .dialect
                 .is_some_and(|dialect| !dialect.reads_zip_files_in_java()),

@@ -1,6 +1,6 @@
 //! Following the `Class-Path` of manifests.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 use hashbrown::HashSet;
@@ -86,7 +86,7 @@ impl Follower {
         {
             let followed = match target {
                 Target::Jar(path) => self.follow(&path, false, &known),
-                Target::Folder(path) => self.follow(&path, true, &known),
+                Target::Folder(path) => self.follow(&without_absent_detours(&path), true, &known),
                 Target::BadEscape if self.dialect.throws_for_bad_url_escapes() => {
                     Err(SourceError {
                         location: format!("{url}, which {named_by} names"),
@@ -181,6 +181,19 @@ pub fn check_references(element: &Element, dialect: Dialect) -> Result<(), Sourc
             )),
         )),
     }
+}
+
+/// The JVM finds the folder `a/absent/../b` at `a/b`, though not a jar.
+fn without_absent_detours(path: &Path) -> PathBuf {
+    let mut direct = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir && direct.file_name().is_some() && !direct.is_dir() {
+            direct.pop();
+        } else {
+            direct.push(component);
+        }
+    }
+    direct
 }
 
 /// `path` from the current folder, if it is under that.

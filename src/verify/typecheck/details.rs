@@ -7,7 +7,7 @@ use crate::bytecode::effect::{EFFECTS, Effect};
 use crate::bytecode::types::Type;
 use crate::classfile::{Code, Member};
 use crate::fault::{FrameSlot, VerificationType, VerifyRule};
-use crate::names::mutf8;
+use crate::names::{descriptor, mutf8};
 use crate::verify::names::Expected;
 use crate::verify::refusal::Refusal;
 
@@ -26,7 +26,7 @@ impl TypeChecker<'_> {
     /// The rest of the message for a refusal that has just been made. It is empty where HotSpot has only one line.
     #[cold]
     pub(super) fn details(&self, refusal: &Refusal, method: &Member, code: &Code) -> String {
-        let Some(account) = self.account(refusal, code) else {
+        let Some(account) = self.account(refusal, method, code) else {
             return String::new();
         };
         let file = self.context.file;
@@ -51,7 +51,7 @@ impl TypeChecker<'_> {
         text + &listing::of_method(file, code, self.context.dialect)
     }
 
-    fn account(&self, refusal: &Refusal, code: &Code) -> Option<Account> {
+    fn account(&self, refusal: &Refusal, method: &Member, code: &Code) -> Option<Account> {
         use VerifyRule::*;
         let rule = refusal.rule()?;
         if let Some((offset, frame)) = self.stack_map.misplaced {
@@ -99,7 +99,7 @@ impl TypeChecker<'_> {
             }
             LocalType | OperandType | ArrayOperand(_) | ShuffledOperand(_) | PutfieldReceiver
             | ReturnType | ReturnValueUnwanted | ConstructorReceiver | ProtectedField(_)
-            | ProtectedMethod => with_frame(self.wrong_value(rule, refusal, offset)?),
+            | ProtectedMethod => with_frame(self.wrong_value(rule, refusal, method, offset)?),
             CatchType(_)
             | FieldOfArray { .. }
             | NewOfArray
@@ -135,7 +135,13 @@ impl TypeChecker<'_> {
     }
 
     /// The reason for a value in the frame that an instruction cannot take.
-    fn wrong_value(&self, rule: &VerifyRule, refusal: &Refusal, offset: usize) -> Option<String> {
+    fn wrong_value(
+        &self,
+        rule: &VerifyRule,
+        refusal: &Refusal,
+        method: &Member,
+        offset: usize,
+    ) -> Option<String> {
         use VerifyRule::*;
         let instruction = self.layout.instruction(offset);
         if let (OperandType, Some((_, Expected::Exactly(expected)))) = (rule, refusal.types)
@@ -152,7 +158,12 @@ impl TypeChecker<'_> {
         };
         let expected = match (rule, refusal.types.map(|(_, expected)| expected)) {
             (ReturnType | ReturnValueUnwanted, _) => {
-                format!("{} (from method signature)", self.spell(self.result))
+                let result = descriptor::return_type(self.context.file.utf8(method.descriptor));
+                let spelled = match result {
+                    b"B" | b"C" | b"S" | b"Z" => descriptor::source_name(result),
+                    _ => self.spell(self.result),
+                };
+                format!("{spelled} (from method signature)")
             }
             (ShuffledOperand(_) | ConstructorReceiver, _)
             | (ArrayOperand("arraylength" | "baload" | "bastore"), _) => {

@@ -53,7 +53,7 @@ pub fn of_method(file: &ClassFile, code: &Code, dialect: Dialect) -> String {
             rest,
             is_overrun: false,
         }
-        .listing();
+        .listing(dialect);
     }
     text
 }
@@ -90,12 +90,17 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
-    fn listing(mut self) -> String {
+    fn listing(mut self, dialect: Dialect) -> String {
         let mut text = "  Stackmap Table:\n".to_owned();
         let mut offset = -1;
         for _ in 0..self.short() {
             let Some(frame) = self.frame(&mut offset) else {
-                return text + "    ";
+                return text
+                    + if dialect.indents_unlisted_frames() {
+                        "    "
+                    } else {
+                        ""
+                    };
             };
             text += &format!("    {frame}");
             if self.is_overrun {

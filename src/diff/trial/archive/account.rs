@@ -19,6 +19,7 @@ pub struct Account {
     pub refuses_a_jar: bool,
     /// Whether an entry is past a limit of ours.
     pub is_past_limit: bool,
+    pub has_twin_stand_ins: bool,
 }
 
 impl Account {
@@ -67,6 +68,7 @@ impl Account {
             subject,
             format!("opens with {} entries", jar.header_count()),
         );
+        self.has_twin_stand_ins |= jar.has_twin_stand_ins();
         let manifest = match jar.read_manifest(dialect) {
             Ok(None) => "is absent".to_owned(),
             Ok(Some(manifest)) if manifest.fault().is_none() => attributes_of(&manifest),

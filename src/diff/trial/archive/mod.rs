@@ -119,6 +119,12 @@ fn compare(ours: &Account, theirs: &str, layout: &Layout) -> Played {
         if (subject.as_str(), our_fact.as_str()) != (their_subject, their_fact) && !is_same_refusal
         {
             let kind = subject.split(' ').next().unwrap_or_default();
+            let both_load = our_fact.starts_with("loads") && their_fact.starts_with("loads");
+            if ours.has_twin_stand_ins && both_load {
+                return Played::Incomparable(
+                    "which of two folders with a class's name stands in for it is not modelled",
+                );
+            }
             return Played::Differ {
                 cause: format!(
                     "{kind}: for classproof it {}, for the JVM it {}",

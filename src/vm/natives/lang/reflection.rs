@@ -3,7 +3,8 @@
 use super::members::reflected_method;
 use super::nesting::nest_host;
 use super::{Class, ILLEGAL_ARGUMENT, class, native};
-use crate::link::Call;
+use crate::fault::Resolution;
+use crate::link::{self, Call, Host};
 use crate::names::descriptor;
 use crate::vm::{Klass, Method, Obj, Ref, Throws, Type, Value, Vm};
 
@@ -65,6 +66,15 @@ fn invoke(vm: &Vm, reflected: Obj, receiver: Ref, arguments: Ref) -> Throws<Ref>
         };
         method = vm
             .select_declared(method, call, receiver.klass())
+            .map_err(|thrown| {
+                // Here HotSpot words it as it does for `invokespecial`.
+                let klass = receiver.klass();
+                if call == Call::Virtual && link::selects_abstract(&klass, method.declared()) {
+                    let method = klass.member_info(method.declared().member);
+                    return vm.fail(Resolution::AbstractSpecialCall { method }.into());
+                }
+                thrown
+            })
             .map_err(|thrown| vm.wrap(INVOCATION_TARGET, thrown))?;
         values.push(receiver.into());
     }
