@@ -28,7 +28,7 @@ const EXPECTED: [&str; 10] = [
 #[test]
 fn generated_programs_agree_with_the_jvm() {
     let config = Config {
-        cases: 1500,
+        cases: 4000,
         max_shrink_iters: 500,
         rng_seed: RngSeed::Fixed(5),
         failure_persistence: None,

@@ -606,7 +606,10 @@ fn a_manifest_is_read_only_as_far_as_the_jvm_must() {
         );
         with_manifest(
             "Split\r\n : name\r\n",
-            &[vec![index, Entry::stored(other, "")], classes("", "base")],
+            &[
+                vec![index, Entry::stored(other, "")],
+                classes("", "base").split_off(1),
+            ],
         )
     };
     agree(
